@@ -1,0 +1,26 @@
+"""What travels on the move queue."""
+
+import time
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from games.game import Game
+
+Source = Literal["lichess", "tv", "broadcast", "bot", "replay", "upload"]
+
+
+class GameUpdate(BaseModel, frozen=True):
+    """What a game *is*, so that a repeat, a gap, a takeback or a new worker all end in the same state.
+
+    A running game is already three plies behind here: what is held back never enters the queue.
+    """
+
+    game: Game
+    source: Source
+    sent_at: float = Field(default_factory=time.time)
+
+    @property
+    def over(self) -> bool:
+        """Whether nobody can be helped by it any more. A replay of a finished game counts as over."""
+        return self.game.finished or self.source == "replay"
