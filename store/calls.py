@@ -1,0 +1,67 @@
+"""Asking a worker a question and waiting for the answer."""
+
+import asyncio
+import secrets
+from contextlib import suppress
+
+from pydantic import BaseModel
+from redis.asyncio import Redis
+
+from store.connection import AWAY
+from store.keys import key
+
+URGENT_CALLS = key("calls", "urgent")
+OTHER_CALLS = key("calls", "other")
+
+# The first byte of a reply.
+ANSWERED, REFUSED, FAILED = b"=", b"!", b"?"
+
+
+class NoAnswer(Exception):
+    """No worker answered in time, or the one that tried failed."""
+
+
+class Refused(ValueError):
+    """The worker found fault with the request. The message is meant for the user."""
+
+
+def request_key(call_id: str) -> str:
+    return key("call", call_id)
+
+
+def reply_key(call_id: str) -> str:
+    return key("reply", call_id)
+
+
+async def call(redis: Redis, kind: str, request: BaseModel, timeout: float, urgent: bool = False) -> bytes:  # noqa: ASYNC109
+    """The JSON that a worker's handler of this kind answers. Urgent calls go before all other work.
+
+    The call of a worker that dies is taken over by another, so a handler may run twice.
+    """
+    call_id = secrets.token_hex(12)
+    try:
+        async with asyncio.timeout(timeout):
+            pipe = redis.pipeline()
+            # The request expires with its caller's patience, so no worker spends time on one that is too late.
+            pipe.set(request_key(call_id), request.model_dump_json(), px=max(round(timeout * 1000), 1))
+            stream = URGENT_CALLS if urgent else OTHER_CALLS
+            pipe.xadd(stream, {"id": call_id, "kind": kind}, maxlen=10_000, approximate=True)
+            await pipe.execute()
+            reply = await _reply(redis, call_id)
+    except TimeoutError:
+        raise NoAnswer(f"No worker answered within {timeout:g} s.") from None
+    except AWAY as error:
+        raise NoAnswer("Redis cannot be reached.") from error
+    if reply.startswith(REFUSED):
+        raise Refused(reply[1:].decode())
+    if reply.startswith(FAILED):
+        raise NoAnswer("The worker failed on this request; its log says why.")
+    return reply[1:]
+
+
+async def _reply(redis: Redis, call_id: str) -> bytes:
+    while True:
+        with suppress(*AWAY):  # the request outlives a restart of Redis
+            if popped := await redis.blpop([reply_key(call_id)], timeout=5):
+                return bytes(popped[1])
+        await asyncio.sleep(0.1)

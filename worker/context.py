@@ -1,0 +1,30 @@
+"""What a worker lends to its call handlers and background jobs."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeVar, TypeVarTuple
+
+from pydantic import BaseModel
+from redis.asyncio import Redis
+
+if TYPE_CHECKING:
+    from models.predictor import Predictor
+
+Arguments = TypeVarTuple("Arguments")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Context:
+    redis: Redis
+    predictor: "Predictor"
+    executor: Executor | None = None
+
+    async def compute(self, function: Callable[[*Arguments], Result], *args: *Arguments) -> Result:
+        """Run it in a thread, so that the event loop keeps the worker's leases meanwhile."""
+        return await asyncio.get_running_loop().run_in_executor(self.executor, function, *args)
+
+
+Handler = Callable[[Context, bytes], Awaitable[BaseModel]]
