@@ -1,6 +1,7 @@
 """The settings that every process shares. Each service has its own as well, in its own package."""
 
 from pathlib import Path
+from typing import Literal
 
 from platformdirs import user_data_path
 from pydantic import Field
@@ -12,6 +13,10 @@ class Settings(BaseSettings):
 
     redis_url: str | None = Field(None, repr=False)  # it may hold a password
     data_dir: Path = Field(default_factory=lambda: user_data_path("plyprint"))
+    log_format: Literal["text", "json"] = "text"
+    log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
+    metrics_port: int | None = Field(None, gt=0, lt=65536)
+    metrics_host: str = "127.0.0.1"
 
     @property
     def redis_dir(self) -> Path:

@@ -1,0 +1,50 @@
+"""What every long-running command does: logs, metrics, and a clean stop on a signal."""
+
+import asyncio
+import logging
+import signal
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import Any
+
+from prometheus_client import start_http_server
+from pythonjsonlogger.json import JsonFormatter
+
+from plyprint.settings import Settings
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def run(service: Coroutine[Any, Any, object], metrics_port: int | None = None) -> None:
+    """Run a service until it ends or a signal cancels it."""
+    settings = Settings()
+    start_logging(settings)
+    if port := metrics_port or settings.metrics_port:
+        start_http_server(port, settings.metrics_host)
+    asyncio.run(_until_signal(service))
+
+
+def start_logging(settings: Settings) -> None:
+    handler = logging.StreamHandler()
+    if settings.log_format == "json":
+        names = {"levelname": "level", "name": "logger"}
+        handler.setFormatter(JsonFormatter("%(levelname)s %(name)s %(message)s", rename_fields=names, timestamp=True))
+    else:
+        handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%H:%M:%S"))
+    logging.basicConfig(level=settings.log_level, handlers=[handler], force=True)
+    for chatty in ("numba", "urllib3", "berserk", "aiohttp.access"):  # the last would log sign-in codes
+        logging.getLogger(chatty).setLevel(logging.WARNING)
+
+
+async def _until_signal(service: Coroutine[Any, Any, object]) -> None:
+    task = asyncio.create_task(service)
+
+    def stop() -> None:
+        if not task.cancelling():  # a second signal must not cut the clean-up short
+            task.cancel()
+
+    for number in STOP_SIGNALS:
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
+            asyncio.get_running_loop().add_signal_handler(number, stop)
+    with suppress(asyncio.CancelledError):
+        await task

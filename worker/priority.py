@@ -1,0 +1,29 @@
+"""Lets the bot's moves go before all other work."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+LONGEST_WAIT_SECONDS = 0.5  # so that a stream of urgent calls slows the rest but cannot stop it
+
+
+class RightOfWay:
+    def __init__(self) -> None:
+        self._urgent = 0
+        self._clear = asyncio.Event()
+
+    @contextmanager
+    def taken(self) -> Iterator[None]:
+        self._urgent += 1
+        self._clear.clear()
+        try:
+            yield
+        finally:
+            self._urgent -= 1
+            if not self._urgent:
+                self._clear.set()
+
+    async def give_way(self) -> None:
+        if self._urgent:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._clear.wait(), LONGEST_WAIT_SECONDS)

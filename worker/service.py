@@ -1,0 +1,76 @@
+"""The worker: moves, calls and reviews, on one predictor."""
+
+import asyncio
+import secrets
+import socket
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack, suppress
+from functools import partial
+
+from insight.live import LiveEngine
+from models.predictor import Predictor
+from redis.asyncio import Redis
+
+from store import workers
+from store.call_lane import CallLane
+from store.calls import OTHER_CALLS, URGENT_CALLS
+from store.connection import AWAY
+from store.persist import keep_running
+from worker import bot_calls, profile_calls, reviews
+from worker.analyst import Analyst
+from worker.calls import AT_ONCE, CallServer
+from worker.context import Context, Handler
+from worker.moves import MoveLoop
+from worker.priority import RightOfWay
+from worker.settings import WorkerSettings
+
+HANDLERS: Mapping[str, Handler] = {**profile_calls.HANDLERS, **bot_calls.HANDLERS}
+
+
+async def serve(
+    redis: Redis,
+    predictor: Predictor,
+    settings: WorkerSettings | None = None,
+    handlers: Mapping[str, Handler] = HANDLERS,
+) -> None:
+    """Work until cancelled."""
+    settings = settings or WorkerSettings()
+    name = f"{socket.gethostname()}-{secrets.token_hex(4)}"
+    right_of_way = RightOfWay()
+    async with AsyncExitStack() as stack:
+
+        def threads(purpose: str, count: int) -> ThreadPoolExecutor:
+            """Each kind of work has its own, so that a long profile or review never holds up a move."""
+            pool = ThreadPoolExecutor(count, purpose)
+            stack.callback(pool.shutdown, wait=False, cancel_futures=True)
+            return pool
+
+        stack.push_async_callback(_resign, redis, name)
+        analyst = Analyst(LiveEngine(predictor), settings.cached_games)
+        moves = MoveLoop(redis, name, analyst, threads("moves", 1), right_of_way, settings)
+        jobs = {
+            "The lease": moves.keep_lease,
+            "The move loop": moves.run,
+            "Pruning": moves.prune,
+            "The review queue": partial(reviews.serve, Context(redis, predictor, threads("reviews", AT_ONCE))),
+        }
+        for purpose, stream in (("urgent", URGENT_CALLS), ("other", OTHER_CALLS)):
+            server = CallServer(
+                CallLane(redis, stream, name),
+                Context(redis, predictor, threads(purpose, AT_ONCE)),
+                handlers,
+                right_of_way,
+                urgent=stream == URGENT_CALLS,
+                lease_seconds=settings.lease_seconds,
+            )
+            stack.push_async_callback(server.abandon)
+            jobs[f"The lane of {purpose} calls"] = server.run
+        async with asyncio.TaskGroup() as tasks:
+            for title, job in jobs.items():
+                tasks.create_task(keep_running(title, job))
+
+
+async def _resign(redis: Redis, name: str) -> None:
+    with suppress(*AWAY, TimeoutError):
+        await asyncio.wait_for(workers.resign(redis, name), 2)
