@@ -1,11 +1,13 @@
 """A redis-server of our own: on loopback, with a password, and with its data on disk."""
 
+import fcntl
 import secrets
 import shutil
 import socket
 import subprocess
 import sys
 import time
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
 
@@ -30,18 +32,29 @@ class PrivateRedis:
         self.url = f"redis://:{self._password}@127.0.0.1:{self._port}/0"
 
     def __enter__(self) -> Self:
-        self.start()
+        with ExitStack() as stack:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            self.folder.chmod(0o700)
+            lock = stack.enter_context((self.folder / "lock").open("w"))
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)  # two servers would spoil one another's files
+            except BlockingIOError:
+                raise ValueError(
+                    f"Another `plyprint up` is using {self.folder.parent}. Stop it, or set PLYPRINT_DATA_DIR."
+                ) from None
+            self._stop_orphan()
+            self.start()
+            stack.callback(self.stop)
+            self._held = stack.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.stop()
+        self._held.close()
 
     def start(self) -> None:
         program = shutil.which("redis-server")
         if program is None:
             raise ValueError(f"redis-server is not installed. Install it with: {INSTALL_COMMAND}")
-        self.folder.mkdir(parents=True, exist_ok=True)
-        self.folder.chmod(0o700)
         with (self.folder / "log").open("w") as log:
             # The settings go in on standard input, as a command line would show the password to every user.
             # In a session of its own, Ctrl-C does not stop it before those who still need it.
@@ -52,16 +65,24 @@ class PrivateRedis:
         with self.process.stdin as settings:
             settings.write(self._settings().encode())
         try:
+            (self.folder / "url").write_text(self.url)
             self._wait_until_ready()
         except BaseException:
             self.stop()
             raise
-        (self.folder / "url").write_text(self.url)
 
     def stop(self) -> None:
         self.process.terminate()  # Redis flushes its append-only file first
         self.process.wait()
         (self.folder / "url").unlink(missing_ok=True)
+
+    def _stop_orphan(self) -> None:
+        """An `up` that was killed outright leaves its Redis running."""
+        with suppress(FileNotFoundError, ValueError, redis.RedisError):
+            url = (self.folder / "url").read_text()
+            with redis.Redis.from_url(url, protocol=2, socket_timeout=30, retry=None) as orphan:
+                if Path(orphan.config_get("dir")["dir"]).samefile(self.folder):  # not so if the folder was copied
+                    orphan.shutdown()
 
     def _settings(self) -> str:
         return f'bind 127.0.0.1\nport {self._port}\nrequirepass {self._password}\nappendonly yes\nsave ""\n'

@@ -15,6 +15,14 @@ _READ = """
 return {redis.call('HGET', ARGV[1], 'update'), redis.call('LRANGE', ARGV[2], ARGV[3], -1)}
 """
 
+_PRUNE = """
+local page = redis.call('ZSCAN', ARGV[1], ARGV[2], 'COUNT', 500)
+for i = 1, #page[2], 2 do
+    if redis.call('EXISTS', ARGV[3] .. page[2][i]) == 0 then redis.call('ZREM', ARGV[1], page[2][i]) end
+end
+return page[1]
+"""
+
 
 class StoredGame(NamedTuple):
     update: GameUpdate
@@ -51,13 +59,11 @@ async def prune_lists(redis: Redis) -> None:
             cursor = int(await run_script(redis, _PRUNE, index, cursor or 0, game_key("")))
 
 
-_PRUNE = """
-local page = redis.call('ZSCAN', ARGV[1], ARGV[2], 'COUNT', 500)
-for i = 1, #page[2], 2 do
-    if redis.call('EXISTS', ARGV[3] .. page[2][i]) == 0 then redis.call('ZREM', ARGV[1], page[2][i]) end
-end
-return page[1]
-"""
+async def forget_running(redis: Redis) -> None:
+    """Drop the games that were running when their only source stopped, rather than list them as live."""
+    async for game_id, _ in redis.zscan_iter(RUNNING_GAMES):
+        await redis.delete(game_key(game_id.decode()), records_key(game_id.decode()))
+    await redis.delete(RUNNING_GAMES)
 
 
 async def _states(redis: Redis, ids: Iterable[bytes], *fields: str) -> list[GameUpdate]:

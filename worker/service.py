@@ -49,11 +49,13 @@ async def serve(
         stack.push_async_callback(_resign, redis, name)
         analyst = Analyst(LiveEngine(predictor), settings.cached_games)
         moves = MoveLoop(redis, name, analyst, threads("moves", 1), right_of_way, settings)
+        background = Context(redis, predictor, threads("background", AT_ONCE))
         jobs = {
             "The lease": moves.keep_lease,
             "The move loop": moves.run,
             "Pruning": moves.prune,
-            "The review queue": partial(reviews.serve, Context(redis, predictor, threads("reviews", AT_ONCE))),
+            "The review queue": partial(reviews.serve, background),
+            "Embedding enrolled profiles": partial(profile_calls.embed_enrolled, background),
         }
         for purpose, stream in (("urgent", URGENT_CALLS), ("other", OTHER_CALLS)):
             server = CallServer(

@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Installs what is missing, then runs the tests. Arguments go to pytest.
+set -euo pipefail
+cd "$(dirname "$0")"
+source scripts/install.sh
+unset PLYPRINT_REDIS_URL # the tests start a Redis of their own
+install_programs
+install_package dev
+install_test_tools
+exec "$VENV/bin/python" -m pytest "$@"

@@ -1,0 +1,137 @@
+import pytest
+
+from games.game import Game, Player
+from store import overlays, queue, tickets
+from store.keys import RUNNING_GAMES, game_key, records_key
+from store.messages import GameUpdate
+from store.tickets import Outcome
+
+MOVES = ("e2e4", "e7e5", "g1f3", "b8c6", "f1b5", "a7a6", "b5a4", "g8f6")
+ALL_SHARDS = range(queue.SHARDS)
+
+
+def game(plies, finished=False, id="g1"):
+    return Game(id=id, white=Player(name="Ann"), black=Player(name="Bob"), moves=MOVES[:plies], finished=finished)
+
+
+async def take(redis, worker="w"):
+    await tickets.rewind(redis, worker, ALL_SHARDS)
+    return await tickets.take(redis, worker, ALL_SHARDS, 1000, 0.001)
+
+
+async def settle(redis, taken, first=0, revision=b"r1"):
+    """Store records that name their ply and their revision."""
+    results = []
+    for ticket in taken:
+        update = GameUpdate.model_validate_json(ticket.state)
+        records = [b"%d %s" % (ply, revision) for ply in range(first, len(update.game.moves) + 1)]
+        results.append((ticket, Outcome(update, first, records)))
+    await tickets.settle(redis, results, revision, 600)
+
+
+@pytest.mark.parametrize(
+    ("source", "behind", "finished", "plies", "shown"),
+    [
+        ("tv", 0, False, 8, 5),
+        ("bot", 0, False, 2, 0),
+        ("lichess", 3, False, 8, 8),
+        ("lichess", 1, False, 8, 6),
+        ("lichess", 5, False, 8, 8),
+        ("upload", 0, False, 8, 5),
+        ("tv", 0, True, 8, 8),
+        ("replay", 0, False, 8, 8),
+    ],
+)
+async def test_a_running_game_is_three_plies_behind(redis, source, behind, finished, plies, shown):
+    await queue.submit(redis, game(plies, finished), source, behind=behind)
+    assert (await queue.waiting(redis, "g1")).game.moves == MOVES[:shown]
+
+
+async def test_a_game_needs_an_id(redis):
+    with pytest.raises(ValueError, match="needs an id"):
+        await queue.submit(redis, game(1, id=""), "replay", behind=0)
+
+
+async def test_a_backlog_holds_only_the_newest_state_of_each_game(redis):
+    for plies in range(8):
+        await queue.submit_many(redis, [game(plies), game(plies, id="g2")], "replay", behind=0)
+    assert await queue.backlog(redis) == 2
+    await settle(redis, await take(redis))
+    assert await queue.backlog(redis) == 0
+    assert len((await overlays.read(redis, "g2")).records) == 8
+
+
+async def test_a_state_that_arrives_during_the_model_step_is_not_lost(redis):
+    await queue.submit(redis, game(2), "replay", behind=0)
+    taken = await take(redis)
+    await queue.submit(redis, game(3), "replay", behind=0)
+    await settle(redis, taken)
+    await settle(redis, await take(redis), first=3, revision=b"r2")
+    assert (await overlays.read(redis, "g1", first=2)).records == [b"2 r1", b"3 r2"]
+    assert await take(redis) == []
+
+
+async def test_a_takeback_shortens_the_records(redis):
+    for plies, first in ((5, 0), (2, 3)):
+        await queue.submit(redis, game(plies), "replay", behind=0)
+        await settle(redis, await take(redis), first)
+    assert len((await overlays.read(redis, "g1")).records) == 3
+
+
+async def test_a_worker_that_stalled_cannot_overwrite_newer_work(redis):
+    await queue.submit(redis, game(2), "replay", behind=0)
+    stalled = await take(redis, "stalled")
+    await queue.submit(redis, game(4), "replay", behind=0)
+    await settle(redis, await take(redis, "heir"), revision=b"heir")
+    await queue.submit(redis, game(5), "replay", behind=0)
+    await settle(redis, stalled, revision=b"late")
+    assert (await overlays.read(redis, "g1")).records[-1] == b"4 heir"
+    assert await queue.backlog(redis) == 1
+
+
+async def test_lost_records_are_not_appended_to(redis):
+    await queue.submit(redis, game(2), "replay", behind=0)
+    await settle(redis, await take(redis))
+    await redis.delete(records_key("g1"))
+    await queue.submit(redis, game(3), "replay", behind=0)
+    await settle(redis, await take(redis), first=3)
+    [again] = await take(redis)
+    assert again.state
+    assert again.revision == b""
+
+
+async def test_a_slow_source_cannot_reopen_a_finished_game(redis):
+    await queue.submit(redis, game(8, finished=True), "bot", behind=0)
+    await queue.submit(redis, game(5), "lichess", behind=3)
+    assert (await queue.waiting(redis, "g1")).game.finished
+    assert await overlays.running_games_of(redis, "ann") == []
+
+
+async def test_a_player_is_known_to_be_playing_before_any_worker_runs(redis):
+    await queue.submit(redis, game(4), "lichess", behind=3)
+    await queue.submit(redis, game(4, id="replayed"), "replay", behind=0)
+    assert [update.game.id for update in await overlays.running_games_of(redis, "BOB")] == ["g1"]
+    await queue.submit(redis, game(8, finished=True), "lichess", behind=3)
+    assert await overlays.running_games_of(redis, "bob") == []
+
+
+async def test_running_games_are_listed_first_and_uploads_never(redis):
+    for id, finished, source in (("a", False, "tv"), ("b", True, "tv"), ("c", False, "tv"), ("d", True, "upload")):
+        await queue.submit(redis, game(6, finished, id), source, behind=0)
+        await settle(redis, await take(redis))
+    assert [update.game.id for update in await overlays.listed(redis, 10)] == ["c", "a", "b"]
+    assert len(await overlays.listed(redis, 2)) == 2
+    await overlays.forget_running(redis)
+    assert [update.game.id for update in await overlays.listed(redis, 10)] == ["b"]
+
+
+async def test_games_leave_redis(redis):
+    await queue.submit_many(redis, [game(4), game(8, True, "over")], "lichess", behind=3)
+    await settle(redis, await take(redis))
+    assert 0 < await redis.ttl(game_key("over")) <= 600
+    assert 0 < await redis.ttl(records_key("over")) <= 600
+    assert 600 < await redis.ttl(game_key("g1")) <= queue.IDLE_SECONDS
+    await redis.delete(game_key("g1"))  # as when it expires
+    await overlays.prune_lists(redis)
+    assert await redis.zcard(RUNNING_GAMES) == 0
+    assert len(await overlays.listed(redis, 10)) == 1
