@@ -15,12 +15,12 @@ from plyprint.settings import Settings
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
-def run(service: Coroutine[Any, Any, object], metrics_port: int | None = None) -> None:
-    """Run a service until it ends or a signal cancels it."""
+def run(service: Coroutine[Any, Any, object], *, own_metrics: bool = False) -> None:
+    """Run a service until it ends or a signal cancels it. With `own_metrics`, it serves /metrics itself."""
     settings = Settings()
     start_logging(settings)
-    if port := metrics_port or settings.metrics_port:
-        start_http_server(port, settings.metrics_host)
+    if settings.metrics_port and not own_metrics:
+        start_http_server(settings.metrics_port, settings.metrics_host)
     asyncio.run(_until_signal(service))
 
 

@@ -14,7 +14,7 @@ local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 """
 
-_ALIVE = _NOW + "return redis.call('ZCOUNT', ARGV[1], now, '+inf')"
+_SHARES = _NOW + "return {redis.call('ZRANGEBYSCORE', ARGV[1], now, '+inf'), redis.call('HVALS', ARGV[2])}"
 
 _RENEW = (
     _NOW
@@ -45,7 +45,13 @@ return mine
 
 async def alive(redis: Redis) -> int:
     """How many workers are running."""
-    return int(await run_script(redis, _ALIVE, WORKERS))
+    return len(await shares(redis))
+
+
+async def shares(redis: Redis) -> dict[str, int]:
+    """How many shards each running worker holds."""
+    names, holders = await run_script(redis, _SHARES, WORKERS, HOLDERS)
+    return {name.decode(): holders.count(name) for name in names}
 
 
 async def renew(redis: Redis, name: str, seconds: float) -> set[int]:

@@ -1,0 +1,3 @@
+from plyprint.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""`plyprint bench`: the model step alone, and the whole pipeline around it."""

@@ -1,0 +1,106 @@
+"""Drives a real Redis, worker and WebSockets, and times them."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Sequence
+from itertools import cycle, islice
+
+import aiohttp
+from pydantic_core import from_json
+from redis.asyncio import Redis
+
+from games.game import Game
+from plyprint.bench.load import Table
+from plyprint.bench.rig import Rig
+from store import queue
+from store.connection import run_script
+from store.keys import game_key
+
+GROUP = 250  # boards that move together at the top rate
+TICK_SECONDS = 0.004
+
+_ANY_WAITING = """
+for i = #ARGV, 1, -1 do
+    if redis.call('HEXISTS', ARGV[i], 'next') == 1 then return 1 end
+end
+return 0
+"""
+
+
+class Driver:
+    def __init__(self, rig: Rig, redis: Redis, tables: Sequence[Table]) -> None:
+        self._rig = rig
+        self._redis = redis
+        self._tables = tables
+        self._unseen: dict[str, deque[tuple[int, float]]] = {}  # of each watched game: plies sent, and when
+        self._latencies: list[float] = []
+
+    async def fill(self) -> None:
+        """Bring every board to its starting point."""
+        for group in self._groups():
+            await self._submit([table.now() for table in group], time.perf_counter())
+        await self._drained()
+
+    async def watch(self, session: aiohttp.ClientSession, api_url: str, table: Table) -> None:
+        unseen = self._unseen[table.game.id] = deque()
+        while True:
+            async with session.ws_connect(f"{api_url}/api/v1/games/{table.game.id}/ws") as socket:
+                async for frame in socket:
+                    now, message = time.perf_counter(), from_json(frame.data)
+                    if message["type"] == "game" and message["plies"]:
+                        # An overlay answers the move that it ends on, and any before it that were merged into it.
+                        while any(ply == message["ply"] for ply, _ in unseen):
+                            self._latencies.append(now - unseen.popleft()[1])
+
+    async def top_rate(self, seconds: float) -> tuple[float, int]:
+        """Moves a second and in all, when each board moves once its last move is stored, so that none is skipped."""
+        start = time.perf_counter()
+
+        async def play(group: Sequence[Table]) -> int:
+            keys, moves = [game_key(table.game.id) for table in group], 0
+
+            async def stored() -> bool:
+                return not await run_script(self._redis, _ANY_WAITING, *keys)
+
+            while time.perf_counter() - start < seconds:
+                await self._submit([table.advance() for table in group], time.perf_counter())
+                await self._rig.until(stored, every=0.02)
+                moves += len(group)
+            return moves
+
+        moves = sum(await asyncio.gather(*map(play, self._groups())))
+        await self._drained()
+        return moves / (time.perf_counter() - start), moves
+
+    async def latencies(self, rate: float, seconds: float) -> list[float]:
+        """Seconds from each move of a watched game being due to its overlay arriving, at a steady rate."""
+        self._latencies.clear()
+        boards = cycle(self._tables)
+        start = time.perf_counter()
+        sent = 0
+        # The schedule is fixed: where the driver itself is held up, the delay counts against the pipeline.
+        for tick in range(1, max(round(seconds / TICK_SECONDS), 1) + 1):
+            due_at = start + tick * TICK_SECONDS
+            await asyncio.sleep(due_at - time.perf_counter())
+            due = max(round(tick * TICK_SECONDS * rate), 1) - sent
+            await self._submit([table.advance() for table in islice(boards, due)], due_at)
+            sent += due
+        await self._drained()
+        return self._latencies
+
+    def _groups(self) -> list[Sequence[Table]]:
+        return [self._tables[start : start + GROUP] for start in range(0, len(self._tables), GROUP)]
+
+    async def _submit(self, games: list[Game], due_at: float) -> None:
+        for game in games:
+            if game.id in self._unseen:
+                self._unseen[game.id].append((len(game.moves), due_at))
+        if games:
+            await queue.submit_many(self._redis, games, "replay", behind=0)
+
+    async def _drained(self) -> None:
+        async def idle() -> bool:
+            return not await queue.backlog(self._redis) and not any(self._unseen.values())
+
+        await self._rig.until(idle, every=0.02)

@@ -1,0 +1,122 @@
+"""Starts every part on one machine, keeps them running, and stops them in order."""
+
+import asyncio
+import logging
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from games.lichess import LichessSettings
+from redis.asyncio import Redis
+from redis.exceptions import RedisError
+
+from extension_api import app
+from extension_api.settings import ApiSettings
+from plyprint.private_redis import PrivateRedis
+from plyprint.watching import run_replay, run_watcher
+from store import overlays, workers
+from store.connection import connect
+from store.persist import keep_running
+
+log = logging.getLogger(__name__)
+
+STOP_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Plan:
+    api: ApiSettings
+    watch: Sequence[str]
+    replay: bool
+    replay_file: Path | None
+    speed: float
+
+
+async def run_all(plan: Plan, redis_url: str, private: PrivateRedis | None) -> None:
+    """The worker has a process of its own, so that the model never holds up a page or the bot's streams."""
+    async with connect(redis_url) as redis:
+        try:
+            await redis.ping()
+        except RedisError as error:
+            raise ValueError(f"Cannot use the Redis of PLYPRINT_REDIS_URL: {error}") from None
+        if private:
+            await overlays.forget_running(redis)
+        listening = asyncio.Event()
+
+        def announce(url: str) -> None:
+            print(f"plyprint is up at {url} (Ctrl-C stops it)", flush=True)
+            listening.set()
+
+        async with asyncio.TaskGroup() as parts:
+            parts.create_task(app.serve(redis, plan.api, on_ready=announce))
+            await listening.wait()
+            parts.create_task(_keep_worker(redis_url))
+            parts.create_task(_feed(redis, plan))
+            if private:
+                parts.create_task(_keep_redis(private))
+            if LichessSettings().token:
+                parts.create_task(_run_bot(redis))
+
+
+async def _feed(redis: Redis, plan: Plan) -> None:
+    async with asyncio.TaskGroup() as feeds:
+        if plan.watch or not plan.replay:
+            feeds.create_task(keep_running("The watcher", lambda: run_watcher(redis, plan.watch)))
+        if plan.replay:
+            await keep_running("Waiting for a worker", lambda: _worker_ready(redis))  # or the openings would be missed
+            await run_replay(redis, plan.replay_file, plan.speed)
+
+
+async def _worker_ready(redis: Redis) -> None:
+    while not await workers.alive(redis):  # noqa: ASYNC110 (it is in another process)
+        await asyncio.sleep(0.1)
+
+
+async def _run_bot(redis: Redis) -> None:
+    from bot.service import serve
+
+    try:
+        await serve(redis)
+    except ValueError as error:  # such as a token that is good for watching but is not a bot's
+        log.warning("The bot is off: %s", error)
+
+
+async def _keep_worker(redis_url: str) -> None:
+    command = (sys.executable, "-P", "-m", "plyprint", "worker", "--follow-stdin")
+    environment = {**os.environ, "PLYPRINT_REDIS_URL": redis_url}
+    clock = asyncio.get_running_loop().time
+    pause = 1.0
+    while True:
+        started_at = clock()
+        worker = await asyncio.create_subprocess_exec(
+            *command, env=environment, stdin=subprocess.PIPE, start_new_session=True
+        )
+        try:
+            status = await worker.wait()
+        finally:
+            await _stop(worker)
+        pause = 1 if clock() - started_at > 60 else min(pause * 2, 30)
+        log.warning("The worker ended with status %d; starting another in %.0f s", status, pause)
+        await asyncio.sleep(pause)
+
+
+async def _stop(process: asyncio.subprocess.Process) -> None:
+    with suppress(ProcessLookupError):
+        process.terminate()
+        try:
+            await asyncio.wait_for(process.wait(), STOP_SECONDS)
+        except TimeoutError:
+            process.kill()
+            await process.wait()
+
+
+async def _keep_redis(server: PrivateRedis) -> None:
+    while True:
+        await asyncio.sleep(1)
+        if server.process.poll() is not None:
+            log.warning("Redis ended with status %d; starting it again", server.process.returncode)
+            await asyncio.to_thread(server.start)
