@@ -1,20 +1,18 @@
 """Games as Lichess writes them in JSON. Unknown fields are ignored."""
 
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime
 from typing import Annotated, Any, get_args
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
 from games.game import MAX_PLIES, UNKNOWN, Game, Player, Result, Seconds, Speed, speed_of
 from games.limits import BadGame, Limits, RawGame, Skipped
 from games.movetext import printable
-from games.tags import MAX_TEXT, require_standard
+from games.tags import MAX_TEXT, require_standard, with_berserk
 from games.text import too_long
 
 RUNNING = ("created", "started")
 NO_RESULT = (*RUNNING, "aborted", "noStart", "unknownFinish")
-YEAR_3000_MS = 32_503_680_000_000
 
 
 class User(BaseModel):
@@ -64,7 +62,7 @@ class Export(BaseModel):
     variant: str = "standard"
     speed: str | None = None
     winner: str | None = None
-    created_at: Annotated[int, Field(ge=0, lt=YEAR_3000_MS)] | None = Field(None, alias="createdAt")
+    created_at: AwareDatetime | None = Field(None, alias="createdAt")  # milliseconds, or berserk's datetime
     initial_fen: str | None = Field(None, alias="initialFen")
     moves: str | None = None  # SAN
     clock: Clock | None = None
@@ -80,7 +78,6 @@ class Export(BaseModel):
             raise BadGame(f"it has more than {MAX_PLIES} plies, which is the limit")
         # Lichess adds one more clock to a game that ends with a flag or a resignation.
         clocks = [None if clock is None else max(clock, 0) / 100 for clock in self.clocks[: len(san)]]
-        started = None if self.created_at is None else datetime.fromtimestamp(self.created_at // 1000, UTC)
         game = Game(
             id=self.id,
             white=self.players.white.player(),
@@ -93,11 +90,11 @@ class Export(BaseModel):
             site="lichess",
             finished=self.status not in RUNNING,
             result=result_of(self.status, self.winner),
-            date=f"{started:%Y-%m-%dT%H:%M:%SZ}" if started else "",
+            date=self.created_at.isoformat(timespec="seconds").replace("+00:00", "Z") if self.created_at else "",
             event=printable(self.arena.name, MAX_TEXT) if self.arena else "",
             url=f"https://lichess.org/{self.id}",
         )
-        return RawGame(number, game, san)
+        return RawGame(number, with_berserk(game), san)
 
 
 def known_speed(name: str | None) -> Speed | None:

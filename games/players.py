@@ -46,12 +46,15 @@ def sides_of(games: Iterable[Game], name: str) -> list[Side]:
 
 
 def each_side(games: Iterable[Game], name: str) -> Iterator[Side]:
-    wanted = _fold(name)
     for game in games:
-        for colour, player in enumerate(game.players):
-            if player.name != UNKNOWN and _fold(player.name) == wanted and len(game.moves) > colour:
-                yield Side(game, colour)
-                break
+        colour = colour_of(game, name)
+        if colour is not None and len(game.moves) > colour:
+            yield Side(game, colour)
+
+
+def colour_of(game: Game, name: str) -> int | None:
+    names = [_fold(player.name) for player in game.players]
+    return names.index(_fold(name)) if name != UNKNOWN and _fold(name) in names else None
 
 
 def _fold(name: str) -> str:

@@ -42,12 +42,11 @@ def game_of(tags: Mapping[str, str], clocks: Sequence[float | None], ending: str
         result = RESULTS.get(ending or "", "*")
     online = site in ("lichess", "chess.com") or bool(url)
     running = online and result == "*" and tags.get("termination", "").casefold() in ("", "unterminated")
-    halved = [site == "lichess" and bool(base) and 2 * (clock or 0) == base for clock in (*clocks[:2], None, None)]
     event = tags.get("event", "")
-    return Game(
+    game = Game(
         id=game_id,
-        white=_player(tags, "white", halved[0]),
-        black=_player(tags, "black", halved[1]),
+        white=_player(tags, "white"),
+        black=_player(tags, "black"),
         clocks=() if speed == "correspondence" else tuple(clocks),
         base=base,
         increment=increment,
@@ -59,6 +58,16 @@ def game_of(tags: Mapping[str, str], clocks: Sequence[float | None], ending: str
         event="" if event == UNKNOWN else printable(event, MAX_TEXT),
         url=url,
     )
+    return with_berserk(game)
+
+
+def with_berserk(game: Game) -> Game:
+    """Only an arena's own export says who went berserk; elsewhere a halved first clock shows it."""
+    if game.site == "lichess" and game.base:
+        for colour, player, clock in zip(("white", "black"), game.players, game.clocks, strict=False):
+            if clock and abs(clock - game.base / 2) < 1:
+                game = game.model_copy(update={colour: player.model_copy(update={"berserk": True})})
+    return game
 
 
 def _origin(tags: Mapping[str, str]) -> tuple[Site, str, str]:
@@ -93,7 +102,7 @@ def _time_control(text: str, site: Site, clocks: Sequence[float | None]) -> tupl
     return base, increment, speed_of(base, increment)
 
 
-def _player(tags: Mapping[str, str], colour: str, clock_halved: bool) -> Player:
+def _player(tags: Mapping[str, str], colour: str) -> Player:
     name = " ".join(printable(tags.get(colour, ""), MAX_TEXT).split())
     rating = _RATING.fullmatch(tags.get(colour + "elo", ""))
     level = _AI.fullmatch(name)
@@ -103,7 +112,7 @@ def _player(tags: Mapping[str, str], colour: str, clock_halved: bool) -> Player:
         provisional=bool(rating and rating[2]),
         title=printable(tags.get(colour + "title", ""), 8).strip("-?") or None,
         ai_level=int(level[1]) if level else None,
-        berserk=clock_halved or tags.get(colour + "berserk") == "true",
+        berserk=tags.get(colour + "berserk") == "true",
     )
 
 

@@ -1,0 +1,94 @@
+"""Taking turns at Lichess, whose limits are for a whole address."""
+
+import asyncio
+import time
+import uuid
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import NamedTuple
+
+ASK_EVERY = 0.05
+LEASE_SECONDS = 20  # how long a dead process keeps its slots
+
+
+class Pool(NamedTuple):
+    """A kind of request, and how many of them may be open at once."""
+
+    name: str
+    size: int
+
+
+CALLS = Pool("calls", 1)
+EXPORTS = Pool("exports", 2)
+BROADCASTS = Pool("broadcasts", 2)
+
+
+class Limiter(ABC):
+    """Slots go first to those for whom a person waits, then in the order asked; and to nobody during a pause."""
+
+    @asynccontextmanager
+    async def slot(self, pool: Pool, *, background: bool = False) -> AsyncIterator[None]:
+        holder = uuid.uuid4().hex
+        renewing = None
+        try:
+            while not await self._take(pool, holder, background):  # noqa: ASYNC110 - other processes free slots
+                await asyncio.sleep(min(max(await self.paused_for(), ASK_EVERY), 1))
+            renewing = asyncio.create_task(self._keep(pool, holder))
+            yield
+        finally:
+            if renewing:
+                renewing.cancel()
+            await asyncio.shield(self._release(pool, holder))
+
+    @abstractmethod
+    async def pause(self, seconds: float) -> None:
+        """Let nobody start a request for that long. A pause is never shortened."""
+
+    @abstractmethod
+    async def paused_for(self) -> float:
+        """The seconds left of the pause, or 0."""
+
+    @abstractmethod
+    async def _take(self, pool: Pool, holder: str, background: bool) -> bool:
+        """Join the line, or stay in it; true once the slot is the holder's."""
+
+    @abstractmethod
+    async def _keep(self, pool: Pool, holder: str) -> None:
+        """Runs for as long as the slot is held."""
+
+    @abstractmethod
+    async def _release(self, pool: Pool, holder: str) -> None:
+        """Give up the slot, or the place in the line."""
+
+
+class LocalLimiter(Limiter):
+    """For one process on its own."""
+
+    def __init__(self) -> None:
+        self._paused_until = 0.0
+        self._holders: defaultdict[str, set[str]] = defaultdict(set)
+        self._lines: defaultdict[str, dict[str, bool]] = defaultdict(dict)
+
+    async def pause(self, seconds: float) -> None:
+        self._paused_until = max(self._paused_until, time.monotonic() + seconds)
+
+    async def paused_for(self) -> float:
+        return max(self._paused_until - time.monotonic(), 0)
+
+    async def _take(self, pool: Pool, holder: str, background: bool) -> bool:
+        line, holders = self._lines[pool.name], self._holders[pool.name]
+        line[holder] = background
+        if await self.paused_for() or sorted(line, key=line.__getitem__).index(holder) >= pool.size - len(holders):
+            return False
+        del line[holder]
+        holders.add(holder)
+        return True
+
+    async def _keep(self, pool: Pool, holder: str) -> None:
+        """These slots end with the process, so they need no renewing."""
+
+    async def _release(self, pool: Pool, holder: str) -> None:
+        self._lines[pool.name].pop(holder, None)
+        self._holders[pool.name].discard(holder)

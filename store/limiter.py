@@ -1,0 +1,76 @@
+"""The one limiter that all processes share."""
+
+import asyncio
+from contextlib import suppress
+
+from redis.asyncio import Redis
+
+from games.limiter import LEASE_SECONDS, Limiter, Pool
+from store.connection import AWAY, run_script
+from store.keys import key
+
+PAUSE = key("lichess", "pause")
+
+# Times are Redis's own, in microseconds, so that the machines' clocks need not agree.
+_NOW = """
+local time = redis.call('TIME')
+local now = time[1] * 1000000 + time[2]
+"""
+
+_TAKE = (
+    _NOW
+    + """
+local holders, line, asked, pause, holder, size, background, lease = unpack(ARGV)
+redis.call('ZREMRANGEBYSCORE', holders, '-inf', now)
+if redis.call('ZSCORE', holders, holder) then return 1 end
+for _, gone in ipairs(redis.call('ZRANGEBYSCORE', asked, '-inf', now - 5000000)) do
+    redis.call('ZREM', line, gone)
+    redis.call('ZREM', asked, gone)
+end
+redis.call('ZADD', line, 'NX', now + background * 1e12, holder)
+redis.call('ZADD', asked, now, holder)
+if redis.call('EXISTS', pause) == 1 or redis.call('ZRANK', line, holder) >= size - redis.call('ZCARD', holders) then
+    return 0
+end
+redis.call('ZREM', line, holder)
+redis.call('ZREM', asked, holder)
+redis.call('ZADD', holders, now + lease * 1000000, holder)
+return 1
+"""
+)
+_RENEW = _NOW + "redis.call('ZADD', ARGV[1], 'XX', now + ARGV[3] * 1000000, ARGV[2])"
+_PAUSE = "if redis.call('PTTL', ARGV[1]) < tonumber(ARGV[2]) then redis.call('SET', ARGV[1], 1, 'PX', ARGV[2]) end"
+
+
+class RedisLimiter(Limiter):
+    """While Redis is away, asking for a slot raises, and slots that are held stay held."""
+
+    def __init__(self, redis: Redis, lease_seconds: float = LEASE_SECONDS) -> None:
+        self._redis, self._lease = redis, lease_seconds
+
+    async def pause(self, seconds: float) -> None:
+        await run_script(self._redis, _PAUSE, PAUSE, max(round(seconds * 1000), 1))
+
+    async def paused_for(self) -> float:
+        return max(int(await self._redis.pttl(PAUSE)), 0) / 1000
+
+    async def _take(self, pool: Pool, holder: str, background: bool) -> bool:
+        arguments = (PAUSE, holder, pool.size, int(background), self._lease)
+        return bool(await run_script(self._redis, _TAKE, *_keys(pool), *arguments))
+
+    async def _keep(self, pool: Pool, holder: str) -> None:
+        while True:
+            await asyncio.sleep(self._lease / 4)
+            with suppress(*AWAY):
+                await run_script(self._redis, _RENEW, _keys(pool)[0], holder, self._lease)
+
+    async def _release(self, pool: Pool, holder: str) -> None:
+        pipe = self._redis.pipeline()
+        for name in _keys(pool):
+            pipe.zrem(name, holder)
+        with suppress(*AWAY):  # the lease runs out
+            await pipe.execute()
+
+
+def _keys(pool: Pool) -> list[str]:
+    return [key("lichess", pool.name, part) for part in ("holders", "line", "asked")]
