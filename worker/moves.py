@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 
 WAIT_SECONDS = 0.25  # how soon an idle worker notices that its shards have changed
 PRUNE_SECONDS = 30
+STUCK_SECONDS = 120
 
 
 class MoveLoop:
@@ -38,9 +39,12 @@ class MoveLoop:
         self._settings = settings
         self._shards: set[int] = set()
         self._revisions = (f"{name}:{number}".encode() for number in itertools.count())
+        self._step_began: float | None = None
 
     async def keep_lease(self) -> None:
         while True:
+            if self._step_began and time.monotonic() - self._step_began > STUCK_SECONDS:
+                raise TimeoutError("the model step does not return, so other workers may have its shards")
             shards = await workers.renew(self._redis, self._name, self._settings.lease_seconds)
             if shards != self._shards:
                 log.debug("Holding %d of %d shards", len(shards), queue.SHARDS, extra={"shards": sorted(shards)})
@@ -77,9 +81,13 @@ class MoveLoop:
 
     async def _process(self, batch: list[Job]) -> None:
         revision = next(self._revisions)
-        with metrics.STEP.time():
+        self._step_began = time.monotonic()
+        try:
             loop = asyncio.get_running_loop()
             results = await loop.run_in_executor(self._thread, self._analyst.analyse, batch, revision)
+            metrics.STEP.observe(time.monotonic() - self._step_began)
+        finally:
+            self._step_began = None
         await tickets.settle(self._redis, results, revision, self._settings.keep_finished_seconds)
         outcomes = [outcome for _, outcome in results if outcome]
         positions = sum(len(outcome.records) for outcome in outcomes)

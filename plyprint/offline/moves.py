@@ -23,19 +23,22 @@ Batch = list[tuple[int, Game]]  # each with its index in the file
 
 def print_odds(path: Path, as_json: bool) -> None:
     lines = _json_lines if as_json else _table_lines
-    with terminal.open_seekable(path) as file, terminal.progress_bar() as progress:
-        with terminal.reading(progress, file, "Weighing the moves") as stream:
-            batches = _batches(read_games(stream), progress)
-            first = next(batches, None)  # before the models load, so that a bad file is refused at once
-            if first is None:
-                raise ValueError(f"no game in {path} could be used")
-            predictor = terminal.load_predictor(progress)
-            for batch in chain([first], batches):
-                odds = predictor.odds([game for _, game in batch])
-                if sys.stdout.isatty():
-                    progress.stop()  # from here on the lines show the progress
-                for (index, game), game_odds in zip(batch, odds, strict=True):
-                    sys.stdout.writelines(f"{line}\n" for line in lines(index, game, game_odds))
+    with (
+        terminal.open_seekable(path) as file,
+        terminal.progress_bar() as progress,
+        terminal.reading(progress, file, "Weighing the moves") as stream,
+    ):
+        batches = _batches(read_games(stream), progress)
+        first = next(batches, None)  # before the models load, so that a bad file is refused at once
+        if first is None:
+            raise ValueError(f"no game in {path} could be used")
+        predictor = terminal.load_predictor(progress)
+        for batch in chain([first], batches):
+            odds = predictor.odds([game for _, game in batch])
+            if sys.stdout.isatty():
+                progress.stop()  # from here on the lines show the progress
+            for (index, game), game_odds in zip(batch, odds, strict=True):
+                sys.stdout.writelines(f"{line}\n" for line in lines(index, game, game_odds))
 
 
 def _batches(items: Iterable[Game | Skipped], progress: Progress) -> Iterator[Batch]:
