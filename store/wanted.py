@@ -1,5 +1,6 @@
 """What pages and the watcher tell each other: which games are being looked at, and why some cannot be shown."""
 
+import math
 import time
 
 from redis.asyncio import Redis
@@ -46,12 +47,8 @@ def _is_for_watcher(state: bytes | None) -> bool:
     return update.source in ("lichess", "tv") and not update.game.finished
 
 
-async def set_skipped(redis: Redis, game_id: str, reason: str | None, seconds: float = 0) -> None:
-    """None takes the reason back."""
-    if reason is None:
-        await redis.delete(key("skipped", game_id))
-    else:
-        await redis.set(key("skipped", game_id), reason, px=round(seconds * 1000))
+async def set_skipped(redis: Redis, game_id: str, reason: str, seconds: float) -> None:
+    await redis.set(key("skipped", game_id), reason, px=math.ceil(seconds * 1000))
 
 
 async def skip_reason(redis: Redis, game_id: str) -> str | None:

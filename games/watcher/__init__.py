@@ -1,0 +1,19 @@
+"""Follows games on Lichess within its limits, and tells a sink what each one now is."""
+
+import asyncio
+from collections.abc import Sequence
+
+from games.lichess import Lichess
+from games.targets import Target
+from games.watcher.finder import Finder
+from games.watcher.follower import Follower, Sink
+
+__all__ = ["Sink", "watch"]
+
+
+async def watch(lichess: Lichess, sink: Sink, targets: Sequence[Target]) -> None:
+    """Follow the targets, and whatever the sink says is being looked at, until cancelled."""
+    follower = Follower(lichess, sink)
+    async with asyncio.TaskGroup() as parts:
+        parts.create_task(follower.run())
+        parts.create_task(Finder(lichess, follower).run(targets))
