@@ -48,7 +48,9 @@ class Problem(Exception):
     ) -> None:
         super().__init__(message)
         self.status = status
-        self.body = Error(error=message.encode(errors="replace").decode(), code=code or _CODES.get(status, "bad_request"))
+        self.body = Error(
+            error=message.encode(errors="replace").decode(), code=code or _CODES.get(status, "bad_request")
+        )
         self.headers = headers
 
     def response(self) -> web.Response:

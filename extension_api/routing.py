@@ -12,7 +12,7 @@ None (204) or a response of its own. Only paths under /api/ are documented.
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, TypedDict, TypeVar, Unpack, get_type_hints
 
@@ -35,6 +35,7 @@ class Options(TypedDict, total=False):
     auth: Literal["viewer", "key", "none"]
     produces: tuple[str, ...]
     most_bytes: int
+    model: type[BaseModel]
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,8 @@ class Route:
     costly: bool = False  # it computes or stores: off loopback, it has the lower rate limit and needs sign-in
     odds: bool = False  # it gives odds for any position: refused to someone in a running game
     auth: Literal["viewer", "key", "none"] = "viewer"  # with "key", the handler checks `call.bearer` itself
-    produces: tuple[str, ...] = field(default=())  # the media types of a response of the handler's own
+    produces: tuple[str, ...] = ()  # the media types of a response of the handler's own
+    model: type[BaseModel] | None = None  # or the model of its JSON
     most_bytes: int | None = None  # of the body, if not the usual
 
     @cached_property

@@ -5,6 +5,8 @@ from ipaddress import ip_address
 from pydantic import Field, HttpUrl
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from extension_api.names import UserName
+
 
 def is_loopback(host: str) -> bool:
     try:
@@ -18,7 +20,7 @@ class ApiSettings(BaseSettings):
 
     host: str = "127.0.0.1"
     port: int = Field(8765, ge=0, le=65535)
-    me: str | None = None  # the Lichess name of a loopback server's owner
+    me: UserName | None = None  # the Lichess name of a loopback server's owner
     public_url: HttpUrl | None = None  # the address that others reach it at
     trusted_proxies: int = Field(0, ge=0)  # how many proxies in front of it add to X-Forwarded-For
 
@@ -27,6 +29,7 @@ class ApiSettings(BaseSettings):
     sockets_per_client: int = Field(20, gt=0)
     upload_bytes: int = Field(10 * 2**20, gt=0)
     profile_games: int = Field(60, gt=0, le=500)  # how many recent Lichess games make a profile
+    recheck_seconds: float = Field(5, gt=0)  # how often to ask whether a viewer has started a game
     stall_seconds: float = Field(20, gt=0)  # a WebSocket client that takes no data for this long is dropped
 
     @property

@@ -54,8 +54,10 @@ EVERYTHING = Access("everything")
 _IN_THIS_GAME = "You are playing this game. Lichess forbids outside help, so the rest appears when it ends."
 _IN_A_GAME = "You are in a running game. Lichess forbids outside help, so this appears when it ends."
 _NO_CLOCK = "This game has no clock, so a delay would protect nobody. The rest appears when it ends."
-_NO_RESULT = "This game has no result, so it may still be running. Only finished games are analysed."
-_UNKNOWN_IN_GAME = "This game is running, and you could be one of its players. Sign in to see more, or wait for the end."
+_RUNNING_FILE = "This game seems to be still running. A file is analysed only once its game has ended."
+_UNKNOWN_IN_GAME = (
+    "This game is running, and you could be one of its players. Sign in to see more, or wait for the end."
+)
 _UNKNOWN_TO_PERSON = "This player is in a running game, and you could be their opponent. Sign in to see more."
 
 
@@ -95,7 +97,7 @@ def _to_game(viewer: Viewer, update: GameUpdate) -> Access:
     if update.source == "upload":  # a file has no delay, and its names prove nothing
         if viewer.playing:
             return Access("nothing", _IN_A_GAME)
-        return EVERYTHING if update.over else Access("nothing", _NO_RESULT)
+        return EVERYTHING if update.over else Access("nothing", _RUNNING_FILE)
     if update.over:
         return _own(colour, _IN_A_GAME) if elsewhere else EVERYTHING
     if plays and not elsewhere and not forbids_help(update):

@@ -1,0 +1,73 @@
+"""Putting the API together, and serving it."""
+
+import asyncio
+import importlib
+import pkgutil
+from collections.abc import AsyncIterator, Callable
+from pathlib import Path
+
+from aiohttp import web
+from redis.asyncio import Redis
+from yarl import URL
+
+import extension_api
+from extension_api import games, openapi, pages, people, sign_in, sockets, status, uploads
+from extension_api.guard import add_headers, guard
+from extension_api.presence import Presence
+from extension_api.rooms import Rooms
+from extension_api.routing import Route
+from extension_api.services import SERVICES, Services
+from extension_api.settings import ApiSettings
+from games.lichess import Lichess, LichessSettings
+from store.limiter import RedisLimiter
+from store.notices import Notices
+
+
+def all_routes() -> list[Route]:
+    names = [
+        info.name for info in pkgutil.iter_modules(extension_api.__path__) if info.name.startswith(("play", "review"))
+    ]
+    others = [importlib.import_module(f"extension_api.{name}") for name in names]
+    modules = (games, sockets, uploads, people, sign_in, *others, status, pages)
+    return [route for module in modules for route in getattr(module, "routes", ())]
+
+
+def create_app(redis: Redis, settings: ApiSettings, lichess_settings: LichessSettings | None = None) -> web.Application:
+    async def services(app: web.Application) -> AsyncIterator[None]:
+        client = Lichess(lichess_settings or LichessSettings(), RedisLimiter(redis), patient=False)
+        async with client as lichess, Notices(redis) as notices:
+            presence = Presence(redis, lichess, settings.recheck_seconds)
+            app[SERVICES] = Services(redis, settings, lichess, presence, Rooms(redis, notices))
+            yield
+            await presence.close()
+
+    routes = all_routes()
+    app = web.Application(middlewares=[guard])
+    app[status.DOCUMENT] = openapi.document(routes)
+    app[sockets.OPEN] = {}
+    app.cleanup_ctx.append(services)
+    app.on_response_prepare.append(add_headers)
+    app.on_shutdown.append(sockets.close_all)
+    app.add_routes(web.route(route.method, route.path, route.respond) for route in routes)
+    app.router.add_static("/static", Path(__file__).with_name("static"))
+    return app
+
+
+async def serve(redis: Redis, settings: ApiSettings, on_ready: Callable[[str], object] | None = None) -> None:
+    """Serve until cancelled. `on_ready` gets the server's address."""
+    # No access log: an address may hold a player's secret game id, or a sign-in code.
+    runner = web.AppRunner(create_app(redis, settings), access_log=None, shutdown_timeout=3, auto_decompress=False)
+    await runner.setup()
+    try:
+        try:
+            await web.TCPSite(runner, settings.host, settings.port).start()
+        except OSError as error:
+            raise OSError(
+                f"Cannot serve on port {settings.port}: {error.strerror}. Choose another with --port."
+            ) from None
+        if on_ready:
+            address = URL.build(scheme="http", host=settings.host, port=runner.addresses[0][1])
+            on_ready(str(settings.public_url or address).rstrip("/"))
+        await asyncio.Event().wait()
+    finally:
+        await runner.cleanup()

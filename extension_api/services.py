@@ -1,0 +1,23 @@
+"""What one API process holds. None of it is state: any process can answer any request."""
+
+from dataclasses import dataclass
+
+from aiohttp import web
+from redis.asyncio import Redis
+
+from extension_api.presence import Presence
+from extension_api.rooms import Rooms
+from extension_api.settings import ApiSettings
+from games.lichess import Lichess
+
+
+@dataclass(frozen=True)
+class Services:
+    redis: Redis
+    settings: ApiSettings
+    lichess: Lichess
+    presence: Presence
+    rooms: Rooms
+
+
+SERVICES = web.AppKey("services", Services)

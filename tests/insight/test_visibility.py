@@ -1,0 +1,83 @@
+import pytest
+from insight.live import analyse
+from insight.overlay import side_insight
+
+from games.classics import classic_games
+from games.game import Game, Player
+from insight.visibility import AnyPosition, Person, Viewer, access, master_names
+from store.messages import GameUpdate
+
+ID = "AnnVsBob"
+HERE, ELSEWHERE = frozenset({ID}), frozenset({"Another1"})
+AI = {"black": Player(ai_level=3)}
+POSTAL = {"base": None, "speed": "correspondence"}
+
+
+def update(source="lichess", **fields):
+    running = {"id": ID, "white": Player(name="Ann"), "black": Player(name="Bob"), "base": 180, "finished": False}
+    return GameUpdate(game=Game(**running | fields), source=source)
+
+
+@pytest.mark.parametrize(
+    ("viewer", "subject", "level", "colour"),
+    [
+        (Viewer("ann"), update(), "own", 0),
+        (Viewer("BOB", playing=HERE), update("bot"), "own", 1),
+        (Viewer("Ann", owner=True), update("tv"), "own", 0),
+        (Viewer("Carl", aliases=frozenset({"bob"})), update(), "own", 1),
+        (Viewer("Ann", aliases=frozenset({"Bob"})), update(), "own", 0),
+        (Viewer("Carl", seats=HERE), update(), "nothing", None),
+        (Viewer(seats=HERE), update(black=Player()), "own", 1),
+        (Viewer(seats=HERE), update(white=Player(), black=Player()), "nothing", None),
+        (Viewer("Carl"), update(), "everything", None),
+        (Viewer("Carl", playing=ELSEWHERE), update(), "nothing", None),
+        (Viewer(), update(), "masters", None),
+        (Viewer(), update("tv"), "masters", None),
+        (Viewer(owner=True), update(), "masters", None),
+        (Viewer(owner=True), update("bot"), "masters", None),
+        (Viewer(owner=True), update("tv"), "everything", None),
+        (Viewer(owner=True), update("broadcast", base=None), "everything", None),
+        (Viewer("Carl"), update(**POSTAL), "masters", None),
+        (Viewer("Ann", playing=HERE), update(**POSTAL), "masters", None),
+        (Viewer("Carl"), update(base=None), "masters", None),
+        (Viewer("Carl"), update(base=None, speed="blitz"), "everything", None),
+        (Viewer("Ann"), update(**AI), "everything", None),
+        (Viewer("Ann"), update(**AI, **POSTAL), "everything", None),
+        (Viewer("Carl"), update(**AI, **POSTAL), "masters", None),
+        (Viewer(), update(**AI), "masters", None),
+        (Viewer("Ann", playing=ELSEWHERE), update(**AI), "own", 0),
+        (Viewer(), update(finished=True), "everything", None),
+        (Viewer("Ann", seats=HERE, playing=HERE), update(finished=True), "everything", None),
+        (Viewer("Ann"), update("replay"), "everything", None),
+        (Viewer("Ann", playing=ELSEWHERE), update(finished=True), "own", 0),
+        (Viewer("Carl", playing=ELSEWHERE), update("replay"), "nothing", None),
+        (Viewer("Ann"), update("upload", **AI), "nothing", None),
+        (Viewer("Ann", playing=ELSEWHERE), update("upload", finished=True), "nothing", None),
+        (Viewer(), update("upload", finished=True), "everything", None),
+        (Viewer("Ann", playing=HERE), AnyPosition(), "nothing", None),
+        (Viewer(), AnyPosition(), "everything", None),
+        (Viewer("Ann", playing=HERE), Person("ann"), "own", None),
+        (Viewer("Ann", aliases=frozenset({"Bob"}), playing=HERE), Person("Bob"), "nothing", None),
+        (Viewer(), Person("Bob", playing=True), "masters", None),
+        (Viewer("Carl"), Person("Bob", playing=True), "everything", None),
+        (Viewer(), Person("Bob"), "everything", None),
+    ],
+)
+def test_who_may_see_what(viewer, subject, level, colour):
+    granted = access(viewer, subject)
+    assert (granted.level, granted.colour) == (level, colour)
+    assert (granted.reason is None) == (level == "everything")
+
+
+def test_masters_names_move_only_at_every_fifth_move(predictor):
+    (records,) = analyse(predictor, [classic_games()[0]])
+    for colour in (0, 1):
+        expected = []
+        for ply in range(len(records)):
+            side = side_insight(records[ply])
+            if ply % 2 != colour and side and side.moves % 5 == 0:
+                expected = [master.name for master in side.style.masters]
+            first = max(ply - 10, 0)
+            assert master_names(records[: ply + 1], colour) == expected
+            assert master_names(records[first : ply + 1], colour, first) == expected
+        assert len(expected) == 3
