@@ -17,7 +17,7 @@ Json = dict[str, Any]
 
 _SECURITY: dict[str, list[Json]] = {
     "viewer": [{}, {"session": []}, {"cookie": []}],
-    "key": [{}, {"key": []}],
+    "key": [{"key": []}],
     "none": [],
 }
 _SCHEMES = {
@@ -61,6 +61,9 @@ def document(routes: Iterable[Route]) -> Json:
         }
         if body := route.hints.get("body"):
             accepted = {"application/octet-stream": _FILE} if body is bytes else content(body, "validation")
+            operation["requestBody"] = {"required": True, "content": accepted}
+        elif route.accepts:
+            accepted = {media: {"schema": schema} for media, schema in route.accepts.items()}
             operation["requestBody"] = {"required": True, "content": accepted}
     return {
         "openapi": "3.1.0",

@@ -36,6 +36,7 @@ class Options(TypedDict, total=False):
     produces: tuple[str, ...]
     most_bytes: int
     model: type[BaseModel]
+    accepts: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Route:
     auth: Literal["viewer", "key", "none"] = "viewer"  # with "key", the handler checks `call.bearer` itself
     produces: tuple[str, ...] = ()  # the media types of a response of the handler's own
     model: type[BaseModel] | None = None  # or the model of its JSON
+    accepts: dict[str, Any] | None = None  # media type -> JSON schema, of a body that the handler reads itself
     most_bytes: int | None = None  # of the body, if not the usual
 
     @cached_property
@@ -74,9 +76,11 @@ class Route:
                 if where in self.hints:
                     arguments[where] = self.hints[where].model_validate(dict(given))
             if (kind := self.hints.get(where := "body")) is bytes:
-                arguments[where] = await _read(call.request, self.most_bytes or call.settings.upload_bytes)
+                arguments[where] = await read_body(call.request, self.most_bytes or call.settings.upload_bytes)
             elif kind is not None:
-                arguments[where] = kind.model_validate_json(await _read(call.request, self.most_bytes or JSON_BYTES))
+                arguments[where] = kind.model_validate_json(
+                    await read_body(call.request, self.most_bytes or JSON_BYTES)
+                )
         except ValidationError as error:
             raise invalid(error, where) from None
         return arguments
@@ -107,7 +111,7 @@ class Routes(list[Route]):
         return declare
 
 
-async def _read(request: web.Request, most: int) -> bytes:
+async def read_body(request: web.Request, most: int) -> bytes:
     too_large = Problem(413, f"The request is larger than the limit of {most / 2**20:.3g} MiB.")
     if (request.content_length or 0) > most:
         raise too_large
