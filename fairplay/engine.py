@@ -1,0 +1,77 @@
+"""Move values from one Stockfish process, the same on every run.
+
+UCI is spoken directly: at these depths python-chess would take longer to parse the lines than the engine to search.
+"""
+
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+MATE = 10_000
+DECIDED = 300  # centipawns; beyond this a position is left out, so its lesser moves are never valued
+ALL_MOVES = 256
+
+Values = dict[str, int]  # centipawns for the mover by UCI move, best first
+
+
+class EngineError(ValueError):
+    """The engine did not start, or stopped answering."""
+
+
+class Search(NamedTuple):
+    """The best `lines` moves are searched to `depth`, and all the others to `rest_depth` (0: not at all)."""
+
+    depth: int
+    lines: int
+    rest_depth: int
+
+    def __str__(self) -> str:
+        return f"depth {self.depth}, MultiPV {self.lines}, other moves depth {self.rest_depth}"
+
+
+class Engine:
+    def __init__(self, program: Path) -> None:
+        self._program = program
+        self._process = subprocess.Popen(
+            [program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+        )
+        greeting = self._ask("uci", "uciok")
+        self.name = next((line[8:].strip() for line in greeting if line.startswith("id name ")), program.name)
+        self._ask("setoption name Threads value 1\nsetoption name Hash value 1\nisready", "readyok")
+
+    def values(self, position: str, search: Search) -> Values:
+        """The engine forgets all else first, so the answer depends on the position (an EPD) alone."""
+        self._ask(f"ucinewgame\nposition fen {position} 0 1\nisready", "readyok")
+        values = self._search(search.depth, search.lines)
+        if search.rest_depth and len(values) == search.lines and abs(max(values.values())) <= DECIDED:
+            ceiling = min(values.values()) - 1  # the deeper search found all the others to be worse
+            for move, value in self._search(search.rest_depth, ALL_MOVES).items():
+                values.setdefault(move, min(value, ceiling))
+        return values
+
+    def close(self) -> None:
+        with self._process:
+            self._process.kill()
+
+    def _search(self, depth: int, lines: int) -> Values:
+        output = self._ask(f"setoption name MultiPV value {lines}\ngo depth {depth}", "bestmove")
+        last = f"info depth {depth} "
+        ranked: dict[str, tuple[str, int]] = {}
+        for line in output:
+            if line.startswith(last) and " pv " in line:
+                words = line.split()
+                kind, score = words[words.index("score") + 1 :][:2]
+                value = int(score) if kind == "cp" else MATE if int(score) > 0 else -MATE
+                ranked[words[words.index("multipv") + 1]] = words[words.index("pv") + 1], value
+        return dict(sorted(ranked.values(), key=lambda entry: -entry[1]))
+
+    def _ask(self, commands: str, until: str) -> list[str]:
+        assert self._process.stdin and self._process.stdout
+        self._process.stdin.write(commands + "\n")
+        self._process.stdin.flush()
+        lines = []
+        for line in self._process.stdout:
+            if line.startswith(until):
+                return lines
+            lines.append(line)
+        raise EngineError(f"{self._program} stopped without answering. Is it Stockfish?")

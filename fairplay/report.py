@@ -1,0 +1,166 @@
+"""What a review says. These models are the JSON that the API and `plyprint review --json` give."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+Status = Literal["nothing_unusual", "review", "too_little_data"]
+Trigger = Literal["likelihood", "regan", "same_player", "think_time"]
+
+LEAST_GAMES, LEAST_POSITIONS = 3, 60
+CHANCE_RATE = 0.005  # the share of honest players sent to review that the thresholds are set to stay under
+HIGHER_BY = 200
+
+
+class TestResult(BaseModel):
+    tested: bool
+    reason: str = Field("", description="Why it was not tested.")
+    z: float | None = Field(None, description="Standard normal among honest players; higher is more unusual.")
+    z_if_stronger: float | None = Field(None, description="Were the player rated 200 points higher.")
+    observed: float | None = None
+    expected: float | None = None
+    sample: int = Field(0, description="Positions, or games for `same_player`.")
+
+
+class Share(BaseModel):
+    hits: int
+    of: int
+
+
+class Figures(BaseModel):
+    t1: Share
+    t2: Share
+    t3: Share
+    centipawn_loss: float = Field(description="The mean, with each move's loss capped at 500.")
+    lost_over: dict[int, Share] = Field(description="Moves that lost more than so many centipawns.")
+
+
+class Look(BaseModel):
+    """The player's moves under one search."""
+
+    search: str
+    positions: int
+    tests: dict[str, TestResult]
+    figures: Figures
+
+
+class Rating(BaseModel):
+    assumed: int = Field(description="The mean over the games; each game is judged at its own.")
+    basis: str
+
+
+class Ipr(BaseModel):
+    rating: int
+    low: int = Field(description="Of a 95% interval.")
+    high: int
+    s: float
+    c: float
+
+
+class GameUsed(BaseModel):
+    number: int = Field(description="Among the event's games, from 1.")
+    url: str
+    colour: Literal["white", "black"]
+    opponent: str
+    result: str
+    rating: int
+    positions: int
+    z: float | None = Field(description="The likelihood test on this game alone.")
+
+
+class WeightyMove(BaseModel):
+    game: int
+    url: str
+    ply: int = Field(description="From 0.")
+    fen: str
+    san: str
+    uci: str
+    engine_rank: int = Field(description="From 1.")
+    human_odds: float
+    weight: float = Field(description="Its part of the log-likelihood ratio.")
+    seconds: float | None
+
+
+class Method(BaseModel, frozen=True):
+    """With the games and ratings, all that is needed to get the same figures again."""
+
+    plyprint: str
+    engine: str
+    screening: str
+    deep: str
+    weights: str
+    calibration: str
+    calibration_engine: str
+    calibration_players: int
+    regan_form: str
+    thresholds: dict[Trigger, float]
+    honest_quantiles: list[float] = Field(description="Of honest players' screening scores, at equal steps.")
+
+
+class PlayerReport(BaseModel):
+    name: str
+    status: Status
+    summary: str
+    title: str | None = None
+    score: float | None = Field(None, description="The likelihood test's z; after a deep look, the mean of both.")
+    score_if_stronger: float | None = None
+    triggers: list[Trigger] = []
+    rating: Rating
+    games_used: int
+    positions_used: int
+    games_left_out: dict[str, int]
+    positions_left_out: dict[str, int]
+    screening: Look | None = None
+    deep: Look | None = None
+    same_player: TestResult
+    think_time: TestResult
+    ipr: Ipr | None = None
+    games: list[GameUsed] = []
+    moves: list[WeightyMove] = []
+
+
+class Finding(BaseModel):
+    player: PlayerReport
+    method: Method
+
+
+class EventSummary(BaseModel):
+    title: str
+    source: str
+    digest: str = Field(description="SHA-256 of the games as they were read.")
+    games: int
+    games_left_out: dict[str, int]
+    notes: list[str]
+
+
+class Report(BaseModel):
+    format: Literal[1] = 1
+    event: EventSummary
+    method: Method
+    tested: int
+    for_review: int
+    expected_by_chance: float = Field(description="At most this many of an honest field of this size, on average.")
+    chance_of_any: float = Field(description="At most this chance that an honest field of this size yields any.")
+    players: list[PlayerReport]
+
+
+def assemble(event: EventSummary, findings: Iterable[Finding]) -> Report:
+    findings = list(findings)
+    if any(finding.method != findings[0].method for finding in findings):
+        raise ValueError(
+            "The players were judged with different engines, weights or calibrations, so they cannot be ranked "
+            "together. Give every worker the same ones and submit the event again."
+        )
+    players = [finding.player for finding in findings]
+    players.sort(key=lambda each: (each.status != "review", each.score is None, -(each.score or 0), each.name))
+    tested = sum(player.status != "too_little_data" for player in players)
+    return Report(
+        event=event,
+        method=findings[0].method,
+        tested=tested,
+        for_review=sum(player.status == "review" for player in players),
+        expected_by_chance=round(tested * CHANCE_RATE, 3),
+        chance_of_any=round(1 - (1 - CHANCE_RATE) ** tested, 3),
+        players=players,
+    )
