@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from games.limits import BadGame, Limits, RawGame, Skipped
-from games.movetext import Line, main_lines
+from games.movetext import OPENING, Line, main_lines
 from games.tags import RESULTS, game_of
 from games.text import too_long
 
@@ -15,6 +15,7 @@ TAG = re.compile(r"""[\s\ufeff]*+\[\s*+(\w++)\s*+["“”](.{0,4000}?)["“”]\
 _TAG_START = re.compile(r"""[\s\ufeff]*+\[\w++\s++["“”]""")
 _JOINED = re.compile(r'(?<=[01*2])[ \t\ufeff]*+(?=\[Event ")')  # files joined with no line break between them
 _ESCAPE = re.compile(r'\\(["\\])')
+_ENDINGS = tuple(RESULTS)
 _ONCE = frozenset({"event", "white", "black"})  # a second one belongs to the next game
 
 
@@ -76,6 +77,9 @@ def _sections(lines: Iterable[str], limits: Limits) -> Iterator[tuple[dict[str, 
                     tags, text, size = {}, [], len(line)
                 fault = f"the tag {rest.strip()[:40]!r} is not closed"
                 continue
+            if text and not in_comment and text[-1].rstrip().endswith(_ENDINGS) and OPENING.match(rest):
+                yield tags, "".join(text), fault, False  # games without tags must not pile up either
+                tags, text, fault, size = {}, [], None, len(line)
             text.append(rest)
             opened, closed = rest.rfind("{"), rest.rfind("}")
             if opened != closed:

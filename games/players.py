@@ -21,13 +21,13 @@ def pick_player(games: Iterable[Game], name: str | None) -> str:
     counts: Counter[str] = Counter()
     spelling: dict[str, str] = {}
     for game in games:
-        names = {_fold(player.name): player.name for player in game.players if player.name != UNKNOWN}
+        names = {fold_name(player.name): player.name for player in game.players if player.name != UNKNOWN}
         counts.update(spelling.setdefault(folded, written) for folded, written in names.items())
     if not counts:
         raise UnknownPlayer("no game names its players")
     if name is None:
         return counts.most_common(1)[0][0]
-    wanted = _fold(name)
+    wanted = fold_name(name)
     if wanted in spelling:
         return spelling[wanted]
     loose = [written for folded, written in spelling.items() if _words_match(folded, wanted)]
@@ -53,18 +53,18 @@ def each_side(games: Iterable[Game], name: str) -> Iterator[Side]:
 
 
 def colour_of(game: Game, name: str) -> int | None:
-    names = [_fold(player.name) for player in game.players]
-    return names.index(_fold(name)) if name != UNKNOWN and _fold(name) in names else None
+    names = [fold_name(player.name) for player in game.players]
+    return names.index(fold_name(name)) if name != UNKNOWN and fold_name(name) in names else None
 
 
-def _fold(name: str) -> str:
+def fold_name(name: str) -> str:
     """ChessBase writes "Carlsen,Magnus" where others write "Carlsen, Magnus"."""
     return " ".join(unicodedata.normalize("NFC", name).casefold().replace(",", ", ").split())
 
 
 def _words_match(written: str, wanted: str) -> bool:
-    """Whether "Robert Hübner" is "Hübner, Robert", even with that letter unreadable."""
+    """Whether "Robert Hübner" or "Hübner" is "Hübner, Robert", even with that letter unreadable."""
     words = wanted.replace(",", " ").split()
     surname, _, given = written.partition(",")
-    orders = (f"{surname} {given}".split(), f"{given} {surname}".split())
+    orders = (f"{surname} {given}".split(), f"{given} {surname}".split(), surname.split())
     return any(re.fullmatch(re.escape(" ".join(order)).replace(UNREADABLE, "."), " ".join(words)) for order in orders)

@@ -17,7 +17,9 @@ _STANDARD = {"", "?", "standard", "chess", "normal", "classical", "from position
 _LICHESS_GAME = re.compile(r"(?:https?://)?lichess\.org/([A-Za-z0-9]{8})(?:[A-Za-z0-9_-]{4})?(?:/white|/black)?")
 _BROADCAST_GAME = re.compile(r"https://lichess\.org/broadcast/[\w%/-]+/([A-Za-z0-9]{8})")
 _CHESS_COM = re.compile(r"(?:https?://)?(?:www\.)?chess\.com(?:/[\w/?=&-]*)?", re.I)
-_NOT_A_PLACE = re.compile(r"\w\.[a-z]{2,}\b|[/:@]|\bINT\b|(?i:chess|online|internet|mail|corr|\b(?:icc|iccf|fics)\b)")
+_NOT_A_PLACE = re.compile(
+    r"\w\.[a-z]{2,}\b|[/:@]|\bINT\b|(?i:[a-z]chess|chess(?:\d|base)|online|internet|mail|corr|\b(?:icc|iccf|fics)\b)"
+)
 _PERIOD = re.compile(r"(?:(\d{1,3})/)?(\d{1,7}(?:\.\d{1,3})?)(?:\s*\+\s*(\d{1,5}(?:\.\d{1,3})?))?(?::.*)?")
 _DATE = re.compile(r"(\d{4})(?:[./-](\d\d?)(?:[./-](\d\d?))?)?", re.A)
 _TIME = re.compile(r"\d\d:\d\d:\d\d", re.A)

@@ -80,8 +80,8 @@ def _look_ahead(stream: BinaryIO, limits: Limits) -> None:
         size = 0
         while size <= (limits.max_bytes or limits.ratio_after) and (chunk := plain.read(CHUNK)):
             size += len(chunk)
-            if limits.max_bytes is None and size > MB and size < limits.max_ratio * (stream.tell() - start) / 4:
-                break  # it compresses as games do
+            if limits.max_bytes is None and (stream.tell() - start) * limits.max_ratio > limits.ratio_after + CHUNK:
+                break  # what is left of the dry run cannot go over the ratio
     stream.seek(start)
 
 

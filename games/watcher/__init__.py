@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from games.lichess import Lichess
 from games.targets import Target
 from games.watcher.finder import Finder
-from games.watcher.follower import Follower, Sink
+from games.watcher.followed import Sink
+from games.watcher.follower import Follower
+from games.watcher.report import Report
 
 __all__ = ["Sink", "watch"]
 
@@ -14,6 +16,8 @@ __all__ = ["Sink", "watch"]
 async def watch(lichess: Lichess, sink: Sink, targets: Sequence[Target]) -> None:
     """Follow the targets, and whatever the sink says is being looked at, until cancelled."""
     follower = Follower(lichess, sink)
+    report = Report(lichess, follower)
     async with asyncio.TaskGroup() as parts:
         parts.create_task(follower.run())
-        parts.create_task(Finder(lichess, follower).run(targets))
+        parts.create_task(report.run())
+        parts.create_task(Finder(lichess, follower, report).run(targets))

@@ -11,15 +11,17 @@ from games.lichess import EVENTS, Lichess, NotFound, broadcast_games
 from games.limiter import BROADCASTS
 from games.reader import UPLOAD_LIMITS
 from games.targets import GAME_ID, Kind, Target
-from games.watcher.follower import RESEND_SECONDS, Follower, Rank
+from games.watcher.followed import RESEND_SECONDS, Rank
+from games.watcher.follower import Follower
+from games.watcher.report import Report
 
 TV_CHANNELS = ("best", "bullet", "blitz", "rapid", "classical")
 ARENA_OVERLAP = 10  # games paired together come in no fixed order, so read on a little past the known ones
 
 
 class Finder:
-    def __init__(self, lichess: Lichess, follower: Follower) -> None:
-        self._lichess, self._follower, self._pace = lichess, follower, follower.pace
+    def __init__(self, lichess: Lichess, follower: Follower, report: Report) -> None:
+        self._lichess, self._follower, self._report, self._pace = lichess, follower, report, follower.pace
         self._names: list[str] = []
 
     async def run(self, targets: Sequence[Target]) -> None:
@@ -33,7 +35,7 @@ class Finder:
             await self._follow(await self._identify(target) if target.kind == "any" else target)
         except NotFound:
             what = {"any": "game, player or event", "tv": "TV channel"}.get(target.kind) or EVENTS[target.kind]
-            self._follower.note(str(target), f"Lichess has no {what} {target.id}.")
+            self._report.note(str(target), f"Lichess has no {what} {target.id}.")
 
     async def _follow(self, target: Target) -> None:
         match target.kind:
@@ -108,10 +110,10 @@ class Finder:
                 if user.playing_id:
                     self._follower.follow(user.playing_id, "lichess", Rank.NAMED)
             unknown = [name for name in names if name.lower() not in users]
-            self._follower.note("unknown", f"Lichess has no player named {_some(unknown)}." if unknown else None)
+            self._report.note("unknown", f"Lichess has no player named {_some(unknown)}." if unknown else None)
             idle = users and not any(user.playing for user in users.values())
             waiting = f"Waiting for {_some([user.name for user in users.values()])} to start a game."
-            self._follower.note("idle", waiting if idle else None)
+            self._report.note("idle", waiting if idle else None)
 
         await asyncio.sleep(0)  # let the targets hand in their names
         await self._regardless(look, 5 / 3)
@@ -138,9 +140,7 @@ class Finder:
                 known.update(await self._new_games(event, known))
                 exported_at = round_number, running
             name = f"The {EVENTS[event.kind]} {event.id}"
-            self._follower.note(
-                event.id, f"{name} is over." if over else None if known else f"{name} has no games yet."
-            )
+            self._report.note(event.id, f"{name} is over." if over else None if known else f"{name} has no games yet.")
             return over
 
         await self._pace.repeat(look, 3)
@@ -169,7 +169,7 @@ class Finder:
             for game in broadcast_games(pgn):
                 if not isinstance(game, Game) or not game.id:
                     reason = "it has no id" if isinstance(game, Game) else game.reason
-                    self._follower.note(event.id, f"A game of the broadcast {event.id} is skipped: {reason}.")
+                    self._report.note(event.id, f"A game of the broadcast {event.id} is skipped: {reason}.")
                 elif game.id not in sent or sent[game.id][0] != game:
                     await self._follower.sink.game(game, "broadcast", 0)
                     sent[game.id] = game, time.monotonic()

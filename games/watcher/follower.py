@@ -4,82 +4,38 @@ import asyncio
 import logging
 import time
 from contextlib import aclosing
-from dataclasses import dataclass, field
-from enum import IntEnum
-from typing import Literal, Protocol
 
 from games.game import Game
 from games.lichess import Exported, Lichess, LichessError, NotFound, RateLimited
 from games.limiter import Pool
 from games.reader import Skipped
-from games.status import LichessStatus
 from games.targets import GAME_ID
+from games.watcher.followed import Followed, Rank, Sink, Source
 from games.watcher.movestream import DELAY, MoveStream, OutOfStep
 from games.watcher.pace import Pace
-
-Source = Literal["lichess", "tv", "broadcast"]
 
 BATCH = 100  # Lichess takes 300, but a new game would then wait ten seconds for its turn
 UNDELAYED_PLIES = 5  # an export always has a game's first five
 SPARE_STREAMS = 2  # kept for viewers, since Lichess may be slow to count a closed stream as closed
-RESEND_SECONDS = 60  # a quiet game is sent again, in case the sink has lost or expired it
 
 log = logging.getLogger(__name__)
-
-
-class Sink(Protocol):
-    async def game(self, game: Game, source: Source, behind: int) -> None:
-        """What a game now is. Lichess withholds `behind` plies of it; holding back the rest is the sink's job."""
-
-    async def skipped(self, game_id: str, reason: str, seconds: float) -> None: ...
-
-    async def status(self, status: LichessStatus) -> None: ...
-
-    async def wanted(self) -> list[str]:
-        """The ids of the games being looked at."""
-
-
-class Rank(IntEnum):
-    LOOKED_AT = 0
-    NAMED = 1
-    FOUND = 2  # in an event, or on a side channel of TV
-    LEFT = 3  # it was looked at; it is followed to its end so that its players do not count as playing for ever
-
-
-@dataclass(eq=False)
-class Followed:
-    id: str
-    source: Source
-    rank: Rank
-    game: Game | None = None  # as last sent
-    behind: int = 0
-    sent_at: float = 0
-    poll_at: float = 0
-    misses: int = 0
-    stream: asyncio.Task[None] | None = None
-    streaming: bool = False
-    stream_at: float = 0
-    stream_failures: int = 0
-    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
 class Follower:
     def __init__(self, lichess: Lichess, sink: Sink) -> None:
         self._lichess, self.sink, self._settings = lichess, sink, lichess.settings
         self.pace = Pace(self._settings)
-        self.notes: dict[str, str] = {}
         self.games: dict[str, Followed] = {}
         self._looked_at: set[str] = set()
         self._resting: dict[str, float] = {}  # games that ended or were skipped, and when they may be asked for again
         self._most_streams = self._settings.move_streams
         self._streams_at = 0.0
-        self._status = LichessStatus(state="ok")
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as self._tasks:
             self._tasks.create_task(self.pace.repeat(self._poll, 1 / 3))
             self._tasks.create_task(self.pace.repeat(self._look, 1 / 12))
-            self._tasks.create_task(self.pace.repeat(self._report, 1 / 3))
+            self._tasks.create_task(self.pace.repeat(self._resend, 5))
 
     def follow(self, game_id: str, source: Source, rank: Rank) -> Followed | None:
         if followed := self.games.get(game_id):
@@ -89,19 +45,16 @@ class Follower:
         room = self._settings.most_games * (0.8 if rank is Rank.FOUND else 1)
         if len(self.games) >= room or game_id in self._resting or not GAME_ID.fullmatch(game_id):
             return None
-        return self.games.setdefault(game_id, Followed(game_id, source, rank))
+        return self.games.setdefault(game_id, Followed(game_id, source, rank, self.sink))
 
     async def take(self, exported: Exported, rank: Rank) -> None:
         """Follow a game that has come in some other export."""
         if followed := self.follow(exported.id, "lichess", rank):
             await self._take_export(followed, exported.game, fresh=False)
 
-    def note(self, about: str, text: str | None) -> None:
-        if text is None:
-            self.notes.pop(about, None)
-        elif self.notes.get(about) != text:
-            self.notes[about] = text
-            log.info("%s", text)
+    async def _resend(self) -> None:
+        for followed in list(self.games.values()):
+            await followed.resend_if_quiet()
 
     # Polling
 
@@ -131,7 +84,7 @@ class Follower:
             return await self._miss(followed)
         delayed = len(game.moves) > UNDELAYED_PLIES
         if game.finished or not followed.game or (fresh and not followed.streaming) or _adds_to(followed.game, game):
-            await self._send(followed, game, DELAY if delayed else 0, may_shrink=fresh and delayed)
+            await followed.send(game, DELAY if delayed else 0, may_shrink=fresh and delayed)
         followed.misses = 0
         slow = followed.streaming or game.speed == "correspondence"
         followed.poll_at = time.monotonic() + self.pace.seconds(7 if slow else 1)
@@ -156,18 +109,6 @@ class Follower:
         self.games.pop(followed.id, None)
         self._resting[followed.id] = time.monotonic() + rest
         self._close_stream(followed)
-
-    async def _send(self, followed: Followed, game: Game, behind: int, *, may_shrink: bool) -> None:
-        """Unless it tells nothing new, as the replay at the start of every stream does not."""
-        async with followed.lock:
-            if known := followed.game:
-                game = _keeping_berserk(game, known)
-                was, now = _shown(known, followed.behind), _shown(game, behind)
-                stale = was == now or (was[: len(now)] == now and not may_shrink)
-                if game == known or (not game.finished and (known.finished or stale)):
-                    return
-            await self.sink.game(game, followed.source, behind)
-            followed.game, followed.behind, followed.sent_at = game, behind, time.monotonic()
 
     # Streams
 
@@ -218,7 +159,7 @@ class Follower:
         followed.stream_at = time.monotonic() + self.pace.after(followed.stream_failures)
 
     async def _stream(self, followed: Followed) -> None:
-        moves, opened_at = MoveStream(), time.monotonic()
+        moves, opened_at, was_cautious = MoveStream(), time.monotonic(), self.pace.cautious
         lines = self._lichess.stream(f"/api/stream/game/{followed.id}", pool=Pool("moves", self._settings.move_streams))
         try:
             async with aclosing(lines):
@@ -226,10 +167,11 @@ class Follower:
                     assert followed.game
                     followed.streaming = True
                     if heard := moves.hear(line, followed.game):
-                        await self._send(followed, heard.game, heard.behind, may_shrink=heard.took_back)
-        except RateLimited:  # perhaps another program at this address holds some of the streams
+                        await followed.send(heard.game, heard.behind, may_shrink=heard.took_back)
+        except RateLimited:
+            if was_cautious:  # not the first: another program at this address may hold some of the streams
+                self._most_streams = sum(other.streaming for other in self.games.values())
             self.pace.slow_down()
-            self._most_streams = sum(other.streaming for other in self.games.values())
         except (LichessError, OutOfStep) as error:
             log.debug("The stream of %s ended: %s", followed.id, error)
         except Exception as error:
@@ -237,45 +179,6 @@ class Follower:
         if time.monotonic() - opened_at > self.pace.seconds(10):
             followed.stream_failures = 0
 
-    # Status
-
-    async def _report(self) -> None:
-        status = LichessStatus(
-            state="ok",
-            message="Following Lichess.",
-            notes=tuple(self.notes.values()),
-            games=len(self.games),
-            streams=sum(followed.streaming for followed in self.games.values()),
-        )
-        if await self._lichess.limiter.paused_for():
-            self.pace.slow_down()
-            message = "Lichess has asked us to slow down. New games and polled moves will come after a short pause."
-            status = status.model_copy(update={"state": "paused", "message": message})
-        elif self._lichess.trouble:
-            message = f"{self._lichess.trouble} Still trying."
-            status = status.model_copy(update={"state": "unreachable", "message": message})
-        if status.state == "unreachable" != self._status.state:
-            log.warning("%s Meanwhile the page takes a PGN file, and --replay plays classic games.", status.message)
-        elif status.state == "ok" != self._status.state:
-            log.info("Following Lichess again.")
-        self._status = status
-        await self.sink.status(status)
-        for followed in list(self.games.values()):
-            async with followed.lock:
-                if followed.game and time.monotonic() - followed.sent_at > RESEND_SECONDS:
-                    await self.sink.game(followed.game, followed.source, followed.behind)
-                    followed.sent_at = time.monotonic()
-
-
-def _shown(game: Game, behind: int) -> tuple[str, ...]:
-    return game.moves[: max(len(game.moves) - DELAY + behind, 0)]
-
 
 def _adds_to(known: Game, game: Game) -> bool:
     return game.moves[: len(known.moves)] == known.moves
-
-
-def _keeping_berserk(game: Game, known: Game) -> Game:
-    """Only an arena's own export says who went berserk."""
-    seats = zip(("white", "black"), game.players, known.players, strict=True)
-    return game.model_copy(update={colour: was for colour, now, was in seats if was.berserk and not now.berserk})

@@ -10,10 +10,6 @@ from tests.standin.server import HTML, STANDIN, error, flag
 
 routes = web.RouteTableDef()
 PGN = "application/x-chess-pgn"
-CHANNELS = (
-    "best", "bullet", "blitz", "rapid", "classical", "ultraBullet", "bot", "computer", "chess960", "crazyhouse",
-    "antichess", "atomic", "horde", "kingOfTheHill", "racingKings", "threeCheck",
-)  # fmt: skip
 
 
 def game_of(request):
@@ -108,8 +104,9 @@ async def export_swiss(request):
 
 
 @routes.get("/api/broadcast/round/{id}.pgn")
-async def export_round(request):
-    event = event_of(request, "round")
+@routes.get("/api/broadcast/{id}.pgn")
+async def export_broadcast(request):
+    event = event_of(request, "round" if "/round/" in request.path else "broadcast")
     await many_games(request, list(event.games), broadcast=event.id)
 
 

@@ -151,7 +151,7 @@ class StandIn:
         return game.finish(data["status"], data.get("winner"))
 
     def add_event(self, kind, event_id):
-        """`kind` is "arena", "swiss" or "round". Append a broadcast round's LiveGames to its `games`."""
+        """`kind` is "arena", "swiss", "round" or "broadcast". Append a broadcast's LiveGames to its `games`."""
         return self.events.setdefault(event_id, Event(kind, event_id))
 
     def games_of(self, name):

@@ -83,8 +83,9 @@ async def tv_feed(request):
 
 
 @routes.get("/api/stream/broadcast/round/{id}.pgn")
+@routes.get("/api/stream/broadcast/tour/{id}.pgn")
 async def broadcast(request):
-    standin, event = request.app[STANDIN], event_of(request, "round")
+    standin, event = request.app[STANDIN], event_of(request, "round" if "/round/" in request.path else "broadcast")
     with standin.limited("broadcasts"), changes(lambda: {it.id: it.pgn(True, event.id) for it in event.games}) as queue:
         async with standin.outlet(request, PGN) as out:
             while True:

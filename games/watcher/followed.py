@@ -1,0 +1,81 @@
+"""One followed game, and what of it is worth telling the sink."""
+
+import asyncio
+import time
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Literal, Protocol
+
+from games.game import Game
+from games.status import LichessStatus
+from games.watcher.movestream import DELAY
+
+Source = Literal["lichess", "tv", "broadcast"]
+
+RESEND_SECONDS = 60
+
+
+class Sink(Protocol):
+    async def game(self, game: Game, source: Source, behind: int) -> None:
+        """What a game now is. Lichess withholds `behind` plies of it; holding back the rest is the sink's job."""
+
+    async def skipped(self, game_id: str, reason: str, seconds: float) -> None: ...
+
+    async def status(self, status: LichessStatus) -> None: ...
+
+    async def wanted(self) -> list[str]:
+        """The ids of the games being looked at."""
+
+
+class Rank(IntEnum):
+    LOOKED_AT = 0
+    NAMED = 1
+    FOUND = 2  # in an event, or on TV
+    LEFT = 3  # it was looked at; it is followed to its end so that its players do not count as playing for ever
+
+
+@dataclass(eq=False)
+class Followed:
+    id: str
+    source: Source
+    rank: Rank
+    sink: Sink
+    game: Game | None = None  # as last sent
+    behind: int = 0
+    sent_at: float = 0
+    poll_at: float = 0
+    misses: int = 0
+    stream: asyncio.Task[None] | None = None
+    streaming: bool = False
+    stream_at: float = 0
+    stream_failures: int = 0
+    _lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    async def send(self, game: Game, behind: int, *, may_shrink: bool) -> None:
+        """Unless it tells nothing new, as the replay at the start of every stream does not."""
+        async with self._lock:
+            if known := self.game:
+                game = _keeping_berserk(game, known)
+                was, now = _shown(known, self.behind), _shown(game, behind)
+                stale = was == now or (was[: len(now)] == now and not may_shrink)
+                if game == known or (not game.finished and (known.finished or stale)):
+                    return
+            await self.sink.game(game, self.source, behind)
+            self.game, self.behind, self.sent_at = game, behind, time.monotonic()
+
+    async def resend_if_quiet(self) -> None:
+        """The sink may have lost the game, or taken its silence for its end."""
+        async with self._lock:
+            if self.game and time.monotonic() - self.sent_at > RESEND_SECONDS:
+                await self.sink.game(self.game, self.source, self.behind)
+                self.sent_at = time.monotonic()
+
+
+def _shown(game: Game, behind: int) -> tuple[str, ...]:
+    return game.moves[: max(len(game.moves) - DELAY + behind, 0)]
+
+
+def _keeping_berserk(game: Game, known: Game) -> Game:
+    """Only an arena's own export says who went berserk."""
+    seats = zip(("white", "black"), game.players, known.players, strict=True)
+    return game.model_copy(update={colour: was for colour, now, was in seats if was.berserk and not now.berserk})

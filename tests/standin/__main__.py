@@ -1,0 +1,39 @@
+"""`python -m tests.standin`: the stand-in as a server, with the classics being played on TV and in an arena."""
+
+import asyncio
+import itertools
+from contextlib import suppress
+
+import typer
+
+from games.classics import classic_games
+from tests.standin.server import StandIn
+
+CHANNELS = ("best", "bullet", "blitz", "rapid", "classical")
+
+
+async def play_on(standin, channel, games, move_seconds):
+    for classic in games:
+        names = (player.name.split()[-1] for player in classic.players)
+        game = standin.tv[channel] = standin.add_game(*names, clock=(600, 0), speed="rapid", arena="Classics")
+        for move in classic.moves:
+            await asyncio.sleep(move_seconds)
+            game.play(move)
+        game.finish("resign", "white" if classic.result == "1-0" else "black")
+
+
+async def serve(port, move_seconds):
+    async with StandIn(port) as standin:
+        standin.keep_alive, standin.games_per_second = 50, 30
+        print(f"PLYPRINT_LICHESS_URL={standin.url}", flush=True)
+        games = itertools.cycle(classic_games())
+        await asyncio.gather(*(play_on(standin, channel, games, move_seconds) for channel in CHANNELS))
+
+
+def main(port: int = 0, move_seconds: float = 1):
+    with suppress(KeyboardInterrupt):
+        asyncio.run(serve(port, move_seconds))
+
+
+if __name__ == "__main__":
+    typer.run(main)
