@@ -1,0 +1,26 @@
+"""Chess in Numba: the rules, and the facts about each move that the networks read."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Numba notices a change only in a cached function's own file, so the cache is named after all of them.
+_sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+CACHE = platformdirs.user_cache_path("plyprint") / "compiled" / hashlib.sha256(_sources).hexdigest()[:12]
+vars(numba.config)["CACHE_DIR"] = str(CACHE)
+
+
+def inner(function: Function) -> Function:
+    """For code that allocates nothing: counting references to its arrays would cost more than its work."""
+    return cast(Function, numba.njit(function, _nrt=False, no_cpython_wrapper=True, error_model="numpy"))
+
+
+def entry(function: Function) -> Function:
+    """For code that Python calls. It is compiled once on each machine."""
+    return cast(Function, numba.njit(function, cache=True, nogil=True, error_model="numpy"))

@@ -1,0 +1,32 @@
+"""Where the weights are, and what they are called. Free of torch, for the processes that only read results."""
+
+import hashlib
+import os
+from pathlib import Path
+
+SHIPPED = Path(__file__).parent / "weights"
+MOVES_FILE = "moves.safetensors"
+STYLE_FILE = "style.safetensors"
+
+
+def weights_folder() -> Path:
+    return Path(os.environ.get("PLYPRINT_WEIGHTS") or SHIPPED)
+
+
+def weights_file(folder: Path, name: str) -> Path:
+    path = folder / name
+    if not path.is_file():
+        raise FileNotFoundError(f"{folder} has no {name}; see docs/training.md for the command that makes it")
+    return path
+
+
+def fingerprint(folder: Path, *names: str) -> str:
+    return hashlib.sha256(b"".join(weights_file(folder, name).read_bytes() for name in names)).hexdigest()[:12]
+
+
+def moves_id(folder: Path) -> str:
+    return fingerprint(folder, MOVES_FILE)
+
+
+def weights_id(folder: Path) -> str:
+    return fingerprint(folder, MOVES_FILE, STYLE_FILE)

@@ -1,0 +1,92 @@
+"""Game files to a table on disk, once. Memory grows with the number of players, not of games."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from games.game import UNKNOWN, Game
+from games.reader import RawGame, Skipped, check_moves, read_raw
+from models.compiled.rules import moves_from_san
+from models.move_codes import CODE
+from models.table import INFO, Array, GameTable, clocks_of, info_of, whole_seconds
+
+FORMAT = 1
+_COLUMNS: dict[str, Any] = {"moves": np.uint16, "clocks": np.uint16, "starts": np.int64, "info": INFO}
+_CHUNK = 2000
+_DATE = re.compile(r"(\d{4})(?:-(\d\d))?")
+
+OnSkip = Callable[[Path, Skipped], None]
+
+
+def prepare(
+    files: Sequence[Path], folder: Path, on_skip: OnSkip, advance: Callable[[int], None] = lambda _games: None
+) -> GameTable:
+    """The files' games. A folder that already holds these very files is opened as it is."""
+    sources = [[str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns] for path in files]
+    manifest = folder / "table.json"
+    known = json.loads(manifest.read_text()) if manifest.exists() else {}
+    if (known.get("format"), known.get("sources")) != (FORMAT, sources):
+        folder.mkdir(parents=True, exist_ok=True)
+        manifest.unlink(missing_ok=True)
+        known = {"format": FORMAT, "sources": sources, "names": _write(files, folder, on_skip, advance)}
+        manifest.with_suffix(".partial").write_text(json.dumps(known))
+        manifest.with_suffix(".partial").replace(manifest)
+    moves, clocks, starts, info = (np.asarray(np.memmap(folder / name, kind, "r")) for name, kind in _COLUMNS.items())
+    return GameTable(moves, clocks, starts, info, known["names"])
+
+
+def _write(files: Sequence[Path], folder: Path, on_skip: OnSkip, advance: Callable[[int], None]) -> list[str]:
+    players: dict[str, tuple[int, str]] = {}
+
+    def number(name: str) -> int:
+        return -1 if name == UNKNOWN else players.setdefault(name.casefold(), (len(players), name))[0]
+
+    with ExitStack() as stack:
+        out = {name: stack.enter_context((folder / name).open("wb")) for name in _COLUMNS}
+        out["starts"].write(np.zeros(1, np.int64).tobytes())
+        played, plies = _played(files, on_skip), 0
+        while chunk := list(islice(played, _CHUNK)):
+            ends = plies + np.cumsum([len(moves) for _, moves in chunk])
+            info = [
+                info_of(game, (number(game.white.name), number(game.black.name)), _month(game)) for game, _ in chunk
+            ]
+            clocks = [clock for game, moves in chunk for clock in clocks_of(game, len(moves))]
+            out["moves"].write(np.concatenate([moves for _, moves in chunk]).tobytes())
+            out["clocks"].write(whole_seconds(clocks).tobytes())
+            out["starts"].write(ends.tobytes())
+            out["info"].write(np.array(info, INFO).tobytes())
+            plies = int(ends[-1])
+            advance(len(chunk))
+    if not plies:
+        raise ValueError(f"no game with moves in {', '.join(map(str, files))}")
+    return [name for _, name in players.values()]
+
+
+def _played(files: Sequence[Path], on_skip: OnSkip) -> Iterator[tuple[Game, Array]]:
+    for path in files:
+        for raw in read_raw(path):
+            item = raw if isinstance(raw, Skipped) else _resolve(raw)
+            if isinstance(item, Skipped):
+                on_skip(path, item)
+            elif len(item[1]):
+                yield item
+
+
+def _resolve(raw: RawGame) -> tuple[Game, Array] | Skipped:
+    """Compiled code takes plain SAN; the reader takes the rarer spellings and words the errors."""
+    moves = np.empty(len(raw.san), np.uint16)
+    if moves_from_san(np.frombuffer(" ".join([*raw.san, ""]).encode(), np.uint8), moves):
+        return raw.game, moves
+    game = check_moves(raw)
+    return game if isinstance(game, Skipped) else (game, np.array([CODE[move] for move in game.moves], np.uint16))
+
+
+def _month(game: Game) -> int:
+    date = _DATE.match(game.date)
+    return 12 * int(date[1]) + int(date[2] or 1) - 1 if date else 0

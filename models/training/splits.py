@@ -1,0 +1,27 @@
+"""What is held out of training for validation. The test games are in files of their own."""
+
+import zlib
+
+import numpy as np
+
+from models.table import Array, GameTable
+
+_CHUNK = 1_000_000
+
+
+def validation_games(games: Array) -> Array:
+    """One game in a hundred, for the move odds."""
+    held: Array = games % 100 == 7
+    return held
+
+
+def validation_players(table: GameTable) -> Array:
+    """One player in eight, by name, for style."""
+    return np.array([zlib.crc32(name.casefold().encode()) % 8 == 0 for name in table.names], bool)
+
+
+def games_per_player(table: GameTable) -> Array:
+    counts = np.zeros(len(table.names) + 1, np.int64)
+    for first in range(0, len(table), _CHUNK):
+        counts += np.bincount(table.info["player"][first : first + _CHUNK].ravel() + 1, minlength=len(counts))
+    return counts[1:]

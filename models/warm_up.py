@@ -1,0 +1,19 @@
+"""Compile, or load from the cache, before the first real position, and say so when it takes a while."""
+
+import sys
+from functools import cache
+
+import numpy as np
+
+from models.compiled import CACHE
+from models.compiled.encode import encode
+from models.compiled.rules import START, first_illegal
+
+
+@cache
+def warm_up() -> None:
+    if not any(CACHE.glob("*/encode.*.nbc")):
+        print("Compiling the chess code. This happens once, and takes about half a minute.", file=sys.stderr)
+    moves, zero = np.zeros(0, np.uint16), np.zeros(1, np.int64)
+    first_illegal(START, moves, np.zeros(2, np.int64), zero)
+    encode(START, moves, zero, zero)
