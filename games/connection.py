@@ -5,6 +5,7 @@ import json
 import logging
 import math
 import threading
+import time
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable, Mapping
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager, suppress
 from importlib.metadata import version
@@ -98,7 +99,8 @@ class _Session(requests.Session):
     def request(self, method: Any, url: Any, *args: Any, **options: Any) -> requests.Response:
         params = options.get("params") or {}
         options["params"] = {name: json.dumps(it) if isinstance(it, bool) else it for name, it in params.items()}
-        return super().request(method, url, *args, **options | {"timeout": self.timeout})
+        options["timeout"] = self.timeout
+        return super().request(method, url, *args, **options)
 
 
 class Connection:
@@ -114,6 +116,7 @@ class Connection:
     ) -> None:
         self.settings, self.limiter, self.patient, self.background = settings, limiter, patient, background
         self.trouble: str | None = None  # why Lichess could not be reached, until it is reached again
+        self.reached_at = -math.inf
 
     async def __aenter__(self) -> Self:
         operator = f" user:{self.settings.operator}" if self.settings.operator else ""
@@ -196,9 +199,9 @@ class Connection:
                 try:
                     async with aclosing(_in_thread(lambda: fetch(self._berserk))) as items:
                         async for item in items:
-                            self.trouble = None
+                            self._reached()
                             yield item
-                    self.trouble = None
+                    self._reached()
                 except berserk.exceptions.ResponseError as error:
                     # Before the slot is freed, so that nobody slips in between a 429 and its pause.
                     raise await self._failure(
@@ -233,7 +236,7 @@ class Connection:
             async with self._http.request(method, url, headers=headers, allow_redirects=False, **options) as response:
                 if response.status >= 300:
                     raise await self._failure(response.status, await response.read(), response.headers)
-                self.trouble = None
+                self._reached()
                 yield response
         except (aiohttp.ClientError, TimeoutError) as error:
             raise self._unreachable(error) from error
@@ -248,6 +251,9 @@ class Connection:
             return json.loads(text)
         except ValueError as error:
             raise self._unreachable(error) from error
+
+    def _reached(self) -> None:
+        self.trouble, self.reached_at = None, time.monotonic()
 
     def _unreachable(self, error: Exception | str) -> Unreachable:
         """The libraries' own messages are left out: they are long, and may quote a request."""
@@ -265,7 +271,10 @@ class Connection:
     async def _failure(self, status: int, content: bytes, headers: Mapping[str, str]) -> LichessError:
         if not 400 <= status < 500:
             return self._unreachable(f"it answered {status}")
-        self.trouble = None
+        if status in (401, 403):
+            self.trouble = f"Lichess turns our requests away ({status}). If PLYPRINT_LICHESS_TOKEN is set, check it."
+        else:
+            self._reached()
         body: dict[str, Any] = {}
         with suppress(ValueError, TypeError):  # errors can be HTML
             body = dict(json.loads(content))

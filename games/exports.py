@@ -8,7 +8,7 @@ from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 from games.game import MAX_PLIES, UNKNOWN, Game, Player, Result, Seconds, Speed, speed_of
 from games.limits import BadGame, Limits, RawGame, Skipped
 from games.movetext import printable
-from games.tags import MAX_TEXT, require_standard, with_berserk
+from games.tags import MAX_TEXT, require_standard, tidy_name, with_berserk
 from games.text import too_long
 
 RUNNING = ("created", "started")
@@ -32,7 +32,7 @@ class Seat(BaseModel):
     def player(self) -> Player:
         nameless = UNKNOWN if self.ai_level is None else f"lichess AI level {self.ai_level}"
         return Player(
-            name=printable(self.user.name, MAX_TEXT) if self.user else nameless,
+            name=tidy_name(self.user.name) if self.user else nameless,
             title=printable(self.user.title, 8) if self.user and self.user.title else None,
             rating=self.rating or None,
             provisional=self.provisional,

@@ -9,9 +9,16 @@ from games.movetext import printable
 
 START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq"
 MAX_TEXT = 200
-RESULTS: dict[str, Result] = {"1-0": "1-0", "0-1": "0-1", "*": "*"} | dict.fromkeys(
-    ("1/2-1/2", "1/2", "½-½", "0.5-0.5"), "1/2-1/2"
-)
+_DRAW: Result = "1/2-1/2"
+RESULTS: dict[str, Result] = {
+    "1-0": "1-0",
+    "0-1": "0-1",
+    "*": "*",
+    _DRAW: _DRAW,
+    "1/2": _DRAW,
+    "½-½": _DRAW,
+    "0.5-0.5": _DRAW,
+}
 
 _STANDARD = {"", "?", "standard", "chess", "normal", "classical", "from position", "fromposition"}
 _LICHESS_GAME = re.compile(r"(?:https?://)?lichess\.org/([A-Za-z0-9]{8})(?:[A-Za-z0-9_-]{4})?(?:/white|/black)?")
@@ -28,7 +35,7 @@ _AI = re.compile(r"lichess ai level (\d)", re.I)
 
 
 def require_standard(variant: str, fen: str | None) -> None:
-    if variant.casefold() not in _STANDARD:
+    if variant.strip().casefold() not in _STANDARD:
         raise BadGame(f"it is {printable(variant, 30)}, not standard chess")
     if fen and fen != "startpos" and fen.split()[:3] != START.split():
         raise BadGame("it starts from a set-up position")
@@ -72,6 +79,10 @@ def with_berserk(game: Game) -> Game:
     return game
 
 
+def tidy_name(text: str) -> str:
+    return " ".join(printable(text, MAX_TEXT).split()) or UNKNOWN
+
+
 def _origin(tags: Mapping[str, str]) -> tuple[Site, str, str]:
     """The site whose ratings the game has, its Lichess id, and its address."""
     place = tags.get("site", "")[:MAX_TEXT]
@@ -105,11 +116,11 @@ def _time_control(text: str, site: Site, clocks: Sequence[float | None]) -> tupl
 
 
 def _player(tags: Mapping[str, str], colour: str) -> Player:
-    name = " ".join(printable(tags.get(colour, ""), MAX_TEXT).split())
+    name = tidy_name(tags.get(colour, ""))
     rating = _RATING.fullmatch(tags.get(colour + "elo", ""))
     level = _AI.fullmatch(name)
     return Player(
-        name=UNKNOWN if name in ("", "Anonymous") else name,
+        name=UNKNOWN if name == "Anonymous" else name,
         rating=int(rating[1]) if rating else None,
         provisional=bool(rating and rating[2]),
         title=printable(tags.get(colour + "title", ""), 8).strip("-?") or None,

@@ -2,6 +2,7 @@
 
 import math
 import time
+from typing import cast
 
 from redis.asyncio import Redis
 
@@ -31,7 +32,8 @@ async def want(redis: Redis, game_id: str) -> None:
 
 async def wanted(redis: Redis) -> list[str]:
     """The games being looked at, but not those that are stored whole or that come from elsewhere."""
-    ids = [game_id.decode() for game_id in await redis.zrangebyscore(WANTED, time.time(), "+inf")]
+    members = cast(list[bytes], await redis.zrangebyscore(WANTED, time.time(), "+inf"))
+    ids = [member.decode() for member in members]
     pipe = redis.pipeline(transaction=False)
     for game_id in ids:
         pipe.hmget(game_key(game_id), ["next", "update"])

@@ -1,6 +1,7 @@
 """Tells the sink, and the log, how the watching goes."""
 
 import logging
+import time
 
 from games.lichess import Lichess
 from games.status import LichessStatus
@@ -31,7 +32,8 @@ class Report:
         if await self._lichess.limiter.paused_for():
             self._follower.pace.slow_down()
             status = LichessStatus(state="paused", message="Lichess has asked us to slow down, so games may lag.")
-        elif self._lichess.trouble:
+        elif self._lichess.trouble and time.monotonic() - self._lichess.reached_at > self._follower.pace.seconds(3):
+            # Not at once: one failing endpoint among sound ones is no outage.
             status = LichessStatus(state="unreachable", message=f"{self._lichess.trouble} Still trying.")
         if status.state != self._state:
             self._state = status.state

@@ -185,6 +185,21 @@ async def test_it_says_once_that_lichess_is_away_and_keeps_trying(lichess, caplo
     assert "--replay" in caplog.text
 
 
+async def test_a_bad_token_shows_in_the_status(lichess):
+    lichess.fail("", 401, times=math.inf)
+    async with watching(lichess, "tv") as sink:
+        await until(lambda: "PLYPRINT_LICHESS_TOKEN" in sink.latest.message)
+
+
+async def test_a_second_429_for_a_stream_leaves_the_game_to_polling(lichess):
+    game = lichess.add_game().play(MOVES[:9])
+    lichess.fail("/api/stream/game", 429, times=math.inf)
+    async with watching(lichess, f"game:{game.id}") as sink:
+        await until(lambda: len(lichess.seen("/api/stream/game")) >= 2)
+        for move in MOVES[9:14]:
+            await sink.caught_up(game.play(move))
+
+
 async def test_tv_follows_its_channels_and_the_next_featured_game(lichess):
     first, rapid, wild = (lichess.add_game(variant=it).play(MOVES[:9]) for it in ("standard", "standard", "atomic"))
     lichess.tv = {"best": first, "rapid": rapid, "atomic": wild}
