@@ -35,5 +35,9 @@ for _info in pkgutil.iter_modules(plyprint.commands.__path__):
 def main() -> None:
     try:
         app()
-    except (ValueError, OSError) as error:
-        sys.exit(f"plyprint: {error}")
+    except (ValueError, OSError, ExceptionGroup) as error:
+        if isinstance(error, ExceptionGroup) and error.split((ValueError, OSError))[1]:
+            raise
+        from plyprint.errors import one_line
+
+        sys.exit(f"plyprint: {one_line(error)}")

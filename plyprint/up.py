@@ -10,12 +10,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from games.lichess import LichessSettings
 from redis.asyncio import Redis
 from redis.exceptions import RedisError
 
 from extension_api import app
 from extension_api.settings import ApiSettings
+from games.lichess import LichessSettings
 from plyprint.private_redis import PrivateRedis
 from plyprint.watching import run_replay, run_watcher
 from store import overlays, workers
@@ -55,20 +55,21 @@ async def run_all(plan: Plan, redis_url: str, private: PrivateRedis | None) -> N
             parts.create_task(app.serve(redis, plan.api, on_ready=announce))
             await listening.wait()
             parts.create_task(_keep_worker(redis_url))
-            parts.create_task(_feed(redis, plan))
+            parts.create_task(keep_running("The watcher", lambda: run_watcher(redis, plan.watch, tv=not plan.replay)))
+            if plan.replay:
+                parts.create_task(_replay(redis, plan))
             if private:
                 parts.create_task(_keep_redis(private))
             if LichessSettings().token:
                 parts.create_task(_run_bot(redis))
 
 
-async def _feed(redis: Redis, plan: Plan) -> None:
-    async with asyncio.TaskGroup() as feeds:
-        if plan.watch or not plan.replay:
-            feeds.create_task(keep_running("The watcher", lambda: run_watcher(redis, plan.watch)))
-        if plan.replay:
-            await keep_running("Waiting for a worker", lambda: _worker_ready(redis))  # or the openings would be missed
-            await run_replay(redis, plan.replay_file, plan.speed)
+async def _replay(redis: Redis, plan: Plan) -> None:
+    await keep_running("Waiting for a worker", lambda: _worker_ready(redis))  # or the openings would be missed
+    try:
+        await run_replay(redis, plan.replay_file, plan.speed)
+    except (ValueError, OSError) as error:  # the games before the damage are still worth showing
+        log.warning("The replay stopped early: %s", error)
 
 
 async def _worker_ready(redis: Redis) -> None:

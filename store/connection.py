@@ -19,8 +19,8 @@ def connect(url: str) -> Redis:
         max_connections=512,  # each call that awaits a worker holds one
         socket_connect_timeout=5,
         socket_timeout=None,  # blocking reads set their own; keep-alives find a dead peer
-        socket_keepalive=True,
         retry=Retry(ExponentialBackoff(cap=0.2, base=0.05), 2),
+        **({} if url.startswith("unix:") else {"socket_keepalive": True}),
     )
     return Redis.from_pool(pool)
 

@@ -24,12 +24,12 @@ def worker(
 
 
 async def _work(redis_url: str) -> None:
-    log.info("Loading the models (a first start also compiles the move code, which can take a minute)")
+    log.info("Loading the models")
     import torch
-    from insight.live import analyse
-    from models.predictor import Predictor
 
     from games.classics import classic_games
+    from insight.live import analyse
+    from models.predictor import Predictor
     from store.connection import connect
     from worker.service import serve
     from worker.settings import WorkerSettings
@@ -37,7 +37,7 @@ async def _work(redis_url: str) -> None:
     settings = WorkerSettings()
     torch.set_num_threads(settings.threads)
     predictor = Predictor.load()
-    analyse(predictor, classic_games()[:1])  # compile now, before we hold shards and calls wait on us
+    analyse(predictor, classic_games()[:1])  # warm up before we hold shards and calls wait on us
     gc.freeze()  # or each full collection walks all of PyTorch, and holds up a batch for a tenth of a second
     log.info("The worker is ready, on %s", predictor.device, extra={"weights": predictor.weights_id})
     async with connect(redis_url) as redis:

@@ -1,19 +1,19 @@
 """One player's games, from a file or from Lichess."""
 
 import asyncio
-import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from rich.progress import Progress
 
-from games.game import Side
+from games.game import Game, Side
 from games.players import colour_of, pick_player, sides_of
 from games.reader import RawGame, Skipped, check_moves, read_raw
+from games.targets import USER_NAME
 from plyprint.offline import terminal
 
 LICHESS_GAMES = 100
-_LICHESS_NAME = re.compile(r"[A-Za-z0-9][\w-]{1,29}", re.ASCII)
 
 
 class Collected(NamedTuple):
@@ -23,7 +23,7 @@ class Collected(NamedTuple):
 
 
 def collect(source: str, name: str | None, most: int | None, progress: Progress) -> Collected:
-    if Path(source).exists() or not _LICHESS_NAME.fullmatch(source):
+    if Path(source).exists() or not USER_NAME.fullmatch(source):
         found = _from_file(Path(source), name, progress)
     else:
         with terminal.step(progress, f"Fetching {source}'s games from Lichess"):
@@ -39,7 +39,7 @@ def _from_file(path: Path, name: str | None, progress: Progress) -> Collected:
     skipped: list[Skipped] = []
     with terminal.open_seekable(path) as file:
         with terminal.reading(progress, file, "Finding the player") as stream:
-            player = pick_player((raw.game for raw in read_raw(stream) if isinstance(raw, RawGame)), name)
+            player = pick_player(_headers(read_raw(stream)), name)
         with terminal.reading(progress, file, f"Reading {terminal.printable(player)}'s games") as stream:
             for raw in read_raw(stream):
                 if isinstance(raw, Skipped) or colour_of(raw.game, player) is not None:
@@ -53,10 +53,28 @@ def _from_file(path: Path, name: str | None, progress: Progress) -> Collected:
     return Collected(player, sides, skipped)
 
 
-async def _from_lichess(account: str, name: str | None, most: int) -> Collected:
-    from games.lichess import Lichess, LichessSettings, LocalLimiter
+def _headers(items: Iterable[RawGame | Skipped]) -> Iterator[Game]:
+    usable, skipped = False, None
+    for item in items:
+        if isinstance(item, Skipped):
+            skipped = skipped or item
+        else:
+            usable = True
+            yield item.game
+    if not usable:
+        raise ValueError(f"no game in the file could be used ({skipped})")
 
-    async with Lichess(LichessSettings(), LocalLimiter()) as lichess:
-        games = await lichess.user_games(account, most)
+
+async def _from_lichess(account: str, name: str | None, most: int) -> Collected:
+    from games.lichess import Lichess, LichessError, LichessSettings, LocalLimiter
+
+    try:
+        async with Lichess(LichessSettings(), LocalLimiter()) as lichess:
+            fetched = await lichess.user_games(account, most)
+    except LichessError as error:
+        raise LichessError(f"no file is named {account}, so it was taken for a Lichess name. {error}") from None
+    games = [game for game in fetched if isinstance(game, Game)]
+    if not games:
+        raise ValueError(f"{account} has no finished games of standard chess on Lichess")
     player = pick_player(games, name or account)
-    return Collected(player, sides_of(games, player), [])
+    return Collected(player, sides_of(games, player), [game for game in fetched if isinstance(game, Skipped)])

@@ -1,6 +1,5 @@
 """Progress and remarks go to standard error, so that standard output holds the result alone."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,10 +10,10 @@ from typing import TYPE_CHECKING, BinaryIO
 from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
+from games import movetext
+
 if TYPE_CHECKING:
     from models.predictor import Predictor
-
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -23,7 +22,7 @@ def console(*, stderr: bool = False) -> Console:
 
 
 def printable(text: str) -> str:
-    return _CONTROL.sub("\ufffd", text)
+    return movetext.printable(text, len(text))
 
 
 def progress_bar(*, wanted: bool = True) -> Progress:
