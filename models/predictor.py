@@ -10,7 +10,6 @@ from torch import Tensor
 
 from games.game import Game, Side
 from models import location
-from models.warm_up import warm_up
 from models.devices import Runner
 from models.move_codes import UCI
 from models.move_net import Context, MoveNet, MoveShape
@@ -18,6 +17,7 @@ from models.outlook import Outlook
 from models.style_net import StyleNet, StyleShape
 from models.table import Array, GameTable, IllegalGame, SideMoves, ranges
 from models.taste import MOST_MOVES, Choices, fit_taste
+from models.warm_up import warm_up
 from models.weights_file import load_weights
 
 
@@ -97,6 +97,10 @@ class Predictor:
         odds = self._odds(table, which, plies, taste)
         return [[next(odds) for _ in game.moves] for game in games]
 
+    def odds_at(self, games: Sequence[Game], which: Array, plies: Array) -> Iterator[dict[str, float]]:
+        """The odds at `plies[i]` of `games[which[i]]`, for those who need only some."""
+        return self._odds(checked_table(games), which, plies, None)
+
     def next_odds(self, game: Game, taste: Array | None = None, fen: str | None = None) -> dict[str, float]:
         """The odds after the game's last move. Its moves start from `fen`, if that is given."""
         return next(self._odds(checked_table([game], fen), np.array([0]), np.array([len(game.moves)]), taste))
@@ -117,8 +121,10 @@ class Predictor:
         table = checked_table([side.game for side in sides])
         return self.read_table(table, np.arange(len(sides)), np.array([s.colour for s in sides], int), skip_moves)
 
-    def read_table(self, table: GameTable, games: Array, colours: Array, skip_moves: int = 0) -> Iterator[Reading]:
-        for moves in SideMoves.batches(table, games, colours, skip_moves, self.runner.batch):
+    def read_table(
+        self, table: GameTable, games: Array, colours: Array, skip_moves: int = 0, until: int | None = None
+    ) -> Iterator[Reading]:
+        for moves in SideMoves.batches(table, games, colours, skip_moves, self.runner.batch, until):
             yield Reading.of(self.moves, self.runner, table, moves)
 
     def embed(self, reading: Reading) -> Array:

@@ -1,5 +1,6 @@
 """Game files to a table on disk, once. Memory grows with the number of players, not of games."""
 
+import hashlib
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -22,26 +23,27 @@ _CHUNK = 2000
 _DATE = re.compile(r"(\d{4})(?:-(\d\d))?")
 
 OnSkip = Callable[[Path, Skipped], None]
+Progress = Callable[[str, int, int], None]  # what, how many done, and of how many (0 if unknown)
 
 
-def prepare(
-    files: Sequence[Path], folder: Path, on_skip: OnSkip, advance: Callable[[int], None] = lambda _games: None
-) -> GameTable:
-    """The files' games. A folder that already holds these very files is opened as it is."""
-    sources = [[str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns] for path in files]
-    manifest = folder / "table.json"
-    known = json.loads(manifest.read_text()) if manifest.exists() else {}
-    if (known.get("format"), known.get("sources")) != (FORMAT, sources):
+def table_folder(work: Path, files: Sequence[Path]) -> Path:
+    """Named after the files as they are now, so that a changed file is prepared again."""
+    sources = [FORMAT, *([str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns] for path in files)]
+    return work / f"games-{hashlib.sha256(json.dumps(sources).encode()).hexdigest()[:12]}"
+
+
+def prepare(files: Sequence[Path], folder: Path, on_skip: OnSkip, progress: Progress = lambda *_: None) -> GameTable:
+    """The files' games, from their `table_folder` if it holds them already."""
+    names = folder / "names.json"  # written last, so it marks a whole table
+    if not names.exists():
         folder.mkdir(parents=True, exist_ok=True)
-        manifest.unlink(missing_ok=True)
-        known = {"format": FORMAT, "sources": sources, "names": _write(files, folder, on_skip, advance)}
-        manifest.with_suffix(".partial").write_text(json.dumps(known))
-        manifest.with_suffix(".partial").replace(manifest)
+        names.with_suffix(".partial").write_text(json.dumps(_write(files, folder, on_skip, progress)))
+        names.with_suffix(".partial").replace(names)
     moves, clocks, starts, info = (np.asarray(np.memmap(folder / name, kind, "r")) for name, kind in _COLUMNS.items())
-    return GameTable(moves, clocks, starts, info, known["names"])
+    return GameTable(moves, clocks, starts, info, json.loads(names.read_text()))
 
 
-def _write(files: Sequence[Path], folder: Path, on_skip: OnSkip, advance: Callable[[int], None]) -> list[str]:
+def _write(files: Sequence[Path], folder: Path, on_skip: OnSkip, progress: Progress) -> list[str]:
     players: dict[str, tuple[int, str]] = {}
 
     def number(name: str) -> int:
@@ -50,7 +52,7 @@ def _write(files: Sequence[Path], folder: Path, on_skip: OnSkip, advance: Callab
     with ExitStack() as stack:
         out = {name: stack.enter_context((folder / name).open("wb")) for name in _COLUMNS}
         out["starts"].write(np.zeros(1, np.int64).tobytes())
-        played, plies = _played(files, on_skip), 0
+        played, plies, games = _played(files, on_skip), 0, 0
         while chunk := list(islice(played, _CHUNK)):
             ends = plies + np.cumsum([len(moves) for _, moves in chunk])
             info = [
@@ -62,7 +64,7 @@ def _write(files: Sequence[Path], folder: Path, on_skip: OnSkip, advance: Callab
             out["starts"].write(ends.tobytes())
             out["info"].write(np.array(info, INFO).tobytes())
             plies = int(ends[-1])
-            advance(len(chunk))
+            progress("preparing games", games := games + len(chunk), 0)
     if not plies:
         raise ValueError(f"no game with moves in {', '.join(map(str, files))}")
     return [name for _, name in players.values()]

@@ -1,0 +1,195 @@
+"""The model step for live games: one MoveNet pass and one cached StyleNet step for each new ply."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from games.game import Game
+from insight.appraisal import Appraisal, tallies
+from insight.gallery import Gallery
+from insight.records import NOBODY, Mover, Prospects, pack
+from insight.tally import TALLY
+from models.move_net import Context
+from models.outlook import Outlook, tokens
+from models.predictor import Predictor
+from models.style_net import StyleCache
+from models.table import Array, GameTable, IllegalGame, ranges
+
+__all__ = ["Advance", "IllegalGame", "LiveEngine", "analyse"]
+
+
+class Advance(NamedTuple):
+    """Keep a game's records before `first`, and append these. A game of n plies has n + 1 records."""
+
+    first: int
+    records: list[bytes]
+
+
+class _Waiting(NamedTuple):
+    """A position's pass, kept until its move is known."""
+
+    codes: Array
+    odds: Array
+    shows: Array
+    rates: Array
+    rows: Tensor
+    expected: Tensor
+
+    def own(self) -> "_Waiting":
+        """A copy that does not keep its whole batch alive."""
+        arrays = self.codes.copy(), self.odds.copy(), self.shows.astype(bool), self.rates.copy()
+        return _Waiting(*arrays, self.rows.clone(), self.expected.clone())
+
+
+class _Seen(NamedTuple):
+    """All of a game that its records depend on."""
+
+    header: bytes
+    moves: bytes
+    clocks: bytes
+
+    @classmethod
+    def of(cls, table: GameTable, game: int) -> "_Seen":
+        first, end = table.starts[game : game + 2].tolist()
+        clocks = table.clocks[first : max(first, end - 1)]  # the last mover's clock matters only at their next turn
+        return cls(table.info[game : game + 1].tobytes(), table.moves[first:end].tobytes(), clocks.tobytes())
+
+    def continues(self, old: "_Seen") -> bool:
+        return self.header == old.header and self.moves.startswith(old.moves) and self.clocks.startswith(old.clocks)
+
+
+@dataclass(slots=True)
+class _State:
+    slots: tuple[int, int]
+    tallies: Array = field(default_factory=lambda: np.zeros((2, TALLY)))
+    seen: _Seen | None = None
+    waiting: _Waiting | None = None
+    records: int = 0
+
+
+class LiveEngine:
+    """Only a cache: a game that it has not seen, or whose past has changed (a takeback), is read from its start."""
+
+    def __init__(self, predictor: Predictor, gallery: Gallery | None = None) -> None:
+        self._predictor, self._gallery = predictor, gallery or Gallery.load(predictor.folder)
+        self._cache = StyleCache(predictor.style)
+        self._games: dict[str, _State] = {}
+
+    def __len__(self) -> int:
+        return len(self._games)
+
+    def forget(self, game_id: str) -> None:
+        if state := self._games.pop(game_id, None):
+            for slot in state.slots:
+                self._cache.give_back(slot)
+
+    @torch.inference_mode()
+    def step(self, games: Sequence[Game]) -> list[Advance | IllegalGame]:
+        """Bring these games, whose ids are distinct, up to date."""
+        table = GameTable.of(games)
+        seen = [_Seen.of(table, i) for i in range(len(games))]
+        firsts = np.array([self._records_kept(game.id, now) for game, now in zip(games, seen, strict=True)], np.int64)
+        illegal = table.first_illegal((firsts - 1).clip(0))
+        results: list[Advance | IllegalGame] = []
+        states: dict[int, _State] = {}
+        for i, (game, first, ply) in enumerate(zip(games, firsts.tolist(), illegal.tolist(), strict=True)):
+            results.append(IllegalGame(game, ply) if ply >= 0 else Advance(first, []))
+            if ply < 0:
+                states[i] = self._games[game.id] if first else self._start(game.id)
+                states[i].seen = None  # so that a step that fails halfway leaves no cache that looks sound
+        which, plies = ranges(firsts, (np.diff(table.starts) + 1 - firsts) * (illegal < 0))
+        size = self._predictor.runner.batch
+        for at in range(0, len(which), size):
+            some = which[at : at + size]
+            records = self._read(table, some, plies[at : at + size], [states[i] for i in some.tolist()])
+            for i, record in zip(some.tolist(), records, strict=True):
+                if isinstance(result := results[i], Advance):
+                    result.records.append(record)
+        for i, state in states.items():
+            state.seen, state.records = seen[i], len(games[i].moves) + 1
+        return results
+
+    def _records_kept(self, game_id: str, now: _Seen) -> int:
+        state = self._games.get(game_id)
+        return state.records if state and state.seen and now.continues(state.seen) else 0
+
+    def _start(self, game_id: str) -> _State:
+        self.forget(game_id)
+        state = self._games[game_id] = _State((self._cache.take(), self._cache.take()))
+        return state
+
+    def _read(self, table: GameTable, games: Array, plies: Array, states: list[_State]) -> list[bytes]:
+        """The records of positions that come in their games' order."""
+        outlook = Outlook.at(self._predictor.moves, self._predictor.runner, table, games, plies)
+        appraisal = Appraisal.of(outlook, Context.at(table, games, plies))
+        rows, expected = outlook.choices()
+        codes, offsets = outlook.positions.codes, outlook.positions.offsets.tolist()
+        left: list[_Waiting] = []
+        prospects: list[Prospects] = []
+        for i, (state, laid_out, mean) in enumerate(zip(states, rows.unbind(), expected.unbind(), strict=True)):
+            own = slice(offsets[i], offsets[i + 1])
+            odds = appraisal.odds[own]
+            now = _Waiting(codes[own], odds, appraisal.shows[own], appraisal.rates[i, 0], laid_out[: len(odds)], mean)
+            if state.waiting:
+                left.append(state.waiting)
+            state.waiting = now if i + 1 < len(states) and states[i + 1] is state else now.own()
+            prospects.append(Prospects(now.codes, odds[:, 0], odds[:, 2:-1]))
+        moved = np.flatnonzero(plies)
+        movers = [NOBODY] * len(states)
+        if left:
+            found = self._movers(table, games[moved], plies[moved] - 1, [states[i] for i in moved], left)
+            for i, mover in zip(moved.tolist(), found, strict=True):
+                movers[i] = mover
+        return list(map(pack, movers, prospects))
+
+    def _movers(
+        self, table: GameTable, games: Array, plies: Array, states: list[_State], left: list[_Waiting]
+    ) -> list[Mover]:
+        """Each player as they stand after these moves, played in the positions `left`."""
+        moves, colours = table.played(games, plies).tolist(), (plies % 2).tolist()
+        chosen = [(before, before.codes.tolist().index(move)) for before, move in zip(left, moves, strict=True)]
+        odds = np.array([before.odds[slot] for before, slot in chosen])
+        shows = np.array([before.shows[slot] for before, slot in chosen], np.float32)
+        added = tallies(odds, shows, np.array([before.rates for before in left]))
+        played = torch.stack([before.rows[slot] for before, slot in chosen])
+        slots = [state.slots[colour] for state, colour in zip(states, colours, strict=True)]
+        vectors = self._embed(tokens(played, torch.stack([before.expected for before in left])), plies // 2, slots)
+        masters, similarities = self._gallery.nearest(vectors)
+        rated = ~np.isnan(table.info["rating"][games, plies % 2])
+        movers = []
+        for i, (state, ply, p) in enumerate(zip(states, plies.tolist(), odds[:, 0].tolist(), strict=True)):
+            tally = state.tallies[ply % 2] = state.tallies[ply % 2] + added[i]
+            rank = 1 + int(np.count_nonzero(left[i].odds[:, 0] > p))
+            movers.append(Mover(ply // 2 + 1, rated[i], rank, p, tally, masters[i], similarities[i]))
+        return movers
+
+    def _embed(self, moves: Tensor, numbers: Array, slots: list[int]) -> Array:
+        """A player with several new moves takes several rounds; everyone else shares the first."""
+        taken: Counter[int] = Counter()
+        rounds = np.empty(len(slots), np.int64)
+        for i, slot in enumerate(slots):
+            rounds[i] = taken[slot]
+            taken[slot] += 1
+        style, device = self._predictor.style, self._predictor.device
+        vectors = moves.new_empty(len(slots), style.shape.size)
+        columns = np.stack([np.arange(len(slots)), numbers, slots])
+        for turn in range(rounds.max() + 1):
+            at, number, where = torch.from_numpy(columns[:, rounds == turn]).to(device)
+            vectors[at] = style.step(moves[at], number, self._cache, where)
+        return vectors.cpu().numpy()
+
+
+def analyse(predictor: Predictor, games: Sequence[Game]) -> list[list[bytes]]:
+    """Each game's records, with nothing cached."""
+    numbered = [game.model_copy(update={"id": str(i)}) for i, game in enumerate(games, 1)]
+    records = []
+    for result in LiveEngine(predictor).step(numbered):
+        if isinstance(result, IllegalGame):
+            raise result
+        records.append(result.records)
+    return records
