@@ -7,11 +7,11 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from insight.overlay import describe
 from redis.asyncio import Redis
 
 from extension_api import metrics
 from extension_api.views import view_without_plies
+from insight.overlay import describe
 from insight.visibility import Access
 from store import overlays
 from store.connection import AWAY
@@ -129,7 +129,8 @@ class Rooms:
             known = len(kept) - 1
             if len(records) != len(moves) + 1 or moves[:known] != before.update.game.moves[:known]:
                 return await self._read(game_id, before, 0)  # moves were taken back since the notice
-        if before and (before.update, before.records) == (stored.update, records):
+        state = stored.update.game, stored.update.source, records
+        if before and (before.update.game, before.update.source, before.records) == state:
             return before
         return Scene(stored.update, records, before)
 

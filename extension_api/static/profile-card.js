@@ -70,7 +70,7 @@ function map({ place, style, player }, masters) {
     near.map((master) => label(master, surname(master.name), "near")),
     masters.filter((master) => LANDMARKS.test(surname(master.name)) && !near.includes(master)).map((master) => label(master, surname(master.name), null)),
   );
-  const caption = `${masters.length} masters by style. The map is flat and style is not, so the nearest may not look it.`;
+  const caption = `${masters.length} masters by style. A flat map loses much, so the player is put among their nearest three.`;
   return el("figure", { class: "map" }, picture, el("figcaption", { class: "muted small" }, caption));
 }
 

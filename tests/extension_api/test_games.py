@@ -3,11 +3,11 @@ import socket as sockets
 
 import aiohttp
 import pytest
-from insight.live import analyse
-from insight.overlay import describe
 from prometheus_client import REGISTRY
 
 from extension_api.views import GameView
+from insight.live import analyse
+from insight.overlay import describe
 from plyprint.watching import run_watcher
 from store import sessions
 from tests.extension_api.helpers import CLASSICS, PUBLIC, blitz, ended, get, message, put, signed_in
@@ -124,7 +124,7 @@ async def test_a_masters_odds_cover_the_legal_moves_and_differ_by_master(redis, 
     assert len(one["odds"]) == 20 and sum(one["odds"].values()) == pytest.approx(1, abs=1e-2)
     assert one["master"] == names[0] and one["odds"] != other["odds"]
     assert one["likely"][0]["p"] == max(one["odds"].values())
-    assert "Zzyzx" in (await get(client, "games/AnnVsBob/masters/Zzyzx?ply=0", 422))["error"]
+    assert "No master" in (await get(client, "games/AnnVsBob/masters/Zzyzx?ply=0", 422))["error"]
 
 
 async def test_a_socket_takes_its_token_as_a_protocol_and_closes_when_the_session_ends(redis, serve_api):

@@ -116,9 +116,9 @@ async def test_health_and_metrics(serve_api):
     assert (await client.get("/metrics", headers={"X-Forwarded-For": "203.0.113.9"})).status == 403
 
 
-async def test_without_redis_the_answer_is_503(tmp_path):
+async def test_without_redis_the_answer_is_503(unused_tcp_port):
     async with (
-        connect(f"unix://{tmp_path}/absent") as redis,
+        connect(f"redis://127.0.0.1:{unused_tcp_port}") as redis,
         TestClient(TestServer(create_app(redis, ApiSettings()))) as client,
     ):
         for path in ("health", "games", "games/AnnVsBob"):
