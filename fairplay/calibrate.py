@@ -39,9 +39,10 @@ REFERENCE_GAMES, ASSISTED_GAMES, YARDSTICK_TURNS = 400, 200, 600
 REGAN_TURNS, HONEST_TURNS = 25_000, 60_000
 
 # Each test's least threshold, and the share of honest sets that may pass it. Long tails raise the threshold.
+# Shares are of the screening step; the mean with the deep search passes less often.
 LIMITS: dict[Trigger, tuple[float, float]] = {
-    "likelihood": (2.8, 0.003),
-    "regan": (3.3, 0.001),
+    "likelihood": (2.8, 0.005),
+    "regan": (3.2, 0.001),
     "same_player": (3.5, 0.001),
     "think_time": (3.5, 0.001),
 }
@@ -163,10 +164,10 @@ def _fit_models(
     for name, weights in (("MoveNet", _level([1, 0, 0, 0])), ("MoveNet and engine", honest)):
         log_loss[name] = -choice_likelihood(held_out)(held_out.context @ weights)[0].mean()
 
-    # An assistant may be our own search or another one, so the model of assistance is fitted on both.
+    # An assistant is seldom our own search, so the model of assistance is fitted mostly on another.
     sample = _first_games(tables, ASSISTED_GAMES)
     best = sample.move[sample.menus.starts].astype(str).tolist()
-    both = joined([sample.playing(best), sample.playing(assistant_moves(sample, analyser))])
+    both = joined([sample.playing(best), *[sample.playing(assistant_moves(sample, analyser))] * 2])
     assisted = fit_weights(choice_likelihood(both), np.ones((len(both), 1)), np.array([[0.0, -3, 0, 1]]), 1)[0]
     models = MoveModels(
         form=form,

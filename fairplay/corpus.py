@@ -13,10 +13,10 @@ from games.game import UNKNOWN, Game, Side, Speed, speed_of
 from games.reader import FILE_LIMITS, read_games
 from games.text import lines_of
 
-PLAYERS = 520
+PLAYERS = 400
 EVENT_GAMES = 12
 LEAST_GAMES = 9
-STYLE_PLAYERS, EARLIER_GAMES = 200, 24
+EARLIER_GAMES = 24
 STRONG_BOT = 2500
 
 
@@ -58,10 +58,7 @@ def calibration_players(corpus: Path) -> list[list[Side]]:
         share = min(len(stratum), 150) ** 0.6  # flattens the corpus's lopsided mix
         placed += [((number + chance.random()) / share, player) for number, player in enumerate(stratum)]
     placed.sort(key=lambda each: each[0])
-    return [
-        _sides(event + others if number < STYLE_PLAYERS else event)
-        for number, (_, (event, others)) in enumerate(placed[:PLAYERS])
-    ]
+    return [_sides(event + others) for _, (event, others) in placed[:PLAYERS]]
 
 
 def held_out_players(corpus: Path, kind: str, most_games: int) -> list[list[Side]]:

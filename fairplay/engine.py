@@ -4,12 +4,15 @@ UCI is spoken directly: at these depths python-chess would take longer to parse 
 """
 
 import subprocess
+import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 MATE = 10_000
 DECIDED = 300  # centipawns; beyond this a position is left out, so its lesser moves are never valued
 ALL_MOVES = 256
+START_SECONDS = 300  # a review at the lowest priority may wait long for a busy machine
 
 Values = dict[str, int]  # centipawns for the mover by UCI move, best first
 
@@ -35,7 +38,15 @@ class Engine:
         self._process = subprocess.Popen(
             [program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
         )
-        greeting = self._ask("uci", "uciok")
+        watchdog = threading.Timer(START_SECONDS, self._process.kill)
+        watchdog.start()
+        try:
+            greeting = self._ask("uci", "uciok")
+        except EngineError:
+            self.close()
+            raise
+        finally:
+            watchdog.cancel()
         self.name = next((line[8:].strip() for line in greeting if line.startswith("id name ")), program.name)
         self._ask("setoption name Threads value 1\nsetoption name Hash value 1\nisready", "readyok")
 
@@ -50,7 +61,7 @@ class Engine:
         return values
 
     def close(self) -> None:
-        with self._process:
+        with suppress(BrokenPipeError), self._process:
             self._process.kill()
 
     def _search(self, depth: int, lines: int) -> Values:
@@ -67,9 +78,10 @@ class Engine:
 
     def _ask(self, commands: str, until: str) -> list[str]:
         assert self._process.stdin and self._process.stdout
-        self._process.stdin.write(commands + "\n")
-        self._process.stdin.flush()
-        lines = []
+        with suppress(BrokenPipeError):
+            self._process.stdin.write(commands + "\n")
+            self._process.stdin.flush()
+        lines: list[str] = []
         for line in self._process.stdout:
             if line.startswith(until):
                 return lines

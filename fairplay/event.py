@@ -27,7 +27,8 @@ UNSETTLED = 150  # an established rating does not move this far in a day
 MOST_NOTES = 20
 STATED = "as in the games"
 
-_RATING_LINE = re.compile(r"(.*)[,;\t ]\"?(\d{3,4})(?:[.,]0+)?\"?")
+_RATING_LINE = re.compile(r'(.*)[,;\t] *"?(\d{3,4})(?:[.,]0)?"?')  # the name may hold an unquoted comma
+_NUMBER_COLUMN = re.compile(r'[,;\t] *"?\d')
 
 
 class Options(BaseModel, extra="forbid"):
@@ -62,13 +63,13 @@ def read_ratings(data: bytes) -> dict[str, int]:
     ratings: dict[str, int] = {}
     for number, line in enumerate(lines_of(io.BytesIO(data), UPLOAD_LIMITS), 1):
         line = line.strip(" \t\r\n,;")
-        if match := _RATING_LINE.fullmatch(line):
+        if (match := _RATING_LINE.fullmatch(line)) and not _NUMBER_COLUMN.search(match[1]):
             name, rating = match[1].strip(' \t,;"'), int(match[2])
             if ratings.setdefault(name, rating) != rating:
                 raise ValueError(f"Line {number} of the ratings gives {name[:60]!r} a second, different rating.")
             if not 100 <= rating <= 4000 or len(name) > 200:
                 raise ValueError(f"Line {number} of the ratings needs a name and a rating from 100 to 4000.")
-        elif line.strip('",; \t') and (ratings or re.search(r"[,;\t]\W*\d", line)):
+        elif line.strip('",; \t') and (ratings or _NUMBER_COLUMN.search(line)):
             raise ValueError(f"Line {number} of the ratings is not a name and then a rating: {line[:60]!r}")
     if not ratings:
         raise ValueError("The ratings hold no line like `Magnus Carlsen,2830`.")

@@ -178,7 +178,7 @@ def _underrated(online: Sequence[Subject], judge: Judge, predictor: "Predictor")
 
 def _rating(online: Sequence[Subject], judge: Judge) -> str:
     found = [judge.ipr(subject.table.where(subject.table.game < 20)) for subject in online]
-    true = np.array([np.mean([side.player.rating for side in subject.sides[:20]]) for subject in online])
+    true = np.array([np.mean([side.player.rating or 0 for side in subject.sides[:20]]) for subject in online])
     ipr, low, high = np.array([(each.rating, each.low, each.high) for each in found]).T
     row = [
         f"{np.corrcoef(ipr, true)[0, 1]:.2f}",
@@ -247,7 +247,7 @@ def _other_engine(online: Sequence[Subject], judge: Judge, other: Judge, predict
         ipr = np.mean([by.ipr(table).rating for table in tables])
         return [label, *(_spread(_z(tables, by, test)) for test in tests), f"{ipr:.0f}", sent]
 
-    rows = [
+    rows: list[Sequence[object]] = [
         row(judge.analyser.engine_name, here, judge),
         row(f"{name}, as a review does it", there, other),
         [f"{name}, were the calibration not carried over", *(_spread(uncarried(test)) for test in tests), "", ""],

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-LOOK_DEEPER_FROM: dict[Test, float] = {"likelihood": 2.0, "regan": 2.5}
+LOOK_DEEPER_FROM: dict[Test, float] = {"likelihood": 1.75, "regan": 2.5}
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,8 @@ class Norm(BaseModel, frozen=True):
         if not (turns := int((scored.variance > 0).sum())):
             return None
         excess, variance, spread = self._sums(scored, context)
-        z = excess / np.sqrt(self.dependence * variance + (self.personal * spread) ** 2)
+        deviation = np.sqrt(self.dependence * variance + (self.personal * spread) ** 2)
+        z = _unskewed(excess / deviation, self.dependence**2 * scored.third_moment.sum() / deviation**3)
         counted = len(context) if scored.observed[scored.variance == 0].any() else turns  # forced moves stay
         return Outcome(float(z), counted, scored.observed.sum() / counted, (scored.observed.sum() - excess) / counted)
 
@@ -41,6 +42,17 @@ class Norm(BaseModel, frozen=True):
         deviation = np.sqrt(scored.variance)
         excess = scored.observed - scored.expected - deviation * (context @ self.bias)
         return excess.sum(), scored.variance.sum(), deviation.sum()
+
+
+def _unskewed(z: float, skewness: float) -> float:
+    """Wilson and Hilferty's cube root. Without it, two lucky finds in a few games would look like much.
+
+    The short tail is left as it is: the root would stretch it without bound.
+    """
+    skewness = min(max(skewness, -1), 1)
+    if skewness * z <= 1e-9:
+        return z + skewness / 6
+    return float(6 / skewness * (np.cbrt(1 + skewness * z / 2) - 1) + skewness / 6)
 
 
 def game_sets(table: Table, size: int) -> Iterator[Mask]:

@@ -47,6 +47,7 @@ class Scored(NamedTuple):
     observed: Floats
     expected: Floats
     variance: Floats
+    third_moment: Floats
 
     def where(self, keep: Mask) -> "Scored":
         return Scored(*(column[keep] for column in self))
@@ -79,14 +80,15 @@ def score(table: Table, models: MoveModels, stretch: float = 1) -> dict[Test, Sc
 
     ratio = models.assisted_odds(scaled) / (honest + regan.LEAST_ODDS)
     best, equal = (menus.ranks == 0).astype(float), (scaled.loss == 0).astype(float)
-    counted = top_move_counts(scaled, 1)
+    counted = top_move_counts(scaled, 1).astype(float)
     return {
         "likelihood": scored(np.log(1 - ASSISTED_SHARE + ASSISTED_SHARE * ratio), honest),
         "regan": scored(best + equal - LOSS_WEIGHT * scaled.loss, by_regan),
         "move_match": scored(best, by_regan),
         "equal_value": scored(equal, by_regan),
         "scaled_loss": scored(-scaled.loss, by_regan),
-        "t1": Scored(counted * (table.played == 0) * 1.0, counted * 0.3, counted * 0.21),
+        # T1 has no model of the position: a coin of 30%, which the norm then shifts by rating and speed.
+        "t1": Scored(counted * (table.played == 0), counted * 0.3, counted * 0.21, counted * 0.084),
         "think_time": _think_time(table, -menus.total(honest * np.log(honest + 1e-12))),
     }
 
@@ -106,7 +108,7 @@ def _think_time(table: Table, difficulty: Floats) -> Scored:
         if len(turns) >= LEAST_TIMED_TURNS and table.seconds[turns].any():
             observed[turns] = -_standard(np.log1p(table.seconds[turns])) * _standard(difficulty[turns])
             used[turns] = 1
-    return Scored(observed, np.zeros(len(table)), used)
+    return Scored(observed, np.zeros(len(table)), used, np.zeros(len(table)))
 
 
 def _standard(values: Floats) -> Floats:

@@ -31,7 +31,7 @@ class Subject:
 
     @cached_property
     def rating(self) -> float:
-        return float(np.mean([side.player.rating for side in self.sides[: self.analysed]]))
+        return float(np.mean([side.player.rating or 0 for side in self.sides[: self.analysed]]))
 
     @cached_property
     def speed(self) -> str | None:

@@ -41,10 +41,11 @@ class Menus:
         weights = np.exp(logits - self.spread(np.maximum.reduceat(logits, self.starts)))
         return np.asarray(weights / self.spread(self.total(weights)))
 
-    def moments(self, score: Floats, odds: Floats) -> tuple[Floats, Floats]:
-        """The mean and variance, in each position, of the score of a move drawn with these odds."""
+    def moments(self, score: Floats, odds: Floats) -> tuple[Floats, Floats, Floats]:
+        """The mean, variance and third central moment, by position, of the score of a move drawn with these odds."""
         mean = self.total(odds * score)
-        return mean, self.total(odds * (score - self.spread(mean)) ** 2)
+        off = score - self.spread(mean)
+        return mean, self.total(odds * off * off), self.total(odds * off * off * off)
 
 
 def fit_weights(likelihood: Likelihood, context: Floats, prior: Floats, pull: float) -> tuple[Floats, Floats]:

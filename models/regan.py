@@ -47,7 +47,7 @@ def likelihood(form: Form, loss: Floats, menus: Menus, played: Ints) -> Likeliho
 
     def logs(parameters: Floats) -> Floats:
         s, c = np.exp(parameters.clip((-9, -3), (3, 1.5))).T
-        return np.log(odds(form, loss, menus, s, c)[menus.starts + played] + LEAST_ODDS)
+        return np.asarray(np.log(odds(form, loss, menus, s, c)[menus.starts + played] + LEAST_ODDS))
 
     def with_gradient(parameters: Floats) -> tuple[Floats, Floats]:
         here, nudge = logs(parameters), 1e-4

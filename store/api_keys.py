@@ -48,7 +48,10 @@ async def named(redis: Redis, name: str) -> ApiKey:
 async def rotate(redis: Redis, name: str) -> str:
     digest, record = await _find(redis, name)
     secret = _new_secret()
-    await redis.pipeline().hdel(KEYS, digest).hset(KEYS, _digest(secret), record.model_dump_json()).execute()
+    pipe = redis.pipeline()
+    pipe.hdel(KEYS, digest)
+    pipe.hset(KEYS, _digest(secret), record.model_dump_json())
+    await pipe.execute()
     return secret
 
 

@@ -1,0 +1,98 @@
+"""A small event with real people's moves, real engine moves, and one engine cache for all tests."""
+
+from contextlib import closing
+
+import chess
+import chess.pgn
+import pytest
+
+from fairplay.analysis import SCREEN, Analyser
+from fairplay.calibration import SHIPPED, Calibration, save
+from fairplay.judge import Judge
+from games.classics import classic_games
+from games.game import Game, Player
+from games.stockfish import find_stockfish
+
+OPENINGS = (
+    "e2e4 e7e5 g1f3 b8c6 f1c4 f8c5 c2c3 g8f6",
+    "d2d4 d7d5 c2c4 e7e6 b1c3 g8f6 c1g5 f8e7",
+    "c2c4 e7e5 b1c3 g8f6 g2g3 d7d5 c4d5 f6d5",
+    "e2e4 c7c6 d2d4 d7d5 e4e5 c8f5 g1f3 e7e6",
+)
+
+
+def game_of(white, black, moves, rating=1500, **fields):
+    seats = {"white": Player(name=white, rating=rating), "black": Player(name=black, rating=rating)}
+    usual = {"result": "1-0", "site": "lichess", "base": 180, "increment": 2, "speed": "blitz"}
+    return Game(**seats | usual | fields, moves=tuple(moves))
+
+
+def human_games(name="Hana", rating=2700):
+    """Both sides of some famous games, as one player's."""
+    return [
+        game_of(*(name, f"{name}'s rival {game.id}{colour}")[::colour], game.moves, rating)
+        for game in classic_games()[2:]
+        for colour in (1, -1)
+    ]
+
+
+def as_pgn(games):
+    texts = []
+    for game in games:
+        tags = {"Site": "lichess.org", "Result": game.result, "TimeControl": "180+2"}
+        for seat, player in zip(("White", "Black"), game.players, strict=True):
+            tags |= {seat: player.name.replace('"', '\\"'), f"{seat}Elo": str(player.rating or "?")}
+        moves = chess.Board().variation_san(map(chess.Move.from_uci, game.moves))
+        texts.append("".join(f'[{tag} "{value}"]\n' for tag, value in tags.items()) + f"\n{moves} {game.result}\n")
+    return "\n".join(texts)
+
+
+@pytest.fixture(scope="session")
+def review_dir(tmp_path_factory):
+    return tmp_path_factory.getbasetemp() / "reviews"
+
+
+@pytest.fixture(scope="session")
+def analyser(review_dir):
+    with closing(Analyser(find_stockfish(), review_dir, processes=2)) as analyser:
+        yield analyser
+
+
+@pytest.fixture(scope="session")
+def calibration(review_dir, predictor, analyser):
+    """The shipped one, made out to the weights and engine at hand: no test may wait for a recalibration."""
+    shipped, path = Calibration.load(SHIPPED), review_dir / "test-calibration.npz"
+    names = {"moves_id": predictor.moves_id, "weights_id": predictor.weights_id, "engine": analyser.engine_name}
+    save(path, shipped.fitted.model_copy(update=names), shipped.yardstick, [])
+    return Calibration.load(path)
+
+
+@pytest.fixture(scope="session")
+def judge(calibration, analyser):
+    return Judge(calibration, analyser)
+
+
+@pytest.fixture
+def review_env(monkeypatch, _own_data_dir, review_dir, calibration):
+    monkeypatch.setenv("PLYPRINT_DATA_DIR", str(review_dir))
+    monkeypatch.setenv("PLYPRINT_CALIBRATION", str(calibration.path))
+    monkeypatch.setenv("PLYPRINT_REVIEW_NICENESS", "0")  # or a loaded machine would starve the test
+
+
+@pytest.fixture(scope="session")
+def engine_games(analyser):
+    """Stockfish plays both sides; White is always Eve."""
+    games = []
+    for number, opening in enumerate(OPENINGS):
+        board = chess.Board()
+        for move in opening.split():
+            board.push_uci(move)
+        while board.ply() < 64 and not board.is_game_over():
+            board.push_uci(next(iter(analyser.values([board.epd()], SCREEN)[0])))
+        games.append(game_of("Eve", f"Rival {number}", [move.uci() for move in board.move_stack]))
+    return games
+
+
+@pytest.fixture(scope="session")
+def event_pgn(engine_games):
+    return as_pgn([*human_games(), *engine_games])

@@ -1,0 +1,70 @@
+from contextlib import closing
+
+import chess
+import pytest
+
+from fairplay.analysis import CACHE_FILE, SCREEN, Analyser
+from fairplay.engine import MATE, Engine, EngineError
+from fairplay.table import LOPSIDED, OPENING, REPEATED, screened
+from games.classics import classic_games
+from games.game import Side
+from games.stockfish import NoStockfish, find_stockfish
+from tests.fairplay.fixtures import game_of
+
+ITALIAN = "r1bqk2r/pppp1ppp/2n2n2/2b1p3/2B1P3/2P2N2/PP1P1PPP/RNBQK2R w KQkq -"
+BACK_RANK = "6k1/5ppp/8/8/8/8/5PPP/R5K1 w - -"
+
+
+def test_every_legal_move_is_valued_and_earlier_searches_leave_no_trace():
+    with closing(Engine(find_stockfish())) as engine:
+        first = engine.values(ITALIAN, SCREEN)
+        assert next(iter(engine.values(BACK_RANK, SCREEN).items())) == ("a1a8", MATE)
+        assert list(engine.values(ITALIAN, SCREEN).items()) == list(first.items())
+    assert first.keys() == {move.uci() for move in chess.Board(f"{ITALIAN} 0 1").legal_moves}
+    assert next(iter(first.values())) == max(first.values())
+    assert first["c4a6"] < -150
+
+
+def test_the_cache_outlives_the_process_and_is_kept_by_engine(tmp_path, monkeypatch):
+    with closing(Analyser(find_stockfish(), tmp_path)) as analyser:
+        found = analyser.values([ITALIAN, BACK_RANK, ITALIAN], SCREEN)
+    monkeypatch.setattr(Engine, "values", lambda *_: {"searched": 1})
+    with closing(Analyser(find_stockfish(), tmp_path)) as analyser:
+        assert [list(each.items()) for each in analyser.values([ITALIAN], SCREEN)] == [list(found[2].items())]
+        analyser.engine_name = "Stockfish 99"
+        assert analyser.values([ITALIAN], SCREEN) == [{"searched": 1}]
+
+
+def test_a_damaged_cache_is_named(tmp_path):
+    (tmp_path / CACHE_FILE).write_text("not a database, " * 100)
+    with pytest.raises(ValueError, match="safe to delete"):
+        Analyser(find_stockfish(), tmp_path)
+
+
+@pytest.mark.parametrize("script", ["exit 0", "exec sleep 600"])
+def test_a_program_that_is_not_an_engine_is_refused(tmp_path, monkeypatch, script):
+    monkeypatch.setattr("fairplay.engine.START_SECONDS", 0.2)
+    (program := tmp_path / "other").write_text(f"#!/bin/sh\n{script}\n")
+    program.chmod(0o755)
+    with pytest.raises(EngineError, match="Is it Stockfish"):
+        Engine(program)
+
+
+def test_a_wrong_path_is_not_passed_over(monkeypatch):
+    monkeypatch.setenv("PLYPRINT_STOCKFISH", "/no/such/engine")
+    with pytest.raises(NoStockfish, match="/no/such/engine"):
+        find_stockfish()
+
+
+def test_every_turn_is_used_or_left_out_for_a_reason(analyser, predictor):
+    shuffle = game_of("A", "B", ["g1f3", "g8f6", "f3g1", "f6g8"] * 7)
+    opera = game_of("A", "B", classic_games()[1].moves)
+    sides = [Side(shuffle, 0), Side(opera, 1)]
+    table, left_out = screened(sides, analyser, predictor)
+    assert (left_out[OPENING], left_out[REPEATED]) == (16, 4)
+    assert left_out[LOPSIDED] > 0
+    assert len(table) + left_out.total() == sum(len(side.plies) for side in sides)
+    assert [turn.played for turn in table.turns()] == [
+        sides[n].game.moves[p] for n, p in zip(table.game, table.ply, strict=True)
+    ]
+    assert table.menus.total(table.human) == pytest.approx(1, abs=1e-3)

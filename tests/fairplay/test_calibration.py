@@ -1,0 +1,96 @@
+import sys
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from fairplay.analysis import SCREEN, Analyser
+from fairplay.calibrate import calibrate, players_of
+from fairplay.calibration import SHIPPED, USER_FILE, Calibration, CalibrationError, find_calibration
+from fairplay.judge import Judge
+from fairplay.scores import score
+from fairplay.table import screened
+from games.players import sides_of
+from games.stockfish import find_stockfish
+from models import location
+from tests.fairplay.fixtures import human_games
+
+# Stockfish under another name, with a pawn of another size.
+RESCALED = """#!{python}
+import re, subprocess, sys
+for line in subprocess.Popen([{stockfish!r}], stdout=subprocess.PIPE, text=True).stdout:
+    line = re.sub(r"(?<=score cp )-?\\d+", lambda cp: str(round(int(cp[0]) * {factor})), line)
+    print("id name Stockfish x{factor}\\n" if line.startswith("id name") else line, end="", flush=True)
+"""
+
+
+def field(count):
+    """They all play the same moves, which spares the engine."""
+    return [game for n in range(count) for game in human_games(f"P{n}", 2400 + 10 * n)]
+
+
+@pytest.fixture(scope="module")
+def own(tmp_path_factory, analyser, predictor, calibration):
+    path = tmp_path_factory.mktemp("own") / USER_FILE
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("fairplay.calibrate.ASSISTED_GAMES", 60)
+        patch.setattr("fairplay.calibrate.REFERENCE_GAMES", 60)
+        calibrate(players_of(field(20)), analyser, predictor, path, calibration.fitted)
+    return Calibration.load(path)
+
+
+def rescaled(folder, factor):
+    program = folder / "engine"
+    program.write_text(RESCALED.format(python=sys.executable, stockfish=str(find_stockfish()), factor=factor))
+    program.chmod(0o755)
+    return closing(Analyser(program, folder))
+
+
+def test_the_shipped_calibration_is_for_the_shipped_weights():
+    fitted, folder = Calibration.load(SHIPPED).fitted, location.weights_folder()
+    assert (fitted.moves_id, fitted.weights_id) == (location.moves_id(folder), location.weights_id(folder))
+
+
+def test_a_users_games_make_a_calibration_that_centres_them(own, analyser, predictor):
+    assert (own.fitted.players, own.fitted.engine) == (20, analyser.engine_name)
+    assert find_calibration(own.path.parent, predictor.moves_id).path == own.path
+    table = screened(sides_of(field(11), "P10"), analyser, predictor)[0]
+    reading = Judge(own, analyser).read(table, SCREEN)
+    assert max(abs(reading.z(test)) for test in ("likelihood", "regan")) < 0.4
+
+
+def test_too_few_players_are_refused_and_nothing_is_written(analyser, predictor, tmp_path):
+    with pytest.raises(CalibrationError, match="needs 20 rated players"):
+        calibrate(players_of(field(3)), analyser, predictor, tmp_path / "out.npz", None)
+    assert not (tmp_path / "out.npz").exists()
+
+
+def test_other_weights_are_refused_with_the_remedy(tmp_path):
+    with pytest.raises(CalibrationError, match="plyprint calibrate"):
+        find_calibration(tmp_path, "other weights")
+
+
+@pytest.mark.parametrize("content", [b"", b"PK\x03\x04 cut short", b"1. e4 e5"])
+def test_a_file_that_is_no_calibration_is_named(tmp_path, content):
+    (path := tmp_path / "bad.npz").write_bytes(content)
+    with pytest.raises(CalibrationError, match=r"bad\.npz is not a calibration"):
+        Calibration.load(path)
+
+
+def test_another_engines_scale_does_not_shift_the_scores(own, analyser, predictor, tmp_path):
+    sides = sides_of(field(11), "P10")[:3]
+    ours = Judge(own, analyser).read(screened(sides, analyser, predictor)[0], SCREEN)
+    with rescaled(tmp_path, 0.6) as other:
+        judge, table = Judge(own, other), screened(sides, other, predictor)[0]
+        table = table.where(np.isin(table.position, ours.table.position))
+        theirs = judge.read(table, SCREEN)
+    assert judge.adjustment(SCREEN).stretch == pytest.approx(1 / 0.6, rel=0.15)
+    for test in ("likelihood", "scaled_loss"):
+        assert theirs.z(test) == pytest.approx(ours.z(test), abs=0.15)
+    uncarried = own.fitted.norms["scaled_loss"].judge(score(table, own.fitted.models)["scaled_loss"], table.context)
+    assert uncarried.z > ours.z("scaled_loss") + 0.5
+
+
+def test_an_engine_that_is_too_different_is_refused(own, tmp_path):
+    with rescaled(tmp_path, 40) as other, pytest.raises(CalibrationError, match="plyprint calibrate"):
+        Judge(own, other).adjustment(SCREEN)

@@ -1,0 +1,104 @@
+import pytest
+
+from fairplay.event import UNRATED_AS, Options, prepare, read_ratings
+from games.classics import classic_games
+from games.game import Player
+from games.limits import Skipped
+from tests.fairplay.fixtures import game_of
+
+MOVES = [game.moves for game in classic_games()]
+
+
+def case_of(games, history=(), **options):
+    return prepare("event", games, history, Options(**options))[1][0]
+
+
+def ratings_in(case):
+    return [each.side.player.rating for each in case.games]
+
+
+def test_only_finished_games_count_and_each_once():
+    game = game_of("Ann", "Bob", MOVES[0])
+    games = [
+        game,
+        game_of("ANN", "bob", MOVES[0]),
+        game_of("Ann", "Cy", MOVES[1], result="*"),
+        game_of("Ann", "Cy", MOVES[2], finished=False),
+        game_of("Ann", "Cy", MOVES[3], speed="correspondence"),
+        game_of("Ann", "Cy", []),
+        Skipped(7, "illegal move 3. Ke9"),
+        game_of("?", "ann", MOVES[4]),
+    ]
+    event, (ann, bob, cy) = prepare("event", games, (), Options())
+    assert (event.games, event.notes) == (2, ["Left out game 7: illegal move 3. Ke9"])
+    assert [(each.number, each.colour) for each in ann.games] == [(1, 0), (8, 1)]
+    assert ann.games_left_out == {"duplicate": 1, "unfinished": 2, "correspondence": 1, "without moves": 1}
+    assert (len(bob.games), len(cy.games)) == (1, 0)
+
+
+def test_an_event_with_nothing_to_review_says_why():
+    with pytest.raises(ValueError, match="1 unfinished"):
+        case_of([game_of("Ann", "Bob", MOVES[0], result="*")])
+
+
+def test_doubt_about_a_rating_goes_to_the_player():
+    def ann(*players, **fields):
+        return [
+            game_of("Ann", "Bob", moves, 1900, **fields).model_copy(update={"white": Player(name="Ann", **player)})
+            for moves, player in zip(MOVES, players, strict=False)
+        ]
+
+    assert ratings_in(case_of(ann({"rating": 1500}, {"rating": 1520}, {}))) == [1500, 1520, 1500]
+    assert ratings_in(case_of(ann({}, {}))) == [UNRATED_AS] * 2
+    assert ratings_in(case_of(ann({"rating": 1500, "provisional": True}))) == [2300]
+    assert ratings_in(case_of(ann({"rating": 1500, "provisional": True}, result="0-1"))) == [1700]
+    assert ratings_in(case_of(ann({"rating": 1500}, {"rating": 1740}, date="2025-03-01"))) == [2300] * 2
+    assert ratings_in(case_of(ann({"rating": 1500}, {"rating": 1740}, date="2025"))) == [1500, 1740]
+    assert ratings_in(case_of(ann({"rating": 1500, "provisional": True}), ratings={"ANN": 2050})) == [2050]
+
+
+def test_ratings_for_strangers_are_never_dropped_in_silence():
+    games = [game_of("Ann", "Bob", MOVES[0])]
+    assert "Anne" in prepare("event", games, (), Options(ratings={"Anne": 1800, "Bob": 1900}))[0].notes[0]
+    with pytest.raises(ValueError, match=r"No name in the ratings \(Anne\)"):
+        case_of(games, ratings={"Anne": 1800})
+
+
+def test_history_is_the_players_own_other_games_at_the_same_speed():
+    event = game_of("Ann", "Bob", MOVES[0])
+    history = [
+        event,
+        game_of("Cy", "ann", MOVES[2]),
+        game_of("Ann", "Cy", MOVES[3], speed="bullet"),
+        game_of("Cy", "Di", MOVES[4]),
+    ]
+    assert [(each.game.moves, each.colour) for each in case_of([event], history).earlier] == [(MOVES[2], 1)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'name,rating\n"Hübner, Robert",2595\nPlayer 2,950\n',
+        "\ufeffSpring Open 2025\r\n\r\nName;Elo;\r\nHübner, Robert;2595;\r\n;;\r\nPlayer 2;950;",
+        "Hübner, Robert\t2595.0\rPlayer 2\t950\r",
+        '"Hübner, Robert", "2595"\n"Player 2", "950"',
+    ],
+)
+def test_ratings_as_spreadsheets_save_them(text):
+    assert read_ratings(text.encode()) == {"Hübner, Robert": 2595, "Player 2": 950}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Ann,1500\nBob,strong", "Line 2"),
+        ("Ann,1500\nAnn,1600", "second, different"),
+        ("Ann,9999", "100 to 4000"),
+        ('Ann,"1,500"\nBob,900', "Line 1"),
+        ("Ann,1500,1650\nBob,900,950", "Line 1"),
+        ("", "no line"),
+    ],
+)
+def test_bad_ratings_name_the_line(text, cause):
+    with pytest.raises(ValueError, match=cause):
+        read_ratings(text.encode())

@@ -1,0 +1,145 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from fairplay import identity
+from fairplay.analysis import SCREEN
+from fairplay.context import FEATURES
+from fairplay.examine import figures_of
+from fairplay.norms import Norm, fit_norm
+from fairplay.scores import Scored, score
+from fairplay.table import Table, joined, screened
+from fairplay.trial import planted
+from games.players import sides_of
+from tests.fairplay.fixtures import human_games
+
+
+def table_of(pawns, played, human=None, games=None):
+    count, sizes = len(pawns), np.array([len(each) for each in pawns])
+    return Table(
+        game=np.zeros(count, int) if games is None else games,
+        ply=np.arange(count),
+        position=np.empty(count, object),
+        played=np.array(played),
+        seconds=np.full(count, np.nan),
+        context=np.tile(np.eye(len(FEATURES))[0], (count, 1)),
+        sizes=sizes,
+        move=np.zeros(sizes.sum(), "S5"),
+        pawns=np.concatenate(pawns).astype(float),
+        human=np.repeat(1 / sizes, sizes) if human is None else np.concatenate(human),
+    )
+
+
+@pytest.fixture(scope="module")
+def table(analyser, predictor):
+    return screened(sides_of(human_games(rating=1800), "Hana"), analyser, predictor)[0]
+
+
+def test_a_rare_engine_move_weighs_much_and_an_obvious_one_nothing(judge):
+    pawns = [[0.5, -0.5, -0.6], [0.5, -3, -4], [0.5], [0.5, -0.5, -0.6]]
+    human = [[0.01, 0.6, 0.39], [0.99, 0.005, 0.005], [1], [0.01, 0.6, 0.39]]
+    rare, obvious, forced, missed = score(table_of(pawns, [0, 0, 0, 1], human), judge.fitted.models)[
+        "likelihood"
+    ].observed
+    assert rare > 0.5
+    assert abs(obvious) < 0.02
+    assert abs(forced) < 1e-5
+    assert missed < 0
+
+
+def test_top_move_figures_count_only_real_choices():
+    close, only_move, winning = [0.2, 0.1, 0, -0.1], [0.2, -2, -3, -4], [2.5, 2.4, 2.3, 2.2]
+    figures = figures_of(table_of([close, close, close, only_move, winning], [0, 1, 3, 0, 0]))
+    assert [(each.hits, each.of) for each in (figures.t1, figures.t2, figures.t3)] == [(1, 3), (2, 3), (2, 3)]
+    assert figures.centipawn_loss == 8
+    assert (figures.lost_over[10].hits, figures.lost_over[0].hits) == (1, 2)
+
+
+def test_observed_match_rate_counts_forced_moves_too():
+    scored = Scored(
+        np.array([1.0, 0, 1, 0]), np.array([1, 0.5, 0.5, 0.5]), np.array([0, 0.25, 0.25, 0.25]), np.zeros(4)
+    )
+    outcome = Norm(dependence=1, personal=0).judge(scored, np.zeros((4, len(FEATURES))))
+    assert outcome == pytest.approx((-0.5 / np.sqrt(0.75), 4, 0.5, 0.625))
+
+
+def test_moves_drawn_from_the_honest_model_have_a_standard_normal_tail(table, judge):
+    chance, models = np.random.default_rng(0), judge.fitted.models
+    table = table.where(np.arange(len(table)) < 60)
+    odds, norm, scores = np.log(models.honest_odds(table) + 1e-300), Norm(dependence=1, personal=0), []
+    for _ in range(1500):
+        noisy = odds + chance.gumbel(size=len(odds))
+        drawn = table.menus.ranks[noisy == table.menus.spread(np.maximum.reduceat(noisy, table.menus.starts))]
+        scores.append(norm.judge(score(replace(table, played=drawn), models)["likelihood"], table.context).z)
+    assert np.mean(scores) == pytest.approx(0, abs=0.1)
+    assert np.std(scores) == pytest.approx(1, abs=0.1)
+    assert np.mean(np.array(scores) > 2.33) < 0.018
+
+
+def test_a_norm_learns_bias_and_the_spread_between_players():
+    chance = np.random.default_rng(0)
+    frame = table_of([[0]] * 240, [0] * 240, games=np.repeat(np.arange(12), 20))
+
+    def player():
+        observed = 0.1 + chance.normal(0, 0.12) + chance.normal(0, 1.3, 240)
+        return Scored(observed, np.zeros(240), np.ones(240), np.zeros(240))
+
+    norm = fit_norm([(frame, player()) for _ in range(400)], Norm())
+    assert (norm.bias[0], norm.personal) == pytest.approx((0.1, 0.12), abs=0.025)
+    scores = [norm.judge(player(), frame.context).z for _ in range(500)]
+    assert (np.mean(scores), np.std(scores)) == pytest.approx((0, 1), abs=0.15)
+
+
+def test_more_engine_moves_raise_the_score_and_the_ipr(table, judge):
+    best = table.move[table.menus.starts].astype(str)
+    tables = [planted(table, best, share, np.random.default_rng(0)) for share in (0, 0.5, 1)]
+    for test in ("likelihood", "move_match", "equal_value", "scaled_loss", "regan", "t1"):
+        none, half, all_ = (judge.read(each, SCREEN).z(test) for each in tables)
+        assert none < half < all_, test
+    none, half, all_ = map(judge.ipr, tables)
+    assert none.low < none.rating < none.high
+    assert none.rating < half.rating < all_.rating
+
+
+def test_the_ipr_finds_the_rating_that_drew_the_moves(table, judge):
+    many, chance, found = joined([table] * 20), np.random.default_rng(0), []
+    for rating in (-1, 1):
+        context = np.tile([1, rating, 1, 0, 0, 0, 0, 0], (len(many), 1)).astype(float)
+        noisy = np.log(judge.fitted.models.regan_odds(replace(many, context=context)) + 1e-300)
+        noisy += chance.gumbel(size=len(noisy))
+        drawn = many.menus.ranks[noisy == many.menus.spread(np.maximum.reduceat(noisy, many.menus.starts))]
+        found.append(judge.ipr(replace(many, played=drawn)).rating)
+    assert found == pytest.approx([1300, 2500], abs=350)
+
+
+def test_even_think_times_stand_out_and_missing_clocks_are_not_tested(table, judge):
+    assert "think_time" not in judge.read(table, SCREEN).outcomes
+    difficulty = -table.menus.total(table.human * np.log(table.human + 1e-12))
+    natural, even = (
+        judge.read(replace(table, seconds=seconds), SCREEN).z("think_time")
+        for seconds in (3 * difficulty, np.full(len(table), 4.0))
+    )
+    assert natural < 0 < 1 < even
+
+
+def test_style_contrast_tells_a_stranger_but_not_a_lopsided_draw_of_colours():
+    chance = np.random.default_rng(0)
+    by_colour = chance.normal(0, 2, (2, 32))
+
+    def games(person, colours):
+        colours = np.array(colours)
+        return identity.Styles(person + by_colour[colours] + chance.normal(size=(len(colours), 32)), colours)
+
+    people = chance.normal(0, 0.6, (150, 32))
+    own = [identity.own_contrasts(games(each, [0, 1] * 6), games(each, [0, 1] * 12)) for each in people]
+    norm = identity.fit_identity([found for each in own for found in each])
+    lopsided = [
+        norm.z(identity.contrast(games(each, [0] * 8 + [1]), games(each, [1] * 15 + [0] * 5))) for each in people
+    ]
+    strangers = [
+        norm.z(identity.contrast(games(each, [0, 1] * 5), games(people[0], [0, 1] * 10))) for each in people[1:]
+    ]
+    assert abs(np.mean(lopsided)) < 0.3
+    assert np.median(strangers) > 4
+    assert identity.contrast(games(people[0], [0, 1]), games(people[0], [0, 1] * 10)) is None
