@@ -124,7 +124,11 @@ class Call:
             return
         most = self.settings.costly_per_minute if kind == "costly" else self.settings.reads_per_minute
         counter = key("rate", kind, self.client.encode(errors="replace").decode())
-        count, _, left = await self.redis.pipeline().incr(counter).expire(counter, 60, nx=True).ttl(counter).execute()
+        pipe = self.redis.pipeline()
+        pipe.set(counter, 0, ex=60, nx=True)
+        pipe.incr(counter)
+        pipe.ttl(counter)
+        _, count, left = await pipe.execute()
         if count > most:
             message = f"Too many requests: the limit for these is {most} a minute. Try again in {max(left, 1)} s."
             raise Problem(429, message, headers={"Retry-After": str(max(left, 1))})

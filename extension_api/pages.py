@@ -1,7 +1,5 @@
 """The pages."""
 
-from itertools import groupby
-
 from aiohttp import web
 
 from extension_api.call import Call
@@ -35,10 +33,8 @@ async def profile_page(call: Call) -> web.Response:
 @routes.get("/docs", auth="none")
 async def docs_page(call: Call) -> web.Response:
     document = call.request.app[DOCUMENT]
-    operations = [
-        {"method": method.upper(), "path": path, **operation}
-        for path, methods in document["paths"].items()
-        for method, operation in methods.items()
-    ]
-    sections = [(tag, list(group)) for tag, group in groupby(operations, lambda operation: operation["tags"][0])]
+    sections: dict[str, list[object]] = {}
+    for path, methods in document["paths"].items():
+        for method, operation in methods.items():
+            sections.setdefault(operation["tags"][0], []).append({"method": method.upper(), "path": path, **operation})
     return render(call, "docs.html", sections=sections, schemas=document["components"]["schemas"])

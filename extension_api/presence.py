@@ -4,12 +4,11 @@ import asyncio
 import time
 from collections.abc import Collection
 from contextlib import suppress
-from itertools import islice
 from typing import NamedTuple
 
 from redis.asyncio import Redis
 
-from games.lichess import Lichess, LichessError
+from games.lichess import STATUS_BATCH, Lichess, LichessError
 from insight.visibility import forbids_help
 from store import overlays
 from store.connection import AWAY
@@ -33,7 +32,8 @@ class Known(NamedTuple):
 class Presence:
     def __init__(self, redis: Redis, lichess: Lichess, recheck_seconds: float) -> None:
         self._redis, self._lichess, self._recheck_seconds = redis, lichess, recheck_seconds
-        self._asked: dict[str, asyncio.Event] = {}
+        self._waiting: dict[str, tuple[asyncio.Event, float]] = {}
+        self._recent: dict[str, float] = {}
         self._asking: asyncio.Task[None] | None = None
 
     async def close(self) -> None:
@@ -48,7 +48,8 @@ class Presence:
         for kind, claimed in (("names", [name.casefold() for name in names]), ("seats", seats)):
             if claimed:
                 memory = _memory_key(account, kind)
-                pipe.zadd(memory, dict.fromkeys(claimed, now)).zremrangebyrank(memory, 0, -MOST_REMEMBERED - 1)
+                pipe.zadd(memory, dict.fromkeys(claimed, now))
+                pipe.zremrangebyrank(memory, 0, -MOST_REMEMBERED - 1)
                 pipe.expire(memory, MEMORY_SECONDS)
         for kind in ("names", "seats"):
             pipe.zrangebyscore(_memory_key(account, kind), now - MEMORY_SECONDS, "+inf", withscores=True)
@@ -65,7 +66,8 @@ class Presence:
     async def forget(self, name: str) -> None:
         pipe = self._redis.pipeline()
         pipe.delete(_memory_key(name, "names"), _memory_key(name, "seats"), _status_key(name), _checked_key(name))
-        await pipe.zrem(_memory_key(None, "names"), name.casefold()).execute()
+        pipe.zrem(_memory_key(None, "names"), name.casefold())
+        await pipe.execute()
 
     async def playing(self, names: Collection[str], seats: Collection[str], *, ask_lichess: bool) -> frozenset[str]:
         """The ids of their running games against a person or a bot. A game that we cannot see counts as one."""
@@ -87,33 +89,42 @@ class Presence:
 
     async def game_on_lichess(self, name: str) -> str | None:
         """The real-time game that Lichess says this user is in."""
+        name, now = name.casefold(), time.monotonic()
+        self._recent[name] = now
         if not await self._redis.exists(_checked_key(name)):
-            answered = self._asked.setdefault(name.casefold(), asyncio.Event())
+            answered, since = self._waiting.setdefault(name, (asyncio.Event(), now))
             if self._asking is None or self._asking.done():
-                self._asking = asyncio.create_task(self._ask())
+                self._asking = asyncio.create_task(self._keep_asking())
             with suppress(TimeoutError):
-                await asyncio.wait_for(answered.wait(), PATIENCE)
+                await asyncio.wait_for(answered.wait(), since + PATIENCE - now)
         game_id = await self._redis.get(_status_key(name))
-        return game_id.decode() if game_id else None
+        return game_id.decode() if isinstance(game_id, bytes) else None
 
-    async def _ask(self) -> None:
-        """One request to Lichess serves everybody who is waiting."""
-        while names := list(islice(self._asked, 100)):
-            pipe = self._redis.pipeline()
-            with suppress(LichessError, *AWAY):
-                games = {
-                    user.id: user.playing_id or SOME_GAME
-                    for user in await self._lichess.user_status(names)
-                    if user.playing
-                }
-                for name in names:
-                    pipe.set(_status_key(name), games.get(name, ""), ex=STATUS_SECONDS)
-            for name in names:
-                pipe.set(_checked_key(name), 1, px=max(round(self._recheck_seconds * 1000), 1))
+    async def _keep_asking(self) -> None:
+        """Each request takes other recent viewers along, so that a hundred of them cost no more than one."""
+        while self._waiting:
+            lately = time.monotonic() - 2 * self._recheck_seconds
+            self._recent = {name: seen for name, seen in self._recent.items() if seen > lately}
+            names = list(dict.fromkeys([*self._waiting, *self._recent]))[:STATUS_BATCH]
             with suppress(*AWAY):
-                await pipe.execute()
+                await self._ask(names)
+            for name in self._waiting.keys() & names:
+                self._waiting.pop(name)[0].set()
+            await asyncio.sleep(self._recheck_seconds / 5)
+
+    async def _ask(self, names: list[str]) -> None:
+        pipe = self._redis.pipeline()
+        with suppress(LichessError):
+            users = await self._lichess.user_status(names)
+            games = {user.id: user.playing_id or SOME_GAME for user in users if user.playing}
             for name in names:
-                self._asked.pop(name).set()
+                if name in games:
+                    pipe.set(_status_key(name), games[name], ex=STATUS_SECONDS)
+                else:
+                    pipe.delete(_status_key(name))
+        for name in names:
+            pipe.set(_checked_key(name), 1, px=max(round(self._recheck_seconds * 1000), 1))
+        await pipe.execute()
 
 
 def _memory_key(account: str | None, kind: str) -> str:

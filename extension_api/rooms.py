@@ -10,7 +10,7 @@ from typing import Any
 from redis.asyncio import Redis
 
 from extension_api import metrics
-from extension_api.views import view_without_plies
+from extension_api.views import Board, view_without_plies
 from insight.overlay import describe
 from insight.visibility import Access
 from store import overlays
@@ -28,6 +28,7 @@ class Scene:
     def __init__(self, update: GameUpdate, records: list[bytes], before: "Scene | None") -> None:
         self.update, self.records = update, records
         self._plies: list[str] = []
+        self._board: Board | None = None
         self._views: dict[tuple[Access, int], str] = {}
         self._rendering = asyncio.Lock()
         if before is not None:
@@ -46,7 +47,8 @@ class Scene:
         if everything:
             await self._render()
         if (granted, first) not in self._views:
-            head = view_without_plies(granted, self.update, self.records, first).model_dump_json(exclude={"plies"})
+            view = view_without_plies(granted, self.update, self.records, first, self._board)
+            head = view.model_dump_json(exclude={"plies"})
             plies = ",".join(self._plies[first:]) if everything else ""
             self._views[granted, first] = f'{head[:-1]},"plies":[{plies}]}}'
         return self._views[granted, first]
@@ -60,7 +62,10 @@ class Scene:
                 metrics.RENDERED.inc(missing)
 
     def _describe(self, first: int) -> list[str]:
-        return [ply.model_dump_json() for ply in describe(self.update.game, self.records[first:], first)]
+        plies = describe(self.update.game, self.records[first:], first)
+        if move := plies[-1].last:
+            self._board = Board(fen=plies[-1].fen, uci=move.uci, san=move.san)
+        return [ply.model_dump_json() for ply in plies]
 
 
 @dataclass

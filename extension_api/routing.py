@@ -76,6 +76,8 @@ class Route:
                 if where in self.hints:
                     arguments[where] = self.hints[where].model_validate(dict(given))
             if (kind := self.hints.get(where := "body")) is bytes:
+                if call.request.content_type == "multipart/form-data":
+                    raise Problem(415, "Send the file itself as the body, not a form: `curl --data-binary @FILE`.")
                 arguments[where] = await read_body(call.request, self.most_bytes or call.settings.upload_bytes)
             elif kind is not None:
                 arguments[where] = kind.model_validate_json(

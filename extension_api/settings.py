@@ -23,6 +23,7 @@ class ApiSettings(BaseSettings):
     me: UserName | None = None  # the Lichess name of a loopback server's owner
     public_url: HttpUrl | None = None  # the address that others reach it at
     trusted_proxies: int = Field(0, ge=0)  # how many proxies in front of it add to X-Forwarded-For
+    open_play: bool = False  # let people play the bot's page without sign-in, though it costs compute
 
     reads_per_minute: int = Field(600, gt=0)
     costly_per_minute: int = Field(30, gt=0)

@@ -88,7 +88,10 @@ class SocketMessage(RootModel[GameView | Waiting | Alive]):
     pass
 
 
-def view_without_plies(granted: Access, update: GameUpdate, records: Sequence[bytes], first: int) -> GameView:
+def view_without_plies(
+    granted: Access, update: GameUpdate, records: Sequence[bytes], first: int, board: Board | None
+) -> GameView:
+    """`board` is the last position, if that has been worked out already."""
     moves = _moves_shown(granted, update)
     return GameView(
         type="game",
@@ -98,7 +101,7 @@ def view_without_plies(granted: Access, update: GameUpdate, records: Sequence[by
         you=None if granted.colour is None else COLOURS[granted.colour],
         masters=_masters(granted, records, 0),
         ply=None if moves is None else len(moves),
-        board=None if moves is None else board_after(moves),
+        board=None if moves is None else board or board_after(moves),
         first=first,
         plies=[],
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from games.game import UNKNOWN, Game
@@ -55,10 +56,8 @@ _IN_THIS_GAME = "You are playing this game. Lichess forbids outside help, so the
 _IN_A_GAME = "You are in a running game. Lichess forbids outside help, so this appears when it ends."
 _NO_CLOCK = "This game has no clock, so a delay would protect nobody. The rest appears when it ends."
 _RUNNING_FILE = "This game seems to be still running. A file is analysed only once its game has ended."
-_UNKNOWN_IN_GAME = (
-    "This game is running, and you could be one of its players. Sign in to see more, or wait for the end."
-)
-_UNKNOWN_TO_PERSON = "This player is in a running game, and you could be their opponent. Sign in to see more."
+_UNKNOWN_IN_GAME = "This game is running, and you could be one of its players."
+_UNKNOWN_TO_PERSON = "This player is in a running game, and you could be their opponent."
 
 
 def access(viewer: Viewer, subject: GameUpdate | Person | AnyPosition) -> Access:
@@ -69,7 +68,7 @@ def access(viewer: Viewer, subject: GameUpdate | Person | AnyPosition) -> Access
         own = isinstance(subject, Person) and subject.name.casefold() == (viewer.name or "").casefold()
         return Access("own" if own else "nothing", _IN_A_GAME)
     if isinstance(subject, Person) and subject.playing and viewer.name is None:
-        return Access("masters", _UNKNOWN_TO_PERSON)
+        return _to_unknown(viewer, _UNKNOWN_TO_PERSON)
     return EVERYTHING
 
 
@@ -84,8 +83,13 @@ def master_names(records: Sequence[bytes], colour: int, first: int = 0) -> list[
     if moves < REFRESH_MOVES:
         return []
     ply = 2 * (moves - moves % REFRESH_MOVES) - 1 + colour
-    side = side_insight(records[ply - first]) if ply >= first else None
-    return [master.name for master in side.style.masters] if side else []
+    return list(_names(records[ply - first])) if ply >= first else []
+
+
+@lru_cache(4096)
+def _names(record: bytes) -> tuple[str, ...]:
+    side = side_insight(record)
+    return tuple(master.name for master in side.style.masters) if side else ()
 
 
 def _to_game(viewer: Viewer, update: GameUpdate) -> Access:
@@ -110,7 +114,12 @@ def _to_game(viewer: Viewer, update: GameUpdate) -> Access:
         return Access("nothing", _IN_A_GAME)
     if viewer.name is not None or (viewer.owner and update.source in ("tv", "broadcast")):
         return EVERYTHING
-    return Access("masters", _UNKNOWN_IN_GAME)
+    return _to_unknown(viewer, _UNKNOWN_IN_GAME)
+
+
+def _to_unknown(viewer: Viewer, reason: str) -> Access:
+    otherwise = ", or start the server with --me and your Lichess name" if viewer.owner else ""
+    return Access("masters", f"{reason} To see more, sign in{otherwise}.")
 
 
 def _own(colour: int | None, reason: str) -> Access:

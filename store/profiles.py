@@ -115,12 +115,18 @@ async def enrol(redis: Redis, name: str) -> bool:
 
 async def withdraw(redis: Redis, name: str) -> None:
     """Leave the search. The profile becomes a cache again."""
-    await redis.pipeline().hdel(ENROLLED, name.casefold()).expire(_profile_key(name), CACHE_SECONDS).execute()
+    pipe = redis.pipeline()
+    pipe.hdel(ENROLLED, name.casefold())
+    pipe.expire(_profile_key(name), CACHE_SECONDS)
+    await pipe.execute()
 
 
 async def erase(redis: Redis, name: str) -> None:
     """Remove the profile, its games and the enrolment."""
-    await redis.pipeline().hdel(ENROLLED, name.casefold()).delete(_profile_key(name)).execute()
+    pipe = redis.pipeline()
+    pipe.hdel(ENROLLED, name.casefold())
+    pipe.delete(_profile_key(name))
+    await pipe.execute()
 
 
 async def is_enrolled(redis: Redis, name: str) -> bool:

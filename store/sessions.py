@@ -35,7 +35,8 @@ async def name_of(redis: Redis, token: str) -> str | None:
 
 async def end(redis: Redis, token: str) -> None:
     if name := await name_of(redis, token):
-        await redis.pipeline().delete(_session_key(token)).srem(_sessions_key(name), _session_key(token)).execute()
+        await redis.delete(_session_key(token))
+        await redis.srem(_sessions_key(name), _session_key(token))
 
 
 async def end_all(redis: Redis, name: str) -> None:

@@ -38,20 +38,20 @@ function match(names, style) {
   return el(
     "div",
     { class: style?.sureness === "too early to tell" && "unsure" },
-    el("div", { class: "eyebrow" }, "Nearest master"),
     el(
       "div",
-      { class: "row spread" },
-      el("span", { class: "master" }, first),
-      style && el("span", { class: "chip quiet", title: sureness(style) }, `${style.sureness} · ${percent(style.confidence)}`),
+      { class: "row" },
+      el("span", { class: "eyebrow" }, "Nearest master"),
+      el("span", { class: "chip quiet", title: style && sureness(style) }, style ? `${style.sureness} · ${percent(style.confidence)} sure` : "one game says little"),
     ),
+    el("div", { class: "master" }, first),
     el("div", { class: "muted small" }, `then ${others.join(" and ")}`),
   );
 }
 
 export function lastMove({ ply, last }) {
   if (!last) return [el("b", {}, "The starting position")];
-  const rank = ["the likeliest move", "second choice", "third choice"][last.rank - 1] ?? `choice no. ${last.rank}`;
+  const rank = ["first choice", "second choice", "third choice"][last.rank - 1] ?? `choice no. ${last.rank}`;
   return [
     el("b", {}, numbered(ply - 1, last.san)),
     last.p < SURPRISING && el("span", { class: "chip warm" }, "a surprise"),
@@ -59,7 +59,15 @@ export function lastMove({ ply, last }) {
   ];
 }
 
-export const oddsRows = (moves, played) =>
+/** How a move's odds change with rating, drawn to the scale of its own peak. */
+function trend(odds, ratings) {
+  const peak = Math.max(...odds, 0.01);
+  const points = odds.map((p, index) => `${index * 8},${14 - (13 * p) / peak}`).join(" ");
+  const told = ratings.map((rating, index) => `${rating}: ${percent(odds[index])}`).join("\n");
+  return svg("svg", { viewBox: "0 0 48 15", role: "img" }, svg("title", {}, told), svg("polyline", { points }));
+}
+
+export const oddsRows = (moves, played, ratings) =>
   moves.map((move) =>
     el(
       "li",
@@ -67,6 +75,17 @@ export const oddsRows = (moves, played) =>
       el("b", {}, move.san),
       bar(move.p),
       el("span", {}, percent(move.p)),
+      trend(move.byRating, ratings),
+    ),
+  );
+
+/** The arrow keys step through these, so they are no stops for the Tab key. */
+export const moveList = (plies, shown, go) =>
+  plies.slice(1).map(({ ply, last }) =>
+    el(
+      "button",
+      { tabindex: -1, class: last.p < SURPRISING && "surprising", "aria-current": ply === shown && "step", title: percent(last.p), onclick: () => go(ply) },
+      ply % 2 ? numbered(ply - 1, last.san) : last.san,
     ),
   );
 

@@ -1,6 +1,6 @@
 // One game: follows its WebSocket, and shows the position that the reader has stepped to.
 import { arrows, createBoard, notation, squares } from "./board.js";
-import { drawGraph, graphWidth, lastMove, oddsRows, peaksOf, playerCard } from "./game-cards.js";
+import { drawGraph, graphWidth, lastMove, moveList, oddsRows, peaksOf, playerCard } from "./game-cards.js";
 import { api, apiUrl, byId, el, fill, percent, say } from "./ui.js";
 import { COLOURS, capital, numbered, pace, playerName, spoken, state } from "./words.js";
 
@@ -53,9 +53,11 @@ function draw() {
   document.title = `${title} · plyprint`;
   byId("title").textContent = title;
   byId("about").textContent = [game.event || pace(game), game.date.slice(0, 10), state(game), delayed].filter(Boolean).join(" · ");
+  const appears = view.board && byId("position").hidden;
   byId("view").hidden = false;
   byId("position").hidden = !view.board;
-  byId("history").hidden = byId("odds").hidden = !plies.length;
+  byId("history").hidden = byId("odds").hidden = byId("moves").hidden = !plies.length;
+  if (appears) board.redrawAll(); // it had no size while hidden
 
   const shown = shownPly();
   const [bottom, top] = flipped ? [1, 0] : [0, 1];
@@ -70,11 +72,14 @@ function draw() {
   const last = plies.length ? plies[shown].last : view.board;
   board.set({ fen, lastMove: squares(last?.uci), orientation: COLOURS[bottom], drawable: { autoShapes: [] } });
   byId("board").setAttribute("aria-label", `The board ${last?.san ? `after ${last.san}` : "at the start"}: ${fen}`);
-  if (plies.length) drawHistory(shown), drawOdds(shown);
+  if (!plies.length) return;
+  drawHistory(shown);
+  drawOdds(shown);
 }
 
 function drawHistory(shown) {
   drawGraph(byId("graph"), plies, shown);
+  fill(byId("moves"), moveList(plies, shown, go));
   const peaks = peaksOf(plies).map(({ ply, last }) => [ply, `${numbered(ply - 1, last.san)} · ${percent(last.p)}`]);
   if (byId("peaks").textContent === peaks.map(([, text]) => text).join("")) return; // a focused button stays
   fill(byId("peaks"), peaks.map(([ply, text]) => el("button", { class: "chip warm", onclick: () => go(ply) }, text)));
@@ -99,12 +104,13 @@ function drawOdds(shown) {
   const top = ranked.slice(0, 5);
   if (next && ranked.indexOf(next.uci) >= 5) top[4] = next.uci;
   const sanOf = (uci) => [next, ...insight.likely].find((move) => move?.uci === uci)?.san ?? notation(insight.fen, uci, legal);
-  const moves = top.map((uci) => ({ uci, san: sanOf(uci), p: odds[uci] }));
+  const moves = top.map((uci) => ({ uci, san: sanOf(uci), p: odds[uci], byRating: insight.by_rating[uci] }));
 
   fill(byId("last"), lastMove(insight));
   byId("odds-title").textContent = title;
+  byId("rating-shown").textContent = ratings[step - 1] ?? "own";
   byId("rating").setAttribute("aria-valuetext", ratings[step - 1] ?? "the player's own");
-  fill(byId("likely"), trouble ? el("li", { class: "message muted" }, trouble) : oddsRows(moves, next?.uci));
+  fill(byId("likely"), trouble ? el("li", { class: "message muted" }, trouble) : oddsRows(moves, next?.uci, ratings));
   board.setAutoShapes(arrows(moves, next?.uci));
 }
 
@@ -133,12 +139,17 @@ function go(ply) {
   history.replaceState(null, "", `${location.pathname}${location.search}${pinned === null ? "" : `#${pinned}`}`);
 }
 
+function flip() {
+  flipped = !flipped;
+  draw();
+}
+
 const ACTIONS = [
   ["to-start", "Home", () => go(0)],
   ["back", "ArrowLeft", () => go(shownPly() - 1)],
   ["forward", "ArrowRight", () => go(shownPly() + 1)],
   ["to-end", "End", () => go(Infinity)],
-  ["flip", "f", () => ((flipped = !flipped), draw())],
+  ["flip", "f", flip],
 ];
 for (const [button, , action] of ACTIONS) byId(button).addEventListener("click", action);
 

@@ -3,7 +3,7 @@ import { arrow, createBoard } from "./board.js";
 import { bar, count, el, fill, percent, svg } from "./ui.js";
 import { COLOURS, capital, levelLine, numbered, spoken, sureness, surname } from "./words.js";
 
-const MAP = { width: 560, height: 400, margin: 36 };
+const MAP = innerWidth < 560 ? { width: 340, height: 380, margin: 24 } : { width: 560, height: 400, margin: 30 };
 // Names that help a reader find their way on the map, where the gallery has them.
 const LANDMARKS = /^(Carlsen|Kasparov|Karpov|Tal|Fischer|Petrosian|Capablanca|Alekhine|Botvinnik|Anand|Kramnik|Morphy|Nakamura|Lasker|Spassky|Kortschnoj|Korchnoi|Smyslov|Steinitz|Caruana|Shirov|Larsen|Ivanchuk|Topalov|Bronstein)$/;
 

@@ -29,7 +29,7 @@ export function pace(game) {
 }
 
 export const sureness = (style) =>
-  `${percent(style.confidence)} of first matches made from this much play stay in the top three on other games.`;
+  `After this much play, the first match stays in the top three on other games ${percent(style.confidence)} of the time.`;
 
 const scale = (rating) => Math.min(Math.max((rating - 600) / 2400, 0), 1);
 

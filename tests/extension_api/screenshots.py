@@ -18,14 +18,16 @@ from tests.standin.server import StandIn
 from worker.service import serve
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
+WIDTH = 1140
 GAME, PLY = "century", 33  # before 17... Be6
 
 
 async def take(page, server):
     await page.goto(f"{server.make_url(f'/games/{GAME}')}#{PLY}")
     await page.locator("#board .cg-shapes line").first.wait_for(state="attached")
-    await page.wait_for_function("!document.querySelector('piece.anim, piece.fading')")
-    await page.screenshot(path=IMAGES / "game.png", full_page=True)
+    view = await page.locator("#view").bounding_box()
+    clip = {"x": 0, "y": 0, "width": WIDTH, "height": view["y"] + view["height"] + 11}
+    await page.screenshot(path=IMAGES / "game.png", full_page=True, clip=clip)
 
     winners = []
     for game in CLASSICS:
@@ -46,7 +48,9 @@ async def main(redis_url):
         await put(redis, next(game for game in CLASSICS if game.id == GAME), "replay")
         async with TestServer(create_app(redis, ApiSettings(), lichess.settings())) as server:
             browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            await take(await browser.new_page(viewport={"width": 1140, "height": 800}, reduced_motion="reduce"), server)
+            await take(
+                await browser.new_page(viewport={"width": WIDTH, "height": 800}, reduced_motion="reduce"), server
+            )
             await browser.close()
         worker.cancel()
         await asyncio.wait([worker])

@@ -26,6 +26,8 @@ async def test_from_the_list_to_a_live_game_and_through_it_by_keyboard(redis, se
     await page.locator(".tile").press("Enter")
 
     await expect(page.locator("#last")).to_contain_text("10… Bg4")
+    arrow = page.locator("#board .cg-shapes line").first
+    assert await arrow.evaluate("line => line.getTotalLength()") > 0.5  # in squares
     await put(redis, blitz(22, **players), "tv")
     await expect(page.locator("#last")).to_contain_text("11… Na4")
     await expect(page.locator("#title")).to_have_text(f"Ann – {MARKUP}")
@@ -38,9 +40,10 @@ async def test_from_the_list_to_a_live_game_and_through_it_by_keyboard(redis, se
     await expect(page.locator("#last")).to_contain_text("11. Bg5")
     await expect(page.locator("#likely .played")).to_contain_text("Na4")
 
+    await page.locator("#moves").get_by_text("2. c4").click()
+    await expect(page.locator("#last")).to_contain_text("2. c4")
     await page.keyboard.press("Home")
     await expect(page.locator("#board piece:not(.fading, .ghost)")).to_have_count(32)
-    await expect(page.locator("#board .cg-shapes line").first).to_be_attached()
     own = await page.locator("#likely").inner_html()
     await page.locator("#rating").press("ArrowRight")
     await expect(page.locator("#odds-title")).to_contain_text("rated 800")

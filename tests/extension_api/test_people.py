@@ -1,4 +1,6 @@
+import asyncio
 import gzip
+import io
 import json
 
 import pytest
@@ -6,6 +8,7 @@ import pytest
 from games.game import Player
 from store import profiles
 from tests.extension_api.helpers import PUBLIC, add_history, blitz, get, message, pgn, signed_in
+from tests.waiting import until
 
 pytestmark = pytest.mark.usefixtures("worker")
 
@@ -109,8 +112,22 @@ async def test_bad_uploads_are_refused_with_their_cause(serve_api, path):
         (endless(), 413, "limit"),
         (gzip.compress(b"\n" * 30_000_000), 422, "limit"),
         (b'[White "Ann"]\n\n1. e4 ' + b"(1. d4 " * 500, 422, "variations"),
+        ({"file": io.BytesIO(pgn(blitz()))}, 415, "not a form"),
         (b"", 422, "empty"),
         (b"Dear diary", 422, "No games"),
     ]:
         response = await client.post(f"/api/v1/{path}", data=body)
         assert response.status == status and words in (await response.json())["error"]
+
+
+async def test_many_viewers_share_one_status_request(redis, lichess, serve_api):
+    client = await serve_api(**PUBLIC, recheck_seconds=5)
+    lichess.add_game("Viewer7", "Bob")
+    viewers = [await signed_in(redis, f"Viewer{number}") for number in range(40)]
+    await asyncio.gather(*(get(client, "me", headers=headers) for headers in viewers))
+
+    async def seen_playing():
+        return (await get(client, "me", headers=viewers[7]))["playing"]
+
+    await until(seen_playing)
+    assert max(len(request.query["ids"].split(",")) for request in lichess.seen("/api/users/status")) > 10
