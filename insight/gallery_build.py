@@ -46,8 +46,11 @@ def build_gallery(corpus: Corpus, games: int = 100, players: int = 1200, least_g
         weights=corpus.predictor.weights_id, names=names, moves=[], confidence=[], level=_level_scale(corpus, held_out)
     )
     gallery = Gallery(notes, centre, lens, styles, tastes, _map(styles))
-    moves, confidence = measure_confidence(corpus, gallery, held_out)
-    confidence = optimize.isotonic_regression(confidence).x.round(3).tolist()
+    repeats = match_repeats(corpus, gallery, held_out)
+    moves, confidence = (
+        list(repeats),
+        optimize.isotonic_regression([r.mean() for r in repeats.values()]).x.round(3).tolist(),
+    )
     return replace(gallery, notes=notes.model_copy(update={"moves": moves, "confidence": confidence}))
 
 
@@ -98,11 +101,11 @@ def _map(styles: Array) -> Array:
     return scaled
 
 
-def measure_confidence(corpus: Corpus, gallery: Gallery, players: Cohort) -> tuple[list[int], list[float]]:
-    """After each number of moves, how often the first master is among the three nearest to 20 other games."""
+def match_repeats(corpus: Corpus, gallery: Gallery, players: Cohort) -> dict[int, Array]:
+    """After each number of moves, in many draws: whether the first master is among the three nearest to 20 other games."""
     vectors, random = corpus.vectors(players), np.random.default_rng(0)
     lengths = players.table.moves_made(players.sides // 2, players.sides % 2).clip(0, GAME_MOVES)
-    found: dict[int, float] = {}
+    found: dict[int, Array] = {}
     for games, until in [(1, 1), (1, 3), (1, 6), (1, 10), (1, 15), (1, 20), *((n, None) for n in (1, 2, 5, 10, HALF))]:
         if (players.counts >= HALF + games).sum() < 2:
             continue
@@ -112,8 +115,8 @@ def measure_confidence(corpus: Corpus, gallery: Gallery, players: Cohort) -> tup
         )
         first = gallery.similarities(early[draws[:, HALF:]].mean(1)).argmax(1)
         three = np.argsort(-gallery.similarities(vectors[draws[:, :HALF]].mean(1)), 1)[:, :3]
-        found[round(games * lengths.clip(0, until).mean())] = float((three == first[:, None]).any(1).mean())
-    return list(found), list(found.values())
+        found[round(games * lengths.clip(0, until).mean())] = (three == first[:, None]).any(1)
+    return found
 
 
 def side_tallies(corpus: Corpus, players: Cohort, until: int | None = None) -> Array:

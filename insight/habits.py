@@ -43,7 +43,7 @@ HABITS = (
     Habit("king_attack", "aims pieces at the king", "aiming pieces at the king", "Attacker", "Slow to attack",
           lambda f: _piece(f) * f("takes_nothing") * (f("king_zone_after") > f("king_zone_before"))),
     Habit("pins", "sets up pins", "setting up pins", "Pinner", "Sparing with pins",
-          lambda f: _piece(f) * (f("their_pins_change") > 0)),
+          lambda f: _piece(f) * f("takes_nothing") * (f("their_pins_change") > 0)),
     Habit("offers", "leaves material on offer", "leaving material on offer", "Risk taker", "Careful",
           lambda f: f("settled_loses") * (1 - f("is_best"))),
     Habit("grabs", "grabs loose pawns", "grabbing loose pawns", "Pawn grabber", "Not greedy",

@@ -10,6 +10,7 @@ from models.devices import Runner
 from models.move_net import Context, MoveNet, Positions, log_odds
 from models.table import Array, GameTable
 
+LOG_P = -4  # the column of a token that holds the move's log odds
 _ANYBODY = Context.anybody().features()
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -63,6 +64,10 @@ class Reading:
     @property
     def context(self) -> Context:
         return Context.at(self.table, self.moves.games, self.moves.plies)
+
+    @cached_property
+    def tokens(self) -> Tensor:
+        return self.outlook.tokens(self.slots)
 
     def choices(self) -> Choices:
         return Choices.of(self.outlook, self.context, self.slots, self.moves.plies)
@@ -128,10 +133,9 @@ class Predictor:
             yield Reading.of(self.moves, self.runner, table, moves)
 
     def embed(self, reading: Reading) -> Array:
-        tokens = reading.outlook.tokens(reading.slots)
         rows, real = (torch.from_numpy(array).to(self.device) for array in reading.moves.grid())
         numbers = torch.from_numpy(reading.moves.plies // 2).to(self.device)
-        vectors: Array = self.style(tokens[rows], numbers[rows], real).cpu().numpy()
+        vectors: Array = self.style(reading.tokens[rows], numbers[rows], real).cpu().numpy()
         return vectors
 
     def _odds(self, table: GameTable, games: Array, plies: Array, taste: Array | None) -> Iterator[dict[str, float]]:

@@ -1,6 +1,6 @@
 """Games as flat arrays: the one form that the networks take, be it two live games or a month of Lichess."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
@@ -14,6 +14,7 @@ from models.compiled import rules
 from models.move_codes import CODE
 
 Array = NDArray[Any]
+LogOdds = Callable[[Array, Array], Array]  # of the moves played in these games at these plies, for anybody
 
 NO_CLOCK = 65535
 SITES = ("unknown", "lichess", "chess.com", "otb")

@@ -8,13 +8,12 @@ from torch import Tensor
 
 from models.devices import Runner
 from models.move_net import MoveNet
-from models.outlook import token_size
+from models.outlook import LOG_P, token_size
 from models.predictor import Reading
 from models.style_net import StyleNet
 from models.table import Array, GameTable, SideMoves, ranges
 from models.training.prepare import Progress
 
-LOG_P, ENTROPY = -4, -3  # columns of a token
 _SIDES_AT_ONCE = 64
 
 
@@ -34,6 +33,7 @@ class TokenStore:
         progress: Progress = lambda *_: None,
     ) -> None:
         self.table, self.net, self.runner, self.progress = table, net, runner, progress
+        self.name = f"{folder.name}/{net_id}"
         self.size = token_size(net.shape.width)
         self._rows = _sparse(folder / f"tokens-{net_id}", np.float16, len(table.moves), self.size)
         self._filled = _sparse(folder / f"tokens-{net_id}.filled", np.uint8, 2 * len(table))
@@ -44,7 +44,7 @@ class TokenStore:
         for moves in SideMoves.batches(self.table, missing // 2, missing % 2, 0, self.runner.batch):
             reading, some = Reading.of(self.net, self.runner, self.table, moves), missing[moves.sides]
             rows = ranges(self._first(some), moves.counts)[1]
-            self._rows[rows] = reading.outlook.tokens(reading.slots).half().cpu().numpy()
+            self._rows[rows] = reading.tokens.half().cpu().numpy()
             self._filled[some] = 1
             self.progress("reading moves", done := done + len(some), len(missing))
 
@@ -56,8 +56,8 @@ class TokenStore:
         tokens_, numbers_, real_ = (torch.from_numpy(array).to(self.runner.device) for array in (tokens, numbers, real))
         return tokens_, numbers_, real_
 
-    def column(self, column: int, games: Array, plies: Array) -> Array:
-        values: Array = self._rows[self._first(2 * games + plies % 2) + plies // 2, column].astype(np.float32)
+    def log_p(self, games: Array, plies: Array) -> Array:
+        values: Array = self._rows[self._first(2 * games + plies % 2) + plies // 2, LOG_P].astype(np.float32)
         return values
 
     @torch.inference_mode()

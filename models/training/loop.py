@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ import torch.distributed as dist
 from torch import Tensor, nn
 
 from models.devices import Runner
+from models.training.prepare import OnSkip, Progress
 
 CHECKPOINT_SECONDS = 120
 
@@ -26,20 +28,25 @@ class Run:
     rank: int = 0
     world: int = 1
     report: Callable[[str], None] = print
-    progress: Callable[[str, int, int], None] = lambda _what, _done, _total: None
+    progress: Progress = lambda *_: None
+    on_skip: OnSkip = lambda *_: None
 
     def random(self, step: int) -> np.random.Generator:
         """A batch follows from the step alone, so a resumed run repeats an unbroken one."""
         return np.random.default_rng([self.seed, self.rank, step])
 
+    def meet(self) -> None:
+        if self.world > 1:
+            dist.barrier()
+
     @contextmanager
     def leader_first(self) -> Iterator[None]:
         """For work that is done once and then read from disk by the rest."""
         if self.rank:
-            dist.barrier()
+            self.meet()
         yield
-        if self.world > 1 and not self.rank:
-            dist.barrier()
+        if not self.rank:
+            self.meet()
 
 
 @contextmanager
@@ -48,8 +55,6 @@ def joined(run: Run) -> Iterator[Run]:
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
         yield run
         return
-    from datetime import timedelta
-
     runner = run.runner
     if runner.device.type == "cuda":
         runner = replace(runner, device=torch.device("cuda", int(os.environ["LOCAL_RANK"])))
@@ -74,15 +79,14 @@ def fit(
 ) -> None:
     """Train to `run.steps`, from the checkpoint if there is one. `recipe` is what a checkpoint must agree on."""
     checkpoint = run.work / f"{name}.checkpoint"
-    rates = [(group, group["lr"]) for optimiser in optimisers for group in optimiser.param_groups]
+    rates = [group["lr"] for optimiser in optimisers for group in optimiser.param_groups]
     first = _restore(checkpoint, recipe, net, optimisers) if checkpoint.exists() else 0
     if first:
         run.report(f"resuming at step {first:,}")
-        groups = [group for optimiser in optimisers for group in optimiser.param_groups]
-        rates = [(group, rate) for group, (_, rate) in zip(groups, rates, strict=True)]
+    groups = [group for optimiser in optimisers for group in optimiser.param_groups]
     saved, losses = time.monotonic(), []
     for step in range(first, run.steps):
-        for group, rate in rates:
+        for group, rate in zip(groups, rates, strict=True):
             group["lr"] = rate * _pace(step, run.steps)
         loss = loss_at(step)
         loss.backward()

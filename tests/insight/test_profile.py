@@ -1,0 +1,75 @@
+import chess
+import numpy as np
+import pytest
+
+from games.classics import classic_games
+from games.game import Game, Player, Side
+from games.players import sides_of
+from games.reader import read_games
+from insight.gallery import Gallery, UnknownMaster
+from insight.habits import HABITS
+from insight.profile import portray
+from insight.tally import Tally
+from insight.traits import traits
+from tests.models.made_games import random_game
+
+
+def tally(observed, expected, variance):
+    return Tally(np.zeros(9), *(np.eye(len(HABITS))[0] * x for x in (observed, expected, variance)))
+
+
+@pytest.mark.parametrize(
+    ("counts", "rated", "text"),
+    [
+        ((120, 100, 40), True, "trades pieces 20% more often than players of this rating do in the same positions"),
+        ((70, 100, 40), False, "trades pieces 30% less often than other players do in the same positions"),
+        ((10, 4, 3), True, "trades pieces 2.5 times as often as players of this rating do in the same positions"),
+        (
+            (0, 6, 3),
+            True,
+            "never trades pieces, where players of this rating would have about 6 times in the same positions",
+        ),
+    ],
+)
+def test_a_trait_says_its_numbers(counts, rated, text):
+    assert [trait.text for trait in traits(tally(*counts), rated)] == [text]
+
+
+@pytest.mark.parametrize("counts", [(105, 100, 40), (2, 0.05, 0.05), (0, 0, 0)])
+def test_chance_and_a_move_or_two_make_no_trait(counts):
+    assert traits(tally(*counts), True) == []
+
+
+def test_a_planted_habit_is_found_with_real_examples(predictor):
+    ann = Player(name="Ann", rating=1500)
+    sides = [Side(random_game(seed, 60, liking={0: chess.KING}, white=ann), 0) for seed in range(8)]
+    profile, vector, _ = portray(predictor, "Ann", [*sides, Side(Game(), 0)])
+    assert (profile.games, profile.weights) == (8, predictor.weights_id)
+    assert np.linalg.norm(vector) == pytest.approx(1, abs=1e-5)
+    walks = next(trait for trait in profile.traits if trait.key == "king_walks")
+    assert walks.observed > 2 * walks.expected
+    assert walks.examples
+    for example in walks.examples:
+        assert chess.Board(example.fen).parse_san(example.san).uci() == example.uci
+        assert example.san.startswith("K")
+    masters = portray(predictor, "the winners", [Side(game, game.result == "0-1") for game in classic_games()])
+    assert masters.profile.level.rating > profile.level.high
+
+
+def test_no_moves_no_profile(predictor):
+    with pytest.raises(ValueError, match="Ann made no move"):
+        portray(predictor, "Ann", [Side(Game(moves=["e2e4"]), 1)])
+
+
+def test_masters_are_found_by_any_part_of_their_name():
+    gallery = Gallery.load()
+    assert {gallery.find(text) for text in ("tal", "Tal, Mikhail", "MIKHAIL TAL")} == {"Mikhail Tal"}
+    for text, message in (("polgar", "Judit Polgar"), ("Kasparow", "nearest: Garry Kasparov"), ("", "no master")):
+        with pytest.raises(UnknownMaster, match=message):
+            gallery.find(text)
+
+
+def test_kasparovs_games_resemble_kasparov(predictor, shared):
+    games = list(read_games(shared / "samples" / "master-windows.pgn"))
+    profile = portray(predictor, "Kasparov", sides_of(games, "Kasparov, Gary")).profile
+    assert "Garry Kasparov" in [master.name for master in profile.style.masters]
