@@ -1,0 +1,30 @@
+import type { components } from "./schema";
+
+type Schemas = components["schemas"];
+
+export type GameView = Schemas["GameView"];
+export type Level = Schemas["Level"];
+export type LikelyMove = Schemas["LikelyMove"];
+export type Me = Schemas["Me"];
+export type Player = Schemas["Player"];
+export type PlayerCard = Schemas["PlayerCard"];
+export type PlyInsight = Schemas["PlyInsight"];
+export type Profile = Schemas["Profile"];
+export type Refusal = Schemas["Error"];
+export type SideInsight = Schemas["SideInsight"];
+export type Similar = Schemas["Similar"];
+export type SocketMessage = Schemas["SocketMessage"];
+export type StyleMatch = Schemas["StyleMatch"];
+export type Trait = Schemas["Trait"];
+
+export type Colour = NonNullable<GameView["you"]>;
+export const COLOURS = ["white", "black"] as const satisfies Colour[];
+
+/** The ratings of each entry in `PlyInsight.by_rating`. */
+export const RATINGS = [800, 1100, 1400, 1700, 2000, 2300, 2600] as const;
+
+/** What the Lichess page says of its viewer. It goes with every request, and the server decides what they get. */
+export interface Claims {
+  viewer?: string;
+  playing?: string;
+}

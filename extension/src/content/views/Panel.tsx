@@ -1,0 +1,52 @@
+import pieces from "@lichess-org/chessground/assets/chessground.cburnett.css";
+import { useSettings } from "../../shared/hooks";
+import { saveSettings } from "../../shared/settings";
+import type { MainBoard } from "../lichess/board";
+import type { Page } from "../lichess/page";
+import figures from "../styles/figures.css";
+import frame from "../styles/frame.css";
+import { GamePanel } from "./GamePanel";
+import { Logo } from "./Logo";
+import { ProfileCard } from "./ProfileCard";
+import { OptionsButton } from "./parts";
+
+const STYLES = [frame, figures, pieces].join("\n");
+
+interface Props {
+  page: Page;
+  board: MainBoard | null;
+  visible: boolean;
+  /** The layer over the main board. */
+  arrows: HTMLElement;
+}
+
+export function Panel({ page: { subject, claims, light }, board, visible, arrows }: Props) {
+  const settings = useSettings();
+  if (!subject || !settings) return null;
+  const setting = subject.kind === "profile" ? "profileCollapsed" : "gameCollapsed";
+  const open = !settings[setting];
+  const common = { claims, settings, shown: open && visible };
+  return (
+    <section class={`panel on-${subject.kind} ${light ? "light" : "dark"}`} aria-label="plyprint" lang="en" dir="ltr">
+      <style>{STYLES}</style>
+      <header>
+        <button type="button" class="fold" aria-expanded={open} onClick={() => saveSettings({ [setting]: open })}>
+          <Logo />
+          plyprint
+        </button>
+        {open && <OptionsButton class="quiet">Options</OptionsButton>}
+      </header>
+      <div class="content" hidden={!open}>
+        {subject.kind === "game" && (
+          <GamePanel key={subject.id} {...common} {...subject} board={board} arrows={arrows} />
+        )}
+        {subject.kind === "profile" && <ProfileCard key={subject.name} {...common} name={subject.name} />}
+        {subject.kind === "unknown" && (
+          <p class="notice" role="status">
+            plyprint does not recognise this page, so it shows nothing here. Lichess may have changed its layout.
+          </p>
+        )}
+      </div>
+    </section>
+  );
+}
