@@ -113,7 +113,9 @@ def calibrate(
         models=models,
         norms=norms,
         rating_scale=fit_scale(
-            [skill_of(table, models, yardstick) for table in tables], prior.rating_scale if prior else None
+            [skill_of(table, models, yardstick) for table in tables],
+            norms["scaled_loss"].dependence,
+            prior.rating_scale if prior else None,
         ),
         identity=same_player,
         thresholds=thresholds,

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 from pydantic import BaseModel
-from scipy.optimize import nnls
 
 from fairplay.context import CENTRE, FEATURES, RATING, UNIT
 from fairplay.report import Ipr
@@ -74,13 +73,14 @@ def skill_of(
     return Skill(float(s), float(c), here, float(slope @ covariance @ slope), table.context.mean(0))
 
 
-def fit_scale(skills: Sequence[Skill], prior: RatingScale | None) -> RatingScale:
+def fit_scale(skills: Sequence[Skill], dependence: float, prior: RatingScale | None) -> RatingScale:
+    """What the fits' own errors, widened by `dependence`, do not explain is the spread between players."""
     design = np.array([skill.context for skill in skills])
     design[:, _CURVED] = 0  # a straight line can be read backwards, far past the ratings that people have
     logs = np.array([skill.log_loss for skill in skills])
     start = np.array(prior.weights) if prior else np.zeros(len(FEATURES))
     pull = np.diag([0, *[20 if prior else 0.1] * (len(FEATURES) - 1)])
     weights = start + np.linalg.solve(design.T @ design + pull, design.T @ (logs - design @ start))
-    claimed = np.array([[skill.variance, 1] for skill in skills])
-    (widening, personal), _ = nnls(claimed, (logs - design @ weights) ** 2)
-    return RatingScale(weights=weights.tolist(), widening=widening, personal=personal)
+    unexplained = np.mean((logs - design @ weights) ** 2) - dependence * np.mean([skill.variance for skill in skills])
+    personal = max(unexplained, prior.personal if prior else 0)
+    return RatingScale(weights=weights.tolist(), widening=dependence, personal=personal)

@@ -58,11 +58,14 @@ class Judge:
         self.analyser = analyser
         self._adjustments: dict[Search, Adjustment] = {}
         if analyser.engine_name == self.fitted.engine:
-            self._adjustments = {SCREEN: Adjustment(norms=self.fitted.norms), DEEP: self.fitted.deep}
+            self._adjustments = {
+                SCREEN: Adjustment(models=self.fitted.models, norms=self.fitted.norms),
+                DEEP: self.fitted.deep,
+            }
 
     def read(self, table: Table, search: Search) -> Reading:
         adjustment = self.adjustment(search)
-        scores = score(table, self.fitted.models, adjustment.stretch)
+        scores = score(table, adjustment.models, adjustment.stretch)
         outcomes = {test: adjustment.norms[test].judge(scored, table.context) for test, scored in scores.items()}
         if (timed := outcomes["think_time"]) and timed.turns < LEAST_POSITIONS:
             del outcomes["think_time"]

@@ -116,12 +116,10 @@ def screened(sides: Sequence[Side], analyser: Analyser, predictor: "Predictor") 
 
 def as_played_by(sides: Sequence[Side], turns: Sequence[Turn], predictor: "Predictor") -> list[Turn]:
     """The turns with the context and the human odds that these games' ratings give."""
-    from models.predictor import checked_table
-
     if not turns:
         return []
     which, plies = np.array([(turn.game, turn.ply) for turn in turns]).T
-    odds = predictor._odds(checked_table([side.game for side in sides]), which, plies, None)
+    odds = predictor.odds_at([side.game for side in sides], which, plies)
     context = [context_of(side) for side in sides]
     return [turn._replace(context=context[turn.game], human=each) for turn, each in zip(turns, odds, strict=True)]
 

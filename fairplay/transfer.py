@@ -4,18 +4,21 @@ Both analyse the same reference positions, in which the moves that people played
 scores then comes from the analysis, and is taken off.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from pydantic import BaseModel
 
-from fairplay.context import RATING
+from fairplay.context import FEATURES
 from fairplay.ipr import fit_s_and_c
 from fairplay.norms import Norm
-from fairplay.scores import MoveModels, Scored, Test, score
+from fairplay.scores import MoveModels, Scored, Test, choice_likelihood, score
 from fairplay.table import Table
-from models.choices import Floats
+from models.choices import Floats, fit_weights
 
-_SHIFTED = [0, RATING]
-UNSHARED = 0.6  # the variance of the difference between two searches' standard scores of one turn
+_SHIFTED = [FEATURES.index(name) for name in ("1", "rating", "time")]
+_PULL = np.diag([0, 100, 100])  # a reference with one kind of player says nothing of the slopes
+UNSHARED = 0.6  # about the variance of the difference between two searches' standard scores of one turn
 
 
 class Anchor(BaseModel, frozen=True):
@@ -23,49 +26,72 @@ class Anchor(BaseModel, frozen=True):
 
     gap: float
     s_and_c: list[float]
+    taste: list[float]
     excess: dict[Test, list[float]]
     scatter: dict[Test, float]
 
 
 class Adjustment(BaseModel, frozen=True):
+    models: MoveModels
     norms: dict[Test, Norm]
     stretch: float = 1
     s_and_c: list[float] = [0, 0]
 
 
-def anchor_of(table: Table, models: MoveModels, norms: dict[Test, Norm], stretch: float = 1) -> Anchor:
-    excess, scatter = {}, {}
-    for test, scored in _engine_scores(table, models, stretch).items():
-        left = scored.observed - scored.expected - np.sqrt(scored.variance) * (table.context @ norms[test].bias)
-        excess[test] = (left @ table.context[:, _SHIFTED]).tolist()
-        scatter[test] = float((left**2).sum() / scored.variance.sum())
-    s_and_c = fit_s_and_c(table, models, stretch)[0].tolist()
-    return Anchor(gap=_gap(table), s_and_c=s_and_c, excess=excess, scatter=scatter)
+def anchor_of(table: Table, models: MoveModels, norms: dict[Test, Norm]) -> Anchor:
+    scores = _engine_scores(table, models)
+    residuals = {test: _residuals(table, scored, norms[test]) for test, scored in scores.items()}
+    return Anchor(
+        gap=_gap(table),
+        s_and_c=fit_s_and_c(table, models, 1)[0].tolist(),
+        taste=_taste(table, models).tolist(),
+        excess={test: excess.tolist() for test, (excess, _) in residuals.items()},
+        scatter={test: scatter for test, (_, scatter) in residuals.items()},
+    )
 
 
 def adjust(table: Table, models: MoveModels, norms: dict[Test, Norm], anchor: Anchor) -> Adjustment:
     """`table` is the reference positions under the other analysis."""
     stretch = anchor.gap / _gap(table)
-    here, terms, adjusted = anchor_of(table, models, norms, stretch), table.context[:, _SHIFTED], dict(norms)
-    for test, scored in _engine_scores(table, models, stretch).items():
+    table = replace(table, pawns=table.pawns * stretch)
+    s_and_c = fit_s_and_c(table, models, 1)[0] - anchor.s_and_c
+    regan, honest = np.array(models.regan_weights), np.array(models.honest_weights)
+    regan[0] += s_and_c
+    honest[0] += _taste(table, models) - anchor.taste
+    models = models.model_copy(update={"regan_weights": regan.tolist(), "honest_weights": honest.tolist()})
+
+    terms, adjusted = table.context[:, _SHIFTED], dict(norms)
+    for test, scored in _engine_scores(table, models).items():
+        excess, scatter = _residuals(table, scored, norms[test])
         lever = terms.T @ (terms * np.sqrt(scored.variance)[:, None])
-        lever[1, 1] += 100  # a reference with one level of player says nothing of the slope
         bias = np.array(norms[test].bias)
-        bias[_SHIFTED] += np.linalg.solve(lever, np.subtract(here.excess[test], anchor.excess[test]))
+        bias[_SHIFTED] += np.linalg.solve(lever + _PULL, excess - anchor.excess[test])
         adjusted[test] = Norm(
             bias=bias.tolist(),
-            dependence=norms[test].dependence * here.scatter[test] / anchor.scatter[test],
-            personal=np.sqrt(norms[test].personal ** 2 + UNSHARED / len(table)),
+            dependence=norms[test].dependence * scatter / anchor.scatter[test],
+            personal=np.sqrt(norms[test].personal ** 2 + len(_SHIFTED) * UNSHARED / len(table)),
         )
-    return Adjustment(norms=adjusted, stretch=stretch, s_and_c=np.subtract(here.s_and_c, anchor.s_and_c).tolist())
+    return Adjustment(models=models, norms=adjusted, stretch=stretch, s_and_c=s_and_c.tolist())
 
 
-def _engine_scores(table: Table, models: MoveModels, stretch: float) -> dict[Test, Scored]:
-    return {test: scored for test, scored in score(table, models, stretch).items() if test != "think_time"}
+def _engine_scores(table: Table, models: MoveModels) -> dict[Test, Scored]:
+    return {test: scored for test, scored in score(table, models).items() if test != "think_time"}
+
+
+def _residuals(table: Table, scored: Scored, norm: Norm) -> tuple[Floats, float]:
+    """Their sums against the shifted features, and their variance over what the model claims."""
+    left = scored.observed - scored.expected - np.sqrt(scored.variance) * (table.context @ norm.bias)
+    return left @ table.context[:, _SHIFTED], float((left**2).sum() / scored.variance.sum())
+
+
+def _taste(table: Table, models: MoveModels) -> Floats:
+    """What to add to the honest model's weights, in every context, to fit these turns best."""
+    likelihood, usual = choice_likelihood(table), table.context @ models.honest_weights
+    start = np.zeros((1, usual.shape[1]))
+    return np.asarray(fit_weights(lambda extra: likelihood(usual + extra), np.ones((len(table), 1)), start, 4)[0][0])
 
 
 def _gap(table: Table) -> float:
     """How far the third move typically trails the first, which tells the size of an engine's pawn."""
     starts = table.menus.starts[table.sizes > 2]
-    gaps: Floats = table.pawns[starts] - table.pawns[starts + 2]
-    return float(np.exp(np.log(gaps.clip(0.05, 3)).mean())) if len(gaps) else np.nan
+    return float(np.exp(np.log((table.pawns[starts] - table.pawns[starts + 2]).clip(0.05, 3)).mean()))

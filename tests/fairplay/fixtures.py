@@ -18,6 +18,7 @@ OPENINGS = (
     "d2d4 d7d5 c2c4 e7e6 b1c3 g8f6 c1g5 f8e7",
     "c2c4 e7e5 b1c3 g8f6 g2g3 d7d5 c4d5 f6d5",
     "e2e4 c7c6 d2d4 d7d5 e4e5 c8f5 g1f3 e7e6",
+    "d2d4 g8f6 g1f3 e7e6 e2e3 b7b6 f1d3 c8b7",
 )
 
 
@@ -27,10 +28,11 @@ def game_of(white, black, moves, rating=1500, **fields):
     return Game(**seats | usual | fields, moves=tuple(moves))
 
 
-def human_games(name="Hana", rating=2700):
-    """Both sides of some famous games, as one player's."""
+def human_games(name="Hana", rating=3000):
+    """Both sides of some famous games, as one player's. Games picked for their brilliance need a high rating."""
+    otb = {"site": "otb", "base": 7200, "increment": 0, "speed": "classical"}
     return [
-        game_of(*(name, f"{name}'s rival {game.id}{colour}")[::colour], game.moves, rating)
+        game_of(*(name, f"{name}'s rival {game.id}{colour}")[::colour], game.moves, rating, **otb)
         for game in classic_games()[2:]
         for colour in (1, -1)
     ]
@@ -39,7 +41,7 @@ def human_games(name="Hana", rating=2700):
 def as_pgn(games):
     texts = []
     for game in games:
-        tags = {"Site": "lichess.org", "Result": game.result, "TimeControl": "180+2"}
+        tags = {"Site": game.site, "Result": game.result, "TimeControl": f"{game.base:.0f}+{game.increment:.0f}"}
         for seat, player in zip(("White", "Black"), game.players, strict=True):
             tags |= {seat: player.name.replace('"', '\\"'), f"{seat}Elo": str(player.rating or "?")}
         moves = chess.Board().variation_san(map(chess.Move.from_uci, game.moves))

@@ -136,7 +136,7 @@ async def test_a_job_survives_a_killed_worker(review_env, client, redis, redis_u
     monkeypatch.delenv("PLYPRINT_REVIEW_LEASE_SECONDS")
     async with reviewing(redis):
         job = await ended(client, address)
-    assert (job["state"], job["title"], job["players_done"]) == ("done", "games.txt", 14)
+    assert (job["state"], job["title"], job["players_done"]) == ("done", "games.txt", 15)
     assert "Eve,review" in await (await client.get(f"{address}/report?format=csv")).text()
 
 
