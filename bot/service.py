@@ -1,0 +1,89 @@
+"""The bot as a service."""
+
+import asyncio
+import logging
+import signal
+from collections.abc import Awaitable
+
+from redis.asyncio import Redis
+
+from bot.account import Account, account_of, raise_for_token
+from bot.brain import Brain
+from bot.limiter import BotLimiter
+from bot.lobby import Lobby
+from bot.ownership import Ownership
+from bot.services import Services
+from bot.settings import BotSettings, Timing
+from games.lichess import Lichess, LichessError, LichessSettings, RateLimited
+from insight.adviser import Adviser
+from insight.gallery import Gallery
+
+log = logging.getLogger(__name__)
+
+
+async def serve(
+    redis: Redis,
+    settings: BotSettings | None = None,
+    lichess_settings: LichessSettings | None = None,
+    timing: Timing | None = None,
+) -> None:
+    """Play until cancelled, and then finish the running games. Raises ValueError if the token cannot play."""
+    settings, timing = settings or BotSettings(), timing or Timing()
+    async with Lichess(lichess_settings or LichessSettings(), BotLimiter(redis)) as lichess, Adviser() as adviser:
+        account = await _sign_in(lichess, timing)
+        Gallery.load()  # now, rather than during a game
+        await adviser.ready()
+        services = Services(redis, lichess, Brain(redis, adviser), account, settings, timing)
+        ownership = Ownership(redis, account.id, timing.lease)
+        try:
+            while True:
+                await ownership.acquire()
+                log.info("The bot is taking challenges as %s.", account.name)
+                await _host(Lobby(services), ownership)
+        finally:
+            await ownership.release()
+
+
+async def _sign_in(lichess: Lichess, timing: Timing) -> Account:
+    pause = timing.reopen
+    while True:
+        try:
+            account = await account_of(lichess)
+            break
+        except LichessError as error:
+            raise_for_token(error)
+            log.warning("The bot cannot sign in yet. %s", error)
+            await asyncio.sleep(error.seconds if isinstance(error, RateLimited) else pause)
+            pause = min(2 * pause, 30)
+    if not account.is_bot:
+        raise ValueError(f"{account.name} is not a BOT account. `plyprint bot upgrade` makes a new account into one.")
+    return account
+
+
+async def _host(lobby: Lobby, ownership: Ownership) -> None:
+    """Returns if another process takes the account over."""
+    tasks: list[asyncio.Future[object]] = []
+
+    async def first_of(*more: Awaitable[object]) -> None:
+        tasks.extend(map(asyncio.ensure_future, more))
+        for task in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
+            task.result()
+
+    try:
+        await first_of(lobby.run(), ownership.keep())
+    except asyncio.CancelledError:
+        if lobby.playing:
+            log.info("Finishing the bot's games (%d). Ctrl-C again leaves them for the next start.", lobby.playing)
+        await first_of(lobby.finish(), _second_interrupt())
+        raise
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)
+
+
+async def _second_interrupt() -> None:
+    await asyncio.sleep(1)  # a terminal and a wrapper script may each pass on the first
+    pressed = asyncio.Event()
+    asyncio.get_running_loop().add_signal_handler(signal.SIGINT, pressed.set)
+    await pressed.wait()

@@ -1,0 +1,210 @@
+"""What the bot says about its opponent's style. Each line rests on a figure, and on what `access` allows."""
+
+from dataclasses import dataclass
+from random import Random
+
+from insight.phrases import HEDGES, chance, counted, last_games, listing, numbered, sendable, upper_first, you_do
+from insight.reading import Findings, Reading
+from insight.schema import Profile, Trait
+from insight.visibility import Access
+
+REMARK_MOVES = (10, 20, 30)  # fixed, since a remark that the play prompted would be a comment on the play
+LEAST_MOVES = 10  # for a summary of one game
+SUMMARY_TRAITS = 2
+
+
+@dataclass(frozen=True)
+class Commentator:
+    """Speaks to one player in one game. The same seed gives the same words."""
+
+    seed: str
+    colour: int
+    name: str | None = None
+    past: Profile | None = None  # from their finished games
+    rated: bool = True  # whether those had ratings to compare with
+
+    def greeting(self, granted: Access) -> str:
+        hello = self._pick("hello", "Hi", "Hello", "Welcome") + (f", {self.name}!" if self.name else "!")
+        if not self.past or not granted.shows_masters_of(self.colour):
+            return self._pick(
+                "greeting",
+                f"{hello} It's too early to tell how you play, so I'll watch and tell you what I saw at the end.",
+                f"{hello} Which master do you play like? Too early to tell; I'll have a guess when we finish.",
+                f"{hello} Your style is new to me, and it's too early to tell. Let's see what your moves say.",
+            )
+        games, style = last_games(self.past.games), self.past.style
+        master, hedge = style.masters[0].name, HEDGES[style.sureness]
+        return self._pick(
+            "greeting",
+            f"{hello} I've read {games}, and the master you most resemble is {master} ({hedge}).",
+            f"{hello} Going by {games}, your nearest master is {master} ({hedge}).",
+            f"{hello} I did my homework: in {games} I see a little of {master} ({hedge}).",
+            f"{hello} Nearest master in {games}: {master} ({hedge}).",
+        )
+
+    def remark(self, move: int, reading: Reading, granted: Access) -> str | None:
+        """For one of REMARK_MOVES; nothing if there is nothing new to say."""
+        spare = self._traits(granted)[SUMMARY_TRAITS:]  # the strongest are kept for the summary
+        Random(self.seed).shuffle(spare)
+        on_habits = dict(zip((REMARK_MOVES[0], REMARK_MOVES[-1]), spare, strict=False))
+        if move in on_habits:
+            return self._habit_remark(on_habits[move], first=move == REMARK_MOVES[0])
+        now = reading.checkpoints.get(move)
+        if not now or not granted.shows_masters_of(self.colour):
+            return None
+        master, hedge = now.masters[0], HEDGES[now.sureness]
+        told = [at for at in REMARK_MOVES if at < move and at not in on_habits and at in reading.checkpoints]
+        before = reading.checkpoints[told[-1]].masters[0] if told else None
+        if before == master:
+            still = (f"{move} moves in, your nearest master is still {master}.", f"Still {master} at move {move}.")
+            return f"{self._pick('still', *still)} {upper_first(hedge)}, as before." if len(told) == 1 else None
+        if before:
+            changes = (
+                f"At move {move}, {master} has passed {before} as your nearest master ({hedge}).",
+                f"My guess has moved from {before} to {master} after {move} moves ({hedge}).",
+                f"With {move} moves to go on, I'd now say {master} rather than {before} ({hedge}).",
+                f"Style check at move {move}: less {before}, more {master} ({hedge}).",
+            )
+            return self._pick("change", *changes[len(told) % 2 :: 2])
+        if self.past and master == self.past.style.masters[0].name:
+            return f"True to form: these {move} moves point to {master}, just as your earlier games do."
+        return self._pick(
+            "first",
+            f"Your first {move} moves today are nearest to {master} in style ({hedge}).",
+            f"If I had only these {move} moves to go on, I'd say {master}, then {now.masters[1]} ({hedge}).",
+            f"{move} moves in, this game's style is closest to that of {master} ({hedge}).",
+        )
+
+    def style(self, reading: Reading, granted: Access, *, to_player: bool) -> list[str]:
+        """The answer to somebody who asks, during the game."""
+        if not granted.shows_masters_of(self.colour):
+            return ["I can't talk about style just now. Ask me when the game is over."]
+        whose = "Your" if to_player else f"{self.name or 'My opponent'}'s"
+        lines = ["This game is too young: it's too early to tell. I take a fresh look every five moves."]
+        if reading.checkpoints:
+            move, now = max(reading.checkpoints.items())
+            options = (listing(now.masters), now.masters[0])
+            lines = [_first_fit(*(f"{whose} nearest at move {move}: {it} ({HEDGES[now.sureness]})." for it in options))]
+        if to_player and self.past:
+            style = self.past.style
+            usual = f"In {last_games(self.past.games)}: {style.masters[0].name} ({HEDGES[style.sureness]})."
+            habits = (f"{usual} You {you_do(trait)}." for trait in self._traits(granted)[:1])
+            lines.append(_first_fit(*habits, usual))
+        return lines
+
+    def summary(self, reading: Reading, granted: Access) -> list[str]:
+        """Once the game is over. Somebody who is already in another gets only what a player may see."""
+        if not granted.shows_masters_of(self.colour):
+            return []
+        found = reading.findings if granted.level == "everything" else None
+        enough = found if found and found.moves >= LEAST_MOVES else None
+        habits = self._traits(granted)[:SUMMARY_TRAITS]
+        lines = [self._master(enough), *self._habits(habits)]
+        if enough:
+            lines += [*self._leanings(enough, habits), self._level(enough), self._surprise(enough)]
+        elif granted.level != "everything":
+            lines.append("You're in another game now, so I'm holding back my figures on this one.")
+        return lines
+
+    def _master(self, found: Findings | None) -> str:
+        thanks = self._pick("thanks", "Thanks for the game!", "Thank you for playing!", "That's the game, thank you!")
+        if not self.past:
+            if not found:
+                return f"{thanks} It's too early to tell your style from that."
+            master, hedge = found.style.masters[0].name, HEDGES[found.style.sureness]
+            return self._pick(
+                "master",
+                f"{thanks} Your nearest master today was {master}. From one game, that's {hedge}.",
+                f"{thanks} Over all {found.moves} moves you played most like {master} ({hedge}).",
+            )
+        usual, hedge = self.past.style.masters[0].name, HEDGES[self.past.style.sureness]
+        games = last_games(self.past.games).replace("last", "previous")
+        if not found:
+            return f"{thanks} Your nearest master, from {games}, is {usual} ({hedge})."
+        today = found.style.masters[0].name
+        if today == usual:
+            return f"{thanks} Today and {games} agree on your nearest master: {usual} ({hedge})."
+        return _first_fit(
+            self._pick(
+                "master",
+                f"{thanks} Today leaned to {today}, but {games} point to {usual} ({hedge}).".replace(
+                    "game point", "game points"
+                ),
+                f"{thanks} Nearest master today: {today}. In {games}: {usual} ({hedge}).",
+            ),
+            f"Nearest master today: {today}. In {games}: {usual} ({hedge}).",
+        )
+
+    def _habits(self, traits: list[Trait]) -> list[str]:
+        if not traits or not self.past:
+            return []
+        habits, games = " and ".join(map(you_do, traits)), last_games(self.past.games)
+        line = self._pick(
+            "habits",
+            f"Compared with {self._peers}, in {games} you {habits}.",
+            f"What sets you apart from {self._peers} in {games}: you {habits}.",
+        )
+        line = line or _first_fit(f"Next to {self._peers}, you usually {habits}.".replace("usually never", "never"))
+        return [line] if line else [f"Compared with {self._peers}, you {you_do(trait)}." for trait in traits]
+
+    def _leanings(self, found: Findings, habits: list[Trait]) -> list[str]:
+        """This game's counts make up the two traits, where earlier games have shown fewer."""
+        known = {trait.key for trait in habits}
+        counts = [counted(it) for it in found.leanings if it.key not in known][: SUMMARY_TRAITS - len(habits)]
+        if not counts:
+            return [] if habits else ["No habit stood out in this game: it's too early to tell what yours are."]
+        both = " and ".join(counts)
+        line = self._pick(
+            "leanings",
+            f"Too early to tell if it's habit, but I noticed you {both}.",
+            f"What stood out, if only in one game: {both}.",
+        )
+        line = line or _first_fit(f"Just today: {both}.")
+        return [line] if line else [f"In this one game: {count}." for count in counts]
+
+    def _level(self, found: Findings) -> str:
+        rating, low, high = (50 * round(it / 50) for it in (found.level.rating, found.level.low, found.level.high))
+        usual = f" Your earlier games suggest {50 * round(self.past.level.rating / 50)}." if self.past else ""
+        return self._pick(
+            "level",
+            f"Today's moves suggest a rating near {rating}; one game only narrows it to {low}-{high}.{usual}",
+            f"From these {found.moves} moves alone I'd guess a rating of {rating}, and likely {low}-{high}.{usual}",
+            f"As a rating, this game looks like {rating}, or anywhere from {low} to {high}.{usual}",
+        )
+
+    def _surprise(self, found: Findings) -> str:
+        move, odds, usual = numbered(found.rarest_ply, found.rarest.san), chance(found.rarest.p), found.instead
+        if found.rarest.p >= 0.1:
+            return f"You rarely surprised me: even your least expected move, {move}, had odds of {odds}."
+        return self._pick(
+            "surprise",
+            f"Your most surprising move was {move}: I put the odds at {odds}, and expected {usual.san}.",
+            f"I didn't see {move} coming ({odds}). The likeliest move there was {usual.san}, at {usual.p:.0%}.",
+            f"Biggest surprise: {move}, with odds of {odds}. I was waiting for {usual.san}.",
+        )
+
+    def _habit_remark(self, trait: Trait, *, first: bool) -> str:
+        assert self.past
+        games, habit, peers = last_games(self.past.games), you_do(trait), self._peers
+        openers = (
+            (f"From {games}, not this one:", f"Something I found in {games}:")
+            if first
+            else (f"One more from {games}:", f"Also in {games}:")
+        )
+        lines = [f"{opener} next to {peers}, you {habit}." for opener in openers]
+        return self._pick(f"habit {first}", *lines, f'{openers[1]} you {habit}. I file that under "{trait.label}".')
+
+    @property
+    def _peers(self) -> str:
+        return "players of your rating" if self.rated else "other players"
+
+    def _traits(self, granted: Access) -> list[Trait]:
+        return list(self.past.traits) if self.past and granted.level in ("own", "everything") else []
+
+    def _pick(self, topic: str, *options: str) -> str:
+        """One of the wordings that fit in a chat line, or "" if none does."""
+        return Random(f"{self.seed} {topic}").choice([it for it in options if sendable(it)] or [""])
+
+
+def _first_fit(*options: str) -> str:
+    return next(filter(sendable, options), "")
