@@ -1,18 +1,14 @@
 """Putting the API together, and serving it."""
 
 import asyncio
-import importlib
-import pkgutil
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
-from types import ModuleType
 
 from aiohttp import web
 from redis.asyncio import Redis
 from yarl import URL
 
-import extension_api
-from extension_api import games, openapi, pages, people, sign_in, sockets, status, uploads
+from extension_api import games, openapi, pages, people, play, reviews, sign_in, sockets, status, uploads
 from extension_api.guard import add_headers, guard
 from extension_api.presence import Presence
 from extension_api.rooms import Rooms
@@ -24,14 +20,9 @@ from store.limiter import RedisLimiter
 from store.notices import Notices
 
 
-def _modules() -> list[ModuleType]:
-    names = [info.name for info in pkgutil.iter_modules(extension_api.__path__)]
-    others = [importlib.import_module(f"extension_api.{name}") for name in names if name in ("play", "reviews")]
-    return [games, sockets, uploads, people, sign_in, *others, status, pages]
-
-
 def all_routes() -> list[Route]:
-    return [route for module in _modules() for route in module.routes]
+    modules = (games, sockets, uploads, people, sign_in, play, reviews, status, pages)
+    return [route for module in modules for route in module.routes]
 
 
 def create_app(redis: Redis, settings: ApiSettings, lichess_settings: LichessSettings | None = None) -> web.Application:
@@ -47,8 +38,7 @@ def create_app(redis: Redis, settings: ApiSettings, lichess_settings: LichessSet
     app = web.Application(middlewares=[guard])
     app[status.DOCUMENT] = openapi.document(routes)
     app[sockets.OPEN] = {}
-    app.cleanup_ctx.append(services)
-    app.cleanup_ctx.extend(module.lifetime for module in _modules() if hasattr(module, "lifetime"))
+    app.cleanup_ctx.extend([services, play.lifetime])
     app.on_response_prepare.append(add_headers)
     app.on_shutdown.append(sockets.close_all)
     app.add_routes(web.route(route.method, route.path, route.respond) for route in routes)

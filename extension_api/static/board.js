@@ -32,7 +32,10 @@ export function arrows(moves, played) {
 
 /** A move in algebraic notation, without the sign for check. `legal` lists the position's moves in UCI. */
 export function notation(fen, uci, legal) {
-  const ranks = fen.split(" ")[0].replace(/\d/g, (empty) => ".".repeat(empty)).split("/");
+  const ranks = fen
+    .split(" ")[0]
+    .replace(/\d/g, (empty) => ".".repeat(empty))
+    .split("/");
   const pieceOn = (square) => ranks[8 - square[1]][square.charCodeAt(0) - 97].toUpperCase();
   const [from, to] = squares(uci);
   const piece = pieceOn(from);

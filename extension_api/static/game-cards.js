@@ -42,7 +42,11 @@ function match(names, style) {
       "div",
       { class: "row" },
       el("span", { class: "eyebrow" }, "Nearest master"),
-      el("span", { class: "chip quiet", title: style && sureness(style) }, style ? `${style.sureness} · ${percent(style.confidence)} sure` : "one game says little"),
+      el(
+        "span",
+        { class: "chip quiet", title: style && sureness(style) },
+        style ? `${style.sureness} · ${percent(style.confidence)} sure` : "one game says little",
+      ),
     ),
     el("div", { class: "master" }, first),
     el("div", { class: "muted small" }, `then ${others.join(" and ")}`),
@@ -81,13 +85,21 @@ export const oddsRows = (moves, played, ratings) =>
 
 /** The arrow keys step through these, so they are no stops for the Tab key. */
 export const moveList = (plies, shown, go) =>
-  plies.slice(1).map(({ ply, last }) =>
-    el(
-      "button",
-      { tabindex: -1, class: last.p < SURPRISING && "surprising", "aria-current": ply === shown && "step", title: percent(last.p), onclick: () => go(ply) },
-      ply % 2 ? numbered(ply - 1, last.san) : last.san,
-    ),
-  );
+  plies
+    .slice(1)
+    .map(({ ply, last }) =>
+      el(
+        "button",
+        {
+          tabindex: -1,
+          class: last.p < SURPRISING && "surprising",
+          "aria-current": ply === shown && "step",
+          title: percent(last.p),
+          onclick: () => go(ply),
+        },
+        ply % 2 ? numbered(ply - 1, last.san) : last.san,
+      ),
+    );
 
 export const graphWidth = (plies) => Math.max(plies.length - 1, 40);
 

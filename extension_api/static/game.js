@@ -38,10 +38,13 @@ function receive(message) {
   say(byId("status"), view.held_back);
   if (view.you && pastTraits === undefined) {
     pastTraits = null;
-    api(`players/${encodeURIComponent(view.game[view.you].name)}`).then((card) => {
-      pastTraits = card.traits;
-      draw();
-    }, () => {}); // the page is of use without them
+    api(`players/${encodeURIComponent(view.game[view.you].name)}`).then(
+      (card) => {
+        pastTraits = card.traits;
+        draw();
+      },
+      () => {},
+    ); // the page is of use without them
   }
   draw();
 }
@@ -52,7 +55,9 @@ function draw() {
   const delayed = !game.finished && game.source !== "replay" && view.board && "three half-moves behind";
   document.title = `${title} · plyprint`;
   byId("title").textContent = title;
-  byId("about").textContent = [game.event || pace(game), game.date.slice(0, 10), state(game), delayed].filter(Boolean).join(" · ");
+  byId("about").textContent = [game.event || pace(game), game.date.slice(0, 10), state(game), delayed]
+    .filter(Boolean)
+    .join(" · ");
   const appears = view.board && byId("position").hidden;
   byId("view").hidden = false;
   byId("position").hidden = !view.board;
@@ -61,7 +66,10 @@ function draw() {
 
   const shown = shownPly();
   const [bottom, top] = flipped ? [1, 0] : [0, 1];
-  for (const [place, colour] of [["top", top], ["bottom", bottom]]) {
+  for (const [place, colour] of [
+    ["top", top],
+    ["bottom", bottom],
+  ]) {
     const side = plies[shown % 2 === colour ? shown - 1 : shown]?.mover;
     const names = plies.length ? [] : view.masters[COLOURS[colour]];
     const own = view.you === COLOURS[colour];
@@ -82,7 +90,10 @@ function drawHistory(shown) {
   fill(byId("moves"), moveList(plies, shown, go));
   const peaks = peaksOf(plies).map(({ ply, last }) => [ply, `${numbered(ply - 1, last.san)} · ${percent(last.p)}`]);
   if (byId("peaks").textContent === peaks.map(([, text]) => text).join("")) return; // a focused button stays
-  fill(byId("peaks"), peaks.map(([ply, text]) => el("button", { class: "chip warm", onclick: () => go(ply) }, text)));
+  fill(
+    byId("peaks"),
+    peaks.map(([ply, text]) => el("button", { class: "chip warm", onclick: () => go(ply) }, text)),
+  );
 }
 
 function drawOdds(shown) {
@@ -103,12 +114,13 @@ function drawOdds(shown) {
   const ranked = Object.keys(odds).sort((one, other) => odds[other] - odds[one]);
   const top = ranked.slice(0, 5);
   if (next && ranked.indexOf(next.uci) >= 5) top[4] = next.uci;
-  const sanOf = (uci) => [next, ...insight.likely].find((move) => move?.uci === uci)?.san ?? notation(insight.fen, uci, legal);
+  const sanOf = (uci) =>
+    [next, ...insight.likely].find((move) => move?.uci === uci)?.san ?? notation(insight.fen, uci, legal);
   const moves = top.map((uci) => ({ uci, san: sanOf(uci), p: odds[uci], byRating: insight.by_rating[uci] }));
 
   fill(byId("last"), lastMove(insight));
   byId("odds-title").textContent = title;
-  byId("rating-shown").textContent = ratings[step - 1] ?? "own";
+  byId("rating-shown").textContent = ratings[step - 1] ?? "";
   byId("rating").setAttribute("aria-valuetext", ratings[step - 1] ?? "the player's own");
   fill(byId("likely"), trouble ? el("li", { class: "message muted" }, trouble) : oddsRows(moves, next?.uci, ratings));
   board.setAutoShapes(arrows(moves, next?.uci));
@@ -178,9 +190,16 @@ byId("master").addEventListener("change", (event) => {
   draw();
 });
 
-byId("master").addEventListener("focus", async () => {
-  const { masters } = await api("masters");
-  fill(byId("masters"), masters.map(({ name }) => el("option", { value: name })));
-}, { once: true });
+byId("master").addEventListener(
+  "focus",
+  async () => {
+    const { masters } = await api("masters");
+    fill(
+      byId("masters"),
+      masters.map(({ name }) => el("option", { value: name })),
+    );
+  },
+  { once: true },
+);
 
 connect();

@@ -10,7 +10,14 @@ const tiles = new Map();
 function createTile(id) {
   const [black, white] = [el("div", { class: "seat" }), el("div", { class: "seat" })];
   const [boardElement, foot] = [el("div", { class: "board" }), el("div", { class: "row spread small muted" })];
-  const link = el("a", { class: "card tile", href: `/games/${encodeURIComponent(id)}` }, black, boardElement, white, foot);
+  const link = el(
+    "a",
+    { class: "card tile", href: `/games/${encodeURIComponent(id)}` },
+    black,
+    boardElement,
+    white,
+    foot,
+  );
   const item = el("li", {}, link);
   list.append(item);
   return { item, seats: { white, black }, foot, board: createBoard(boardElement, { coordinates: false }) };
@@ -28,8 +35,15 @@ function update(tile, game) {
     );
   }
   tile.board.set({ fen: game.board?.fen ?? "8/8/8/8/8/8/8/8", lastMove: squares(game.board?.uci) });
-  const progress = game.ply === null ? "Hidden while you play" : [pace(game), `move ${Math.ceil(game.ply / 2)}`].filter(Boolean).join(" · ");
-  fill(tile.foot, el("span", {}, progress), el("span", { class: game.finished ? "chip quiet" : "chip warm" }, state(game)));
+  const progress =
+    game.ply === null
+      ? "Hidden while you play"
+      : [pace(game), `move ${Math.ceil(game.ply / 2)}`].filter(Boolean).join(" · ");
+  fill(
+    tile.foot,
+    el("span", {}, progress),
+    el("span", { class: game.finished ? "chip quiet" : "chip warm" }, state(game)),
+  );
 }
 
 async function refresh() {

@@ -4,7 +4,10 @@ import { drawCard } from "./profile-card.js";
 import { api, byId, count, el, fill, say } from "./ui.js";
 
 const { name } = byId("profile").dataset;
-const masters = api("masters").then((list) => list.masters, () => []);
+const masters = api("masters").then(
+  (list) => list.masters,
+  () => [],
+);
 let latest = 0;
 
 async function show(waiting, request) {
@@ -14,7 +17,8 @@ async function show(waiting, request) {
   const card = await request.catch((error) => error);
   if (mine !== latest) return null;
   const failed = card instanceof Error;
-  const leftOut = card.skipped > 0 && `${count(card.skipped, "game")} left out: ${card.reasons.slice(0, 3).join("; ")}.`;
+  const leftOut =
+    card.skipped > 0 && `${count(card.skipped, "game")} left out: ${card.reasons.slice(0, 3).join("; ")}.`;
   say(byId("problem"), failed && card.message);
   say(byId("status"), card.held_back || leftOut);
   if (failed) fill(byId("card"));
@@ -24,7 +28,8 @@ async function show(waiting, request) {
 }
 
 async function drawOwn(enrolled) {
-  const act = (method, path, then) => () => api(path, { method }).then(then, (error) => say(byId("problem"), error.message));
+  const act = (method, path, then) => () =>
+    api(path, { method }).then(then, (error) => say(byId("problem"), error.message));
   const toggle = act(enrolled ? "DELETE" : "PUT", "me/enrolment", () => drawOwn(!enrolled));
   const erase = act("DELETE", "me", () => {
     fill(byId("card"));
@@ -38,12 +43,29 @@ async function drawOwn(enrolled) {
     byId("own"),
     el("h2", {}, "Players like you"),
     found,
-    el("p", { class: "muted small" }, enrolled ? "You are enrolled: other people's searches can find your name." : "Only people who enrolled can be found. If you enrol, your profile is kept and others can find your name."),
-    el("div", { class: "row" }, el("button", { onclick: toggle }, enrolled ? "Leave the search" : "Enrol"), el("button", { onclick: erase }, "Erase my data")),
+    el(
+      "p",
+      { class: "muted small" },
+      enrolled
+        ? "You are enrolled: other people's searches can find your name."
+        : "Only people who enrolled can be found. If you enrol, your profile is kept and others can find your name.",
+    ),
+    el(
+      "div",
+      { class: "row" },
+      el("button", { onclick: toggle }, enrolled ? "Leave the search" : "Enrol"),
+      el("button", { onclick: erase }, "Erase my data"),
+    ),
   );
   try {
     const { players } = await api("me/similar");
-    const links = players.map((other) => el("a", { class: "chip", href: `/players/${encodeURIComponent(other.name)}` }, `${other.name} · ${other.similarity.toFixed(2)}`));
+    const links = players.map((other) =>
+      el(
+        "a",
+        { class: "chip", href: `/players/${encodeURIComponent(other.name)}` },
+        `${other.name} · ${other.similarity.toFixed(2)}`,
+      ),
+    );
     fill(found, links.length ? links : "Nobody else has enrolled yet.");
   } catch (error) {
     fill(found, error.message);
@@ -59,8 +81,15 @@ byId("by-file").addEventListener("submit", async (event) => {
   event.preventDefault();
   byId("own").hidden = true;
   const query = new URLSearchParams({ player: byId("player").value.trim() });
-  const card = await show("Reading the file…", api(`profiles?${query}`, { method: "POST", body: byId("file").files[0] }));
-  if (card) fill(byId("players"), card.players.map((value) => el("option", { value })));
+  const card = await show(
+    "Reading the file…",
+    api(`profiles?${query}`, { method: "POST", body: byId("file").files[0] }),
+  );
+  if (card)
+    fill(
+      byId("players"),
+      card.players.map((value) => el("option", { value })),
+    );
 });
 
 if (name) {

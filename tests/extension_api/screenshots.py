@@ -32,7 +32,7 @@ async def take(page, server):
     winners = []
     for game in CLASSICS:
         colour = "white" if game.result == "1-0" else "black"
-        winners.append(game.model_copy(update={colour: game.white.model_copy(update={"name": "Six classic winners"})}))
+        winners.append(game.model_copy(update={colour: game.white.model_copy(update={"name": "The winning side"})}))
     await page.emulate_media(color_scheme="dark")
     await page.goto(str(server.make_url("/players")))
     await page.locator("#file").set_input_files(

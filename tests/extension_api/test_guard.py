@@ -2,7 +2,7 @@ import aiohttp
 import pytest
 from aiohttp.test_utils import TestClient, TestServer
 
-from extension_api.app import create_app
+from extension_api.app import all_routes, create_app
 from extension_api.settings import ApiSettings
 from store.connection import connect
 from store.wanted import wanted
@@ -52,24 +52,19 @@ async def test_a_public_address_ends_the_trust_in_loopback(serve_api):
     await get(client, "health")
 
 
-@pytest.mark.parametrize(
-    ("method", "path"),
-    [
-        ("GET", "games/AnnVsBob"),
-        ("GET", "games/AnnVsBob/masters/tal"),
-        ("GET", "players/Ann"),
-        ("GET", "me/similar"),
-        ("POST", "games"),
-        ("POST", "profiles"),
-        ("PUT", "me/enrolment"),
-        ("DELETE", "me/enrolment"),
-        ("DELETE", "me"),
-    ],
-)
-async def test_off_loopback_all_that_costs_needs_sign_in(redis, lichess, serve_api, method, path):
+async def test_off_loopback_every_route_but_the_free_ones_needs_sign_in(redis, lichess, serve_api):
     client = await serve_api(**PUBLIC)
-    response = await client.request(method, f"/api/v1/{path}?ply=0&viewer=Ann&playing=AnnVsBob")
-    assert (response.status, (await response.json())["code"]) == (401, "sign_in")
+    answered = set()
+    for route in all_routes():
+        if route.path.startswith("/api/"):
+            path = route.path.format(id="AnnVsBob", name="Ann", master="tal")
+            response = await client.request(route.method, f"{path}?ply=0&viewer=Ann", json={})
+            if response.status != 401:
+                answered.add(route.handler.__name__)
+    assert answered == {
+        *("list_games", "follow_game", "list_masters", "get_me", "get_health", "get_openapi"),
+        *("start_sign_in", "create_session", "end_session"),
+    }
     assert lichess.requests == [] and await wanted(redis) == []
 
 

@@ -155,8 +155,8 @@ async def test_the_gate_follows_someone_whom_only_lichess_knows_to_be_playing(re
         running = lichess.add_game("Carl", "Dora")
         assert (await message(socket))["access"] == "nothing"
         assert await look(client, old.id, **carl) == "nothing"
-        for path in ("games", "profiles"):
-            refusal = await client.post(f"/api/v1/{path}", data=pgn(old), **carl)
+        for path, body in [("games", pgn(old)), ("profiles", pgn(old)), ("play/move", "{}"), ("play/comments", "{}")]:
+            refusal = await client.post(f"/api/v1/{path}", data=body, **carl)
             assert (refusal.status, (await refusal.json())["code"]) == (403, "held_back")
 
         lichess.fail("/api/users/status", 500, times=10**6)
