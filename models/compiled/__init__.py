@@ -24,3 +24,9 @@ def inner(function: Function) -> Function:
 def entry(function: Function) -> Function:
     """For code that Python calls. It is compiled once on each machine."""
     return cast(Function, numba.njit(function, cache=True, nogil=True, error_model="numpy"))
+
+
+def inlined(function: Function) -> Function:
+    """For small code in the innermost loops, where a call costs as much as the work."""
+    options = {"_nrt": False, "no_cpython_wrapper": True, "error_model": "numpy", "forceinline": True}
+    return cast(Function, numba.njit(function, **options))

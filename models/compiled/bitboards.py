@@ -11,7 +11,7 @@ from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from models.compiled import inner
+from models.compiled import inlined, inner
 
 Ints = NDArray[Any]
 Floats = NDArray[np.float32]
@@ -54,17 +54,17 @@ def _population(_context: Any, _bits: Any) -> Any:
 count = intrinsic(_population)
 
 
-@inner
+@inlined
 def first(bits: int) -> int:
     return int(trailing_zeros(bits))
 
 
-@inner
+@inlined
 def distance(a: int, b: int) -> int:
     return max(abs((a & 7) - (b & 7)), abs((a >> 3) - (b >> 3)))
 
 
-@inner
+@inlined
 def _line(direction: int, square: int, occupied: int) -> int:
     """Both ways along a line, up to the first piece. A corner stands in for a missing blocker."""
     up, down = RAYS[direction, square & 63], RAYS[direction + 4, square & 63]
@@ -73,17 +73,17 @@ def _line(direction: int, square: int, occupied: int) -> int:
     return int(up | down)
 
 
-@inner
+@inlined
 def straight(square: int, occupied: int) -> int:
     return _line(0, square, occupied) | _line(1, square, occupied)
 
 
-@inner
+@inlined
 def diagonal(square: int, occupied: int) -> int:
     return _line(2, square, occupied) | _line(3, square, occupied)
 
 
-@inner
+@inlined
 def attacks(kind: int, side: int, square: int, occupied: int) -> int:
     if kind == PAWN:
         return int(PAWN_HITS[side, square])
@@ -94,7 +94,7 @@ def attacks(kind: int, side: int, square: int, occupied: int) -> int:
     return (diagonal(square, occupied) if kind != ROOK else 0) | (straight(square, occupied) if kind != BISHOP else 0)
 
 
-@inner
+@inlined
 def attackers(p: Ints, square: int, occupied: int) -> int:
     """The pieces of both sides that bear on a square."""
     pawns = p[PAWN] & (PAWN_HITS[1, square] & p[US] | PAWN_HITS[0, square] & p[THEM])
@@ -102,7 +102,7 @@ def attackers(p: Ints, square: int, occupied: int) -> int:
     return int((pawns | KNIGHT_HITS[square] & p[KNIGHT] | KING_HITS[square] & p[KING] | sliders) & occupied)
 
 
-@inner
+@inlined
 def cheapest(p: Ints, bits: int) -> int:
     """The kind of the cheapest piece on these squares, or 0."""
     if bits & p[ALL]:
@@ -112,7 +112,7 @@ def cheapest(p: Ints, bits: int) -> int:
     return 0
 
 
-@inner
+@inlined
 def king_of(p: Ints, side: int) -> int:
     return first(p[KING] & p[US + side]) & 63
 
@@ -122,7 +122,7 @@ def in_check(p: Ints, side: int) -> bool:
     return bool(attackers(p, king_of(p, side), p[ALL]) & p[THEM - side])
 
 
-@inner
+@inlined
 def toggle(p: Ints, kind: int, side: int, square: int) -> None:
     p[ALL] ^= 1 << square
     p[kind] ^= 1 << square
@@ -175,7 +175,7 @@ def loose(p: Ints, side: int, targets: int) -> tuple[int, int]:
     return best, total
 
 
-@inner
+@inlined
 def material(p: Ints, side: int) -> int:
     total = 0
     for kind in range(PAWN, KING):

@@ -1,6 +1,6 @@
 """The named facts about each legal move: what it takes, risks, threatens and answers. All from the mover's side."""
 
-from models.compiled import inner
+from models.compiled import inlined, inner
 from models.compiled.bitboards import (
     ALL,
     FRONT,
@@ -72,14 +72,14 @@ _TAKES, _FLED, _EXPOSED, _GUARDED, _NET, _HITS, _GLANCE, _AHEAD, _SETTLED, _RIVA
 )
 
 
-@inner
+@inlined
 def _put(row: Floats, start: int, values: tuple[float, ...]) -> int:
     for i in range(len(values)):
         row[start + i] = values[i]
     return start + len(values)
 
 
-@inner
+@inlined
 def _clip(value: int, most: int) -> int:
     return min(most, max(-most, value))
 

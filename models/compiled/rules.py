@@ -6,7 +6,7 @@ bytes: the squares (0 empty, 1-6 White's PNBRQK, 7-12 Black's), then castling ri
 
 import numpy as np
 
-from models.compiled import entry, inner
+from models.compiled import entry, inlined, inner
 from models.compiled.bitboards import (
     ALL,
     KING,
@@ -97,7 +97,7 @@ def make(p: Ints, side: int, move: int, after: Ints) -> int:
     return taken
 
 
-@inner
+@inlined
 def destinations(p: Ints, kind: int, side: int, square: int) -> int:
     """Where a piece may go, leaving aside check, castling and en passant."""
     if kind != PAWN:
@@ -109,7 +109,7 @@ def destinations(p: Ints, kind: int, side: int, square: int) -> int:
     return int(pushes | PAWN_HITS[side, square] & p[THEM - side])
 
 
-@inner
+@inlined
 def is_safe(p: Ints, side: int, source: int, target: int) -> bool:
     """Whether a plain move leaves the mover's king out of check."""
     king = target if p[KING] >> source & 1 else king_of(p, side)

@@ -1,6 +1,6 @@
 """What a person sees one step ahead: captures played out, checks, forks, pins, trapped pieces, weak pawns."""
 
-from models.compiled import inner
+from models.compiled import inlined, inner
 from models.compiled.bitboards import (
     ALL,
     BISHOP,
@@ -39,7 +39,7 @@ _ALPHA, _BETA, _NEXT, _MOVES = 9, 10, 11, 12
 STACK_WIDTH = _MOVES + 12
 
 
-@inner
+@inlined
 def _plain_move(p: Ints, side: int, source: int, target: int) -> int:
     promotes = p[PAWN] >> source & 1 and target >> 3 == 7 - 7 * side
     return source + 64 * target + (4096 * (QUEEN - 1) if promotes else 0)
