@@ -102,7 +102,7 @@ def _map(styles: Array) -> Array:
 
 
 def match_repeats(corpus: Corpus, gallery: Gallery, players: Cohort) -> dict[int, Array]:
-    """After each number of moves, in many draws: whether the first master is among the three nearest to 20 other games."""
+    """After each number of moves, in many draws: is the first master among the three nearest to 20 other games?"""
     vectors, random = corpus.vectors(players), np.random.default_rng(0)
     lengths = players.table.moves_made(players.sides // 2, players.sides % 2).clip(0, GAME_MOVES)
     found: dict[int, Array] = {}

@@ -33,7 +33,8 @@ HABITS = (
     Habit("trades", "trades pieces", "trading pieces", "Trader", "Keeps pieces on",
           lambda f: _starts_even_trade(f) * (1 - f("takes_pawn"))),
     Habit("queen_trades", "invites a queen trade", "inviting a queen trade", "Endgame seeker", "Queen keeper",
-          lambda f: f("moves_queen") * f("net_+0") * (f("exposed_to_queen") + f("takes_queen") * (f("just_lost") < 2) > 0)),
+          lambda f: f("moves_queen") * f("net_+0") * (f("just_lost") < 2)
+          * (f("exposed_to_queen") + f("takes_queen") > 0)),
     Habit("pawn_trades", "trades pawns", "trading pawns", "Line opener", "Tension keeper",
           lambda f: _starts_even_trade(f) * f("takes_pawn") * f("moves_pawn")),
     Habit("checks", "gives check", "giving check", "Check giver", "Sparing with checks",

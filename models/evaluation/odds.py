@@ -52,7 +52,7 @@ def taste_figures(corpus: Corpus, games: int = 20) -> Iterator[Figure]:
 
 
 def _score(corpus: Corpus, games: Array, plies: Array, taste: Array | None) -> Array:
-    """[3, moves, 2]: whether the likeliest move was played, the log-loss and the top odds; without and with the taste."""
+    """[3, moves, 2]: hits, log-losses and top odds, each without and with the taste."""
     predictor, table, found = corpus.predictor, corpus.test.table, [np.zeros((3, 0, 2))]
     personal = torch.zeros(2, predictor.moves.shape.width, device=predictor.device)
     if taste is not None:

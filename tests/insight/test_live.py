@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -97,7 +99,7 @@ def test_the_overlay_of_a_game(predictor):
     plies = describe(game, records)
     assert (plies[0].last, plies[0].mover, len(plies[0].odds)) == (None, None, 20)
     assert (plies[-1].last.san[-1], plies[-1].odds) == ("#", {})
-    for before, after in zip(plies, plies[1:], strict=False):
+    for before, after in pairwise(plies):
         assert after.last.p == before.odds[after.last.uci]
         assert list(before.odds)[after.last.rank - 1] == after.last.uci
         assert np.sum(list(before.by_rating.values()), 0) == pytest.approx(1, abs=1e-3)
