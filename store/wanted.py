@@ -2,12 +2,12 @@
 
 import math
 import time
-from typing import cast
 
 from redis.asyncio import Redis
 
 from games.status import LichessStatus
 from games.targets import GAME_ID
+from store.connection import run_script
 from store.keys import game_key, key
 from store.messages import GameUpdate
 
@@ -18,6 +18,15 @@ STATUS = key("lichess", "status")
 WANT_SECONDS = 30
 MOST_WANTED = 500
 STATUS_SECONDS = 15
+
+_UNFINISHED = """
+local found = {}
+for _, id in ipairs(redis.call('ZRANGEBYSCORE', ARGV[1], ARGV[2], '+inf')) do
+    local game = redis.call('HMGET', ARGV[3] .. id, 'finished', 'next', 'update')
+    if not game[1] then found[#found + 1] = {id, game[2] or game[3] or ''} end
+end
+return found
+"""
 
 
 async def want(redis: Redis, game_id: str) -> None:
@@ -32,18 +41,13 @@ async def want(redis: Redis, game_id: str) -> None:
 
 async def wanted(redis: Redis) -> list[str]:
     """The games being looked at, but not those that are stored whole or that come from elsewhere."""
-    members = cast(list[bytes], await redis.zrangebyscore(WANTED, time.time(), "+inf"))
-    ids = [member.decode() for member in members]
-    pipe = redis.pipeline(transaction=False)
-    for game_id in ids:
-        pipe.hmget(game_key(game_id), ["next", "update"])
-    stored = [waiting or analysed for waiting, analysed in await pipe.execute()]
-    return [game_id for game_id, state in zip(ids, stored, strict=True) if _is_for_watcher(state)]
+    found = await run_script(redis, _UNFINISHED, WANTED, time.time(), game_key(""))
+    return [game_id.decode() for game_id, state in found if _is_for_watcher(state)]
 
 
-def _is_for_watcher(state: bytes | None) -> bool:
+def _is_for_watcher(state: bytes) -> bool:
     try:
-        update = GameUpdate.model_validate_json(state or "")
+        update = GameUpdate.model_validate_json(state)
     except ValueError:
         return True
     return update.source in ("lichess", "tv") and not update.game.finished

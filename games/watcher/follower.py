@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from contextlib import aclosing
+from functools import partial
 
 from games.game import Game
 from games.lichess import Exported, Lichess, LichessError, NotFound, RateLimited
@@ -34,7 +35,7 @@ class Follower:
     async def run(self) -> None:
         async with asyncio.TaskGroup() as self._tasks:
             self._tasks.create_task(self.pace.repeat(self._poll, 1 / 3))
-            self._tasks.create_task(self.pace.repeat(self._look, 1 / 12))
+            self._tasks.create_task(self.pace.repeat(self._look, 1 / 6))
             self._tasks.create_task(self.pace.repeat(self._resend, 5))
 
     def follow(self, game_id: str, source: Source, rank: Rank) -> Followed | None:
@@ -145,17 +146,17 @@ class Follower:
         for followed in chosen:
             if followed.stream is None and now >= self._streams_at:
                 followed.stream = self._tasks.create_task(self._stream(followed))
-                followed.stream.add_done_callback(lambda _, it=followed: self._stream_ended(it))  # type: ignore[misc]
+                followed.stream.add_done_callback(partial(self._stream_ended, followed))
 
     def _close_stream(self, followed: Followed) -> None:
         if followed.stream:
             followed.stream.cancel()
             self._streams_at = time.monotonic() + self.pace.seconds(1 / 3)
 
-    def _stream_ended(self, followed: Followed) -> None:
+    def _stream_ended(self, followed: Followed, stream: asyncio.Task[None]) -> None:
         """Polling takes over at once. After the game's end, that brings its exact clocks."""
         followed.stream, followed.streaming, followed.poll_at = None, False, 0
-        followed.stream_failures += 1
+        followed.stream_failures = 1 if stream.cancelled() else followed.stream_failures + 1
         followed.stream_at = time.monotonic() + self.pace.after(followed.stream_failures)
 
     async def _stream(self, followed: Followed) -> None:

@@ -46,7 +46,7 @@ class MoveStream:
         self._board = chess.Board()
         self._moves: list[str] = []
         self._clocks: list[float | None] = []
-        self._started = False
+        self._fen: list[str] | None = None  # of the latest line
 
     def hear(self, line: dict[str, Any], known: Game) -> Heard | None:
         """The game after this line, if the line changes it. `known` is the game as last heard of, by any route."""
@@ -61,7 +61,7 @@ class MoveStream:
 
     def _ending(self, description: _Description, known: Game) -> Heard | None:
         # The opening description of a finished game may have a status too; its moves are yet to come.
-        if not self._started or not description.status or description.status.name in RUNNING:
+        if self._fen is None or not description.status or description.status.name in RUNNING:
             return None
         if description.turns is not None and description.turns != len(self._moves):
             raise OutOfStep("the game ended with a different number of moves")
@@ -69,10 +69,10 @@ class MoveStream:
         return Heard(self._game(known).model_copy(update=ending), 0, took_back=False)
 
     def _move(self, position: _Position, known: Game) -> Heard | None:
-        self._started = True
         fen, board, before = position.fen.split(), self._board, len(self._moves)
-        if _shows(board, fen):
+        if fen == self._fen:
             return None
+        self._fen = fen
         # A takeback has no line of its own: the next move just follows from an earlier position.
         while not self._leads_to(position.last_move, fen):
             if not self._moves:

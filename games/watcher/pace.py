@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 
 from games.lichess import LichessSettings, NotFound, RateLimited, Silent, Unreachable
 
+SHORTEST_WAIT = 0.04
 CAUTIOUS_PAUSES = 10  # after a 429, go at half the pace for this many times the length of the pause
 
 log = logging.getLogger(__name__)
@@ -27,7 +28,7 @@ class Pace:
         self._cautious_until = time.monotonic() + CAUTIOUS_PAUSES * self._settings.pause_seconds
 
     def seconds(self, intervals: float) -> float:
-        return intervals * self._settings.poll_seconds * (2 if self.cautious else 1)
+        return max(intervals * self._settings.poll_seconds, SHORTEST_WAIT) * (2 if self.cautious else 1)
 
     def after(self, failures: int) -> float:
         """One second, doubling up to thirty."""

@@ -13,10 +13,11 @@ from plyprint.private_redis import PrivateRedis
 from plyprint.watching import run_replay, run_watcher
 from store import overlays, queue, wanted
 from store.connection import connect
-from store.keys import game_key, records_key
+from store.keys import game_key
 from tests.games.watching import MOVES, running, streamed
 from tests.standin.model import LiveGame
 from tests.waiting import until
+from tests.worker.games import assert_same_records
 
 
 async def queued(redis, game_id, plies):
@@ -81,20 +82,25 @@ async def test_the_watch_command(lichess, redis, redis_url, monkeypatch):
         assert (await queue.waiting(redis, classic.id)).game == classic
 
 
-async def final_results(redis, games):
-    """Each game's stored state and overlay, once the worker has its end. They are then cleared."""
-    from insight.overlay import describe
+async def final_results(redis, predictor, games, feed):
+    """Each game's stored state and records, once a worker has its end. They are then cleared."""
+    from worker.service import serve
 
+    live = len(games) < 50  # else the worker starts afterwards, since large batches take far less time
+    if not live:
+        await feed
     results = []
-    for game in games:
+    async with running(serve(redis, predictor)):
+        if live:
+            await feed
+        for game in games:
 
-        async def ended(game=game):
-            stored = await overlays.read(redis, game.id)
-            return stored if stored and stored.update.game.finished else None
+            async def ended(game=game):
+                stored = await overlays.read(redis, game.id)
+                return stored if stored and stored.update.game.finished else None
 
-        stored = await until(ended)
-        results.append((stored.update.game, [ply.model_dump() for ply in describe(stored.update.game, stored.records)]))
-        await redis.delete(game_key(game.id), records_key(game.id))
+            results.append(await until(ended, 600))
+    await redis.flushall()
     return results
 
 
@@ -134,10 +140,11 @@ def arena_file(request, tmp_path):
     return path
 
 
-async def test_an_arena_through_streams_ends_as_it_does_by_replay(lichess, redis, worker, arena_file):
-    games = list(read_games(arena_file))
-    await run_replay(redis, arena_file, speed=1e6)
-    replayed = await final_results(redis, games)
-    await through_streams(lichess, redis, map(json.loads, arena_file.read_text().splitlines()))
-    streamed_results = await final_results(redis, games)
-    assert [game for game, _ in streamed_results] == [game for game, _ in replayed] == games
+async def test_an_arena_through_streams_ends_as_it_does_by_replay(lichess, redis, predictor, arena_file):
+    games, exports = list(read_games(arena_file)), map(json.loads, arena_file.read_text().splitlines())
+    replayed = await final_results(redis, predictor, games, run_replay(redis, arena_file, speed=1e6))
+    watched = await final_results(redis, predictor, games, through_streams(lichess, redis, exports))
+    for game, by_replay, by_stream in zip(games, replayed, watched, strict=True):
+        assert by_stream.update.game == by_replay.update.game == game
+        assert (by_stream.update.source, len(by_stream.records)) == ("lichess", len(game.moves) + 1)
+        assert_same_records(by_stream.records, by_replay.records)
