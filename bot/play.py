@@ -170,7 +170,9 @@ class Play:
                 return
             except LichessError as error:
                 # The minute's pause that a 429 asks for would lose the game, so this alone goes on, more slowly.
-                await asyncio.sleep(min(pause * (3 if isinstance(error, RateLimited) else 1), LONGEST_RETRY))
+                affordable = self.table.clock.left / 60 if self.table else LONGEST_RETRY
+                wanted = pause * (3 if isinstance(error, RateLimited) else 1)
+                await asyncio.sleep(max(min(wanted, affordable, LONGEST_RETRY), self._timing.retry))
                 pause = min(2 * pause, LONGEST_RETRY)
 
     async def _share(self, table: Table) -> None:

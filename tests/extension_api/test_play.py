@@ -1,0 +1,124 @@
+import json
+
+import chess
+import pytest
+from playwright.async_api import expect
+
+from store import queue
+from tests.extension_api.helpers import CLASSICS, PUBLIC, blitz, signed_in
+
+LONG = list(max((game.moves for game in CLASSICS), key=len))
+ROUTES = ("move", "comments")
+
+
+async def post(client, route, status=200, headers=None, **body):
+    response = await client.post(f"/api/v1/play/{route}", json=body, headers=headers)
+    assert response.status == status, await response.text()
+    return await response.json()
+
+
+async def test_the_bot_replies_only_on_its_turn(serve_api, worker):
+    client = await serve_api()
+    assert len((await post(client, "move"))["legal"]) == 20
+    position = await post(client, "move", moves=["e2e4"], rating=1100, master="tal")
+    assert (position["san"][0], len(position["moves"]), position["master"]) == ("e4", 2, "Mikhail Tal")
+    assert set(position["legal"]) == {move.uci() for move in chess.Board(position["fen"]).legal_moves}
+
+
+@pytest.mark.parametrize(
+    ("moves", "result", "ending"),
+    [("f2f3 e7e5 g2g4", "0-1", "checkmate"), ("g1f3 g8f6 f3g1 f6g8 " * 2, "1/2-1/2", "repetition")],
+)
+async def test_endings(serve_api, worker, moves, result, ending):
+    position = await post(await serve_api(), "move", moves=moves.split())
+    assert (position["result"], position["ending"], position["legal"]) == (result, ending, [])
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "words"),
+    [
+        ({"moves": ["e2e4", "e2e4"]}, 422, "Move 1 is illegal: e2e4"),
+        ({"moves": ["0000"]}, 400, "moves"),
+        ({"rating": 5}, 400, "rating"),
+        ({"master": "Kasparow"}, 422, "the nearest: Garry Kasparov"),
+    ],
+)
+async def test_bad_input_is_named(serve_api, body, status, words):
+    assert words in (await post(await serve_api(), "move", status, **body))["error"]
+
+
+async def test_comments_grow_with_the_game_and_draw_on_earlier_ones(serve_api, worker):
+    client = await serve_api()
+    early, late = [await post(client, "comments", moves=LONG[:plies], seed="a") for plies in (20, 40)]
+    assert (list(early["remarks"]), list(late["remarks"]), late["summary"]) == (["10"], ["10", "20"], [])
+    assert (early["greeting"], early["remarks"]["10"]) == (late["greeting"], late["remarks"]["10"])
+    over = await post(client, "comments", moves=LONG[:40], over=True, earlier=[{"moves": LONG, "colour": "black"}])
+    assert "your last game" in over["greeting"]
+    assert "Your earlier games suggest" in " ".join(over["summary"])
+
+
+async def test_somebody_in_a_running_game_cannot_play_here(serve_api, redis):
+    await queue.submit(redis, blitz(), "lichess", behind=3)
+    local, public = await serve_api(me="Ann"), await serve_api(**PUBLIC, open_play=True)
+    for route in ROUTES:
+        await post(local, route, 403, moves=["e2e4"])
+        await post(public, route, 403, await signed_in(redis, "Ann"), moves=["e2e4"])
+
+
+async def test_a_public_server_asks_for_sign_in_unless_its_operator_opens_it(serve_api, worker, redis):
+    closed, opened = await serve_api(**PUBLIC), await serve_api(**PUBLIC, open_play=True)
+    for route in ROUTES:
+        await post(closed, route, 401)
+        await post(closed, route, 200, await signed_in(redis, "Cy"))
+        await post(opened, route)
+
+
+async def click_squares(page, *squares):
+    box = await page.locator("cg-board").bounding_box()
+    for square in squares:
+        file, rank = ord(square[0]) - 96.5, 8.5 - int(square[1])
+        await page.mouse.click(box["x"] + file * box["width"] / 8, box["y"] + rank * box["height"] / 8)
+
+
+async def load(page, moves):
+    game = {"moves": moves, "colour": "white", "rating": 1500, "master": "", "seed": "a"}
+    saved = json.dumps({"version": 1, "game": game, "earlier": []})
+    await page.evaluate("saved => localStorage.setItem('plyprint.play', saved)", saved)
+    await page.reload()
+    await expect(page.locator("#status")).to_contain_text("Your move")
+
+
+async def test_the_page(serve_api, worker, page):
+    await page.goto(str((await serve_api()).make_url("/play")))
+    status, moves, comments = (page.locator(name) for name in ("#status", "#moves span", "#comments li"))
+    await expect(comments).to_have_count(1)
+    await click_squares(page, "e2", "e4")
+    await expect(moves).to_have_count(2)
+    for typed in ("Ke3", "nf3"):
+        await page.locator("#move").fill(typed)
+        await page.keyboard.press("Enter")
+        await expect(status).to_contain_text("not a legal move" if typed == "Ke3" else "played")
+    await expect(moves.nth(2)).to_have_text("2. Nf3")
+    await page.get_by_role("button", name="Take back").click()
+    await expect(moves).to_have_count(2)
+
+    await load(page, ["e2e4", "d7d5", "e4d5", "c7c6", "d5c6", "g8f6", "c6b7", "e7e6"])
+    await click_squares(page, "b7", "a8")
+    await page.get_by_role("button", name="Knight").click()
+    await expect(moves.nth(8)).to_have_text("5. bxa8=N")
+
+    await load(page, LONG[:42])
+    await expect(comments).to_have_count(3)
+    await page.get_by_role("button", name="Resign").click()
+    await expect(page.locator("#comments .summary").last).to_contain_text(".")
+    await page.locator("#master").fill("<b>nobody</b>")
+    await page.get_by_role("button", name="New game").click()
+    await expect(page.locator("#trouble")).to_contain_text("no master has that name")
+    await expect(moves).to_have_count(42)
+    await page.locator("#master").fill("Tal")
+    await page.locator("#colour").select_option("black")
+    await page.get_by_role("button", name="New game").click()
+    await expect(status).to_contain_text("in the style of Mikhail Tal")
+    await expect(comments).to_contain_text(["your last game"])
+    await page.get_by_role("button", name="Forget them").click()
+    await expect(comments).to_contain_text(["early to tell"])

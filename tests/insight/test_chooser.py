@@ -1,0 +1,142 @@
+import asyncio
+import sys
+from collections import Counter
+from random import Random
+
+import chess
+import numpy as np
+import pytest
+from chess.engine import Limit
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bot.figures import matches
+from bot.figures.player import Player
+from insight import adviser as adviser_module
+from insight.adviser import Adviser
+from insight.chooser import CLUB_RATING, Skill, choose
+from insight.instinct import instinct
+from insight.pace import LEAST_RESERVE, Clock
+from insight.turn import STRONGEST, WEAKEST, Taste, Turn
+
+QUEEN_ATTACKED = "rnb1kbnr/pppp1ppp/8/4p3/4P2q/5N2/PPPP1PPP/RNBQKB1R b KQkq - 0 3"
+
+
+@pytest.fixture
+async def adviser():
+    async with Adviser() as adviser:
+        yield adviser
+
+
+def favouring(board, **odds):
+    return {move.uci(): odds.get(move.uci(), 1e-5) for move in board.legal_moves}
+
+
+async def choices(board, odds, rating, adviser, times=20):
+    rng = Random(1)
+    return Counter([(await choose(board, odds, rating, adviser, rng)).move.uci() for _ in range(times)])
+
+
+async def test_sound_moves_are_drawn_by_their_odds(adviser):
+    board = chess.Board()
+    drawn = await choices(board, favouring(board, e2e4=0.7, d2d4=0.3), WEAKEST, adviser, 200)
+    assert set(drawn) == {"e2e4", "d2d4"}
+    assert 120 < drawn["e2e4"] < 175
+
+
+async def test_mate_in_one_is_never_missed_at_club_level(adviser):
+    board = chess.Board("6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1")
+    assert set(await choices(board, favouring(board, e1e2=1), CLUB_RATING, adviser)) == {"a1a8"}
+
+
+async def test_the_veto_grows_with_the_rating(adviser):
+    board = chess.Board(QUEEN_ATTACKED)
+    odds = favouring(board, a7a6=0.9, h4e4=0.1)
+    hung = [(await choices(board, odds, rating, adviser, 40))["a7a6"] for rating in (WEAKEST, 1700, STRONGEST)]
+    assert hung[0] > hung[1] > hung[2] == 0
+
+
+async def test_a_won_ending_is_neither_repeated_nor_stalemated(adviser):
+    board = chess.Board("7k/8/5K2/8/8/8/8/3Q4 w - - 0 1")
+    for uci in ("d1d2", "h8h7", "d2d1", "h7h8"):
+        board.push_uci(uci)
+    assert "d1d2" not in await choices(board, favouring(board, d1d2=1), WEAKEST, adviser, 5)
+    board = chess.Board("7k/8/5K2/8/8/8/8/1Q6 w - - 0 1")
+    assert "b1g6" not in await choices(board, favouring(board, b1g6=1), WEAKEST, adviser, 5)
+
+
+@pytest.mark.parametrize("ending", ["queen", "rook"])
+async def test_it_mates_a_bare_king_within_the_fifty_moves(adviser, predictor, ending):
+    player = Player(predictor, adviser, Random(1))
+    assert await matches.conversion(player, CLUB_RATING, matches.ENDINGS[ending], adviser)
+
+
+async def test_without_odds_or_time_it_still_saves_its_queen(adviser):
+    board = chess.Board(QUEEN_ATTACKED)
+    for seconds in (None, 0):
+        move = (await choose(board, None, 1500, adviser, Random(1), seconds)).move
+        assert move.from_square == chess.H4
+    assert (await adviser.lines(board, Limit(depth=4)))[0].moves[0].uci() == "h4e4"
+
+
+@pytest.mark.parametrize("fault", ["sys.exit(1)", "time.sleep(600)", "print('bestmove a1a1', flush=True)"])
+async def test_a_faulty_engine_costs_no_move(tmp_path, monkeypatch, fault):
+    program = tmp_path / "engine"
+    answers = {"uci": "uciok", "isready": "readyok"}
+    program.write_text(
+        f"#!{sys.executable}\nimport sys, time\nfor line in sys.stdin:\n"
+        f"    if line.startswith('go'): {fault}\n    else: print({answers}.get(line.strip(), ''), flush=True)\n"
+    )
+    program.chmod(0o755)
+    monkeypatch.setenv("PLYPRINT_STOCKFISH", str(program))
+    monkeypatch.setattr(adviser_module, "HUNG_SECONDS", 2)
+    board = chess.Board()
+    async with Adviser() as adviser, asyncio.timeout(120):
+        choice = await choose(board, favouring(board, e2e4=1), STRONGEST, adviser, Random(1), seconds=1)
+    assert choice.move.uci() == "e2e4"
+
+
+def test_instinct_plays_whole_legal_games():
+    board, rng = chess.Board(), Random(1)
+    while not board.is_game_over() and board.ply() < 120:
+        move = instinct(board, rng)
+        assert board.is_legal(move)
+        board.push(move)
+
+
+def test_skill_never_falls_as_the_rating_rises():
+    temperature, vigilance, tolerance, depth, patience = np.diff(
+        [Skill.at(it) for it in range(600, 2900, 50)], axis=0
+    ).T
+    assert all((change >= -1e-9).all() for change in (-temperature, vigilance, -tolerance, depth, -patience))
+
+
+def test_a_style_changes_the_odds_unless_other_weights_made_it(predictor):
+    def odds(style):
+        return Turn(moves=("e2e4",), rating=1500, style=style).odds(predictor)
+
+    values = [0.1] * len(predictor.moves.taste_prior)
+    assert odds("Tal") != odds(None) != odds(Taste(weights=predictor.weights_id, values=values))
+    assert odds(Taste(weights="older", values=values)) == odds(None)
+
+
+@given(st.sampled_from([0, 15, 60, 180, 600, 3600]), st.sampled_from([0, 1, 2, 30]), st.integers(0, 1000))
+def test_pauses_never_touch_the_reserve(base, increment, seed):
+    left, rng = max(base, 3), Random(seed)
+    for ply in range(0, 600, 2):
+        left += increment - Clock(left, base, increment).pause(ply, 1, rng)
+        assert left >= min(LEAST_RESERVE, max(base, 3)) - 1e-9
+
+
+@pytest.mark.parametrize(("base", "increment"), [(60, 0), (3, 2), (180, 0)])
+def test_waiting_out_both_deadlines_on_every_move_never_loses_on_time(base, increment):
+    left = base
+    for _ in range(300):
+        left -= 2 * Clock(left, base, increment).patience
+        assert left > 1
+        left += increment
+
+
+def test_a_hard_move_takes_longer_than_an_obvious_one():
+    clock = Clock(300, 300, 0)
+    assert clock.pause(30, 0.8, Random(1)) > 3 * clock.pause(30, 0.05, Random(1))
