@@ -30,6 +30,7 @@ class MoveLoop:
         thread: Executor,
         right_of_way: RightOfWay,
         settings: WorkerSettings,
+        batch: int,
     ) -> None:
         self._redis = redis
         self._name = name
@@ -37,6 +38,7 @@ class MoveLoop:
         self._thread = thread
         self._right_of_way = right_of_way
         self._settings = settings
+        self._batch = batch
         self._shards: set[int] = set()
         self._revisions = (f"{name}:{number}".encode() for number in itertools.count())
         self._step_began: float | None = None
@@ -74,8 +76,8 @@ class MoveLoop:
             if not shards:
                 await asyncio.sleep(0.05)
                 continue
-            taken = await tickets.take(self._redis, self._name, shards, self._settings.batch, WAIT_SECONDS)
-            for batch in self._analyst.batches(taken, self._settings.batch):
+            taken = await tickets.take(self._redis, self._name, shards, self._batch, WAIT_SECONDS)
+            for batch in self._analyst.batches(taken, self._batch):
                 await self._right_of_way.give_way()
                 await self._process(batch)
 

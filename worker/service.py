@@ -8,10 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, suppress
 from functools import partial
 
-from insight.live import LiveEngine
-from models.predictor import Predictor
 from redis.asyncio import Redis
 
+from insight.live import LiveEngine
+from models.predictor import Predictor
 from store import workers
 from store.call_lane import CallLane
 from store.calls import OTHER_CALLS, URGENT_CALLS
@@ -48,7 +48,8 @@ async def serve(
 
         stack.push_async_callback(_resign, redis, name)
         analyst = Analyst(LiveEngine(predictor), settings.cached_games)
-        moves = MoveLoop(redis, name, analyst, threads("moves", 1), right_of_way, settings)
+        batch = settings.batch or 2 * predictor.runner.batch
+        moves = MoveLoop(redis, name, analyst, threads("moves", 1), right_of_way, settings, batch)
         background = Context(redis, predictor, threads("background", AT_ONCE))
         jobs = {
             "The lease": moves.keep_lease,

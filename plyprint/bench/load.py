@@ -7,13 +7,13 @@ from itertools import islice
 from pathlib import Path
 
 import chess
-from models.predictor import Predictor
 
 from games.game import Game, Player
 from games.reader import read_games
+from models.predictor import Predictor
 
 LONG_PLIES = 124  # enough to time the moves around move 60
-LONG_GAMES = 8
+LONG_GAMES = 6
 FILE_GAMES = 300
 
 
@@ -56,18 +56,24 @@ def usual_lengths(long_games: Sequence[Game]) -> list[Game]:
 
 def self_played(predictor: Predictor) -> list[Game]:
     """Long blitz games in which each move is drawn from the model's own odds."""
-    chance = random.Random(0)
+    return [_long_game(predictor, random.Random(seed)) for seed in range(LONG_GAMES)]
+
+
+def _long_game(predictor: Predictor, chance: random.Random) -> Game:
     players = Player(name="White", rating=1700), Player(name="Black", rating=1700)
-    start = Game(white=players[0], black=players[1], base=300, speed="blitz", site="lichess")
-    games = []
-    while len(games) < LONG_GAMES:
-        game, board = start, chess.Board()
-        while len(game.moves) < LONG_PLIES and any(board.legal_moves):
-            odds = predictor.next_odds(game)
-            [move] = chance.choices(list(odds), list(odds.values()))
+    game = Game(white=players[0], black=players[1], base=300, speed="blitz", site="lichess")
+    board = chess.Board()
+    while len(game.moves) < LONG_PLIES:
+        odds = predictor.next_odds(game)
+        for _ in odds:  # a move that ends the game is taken back, and another is drawn
+            [move] = chance.choices(list(odds), [p + 1e-9 for p in odds.values()])
             board.push_uci(move)
-            clock = round(300 * 0.98 ** len(game.moves), 2)
-            game = game.model_copy(update={"moves": (*game.moves, move), "clocks": (*game.clocks, clock)})
-        if len(game.moves) == LONG_PLIES:
-            games.append(game)
-    return games
+            if any(board.legal_moves):
+                break
+            board.pop()
+            odds = {other: p for other, p in odds.items() if other != move}
+        else:
+            return _long_game(predictor, chance)
+        clock = round(300 * 0.98 ** len(game.moves), 2)
+        game = game.model_copy(update={"moves": (*game.moves, move), "clocks": (*game.clocks, clock)})
+    return game

@@ -5,19 +5,17 @@ from collections.abc import Sequence
 from itertools import cycle
 from statistics import median
 
-from insight.live import LiveEngine, analyse
+from games.game import Game, Side
+from insight.live import LiveEngine
 from models.predictor import Predictor
-
-from games.game import Game
 from plyprint.bench.load import Table
 
 EARLY_MOVE, LATE_MOVE = 10, 60
-COST_GAMES = 64
+COST_GAMES = 64  # in a step, or as many as there are
 
 
 def step_rate(engine: LiveEngine, tables: Sequence[Table], seconds: float) -> float:
-    """Moves a second, with one new move on each of these boards in each step."""
-    _timed(engine, [table.now() for table in tables])
+    """Moves a second, with one new move in each step on each of these boards, which the engine has seen."""
     spent, moves = 0.0, 0
     while spent < seconds:
         spent += _timed(engine, [table.advance() for table in tables])
@@ -30,14 +28,17 @@ def baseline_rate(predictor: Predictor, tables: Sequence[Table], seconds: float)
     start, moves = time.perf_counter(), 0
     boards = cycle(tables)
     while (spent := time.perf_counter() - start) < seconds:
-        analyse(predictor, [next(boards).now()])
+        game = next(boards).now()
+        predictor.game_vectors([Side(game, 0), Side(game, 1)])
+        predictor.next_odds(game)
         moves += 1
     return moves / spent
 
 
-def late_over_early(predictor: Predictor, long_games: Sequence[Game]) -> float:
+def late_over_early(predictor: Predictor, long_games: Sequence[Game], boards: int) -> float:
     """The time of a step around move 60 over that around move 10. They take turns, so that noise falls on both."""
-    games = [game.model_copy(update={"id": str(n)}) for n, game in zip(range(COST_GAMES), cycle(long_games))]
+    numbered = zip(range(min(boards, COST_GAMES)), cycle(long_games))
+    games = [game.model_copy(update={"id": str(number)}) for number, game in numbered]
     engines = {move: LiveEngine(predictor) for move in (EARLY_MOVE, LATE_MOVE)}
     times: dict[int, list[float]] = {move: [] for move in engines}
     for offset in range(-6, 4):

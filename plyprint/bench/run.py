@@ -3,7 +3,6 @@
 import asyncio
 import gc
 import platform
-from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,15 +10,14 @@ import aiohttp
 import numpy as np
 import psutil
 import torch
-from insight.live import LiveEngine
-from models.predictor import Predictor
 from rich.progress import Progress
 
-from games.game import Game
+from insight.live import LiveEngine
+from models.predictor import Predictor
 from plyprint.bench import load, model
 from plyprint.bench.pipeline import Driver
 from plyprint.bench.rig import Rig
-from plyprint.offline.terminal import step
+from plyprint.offline.terminal import load_predictor, step
 from store.connection import connect
 from worker.settings import WorkerSettings
 
@@ -32,13 +30,16 @@ def measure(
     file: Path | None, boards: int, watched: int, worker_count: int, seconds: float, progress: Progress
 ) -> dict[str, float | str]:
     replayed = load.file_games(file) if file else None
+    all_threads = torch.get_num_threads()
+    predictor = load_predictor(progress)
     with step(progress, "Playing some games"):
-        predictor = Predictor.load()
         long_games = load.self_played(predictor)
     games = replayed or load.usual_lengths(long_games)
     gc.freeze()
     with step(progress, "Timing the model step"):
-        alone = _model_alone(predictor, games, long_games, min(boards, WorkerSettings().batch), seconds)
+        batch = load.tables(games, min(boards, 2 * predictor.runner.batch))
+        alone = _model_alone(predictor, batch, all_threads, seconds)
+        alone["late_over_early_cost"] = model.late_over_early(predictor, long_games, boards)
     with TemporaryDirectory() as folder, Rig(Path(folder)) as rig:
         whole = asyncio.run(_pipeline(rig, load.tables(games, boards), watched, worker_count, seconds, progress))
     figures = {
@@ -58,21 +59,16 @@ def measure(
     }
 
 
-def _model_alone(
-    predictor: Predictor, games: Sequence[Game], long_games: Sequence[Game], batch: int, seconds: float
-) -> Figures:
-    """Each at its best number of threads, so that the pipeline is not flattered."""
-    engine, tables = LiveEngine(predictor), load.tables(games, batch)
+def _model_alone(predictor: Predictor, tables: list[load.Table], all_threads: int, seconds: float) -> Figures:
+    """Each on all the cores or on the worker's, whichever is faster, so that the pipeline is not flattered."""
+    engine = LiveEngine(predictor)
+    engine.step([table.now() for table in tables])
     steps, baselines = [], []
-    for threads in sorted({torch.get_num_threads(), WorkerSettings().threads}, reverse=True):
+    for threads in dict.fromkeys((all_threads, WorkerSettings().threads)):
         torch.set_num_threads(threads)
         steps.append(model.step_rate(engine, tables, seconds / 3))
         baselines.append(model.baseline_rate(predictor, tables, seconds / 5))
-    return {
-        "model_moves_per_s": max(steps),
-        "baseline_moves_per_s": max(baselines),
-        "late_over_early_cost": model.late_over_early(predictor, long_games),
-    }
+    return {"model_moves_per_s": max(steps), "baseline_moves_per_s": max(baselines)}
 
 
 async def _pipeline(

@@ -1,4 +1,5 @@
 import json
+import signal
 from pathlib import Path
 from typing import Annotated
 
@@ -26,6 +27,7 @@ def bench(
     """Measure the speed of a real Redis, worker and WebSockets on this machine."""
     from plyprint.offline.terminal import progress_bar, step
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that its processes are stopped too
     with progress_bar() as progress:
         with step(progress, "Loading the models"):
             from plyprint.bench.run import measure

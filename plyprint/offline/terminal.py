@@ -67,6 +67,10 @@ def reading(progress: Progress, stream: BinaryIO, description: str) -> Iterator[
 
 def load_predictor(progress: Progress) -> "Predictor":
     with step(progress, "Loading the models"):
-        from models.predictor import Predictor
+        import torch
 
+        from models.predictor import Predictor
+        from worker.settings import spare_cores
+
+        torch.set_num_threads(spare_cores())
         return Predictor.load()

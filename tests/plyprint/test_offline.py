@@ -1,0 +1,106 @@
+import asyncio
+import gzip
+import json
+import os
+
+import chess
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from plyprint.cli import app
+from tests.standin.fixtures import lichess  # noqa: F401
+
+pytestmark = pytest.mark.usefixtures("predictor")
+
+RUY = "e4 e5 Nf3 Nc6 Bb5 a6 Ba4 Nf6 O-O Be7"
+SLAV = "d4 d5 c4 c6 Nf3 Nf6 Nc3 dxc4"
+
+
+def pgn(white, black, moves, date="2024.01.01"):
+    return f'[White "{white}"]\n[Black "{black}"]\n[Date "{date}"]\n[Result "1-0"]\n\n1. {moves} 1-0\n\n'
+
+
+@pytest.fixture
+def file(tmp_path):
+    path = tmp_path / "games.pgn"
+    games = pgn("Ann", "Bob", RUY), pgn("Ann", "Cy", "e4 e5 Ke3"), pgn("[bold]Di", "ANN", SLAV, "2025.01.01")
+    path.write_text("".join(games))
+    return path
+
+
+def invoke(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+def style(*arguments):
+    return json.loads(invoke("style", *arguments, "--json").stdout)
+
+
+def test_style_takes_the_commonest_player_and_reports_what_it_left_out(file):
+    found = style(file)
+    assert (found["player"], found["games"], len(found["matches"])) == ("Ann", 2, 3)
+    assert found["skipped"] == [{"number": 2, "reason": "illegal move 2. Ke3"}]
+    assert isinstance(found["traits"], list)
+    assert np.linalg.norm(found["vector"]) == pytest.approx(1, abs=1e-3)
+    assert style(file, "--player", "aNN") == found
+    assert style(file, "--player", "bob")["vector"] != found["vector"]
+
+
+def test_style_can_use_the_latest_games_alone(file):
+    assert style(file, "--games", 1)["moves"] == 4
+
+
+def test_style_for_a_reader_keeps_names_as_text(file):
+    shown = invoke("style", file, "--player", "[bold]di").stdout
+    assert "[bold]Di: 1 game, 4 moves" in shown
+    assert style(file, "--player", "[bold]di")["matches"][0]["name"] in shown
+
+
+def test_style_names_the_players_that_are_there(file):
+    with pytest.raises(ValueError, match=r"Zed.*Ann \(3\).*Bob"):
+        style(file, "--player", "Zed")
+
+
+def test_style_says_why_no_game_could_be_used(tmp_path):
+    (tmp_path / "odd.pgn").write_text('[Variant "Atomic"]\n' + pgn("Ann", "Bob", RUY))
+    with pytest.raises(ValueError, match=r"(?i)atomic"):
+        style(tmp_path / "odd.pgn")
+
+
+def test_style_reads_a_compressed_pipe(file):
+    reading, writing = os.pipe()
+    with open(writing, "wb") as pipe:
+        pipe.write(gzip.compress(file.read_bytes()))
+    with open(reading, "rb"):
+        assert style(f"/dev/fd/{reading}") == style(file)
+
+
+async def test_style_fetches_a_lichess_name(file, lichess):  # noqa: F811
+    lichess.add_game("Ann", "Bob").play(RUY).finish()
+    lichess.add_game("Di", "Ann").play(SLAV).finish()
+    found = await asyncio.to_thread(style, "ann")
+    assert (found["player"], found["games"]) == ("Ann", 2)
+    assert found["vector"] == pytest.approx(style(file)["vector"], abs=1e-4)
+    with pytest.raises(OSError, match="no file is named nobody"):
+        await asyncio.to_thread(style, "nobody")
+
+
+def test_moves_gives_odds_for_every_legal_move_and_keeps_the_files_numbering(file):
+    result = invoke("moves", file, "--json")
+    assert "game 2: illegal move 2. Ke3" in result.stderr
+    lines = iter(map(json.loads, result.stdout.splitlines()))
+    for index, moves in ((0, RUY), (2, SLAV)):
+        board = chess.Board()
+        for ply, san in enumerate(moves.split()):
+            line = next(lines)
+            assert set(line["odds"]) == {move.uci() for move in board.legal_moves}
+            assert sum(line["odds"].values()) == pytest.approx(1, abs=1e-4)
+            assert (line["game"], line["ply"], line["played"]) == (index, ply, board.push_san(san).uci())
+    assert next(lines, None) is None
+
+
+def test_moves_for_a_reader(file):
+    shown = invoke("moves", file).stdout
+    assert "Game 3: [bold]Di v ANN, 1-0" in shown
+    assert "5. O-O" in shown

@@ -1,0 +1,46 @@
+"""Games and messages, good and bad, to put through the queue."""
+
+import chess
+import numpy as np
+
+from games.game import Game
+from insight.records import unpack
+from store import queue
+from store.keys import game_key
+from store.messages import GameUpdate
+
+
+def random_moves(chance, plies):
+    board = chess.Board()
+    while len(board.move_stack) < plies and (legal := list(board.legal_moves)):
+        board.push(chance.choice(legal))
+    return tuple(move.uci() for move in board.move_stack)
+
+
+async def send_bad_messages(redis):
+    """Every kind of bad message, on every shard."""
+    ids = {queue.shard_of(id): id for id in (f"bad{number}" for number in range(200))}
+    another_games = GameUpdate(game=Game(id="other"), source="tv").model_dump_json()
+    states = (b"\xff not JSON", b"", b"[]", b'{"game": {"moves": ["e9"]}, "source": "tv"}', another_games)
+    pipe = redis.pipeline()
+    for shard, id in ids.items():
+        stream = queue.stream_key(shard)
+        pipe.xadd(stream, {"nonsense": "1"}).xadd(stream, {"game": b"\xff"}).xadd(stream, {"game": "unheard-of"})
+        for number, state in enumerate(states):
+            pipe.hset(game_key(f"{id}-{number}"), "next", state)
+            pipe.xadd(stream, {"game": f"{id}-{number}"}).xadd(stream, {"game": f"{id}-{number}"})
+    await pipe.execute()
+    await queue.submit_many(redis, [Game(id=id, moves=("e2e4", "e2e4")) for id in ids.values()], "tv", behind=0)
+
+
+def assert_same_records(records, expected):
+    """To 1e-4. A rank or an order of masters may differ at a near tie, and so their numbers are compared instead."""
+    assert len(records) == len(expected)
+    for (mover, prospects), (true_mover, true_prospects) in zip(
+        map(unpack, records), map(unpack, expected), strict=True
+    ):
+        assert mover.moves == true_mover.moves
+        assert prospects.codes.tolist() == true_prospects.codes.tolist()
+        ours = np.hstack([mover.p, mover.tally, mover.similarities, prospects.odds, prospects.by_rating.ravel()])
+        true = true_mover.p, true_mover.tally, true_mover.similarities, true_prospects.odds
+        np.testing.assert_allclose(ours, np.hstack([*true, true_prospects.by_rating.ravel()]), rtol=1e-4, atol=1e-4)
