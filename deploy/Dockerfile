@@ -20,9 +20,8 @@ FROM ${DEVICE}
 RUN --mount=type=bind,target=/source,rw pip install /source \
     && useradd --uid 10001 plyprint
 USER 10001
-# Redis holds all state, so the root file system can be read-only. Compiled code goes to /tmp.
-ENV HOME=/tmp NUMBA_CACHE_DIR=/tmp/numba \
-    PLYPRINT_HOST=0.0.0.0 PLYPRINT_METRICS_HOST=0.0.0.0 PLYPRINT_LOG_FORMAT=json
+# Redis holds all state, so the root file system can be read-only. Caches go to /tmp.
+ENV HOME=/tmp PLYPRINT_HOST=0.0.0.0 PLYPRINT_METRICS_HOST=0.0.0.0 PLYPRINT_LOG_FORMAT=json
 EXPOSE 8765 9100
 ENTRYPOINT ["plyprint"]
 CMD ["--help"]

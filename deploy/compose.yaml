@@ -9,6 +9,7 @@ x-environment: &environment
 x-plyprint: &plyprint
   build: {context: .., dockerfile: deploy/Dockerfile}
   environment: *environment
+  env_file: [{path: plyprint.env, required: false}] # any other PLYPRINT_ settings
   restart: unless-stopped
   init: true
   read_only: true
@@ -49,6 +50,7 @@ services:
     <<: *plyprint
     command: [bot]
     profiles: [bot]
+    stop_grace_period: 1h # it finishes its games
 
   api:
     <<: *plyprint

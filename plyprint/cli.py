@@ -1,13 +1,26 @@
 """The `plyprint` command. Commands import what is heavy inside their functions, so that `--help` is instant."""
 
-import importlib
-import inspect
-import pkgutil
 import sys
 
 import typer
 
-import plyprint.commands
+from plyprint.commands import (
+    api,
+    bench,
+    bot,
+    calibrate,
+    identify,
+    keys,
+    measure,
+    moves,
+    review,
+    style,
+    train,
+    uci,
+    up,
+    watch,
+    worker,
+)
 
 app = typer.Typer(
     help="Chess style matches, human move odds and fair-play review for Lichess.",
@@ -16,20 +29,27 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
+_LIVE, _FILES, _MODELS = "Live", "On files, with no server", "Training and measuring"
 
-@app.callback()
-def _group() -> None:
-    pass
+app.command(rich_help_panel=_LIVE)(up.up)
+app.command(rich_help_panel=_LIVE)(worker.worker)
+app.command(rich_help_panel=_LIVE)(api.api)
+app.command(rich_help_panel=_LIVE)(watch.watch)
+app.add_typer(bot.app, name="bot", rich_help_panel=_LIVE)
+app.add_typer(keys.app, name="keys", rich_help_panel=_LIVE)
 
+app.command(rich_help_panel=_FILES)(style.style)
+app.command(rich_help_panel=_FILES)(moves.moves)
+app.command(rich_help_panel=_FILES)(review.review)
+app.command(rich_help_panel=_FILES)(identify.identify)
+app.command(rich_help_panel=_FILES)(uci.uci)
 
-for _info in pkgutil.iter_modules(plyprint.commands.__path__):
-    _module = importlib.import_module(f"plyprint.commands.{_info.name}")
-    if isinstance(getattr(_module, "app", None), typer.Typer):
-        app.add_typer(_module.app, name=_info.name)
-        continue
-    for _name, _function in inspect.getmembers(_module, inspect.isfunction):
-        if _function.__module__ == _module.__name__ and not _name.startswith("_"):
-            app.command(_name.removesuffix("_command").rstrip("_").replace("_", "-"))(_function)
+app.add_typer(train.app, name="train", rich_help_panel=_MODELS)
+app.command("eval", rich_help_panel=_MODELS)(measure.eval_command)
+app.command(rich_help_panel=_MODELS)(measure.rebuild)
+app.command(rich_help_panel=_MODELS)(calibrate.calibrate)
+app.command(rich_help_panel=_MODELS)(calibrate.fair_play_figures)
+app.command(rich_help_panel=_MODELS)(bench.bench)
 
 
 def main() -> None:

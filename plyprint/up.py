@@ -61,7 +61,7 @@ async def run_all(plan: Plan, redis_url: str, private: PrivateRedis | None) -> N
             if private:
                 parts.create_task(_keep_redis(private))
             if LichessSettings().token:
-                parts.create_task(_run_bot(redis))
+                await _run_bot(redis)  # in this task, so that on a stop it finishes its games while the rest still runs
 
 
 async def _replay(redis: Redis, plan: Plan) -> None:
@@ -84,6 +84,8 @@ async def _run_bot(redis: Redis) -> None:
         await serve(redis)
     except ValueError as error:  # such as a token that is good for watching but is not a bot's
         log.warning("The bot is off: %s", error)
+    if (task := asyncio.current_task()) and task.cancelling():
+        raise asyncio.CancelledError  # the bot has used up the first
 
 
 async def _keep_worker(redis_url: str) -> None:

@@ -122,14 +122,16 @@ async def rewind(redis: Redis, worker: str, shards: Iterable[int]) -> None:
     await run_script(redis, _REWIND, worker, *map(stream_key, shards))
 
 
-async def take(redis: Redis, worker: str, shards: Collection[int], most: int, wait_seconds: float) -> list[Ticket]:
+async def take(
+    redis: Redis, worker: str, shards: Collection[int], most: int, wait_seconds: float | None
+) -> list[Ticket]:
     """The oldest tickets of these shards, about `most` of them at most, waiting a while if there are none."""
     streams = await redis.xreadgroup(
         GROUP,
         worker,
         {stream_key(shard): ">" for shard in shards},
         count=-(-most // len(shards)),
-        block=round(wait_seconds * 1000),
+        block=round(wait_seconds * 1000) if wait_seconds else None,
     )
     entries = [
         (stream, entry, fields.get(b"game", b"").decode(errors="replace"))

@@ -6,9 +6,9 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from insight.live import LiveEngine
 from pydantic import ValidationError
 
+from insight.live import LiveEngine
 from store.messages import GameUpdate
 from store.queue import IDLE_SECONDS, shard_of
 from store.tickets import Outcome, Ticket
@@ -26,7 +26,7 @@ class _Cached(NamedTuple):
 
 
 class Analyst:
-    """Not thread-safe: one call at a time."""
+    """One call at a time, except that `batches`, which changes nothing, may run during another."""
 
     def __init__(self, engine: LiveEngine, most_games: int) -> None:
         self._engine = engine
@@ -55,6 +55,9 @@ class Analyst:
 
     def analyse(self, batch: list[Job], revision: bytes) -> list[tuple[Ticket, Outcome | None]]:
         """One model step. The caller stores the outcomes under this revision."""
+        for ticket, update in batch:
+            if update and not self._usable(ticket):
+                self._forget(ticket.game_id)
         updates = [update for _, update in batch if update]
         outcomes = self._step(updates) if updates else {}
         now = time.monotonic()
@@ -82,13 +85,14 @@ class Analyst:
         for game_id in [game_id for game_id in self._cached if shard_of(game_id) not in shards]:
             self._forget(game_id)
 
-    def _positions_to_compute(self, ticket: Ticket, update: GameUpdate) -> int:
+    def _usable(self, ticket: Ticket) -> _Cached | None:
+        """Unless Redis holds what we last wrote, there is nothing of ours to append to."""
         cached = self._cached.get(ticket.game_id)
-        if cached and cached.revision == ticket.revision:
-            return max(len(update.game.moves) - cached.plies, 1)
-        # Redis does not hold what we last wrote, so there is nothing of ours to append to.
-        self._forget(ticket.game_id)
-        return len(update.game.moves) + 1
+        return cached if cached and cached.revision == ticket.revision else None
+
+    def _positions_to_compute(self, ticket: Ticket, update: GameUpdate) -> int:
+        cached, plies = self._usable(ticket), len(update.game.moves)
+        return max(plies - cached.plies, 1) if cached and cached.plies <= plies else plies + 1
 
     def _step(self, updates: list[GameUpdate]) -> dict[str, Outcome]:
         try:

@@ -64,6 +64,7 @@ spec:
       labels: {app: bot}
       annotations: {prometheus.io/scrape: "true", prometheus.io/port: "9100"}
     spec:
+      terminationGracePeriodSeconds: 3600 # it finishes its games
       containers:
         - name: plyprint
           image: plyprint

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Sequence
+from functools import partial
 from itertools import cycle, islice
 
 import aiohttp
@@ -17,14 +18,14 @@ from store import queue
 from store.connection import run_script
 from store.keys import game_key
 
-GROUP = 250  # boards that move together at the top rate
+GROUP = 100  # boards that move together at the top rate
 TICK_SECONDS = 0.004
 
-_ANY_WAITING = """
+_ALL_STORED = """
 for i = #ARGV, 1, -1 do
-    if redis.call('HEXISTS', ARGV[i], 'next') == 1 then return 1 end
+    if redis.call('HEXISTS', ARGV[i], 'next') == 1 then return 0 end
 end
-return 0
+return 1
 """
 
 
@@ -55,21 +56,14 @@ class Driver:
 
     async def top_rate(self, seconds: float) -> tuple[float, int]:
         """Moves a second and in all, when each board moves once its last move is stored, so that none is skipped."""
-        start = time.perf_counter()
-
-        async def play(group: Sequence[Table]) -> int:
-            keys, moves = [game_key(table.game.id) for table in group], 0
-
-            async def stored() -> bool:
-                return not await run_script(self._redis, _ANY_WAITING, *keys)
-
-            while time.perf_counter() - start < seconds:
-                await self._submit([table.advance() for table in group], time.perf_counter())
-                await self._rig.until(stored, every=0.02)
-                moves += len(group)
-            return moves
-
-        moves = sum(await asyncio.gather(*map(play, self._groups())))
+        start, moves = time.perf_counter(), 0
+        for group in cycle(self._groups()):
+            keys = [game_key(table.game.id) for table in group]
+            await self._rig.until(partial(run_script, self._redis, _ALL_STORED, *keys), every=0.005)
+            if moves and time.perf_counter() - start > seconds:
+                break
+            await self._submit([table.advance() for table in group], time.perf_counter())
+            moves += len(group)
         await self._drained()
         return moves / (time.perf_counter() - start), moves
 
