@@ -35,7 +35,7 @@ EVENT_GAMES = SET_SIZES[-1]
 LEAST_PLAYERS, MOST_PLAYERS = 20, 600
 MOST_GAMES = 100_000  # no more of a larger file is read
 STAND_ALONE = 200  # with fewer players, the fit leans on the shipped calibration
-REFERENCE_GAMES, ASSISTED_GAMES, YARDSTICK_TURNS = 400, 200, 600
+REFERENCE_GAMES, ASSISTED_GAMES, YARDSTICK_TURNS = 230, 200, 600
 REGAN_TURNS, HONEST_TURNS = 25_000, 60_000
 
 # Each test's least threshold, and the share of honest sets that may pass it. Long tails raise the threshold.

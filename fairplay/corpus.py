@@ -13,7 +13,7 @@ from games.game import UNKNOWN, Game, Side, Speed, speed_of
 from games.reader import FILE_LIMITS, read_games
 from games.text import lines_of
 
-PLAYERS = 400
+PLAYERS = 340
 EVENT_GAMES = 12
 LEAST_GAMES = 9
 EARLIER_GAMES = 24
@@ -61,11 +61,12 @@ def calibration_players(corpus: Path) -> list[list[Side]]:
     return [_sides(event + others) for _, (event, others) in placed[:PLAYERS]]
 
 
-def held_out_players(corpus: Path, kind: str, most_games: int) -> list[list[Side]]:
-    """The test players, `online` or `masters`, with their rated games in the shard's random order."""
+def held_out_players(corpus: Path, kind: str, count: int, most_games: int) -> list[list[Side]]:
+    """The first test players, `online` or `masters`, with their rated games in the shard's random order."""
     names = set(json.loads((corpus / "test-players.json").read_text())[kind])
     players = _players([corpus / f"{kind}-test.pgn.zst"])
-    return [_sides(entries[:most_games]) for name, entries in players.items() if name in names]
+    chosen = [entries for name, entries in players.items() if name in names][:count]
+    return [_sides(entries[:most_games]) for entries in chosen]
 
 
 def strong_bots(corpus: Path, games: int) -> list[list[Side]]:

@@ -12,7 +12,7 @@ from scipy.stats import binomtest
 from fairplay import corpus
 from fairplay.analysis import SCREEN
 from fairplay.calibrate import assistant_moves
-from fairplay.context import raised
+from fairplay.context import raised, with_rating
 from fairplay.judge import Judge, enough
 from fairplay.scores import Test, score
 from fairplay.table import Table, as_played_by, searched
@@ -22,7 +22,10 @@ if TYPE_CHECKING:
     from models.predictor import Predictor
 
 ANALYSED_GAMES, SET = 27, 9
-PLANTED_PLAYERS, TWO_STEP_PLAYERS, OTHER_ENGINE_PLAYERS, MASTERS = 60, 40, 100, 50  # engine time sets these
+# Engine time sets these.
+ONLINE, MASTERS = 110, 20
+PLANTED_PLAYERS, TWO_STEP_PLAYERS, OTHER_ENGINE_PLAYERS = 30, 10, 50
+SIZES = (4, SET, ANALYSED_GAMES)
 SHARES, DRAWS = (0.05, 0.1, 0.25, 0.5, 1), 10
 BANDS = {"under 1500": (0, 1500), "1500–1899": (1500, 1900), "1900–2499": (1900, 2500), "2500 and up": (2500, 9999)}
 RIVALS: dict[Test, str] = {"likelihood": "Likelihood", "regan": "Regan", "t1": "T1"}
@@ -32,10 +35,11 @@ Moves = Callable[[Table], Sequence[str]]
 
 def figures(folder: Path, judge: Judge, predictor: "Predictor", other: Judge | None) -> Iterator[str]:
     online = [
-        Subject(sides, ANALYSED_GAMES, judge, predictor) for sides in corpus.held_out_players(folder, "online", 40)
+        Subject(sides, ANALYSED_GAMES, judge, predictor)
+        for sides in corpus.held_out_players(folder, "online", ONLINE, 40)
     ]
     masters = [
-        Subject(each, SET, judge, predictor) for each in corpus.held_out_players(folder, "masters", SET)[:MASTERS]
+        Subject(each, SET, judge, predictor) for each in corpus.held_out_players(folder, "masters", MASTERS, SET)
     ]
     bots = [Subject(sides, SET, judge, predictor) for sides in corpus.strong_bots(folder, SET)]
     fitted = judge.fitted
@@ -99,7 +103,7 @@ def _honest_scores(online: Sequence[Subject], masters: Sequence[Subject], judge:
 def _false_alarms(online: Sequence[Subject], masters: Sequence[Subject]) -> str:
     rows = []
     for name, group, size in [
-        *(("online", online, size) for size in (3, 6, SET, ANALYSED_GAMES)),
+        *(("online", online, size) for size in SIZES),
         ("masters", masters, SET),
     ]:
         found = [subject.triggers(table) for subject in group for table in subject.sets(size)]
@@ -148,17 +152,16 @@ def _two_steps(online: Sequence[Subject], bots: Sequence[Subject], judge: Judge)
     chance, tables = np.random.default_rng(0), _first_nines(online[:TWO_STEP_PLAYERS])
     rows = []
     for share in SHARES:
-        draws = [(table, assistant_moves(table, judge.analyser)) for table in tables] * (1 if share == 1 else 3)
+        draws = [(table, assistant_moves(table, judge.analyser)) for table in tables] * (1 if share == 1 else DRAWS)
         hits = [engine_tests(planted(table, moves, share, chance)) for table, moves in draws]
         rows.append([f"{share:.0%} planted from depth 10 ({len(tables)} players)", f"{np.mean(hits):.0%}"])
-    for name, rating in (("at their own ratings", None), ("entered as 2000", 2000)):
-        sides = (
-            [raised(side, rating - (side.player.rating or 0)) if rating else side for side in bot.sides] for bot in bots
-        )
-        found = _nines([Subject(each, SET, judge, bots[0].predictor) for each in sides])
-        scores = [judge.verdict(table).z("likelihood") for table in found]
-        caught = f"{sum(map(engine_tests, found))} of {len(found)} (scores {min(scores):.1f} to {max(scores):.1f})"
-        rows.append([f"Strong bots, {name}", caught])
+    found = _nines(bots)
+    scores = [judge.verdict(table).z("likelihood") for table in found]
+    caught = f"{sum(map(engine_tests, found))} of {len(found)} (scores {min(scores):.1f} to {max(scores):.1f})"
+    rows.append(["Strong bots, at their own ratings of over 3000", caught])
+    entered = ([with_rating(side, 2000) for side in bot.sides] for bot in bots)
+    scores = _z(_nines([Subject(sides, SET, judge, bots[0].predictor) for sides in entered]), judge, "likelihood")
+    rows.append(["Strong bots, entered as 2000", f"screening scores {min(scores):.1f} to {max(scores):.1f}"])
     return _section("Sent to review by both steps, on nine games", ["Sets", "Sent to review"], rows)
 
 
@@ -243,14 +246,14 @@ def _other_engine(online: Sequence[Subject], judge: Judge, other: Judge, predict
         return [outcome.z for outcome in found if outcome]
 
     def row(label: str, tables: Sequence[Table], by: Judge) -> list[object]:
-        sent = sum(bool(by.triggers(by.verdict(table), None)) for table in tables)
+        highest = max(_z(tables, by, "likelihood"))
         ipr = np.mean([by.ipr(table).rating for table in tables])
-        return [label, *(_spread(_z(tables, by, test)) for test in tests), f"{ipr:.0f}", sent]
+        return [label, *(_spread(_z(tables, by, test)) for test in tests), f"{ipr:.0f}", f"{highest:.1f}"]
 
     rows: list[Sequence[object]] = [
         row(judge.analyser.engine_name, here, judge),
         row(f"{name}, as a review does it", there, other),
         [f"{name}, were the calibration not carried over", *(_spread(uncarried(test)) for test in tests), "", ""],
     ]
-    header = ["Engine", "Likelihood z", "Regan z", "Mean IPR", "Sent to review"]
-    return _section(f"Another Stockfish, on nine games of {len(pairs)} honest players", header, rows)
+    header = ["Engine", "Likelihood z", "Regan z", "Mean IPR", "Highest z"]
+    return _section(f"Screening with another Stockfish, on nine games of {len(pairs)} honest players", header, rows)

@@ -39,7 +39,7 @@ class ReviewProcess:
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
                 env=os.environ | {"OMP_NUM_THREADS": "1"},
-                start_new_session=True,  # Ctrl-C is for the worker, which first hands back its task
+                process_group=0,  # Ctrl-C is for the worker, which first hands back its task
             )
         writer, reader = self._process.stdin, self._process.stdout
         assert writer and reader
@@ -99,7 +99,6 @@ def _main() -> None:
     from fairplay.examine import examine
     from fairplay.judge import open_judge
     from fairplay.submission import Submission, open_submission
-    from models.predictor import Predictor
 
     predictor = judge = None
     with ExitStack() as stack:
@@ -110,6 +109,8 @@ def _main() -> None:
                     summary, cases = open_submission(Submission.model_validate_json(first), files)
                     texts = [summary.model_dump_json(), summary.title, *(case.model_dump_json() for case in cases)]
                 else:
+                    from models.predictor import Predictor  # a file that is refused need not wait for torch
+
                     predictor = predictor or Predictor.load()
                     judge = judge or stack.enter_context(open_judge(predictor, settings, settings.review_engines))
                     texts = [examine(Case.model_validate_json(first), judge, predictor).model_dump_json()]

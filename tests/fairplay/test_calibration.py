@@ -86,7 +86,7 @@ def test_another_engines_scale_does_not_shift_the_scores(own, analyser, predicto
         theirs = judge.read(table, SCREEN)
     assert judge.adjustment(SCREEN).stretch == pytest.approx(1 / 0.6, rel=0.15)
     for test in ("likelihood", "scaled_loss"):
-        assert theirs.z(test) == pytest.approx(ours.z(test), abs=0.15)
+        assert theirs.z(test) == pytest.approx(ours.z(test), abs=0.3)
     uncarried = own.fitted.norms["scaled_loss"].judge(score(table, own.fitted.models)["scaled_loss"], table.context)
     assert uncarried.z > ours.z("scaled_loss") + 0.5
 

@@ -109,7 +109,7 @@ def test_the_ipr_finds_the_rating_that_drew_the_moves(table, judge):
         noisy = np.log(judge.fitted.models.regan_odds(replace(many, context=context)) + 1e-300)
         noisy += chance.gumbel(size=len(noisy))
         drawn = many.menus.ranks[noisy == many.menus.spread(np.maximum.reduceat(noisy, many.menus.starts))]
-        found.append(judge.ipr(replace(many, played=drawn)).rating)
+        found.append(judge.ipr(replace(many, played=drawn, context=context)).rating)
     assert found == pytest.approx([1300, 2500], abs=350)
 
 
