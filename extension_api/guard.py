@@ -62,9 +62,11 @@ def proxied(request: web.Request) -> bool:
 def _check_host(request: web.Request, settings: ApiSettings) -> None:
     """A website can point its own name at this machine, but the Host header then gives it away."""
     try:
-        host = URL(f"//{request.host}").raw_host or ""
+        host = URL(f"//{request.host}").raw_host
     except ValueError:
-        raise Problem(400, "The Host header is malformed.") from None
+        host = None
+    if not host:
+        raise Problem(400, "The Host header is missing or malformed.")
     if settings.local and (proxied(request) or not is_loopback(host)):
         raise Problem(403, "This server answers only as localhost. To serve others, set PLYPRINT_PUBLIC_URL.")
     if settings.public_url and request.path not in PROBES and host != str(settings.public_url.host).strip("[]"):

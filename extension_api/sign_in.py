@@ -94,7 +94,8 @@ async def leave_for_lichess(call: Call) -> web.Response:
 
 @routes.get("/auth/callback", auth="none", costly=True)
 async def return_from_lichess(call: Call) -> web.Response:
-    kept, query = dict(parse_qsl(call.request.cookies.get(ATTEMPT_COOKIE, ""))), call.request.query
+    cookie, query = call.request.cookies.get(ATTEMPT_COOKIE, ""), call.request.query
+    kept = dict(parse_qsl(cookie)) if cookie.isascii() else {}
     if "state" not in kept or query.get("state") != kept["state"]:
         return render(
             call, "message.html", 400, message="This sign-in did not start here, or took too long. Try again."

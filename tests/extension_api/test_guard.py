@@ -19,6 +19,7 @@ from tests.extension_api.helpers import PUBLIC, get, signed_in
         ({"Origin": "moz-extension://0e7a5a0e-63f1-4a11-9c7e-2f1b7c0d9a55"}, 200),
         ({"Host": "rebound.example:8765", "Origin": "http://rebound.example:8765"}, 403),
         ({"Host": "localhost.example"}, 403),
+        ({"Host": ":80"}, 400),
         ({"Host": "localhost:8765", "Origin": "http://localhost:3000"}, 403),
         ({"Origin": "https://lichess.org"}, 403),
         ({"Origin": "null"}, 403),

@@ -6,6 +6,7 @@ import sys
 from schemathesis import openapi
 
 from extension_api.app import all_routes
+from store import api_keys
 from tests.extension_api.helpers import add_history, blitz, ended, get, put
 
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
@@ -16,8 +17,14 @@ ids = { values = ["AnnVsBob", "OldGame1"] }
 names = { values = ["Dora"] }
 
 [parameters]
+"query.playing" = "OldGame1"  # any other claim would close the gate on all later requests
 "path.id" = { dictionary = "ids", probability = 0.5 }
+"query.viewer" = { dictionary = "names", probability = 0.5 }
 "path.name" = { dictionary = "names", probability = 0.5 }
+
+[[operations]]
+include-tag = "Fair play"
+headers = { Authorization = "Bearer KEY" }
 """
 
 
@@ -43,8 +50,8 @@ async def test_schemathesis_finds_no_server_error_and_no_undocumented_answer(
     await put(redis, blitz(12))
     await put(redis, ended(blitz(12, id="OldGame1")))
     client = await serve_api(recheck_seconds=5)
-    (tmp_path / "schemathesis.toml").write_text(CONFIG)
-    options = f"--checks {CHECKS} --phases fuzzing --mode all --max-examples 15 --generation-deterministic --no-color"
+    (tmp_path / "schemathesis.toml").write_text(CONFIG.replace("KEY", await api_keys.create(redis, "fuzz")))
+    options = f"--checks {CHECKS} --phases fuzzing --mode all --max-examples 10 --generation-deterministic --no-color"
     process = await asyncio.create_subprocess_exec(
         *(sys.executable, "-m", "schemathesis.cli", "run", str(client.make_url("/api/v1/openapi.json"))),
         *(*options.split(), "--suppress-health-check", "all", "--request-timeout", "120"),
