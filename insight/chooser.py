@@ -36,10 +36,12 @@ class Skill(NamedTuple):
 
 # Set so that, in training games, the bot errs about as often as the people of each rating did.
 SKILLS = {
-    800: Skill(1.0, 0.1, 0.15, 4, 16),
-    1400: Skill(0.9, 0.3, 0.12, 4, 12),
-    2000: Skill(0.8, 0.6, 0.10, 6, 8),
-    2600: Skill(0.7, 1.0, 0.05, 8, 6),
+    800: Skill(1.0, 0.0, 0.15, 4, 16),
+    1000: Skill(1.0, 0.15, 0.15, 4, 14),
+    1400: Skill(0.85, 0.6, 0.10, 4, 12),
+    1800: Skill(0.8, 0.8, 0.08, 4, 10),
+    2200: Skill(0.7, 1.0, 0.06, 6, 8),
+    2600: Skill(0.6, 1.0, 0.03, 8, 6),
 }
 
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from random import Random
 
-from insight.phrases import HEDGES, chance, counted, last_games, listing, numbered, sendable, upper_first, you_do
+from insight.phrases import HEDGES, chance, counted, last_games, listing, numbered, sendable, you_do
 from insight.reading import Findings, Reading
-from insight.schema import Profile, Trait
+from insight.schema import Profile, Sureness, Trait
 from insight.visibility import Access
 
 REMARK_MOVES = (10, 20, 30)  # fixed, since a remark that the play prompted would be a comment on the play
@@ -33,7 +33,7 @@ class Commentator:
                 f"{hello} Your style is new to me, and it's too early to tell. Let's see what your moves say.",
             )
         games, style = last_games(self.past.games), self.past.style
-        master, hedge = style.masters[0].name, HEDGES[style.sureness]
+        master, hedge = style.masters[0].name, self._hedge(style.sureness, 1)
         return self._pick(
             "greeting",
             f"{hello} I've read {games}, and the master you most resemble is {master} ({hedge}).",
@@ -43,36 +43,37 @@ class Commentator:
         )
 
     def remark(self, move: int, reading: Reading, granted: Access) -> str | None:
-        """For one of REMARK_MOVES; nothing if there is nothing new to say."""
+        """For one of REMARK_MOVES. Habits come first, and a master at most twice: one game's match is mostly noise."""
         spare = self._traits(granted)[SUMMARY_TRAITS:]  # the strongest are kept for the summary
         Random(self.seed).shuffle(spare)
-        on_habits = dict(zip((REMARK_MOVES[0], REMARK_MOVES[-1]), spare, strict=False))
-        if move in on_habits:
-            return self._habit_remark(on_habits[move], first=move == REMARK_MOVES[0])
+        early, middle, late = REMARK_MOVES
+        if trait := dict(zip((early, late), spare, strict=False)).get(move):
+            return self._habit_remark(trait, first=move == early)
         now = reading.checkpoints.get(move)
-        if not now or not granted.shows_masters_of(self.colour):
+        if move == late or not now or not granted.shows_masters_of(self.colour):
             return None
-        master, hedge = now.masters[0], HEDGES[now.sureness]
-        told = [at for at in REMARK_MOVES if at < move and at not in on_habits and at in reading.checkpoints]
-        before = reading.checkpoints[told[-1]].masters[0] if told else None
-        if before == master:
-            still = (f"{move} moves in, your nearest master is still {master}.", f"Still {master} at move {move}.")
-            return f"{self._pick('still', *still)} {upper_first(hedge)}, as before." if len(told) == 1 else None
-        if before:
-            changes = (
+        master, hedge = now.masters[0], self._hedge(now.sureness, 2 if move == early else 3)
+        if move == middle and not spare and early in reading.checkpoints:
+            before = reading.checkpoints[early].masters[0]
+            if before == master:
+                return self._pick(
+                    "still",
+                    f"Ten moves on, your nearest master is still {master} ({hedge}).",
+                    f"Move {move}, and I'm sticking with {master} ({hedge}).",
+                )
+            return self._pick(
+                "change",
                 f"At move {move}, {master} has passed {before} as your nearest master ({hedge}).",
-                f"My guess has moved from {before} to {master} after {move} moves ({hedge}).",
-                f"With {move} moves to go on, I'd now say {master} rather than {before} ({hedge}).",
+                f"After {move} moves I'd say {master} rather than {before} ({hedge}).",
                 f"Style check at move {move}: less {before}, more {master} ({hedge}).",
             )
-            return self._pick("change", *changes[len(told) % 2 :: 2])
         if self.past and master == self.past.style.masters[0].name:
-            return f"True to form: these {move} moves point to {master}, just as your earlier games do."
+            return f"True to form: these {move} moves point to {master} too."
         return self._pick(
             "first",
-            f"Your first {move} moves today are nearest to {master} in style ({hedge}).",
-            f"If I had only these {move} moves to go on, I'd say {master}, then {now.masters[1]} ({hedge}).",
-            f"{move} moves in, this game's style is closest to that of {master} ({hedge}).",
+            f"Your first {move} moves today are nearest in style to {master} ({hedge}).",
+            f"From these {move} moves alone I'd say you play like {master}, or else {now.masters[1]} ({hedge}).",
+            f"{move} moves in, today's play reminds me most of {master} ({hedge}).",
         )
 
     def style(self, reading: Reading, granted: Access, *, to_player: bool) -> list[str]:
@@ -84,11 +85,13 @@ class Commentator:
         if reading.checkpoints:
             move, now = max(reading.checkpoints.items())
             options = (listing(now.masters), now.masters[0])
-            lines = [_first_fit(*(f"{whose} nearest at move {move}: {it} ({HEDGES[now.sureness]})." for it in options))]
+            lines = [
+                _first_fit(*(f"{whose} nearest at move {move}: {it} ({self._hedge(now.sureness)})." for it in options))
+            ]
         if to_player and self.past:
             style = self.past.style
-            usual = f"In {last_games(self.past.games)}: {style.masters[0].name} ({HEDGES[style.sureness]})."
-            habits = (f"{usual} You {you_do(trait)}." for trait in self._traits(granted)[:1])
+            usual = f"In {last_games(self.past.games)}: {style.masters[0].name} ({self._hedge(style.sureness)})."
+            habits = (f"{usual} You {you_do(trait, self._peers)}." for trait in self._traits(granted)[:1])
             lines.append(_first_fit(*habits, usual))
         return lines
 
@@ -111,29 +114,23 @@ class Commentator:
         if not self.past:
             if not found:
                 return f"{thanks} It's too early to tell your style from that."
-            master, hedge = found.style.masters[0].name, HEDGES[found.style.sureness]
+            master, hedge = found.style.masters[0].name, self._hedge(found.style.sureness)
             return self._pick(
                 "master",
                 f"{thanks} Your nearest master today was {master}. From one game, that's {hedge}.",
                 f"{thanks} Over all {found.moves} moves you played most like {master} ({hedge}).",
             )
-        usual, hedge = self.past.style.masters[0].name, HEDGES[self.past.style.sureness]
+        usual, hedge = self.past.style.masters[0].name, self._hedge(self.past.style.sureness)
         games = last_games(self.past.games).replace("last", "previous")
         if not found:
             return f"{thanks} Your nearest master, from {games}, is {usual} ({hedge})."
         today = found.style.masters[0].name
         if today == usual:
-            return f"{thanks} Today and {games} agree on your nearest master: {usual} ({hedge})."
-        return _first_fit(
-            self._pick(
-                "master",
-                f"{thanks} Today leaned to {today}, but {games} point to {usual} ({hedge}).".replace(
-                    "game point", "game points"
-                ),
-                f"{thanks} Nearest master today: {today}. In {games}: {usual} ({hedge}).",
-            ),
-            f"Nearest master today: {today}. In {games}: {usual} ({hedge}).",
-        )
+            agreed = f"Today and {games} agree on your nearest master: {usual} ({hedge})."
+            return _first_fit(f"{thanks} {agreed}", agreed)
+        plain = f"Nearest master today: {today}. In {games}: {usual} ({hedge})."
+        weighed = f"{thanks} Today leaned to {today}, but on {games} I'd still say {usual} ({hedge})."
+        return self._pick("master", f"{thanks} {plain}", *[weighed] * (self.past.games > 1)) or plain
 
     def _habits(self, traits: list[Trait]) -> list[str]:
         if not traits or not self.past:
@@ -144,31 +141,31 @@ class Commentator:
             f"Compared with {self._peers}, in {games} you {habits}.",
             f"What sets you apart from {self._peers} in {games}: you {habits}.",
         )
-        line = line or _first_fit(f"Next to {self._peers}, you usually {habits}.".replace("usually never", "never"))
-        return [line] if line else [f"Compared with {self._peers}, you {you_do(trait)}." for trait in traits]
+        line = line or _first_fit(f"Your habits, next to {self._peers}: you {habits}.")
+        return [line] if line else [f"You {you_do(trait, self._peers)}." for trait in traits]
 
     def _leanings(self, found: Findings, habits: list[Trait]) -> list[str]:
         """This game's counts make up the two traits, where earlier games have shown fewer."""
         known = {trait.key for trait in habits}
-        counts = [counted(it) for it in found.leanings if it.key not in known][: SUMMARY_TRAITS - len(habits)]
-        if not counts:
+        leanings = [it for it in found.leanings if it.key not in known][: SUMMARY_TRAITS - len(habits)]
+        if not leanings:
             return [] if habits else ["No habit stood out in this game: it's too early to tell what yours are."]
-        both = " and ".join(counts)
+        both = " and ".join(counted(it, brief=bool(index)) for index, it in enumerate(leanings))
         line = self._pick(
             "leanings",
-            f"Too early to tell if it's habit, but I noticed you {both}.",
-            f"What stood out, if only in one game: {both}.",
+            f"Today you were {both}. Habit or chance? Too early to tell.",
+            f"In this one game, at least, you were {both}.",
         )
-        line = line or _first_fit(f"Just today: {both}.")
-        return [line] if line else [f"In this one game: {count}." for count in counts]
+        line = line or _first_fit(f"Today you were {both}.")
+        return [line] if line else [f"Today you were {counted(it)}." for it in leanings]
 
     def _level(self, found: Findings) -> str:
         rating, low, high = (50 * round(it / 50) for it in (found.level.rating, found.level.low, found.level.high))
-        usual = f" Your earlier games suggest {50 * round(self.past.level.rating / 50)}." if self.past else ""
+        usual = f" Your earlier play suggests {50 * round(self.past.level.rating / 50)}." if self.past else ""
         return self._pick(
             "level",
             f"Today's moves suggest a rating near {rating}; one game only narrows it to {low}-{high}.{usual}",
-            f"From these {found.moves} moves alone I'd guess a rating of {rating}, and likely {low}-{high}.{usual}",
+            f"From these {found.moves} moves I'd guess a rating of {rating}, probably within {low}-{high}.{usual}",
             f"As a rating, this game looks like {rating}, or anywhere from {low} to {high}.{usual}",
         )
 
@@ -180,19 +177,23 @@ class Commentator:
             "surprise",
             f"Your most surprising move was {move}: I put the odds at {odds}, and expected {usual.san}.",
             f"I didn't see {move} coming ({odds}). The likeliest move there was {usual.san}, at {usual.p:.0%}.",
-            f"Biggest surprise: {move}, with odds of {odds}. I was waiting for {usual.san}.",
+            f"Biggest surprise: {move}, which I gave {odds}. I was waiting for {usual.san}.",
         )
 
     def _habit_remark(self, trait: Trait, *, first: bool) -> str:
         assert self.past
-        games, habit, peers = last_games(self.past.games), you_do(trait), self._peers
-        openers = (
-            (f"From {games}, not this one:", f"Something I found in {games}:")
-            if first
-            else (f"One more from {games}:", f"Also in {games}:")
-        )
-        lines = [f"{opener} next to {peers}, you {habit}." for opener in openers]
-        return self._pick(f"habit {first}", *lines, f'{openers[1]} you {habit}. I file that under "{trait.label}".')
+        games, habit = last_games(self.past.games), you_do(trait, self._peers)
+        if first:
+            options = (f"Something I found in {games}: you {habit}.", f"From {games}, not this one: you {habit}.")
+        else:
+            options = (f"One more from {games}: you {habit}.", f"Also in {games}: you {habit}.")
+        filed = f'My notes on {games} say "{trait.label}": you {habit}.'
+        return self._pick(f"habit {first}", *options, *[filed] * first) or f"In earlier games you {habit}."
+
+    def _hedge(self, sureness: Sureness, turn: int = 0) -> str:
+        """The plain name for the summary and for answers; other words at each other turn of the talk."""
+        plain, *others = HEDGES[sureness]
+        return others[(turn + Random(self.seed).randrange(6)) % len(others)] if turn else plain
 
     @property
     def _peers(self) -> str:

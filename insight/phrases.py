@@ -12,11 +12,12 @@ LONGEST_LINE = 140
 _LINK = re.compile(r"https?://|\w\.(?:com|org|edu)\b", re.IGNORECASE)
 _HABITS = {habit.key: habit for habit in HABITS}
 
-HEDGES: dict[Sureness, str] = {
-    "too early to tell": "too early to tell",
-    "a first hint": "only a first hint",
-    "likely": "a likely match",
-    "settled": "a settled match",
+# The first of each is its plain name. The others save the bot from saying the same thing four times in a game.
+HEDGES: dict[Sureness, tuple[str, ...]] = {
+    "too early to tell": ("too early to tell", "really too early to tell", "still too early to tell"),
+    "a first hint": ("only a first hint", "a guess, for now", "don't hold me to it", "a faint signal so far"),
+    "likely": ("a likely match", "I'm fairly sure", "more likely than not", "a fair bet"),
+    "settled": ("a settled match", "I'm quite sure", "a steady match", "a safe bet"),
 }
 
 
@@ -25,23 +26,28 @@ def sendable(text: str) -> bool:
     return 0 < len(text.strip().encode("utf-16-le")) // 2 <= LONGEST_LINE and not _LINK.search(text)
 
 
-def you_do(trait: Trait) -> str:
-    """Such as "trade pieces 20% more often"."""
+def you_do(trait: Trait, peers: str | None = None) -> str:
+    """Such as "trade pieces 20% more often", and "than" the peers if they are given."""
     verb, rest = _HABITS[trait.key].does.split(" ", 1)
     action = f"{verb.removesuffix('es' if verb.endswith('shes') else 's')} {rest}"
-    return f"{action} {how_often(trait.observed, trait.expected)}" if trait.observed else f"never {action}"
+    if not trait.observed:
+        return f"never {action}" + (f", unlike {peers}" if peers else "")
+    often = how_often(trait.observed, trait.expected)
+    return f"{action} {often}" + (f" {'as' if 'times' in often else 'than'} {peers}" if peers else "")
 
 
-def counted(leaning: Leaning) -> str:
-    """Such as "giving check (5 times; I expected 2)"."""
-    times = {0: "never", 1: "once", 2: "twice"}.get(leaning.observed, f"{leaning.observed} times")
-    return f"{_HABITS[leaning.key].doing} ({times}; I expected {round(leaning.expected)})"
+def counted(leaning: Leaning, *, brief: bool = False) -> str:
+    """Such as "keen on giving check (5 times; I expected 2)"."""
+    times = {0: "not once", 1: "once", 2: "twice"}.get(leaning.observed, f"{leaning.observed} times")
+    expected = round(leaning.expected)
+    figures = f"{leaning.observed}, not {expected}" if brief else f"{times}; I expected {expected}"
+    return f"{'keen on' if leaning.observed > leaning.expected else 'shy of'} {_HABITS[leaning.key].doing} ({figures})"
 
 
 def chance(p: float) -> str:
     if p >= 0.1:
         return f"{p:.0%}"
-    return f"1 in {float(f'{1 / p:.2g}'):.0f}" if p > 0.001 else "under 1 in 1000"
+    return f"1 in {float(f'{1 / p:.2g}'):.0f}" if p > 0.001 else "less than 1 in 1000"
 
 
 def numbered(ply: int, san: str) -> str:

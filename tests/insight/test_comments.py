@@ -107,7 +107,11 @@ def test_the_summary_quotes_the_games_own_figures(predictor):
     reading, own = read_side(game, 1, records), describe(game, records)[2::2]
     rarest, side = min(own, key=lambda ply: ply.last.p), own[-1].mover
     said = " ".join(Commentator("", 1).summary(reading, EVERYTHING))
-    for figure in (f"{rarest.ply // 2}...{rarest.last.san}", side.style.masters[0].name, HEDGES[side.style.sureness]):
+    for figure in (
+        f"{rarest.ply // 2}...{rarest.last.san}",
+        side.style.masters[0].name,
+        HEDGES[side.style.sureness][0],
+    ):
         assert figure in said
     assert str(50 * round(side.level.rating / 50)) in said
     assert reading.checkpoints[10].masters == [master.name for master in own[9].mover.style.masters]
@@ -127,7 +131,7 @@ def test_habits_in_the_second_person():
 
 
 @pytest.mark.parametrize(
-    ("p", "text"), [(0.25, "25%"), (0.04, "1 in 25"), (0.0023, "1 in 430"), (0, "under 1 in 1000")]
+    ("p", "text"), [(0.25, "25%"), (0.04, "1 in 25"), (0.0023, "1 in 430"), (0, "less than 1 in 1000")]
 )
 def test_chances(p, text):
     assert chance(p) == text
