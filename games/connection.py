@@ -1,4 +1,4 @@
-"""Requests and streams to Lichess: its limits, its time-outs, and what its failures are called here."""
+"""Requests and streams to Lichess, within its limits and with time-outs."""
 
 import asyncio
 import json
@@ -15,12 +15,12 @@ import aiohttp
 import berserk
 import requests
 from prometheus_client import Counter
-from pydantic import Field, SecretStr, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
 from yarl import URL
 
+from games.failures import LichessError, NotFound, RateLimited, Rejected, Silent, Unreachable
 from games.limiter import CALLS, Limiter, Pool
 from games.movetext import printable
+from games.settings import LichessSettings
 
 T = TypeVar("T")
 CONNECT_SECONDS = 10
@@ -29,66 +29,6 @@ TLS_ERRORS = (aiohttp.ClientSSLError, requests.exceptions.SSLError)
 
 log = logging.getLogger(__name__)
 RATE_LIMITED = Counter("plyprint_lichess_429", "Answers of 429 Too Many Requests from Lichess")
-
-
-class LichessSettings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="PLYPRINT_LICHESS_", env_ignore_empty=True, hide_input_in_errors=True)
-
-    url: str = "https://lichess.org"
-    token: SecretStr | None = None
-    operator: str = Field("", pattern=r"^[ -~]{0,100}$")  # a Lichess name or an email address, for the User-Agent
-    timeout_seconds: float = Field(20, gt=0)  # for each read of a call or an export
-    silence_seconds: float = Field(70, gt=0)  # move streams send a keep-alive only after 50
-    pause_seconds: float = Field(60, gt=0)  # after a 429
-    poll_seconds: float = Field(3, gt=0)
-    move_streams: int = Field(8, ge=0)
-    most_games: int = Field(1000, ge=1)
-
-    @field_validator("url")
-    @classmethod
-    def _origin(cls, url: str) -> str:
-        if URL(url).scheme not in ("http", "https") or not URL(url).host:
-            raise ValueError("PLYPRINT_LICHESS_URL must be like https://lichess.org")
-        return str(URL(url).origin())
-
-    @field_validator("token")
-    @classmethod
-    def _one_word(cls, token: SecretStr | None) -> SecretStr | None:
-        text = token.get_secret_value().strip() if token else ""
-        if not (text.isascii() and text.isprintable()):
-            raise ValueError("PLYPRINT_LICHESS_TOKEN has characters that no token has")
-        return SecretStr(text) if text else None
-
-
-class LichessError(OSError):
-    """Its message is fit to show to a user."""
-
-
-class Unreachable(LichessError):
-    """No answer, a broken one, or a server error. Worth trying again."""
-
-
-class Silent(Unreachable):
-    """An open stream sent nothing, not even a keep-alive, for too long."""
-
-
-class RateLimited(LichessError):
-    def __init__(self, seconds: float) -> None:
-        super().__init__(f"Lichess has asked us to slow down. Try again in {math.ceil(seconds)} seconds.")
-        self.seconds = seconds
-
-
-class Rejected(LichessError):
-    """Any other 4xx. `body` is Lichess's JSON, or {} if it sent something else."""
-
-    def __init__(self, message: str, status: int, body: Mapping[str, Any] | None = None) -> None:
-        super().__init__(message)
-        self.status, self.body = status, body or {}
-
-
-class NotFound(Rejected):
-    def __init__(self, message: str, body: Mapping[str, Any] | None = None) -> None:
-        super().__init__(message, 404, body)
 
 
 class _Session(requests.Session):

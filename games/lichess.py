@@ -11,20 +11,13 @@ import berserk
 from pydantic import BaseModel, Field
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, stop_after_attempt, wait_exponential
 
-from games.connection import (
-    Connection,
-    LichessError,
-    LichessSettings,
-    NotFound,
-    RateLimited,
-    Rejected,
-    Silent,
-    Unreachable,
-)
+from games.connection import Connection
 from games.exports import raw_export
+from games.failures import LichessError, NotFound, RateLimited, Rejected, Silent, Unreachable
 from games.game import Game, Speed
 from games.limiter import CALLS, EXPORTS, LocalLimiter
 from games.reader import ReadError, Skipped, check_moves, read_games
+from games.settings import LichessSettings
 from games.targets import GAME_ID, USER_NAME, Kind, Target, parse_target
 
 __all__ = [

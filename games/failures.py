@@ -1,0 +1,36 @@
+"""The ways in which a request to Lichess fails."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+
+class LichessError(OSError):
+    """Its message is fit to show to a user."""
+
+
+class Unreachable(LichessError):
+    """No answer, a broken one, or a server error. Worth trying again."""
+
+
+class Silent(Unreachable):
+    """An open stream sent nothing, not even a keep-alive, for too long."""
+
+
+class RateLimited(LichessError):
+    def __init__(self, seconds: float) -> None:
+        super().__init__(f"Lichess has asked us to slow down. Try again in {math.ceil(seconds)} seconds.")
+        self.seconds = seconds
+
+
+class Rejected(LichessError):
+    """Any other 4xx. `body` is Lichess's JSON, or {} if it sent something else."""
+
+    def __init__(self, message: str, status: int, body: Mapping[str, Any] | None = None) -> None:
+        super().__init__(message)
+        self.status, self.body = status, body or {}
+
+
+class NotFound(Rejected):
+    def __init__(self, message: str, body: Mapping[str, Any] | None = None) -> None:
+        super().__init__(message, 404, body)

@@ -1,0 +1,34 @@
+"""Where Lichess is, and how hard to press it."""
+
+from pydantic import Field, SecretStr, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+from yarl import URL
+
+
+class LichessSettings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="PLYPRINT_LICHESS_", env_ignore_empty=True, hide_input_in_errors=True)
+
+    url: str = "https://lichess.org"
+    token: SecretStr | None = None
+    operator: str = Field("", pattern=r"^[ -~]{0,100}$")  # a Lichess name or an email address, for the User-Agent
+    timeout_seconds: float = Field(20, gt=0)  # for each read of a call or an export
+    silence_seconds: float = Field(70, gt=0)  # move streams send a keep-alive only after 50
+    pause_seconds: float = Field(60, gt=0)  # after a 429
+    poll_seconds: float = Field(3, gt=0)
+    move_streams: int = Field(8, ge=0)
+    most_games: int = Field(1000, ge=1)
+
+    @field_validator("url")
+    @classmethod
+    def _origin(cls, url: str) -> str:
+        if URL(url).scheme not in ("http", "https") or not URL(url).host:
+            raise ValueError("PLYPRINT_LICHESS_URL must be like https://lichess.org")
+        return str(URL(url).origin())
+
+    @field_validator("token")
+    @classmethod
+    def _one_word(cls, token: SecretStr | None) -> SecretStr | None:
+        text = token.get_secret_value().strip() if token else ""
+        if not (text.isascii() and text.isprintable()):
+            raise ValueError("PLYPRINT_LICHESS_TOKEN has characters that no token has")
+        return SecretStr(text) if text else None
