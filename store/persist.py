@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable
 
 from redis.exceptions import ResponseError
@@ -11,19 +12,24 @@ from store.connection import AWAY
 log = logging.getLogger(__name__)
 
 PAUSE_SECONDS = 0.5
-QUIET_SECONDS = 30  # between two reports of the same outage
+QUIET_SECONDS = 30  # between two reports of the same trouble
+
+_quiet_until: dict[str, float] = {}
 
 
 async def keep_running(name: str, job: Callable[[], Awaitable[None]]) -> None:
     """Run the job, and start it again whenever it fails."""
-    clock = asyncio.get_running_loop().time
-    reported_at = -float("inf")
     while True:
         try:
             return await job()
+        except AWAY as error:
+            _report("Redis cannot be reached; waiting for it", error, trace=False)
         except Exception as error:
-            if clock() - reported_at > QUIET_SECONDS:
-                reported_at = clock()
-                expected = isinstance(error, (*AWAY, ResponseError))
-                log.warning("%s stopped and will start again: %s", name, error, exc_info=not expected)
+            _report(f"{name} stopped and will start again", error, trace=not isinstance(error, ResponseError))
         await asyncio.sleep(PAUSE_SECONDS)
+
+
+def _report(trouble: str, error: Exception, *, trace: bool) -> None:
+    if time.monotonic() >= _quiet_until.get(trouble, 0):
+        _quiet_until[trouble] = time.monotonic() + QUIET_SECONDS
+        log.warning("%s: %s", trouble, error, exc_info=trace)

@@ -80,8 +80,9 @@ def stalled_client(api_url, game_id):
     client = socket.socket()
     client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
     client.connect((url.host, url.port))
-    client.sendall(
+    handshake = (
         f"GET /api/v1/games/{game_id}/ws HTTP/1.1\r\nHost: {url.authority}\r\nConnection: Upgrade\r\n"
-        "Upgrade: websocket\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n".encode()
+        "Upgrade: websocket\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n"
     )
+    client.sendall(handshake.encode())
     return client

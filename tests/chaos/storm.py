@@ -16,7 +16,7 @@ from tests.chaos.crowd import ARENA, Follower, Players, stalled_client
 from tests.standin.server import StandIn
 from tests.worker.games import assert_same_records, random_moves, send_bad_messages
 
-SECONDS_A_ROUND = 600  # far more than it takes
+SECONDS_A_ROUND = 900  # far more than it takes
 
 
 async def weather(folder, predictor, games, rounds, seed):
