@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 from redis.asyncio import Redis
 from redis.exceptions import ResponseError
@@ -33,15 +33,15 @@ class CallLane:
 
     async def take(self, most: int, wait_seconds: float) -> list[Call]:
         block = max(round(wait_seconds * 1000), 1)
-        streams = await self._redis.xreadgroup(GROUP, self._worker, {self._stream: ">"}, count=most, block=block)
+        streams: Any = await self._redis.xreadgroup(GROUP, self._worker, {self._stream: ">"}, count=most, block=block)
         return [_call(entry, fields) for _, entries in streams or () for entry, fields in entries]
 
     async def take_over(self, most: int, idle_seconds: float) -> list[Call]:
         """Calls that nobody has renewed for this long."""
         idle = round(idle_seconds * 1000)
-        pending = await self._redis.xpending_range(self._stream, GROUP, "-", "+", 1000)
+        pending: Any = await self._redis.xpending_range(self._stream, GROUP, "-", "+", 1000)
         stale = [call["message_id"] for call in pending if call["time_since_delivered"] >= idle][:most]
-        claimed = await self._redis.xclaim(self._stream, GROUP, self._worker, idle, stale) if stale else []
+        claimed: Any = await self._redis.xclaim(self._stream, GROUP, self._worker, idle, stale) if stale else []
         return [_call(entry, fields) for entry, fields in claimed if entry]
 
     async def renew(self, calls: Collection[Call]) -> None:
@@ -50,14 +50,16 @@ class CallLane:
 
     async def request(self, call: Call) -> bytes | None:
         """What was asked; nothing if the caller has stopped waiting."""
-        request: bytes | None = await self._redis.get(request_key(call.id))
-        return request
+        return cast(bytes | None, await self._redis.get(request_key(call.id)))
 
     async def finish(self, call: Call, reply: bytes | None) -> None:
         pipe = self._redis.pipeline()
         if reply is not None:
-            pipe.rpush(reply_key(call.id), reply).expire(reply_key(call.id), REPLY_SECONDS)
-        pipe.delete(request_key(call.id)).xack(self._stream, GROUP, call.entry).xdel(self._stream, call.entry)
+            pipe.rpush(reply_key(call.id), reply)
+            pipe.expire(reply_key(call.id), REPLY_SECONDS)
+        pipe.delete(request_key(call.id))
+        pipe.xack(self._stream, GROUP, call.entry)
+        pipe.xdel(self._stream, call.entry)
         await pipe.execute()
 
 

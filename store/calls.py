@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 from contextlib import suppress
+from typing import cast
 
 from pydantic import BaseModel
 from redis.asyncio import Redis
@@ -63,5 +64,5 @@ async def _reply(redis: Redis, call_id: str) -> bytes:
     while True:
         with suppress(*AWAY):  # the request outlives a restart of Redis
             if popped := await redis.blpop([reply_key(call_id)], timeout=5):
-                return bytes(popped[1])
+                return cast(bytes, popped[1])
         await asyncio.sleep(0.1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 from redis.asyncio import Redis
@@ -40,14 +40,14 @@ async def listed(redis: Redis, most: int) -> list[GameUpdate]:
     found: list[GameUpdate] = []
     for index in (RUNNING_GAMES, FINISHED_GAMES):
         if len(found) < most:
-            ids = await redis.zrevrange(index, 0, most - len(found) - 1)
+            ids: Any = await redis.zrevrange(index, 0, most - len(found) - 1)
             found += await _states(redis, ids, "update")
     return list({update.game.id: update for update in found}.values())
 
 
 async def running_games_of(redis: Redis, name: str) -> list[GameUpdate]:
     """The games that this player is known to be in, whether or not a worker has reached them yet."""
-    ids = await redis.smembers(playing_key(name))
+    ids: Any = await redis.smembers(playing_key(name))
     return [update for update in await _states(redis, ids, "next", "update") if not update.over]
 
 

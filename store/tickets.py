@@ -6,7 +6,7 @@ that both believe they hold a shard still leave every game right.
 """
 
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from redis.asyncio import Redis
 
@@ -126,7 +126,7 @@ async def take(
     redis: Redis, worker: str, shards: Collection[int], most: int, wait_seconds: float | None
 ) -> list[Ticket]:
     """The oldest tickets of these shards, about `most` of them at most, waiting a while if there are none."""
-    streams = await redis.xreadgroup(
+    streams: Any = await redis.xreadgroup(
         GROUP,
         worker,
         {stream_key(shard): ">" for shard in shards},

@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 import socket
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, suppress
 from functools import partial
@@ -51,7 +51,7 @@ async def serve(
         batch = settings.batch or 2 * predictor.runner.batch
         moves = MoveLoop(redis, name, analyst, threads("moves", 1), right_of_way, settings, batch)
         background = Context(redis, predictor, threads("background", AT_ONCE))
-        jobs = {
+        jobs: dict[str, Callable[[], Awaitable[None]]] = {
             "The lease": moves.keep_lease,
             "The move loop": moves.run,
             "Pruning": moves.prune,
