@@ -63,8 +63,10 @@ class Acquaintance:
 
     async def alike(self) -> list[str]:
         """The nearest enrolled players, for somebody who has enrolled too."""
+        if not (self._name and self.profile):
+            return []
         with suppress(*TROUBLE):
-            if self._name and self.profile and await within(5, profiles.is_enrolled(self._redis, self._name)):
+            if await within(5, profiles.is_enrolled(self._redis, self._name)):
                 answer = await call(self._redis, "similar", SimilarRequest(player=self._name, most=3), 10)
                 return [player.name for player in Similar.model_validate_json(answer).players]
         return []

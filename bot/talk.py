@@ -25,7 +25,7 @@ from store.queue import DELAY_PLIES, held_back
 GREETING_PLIES = range(2, 20)  # a line sent before the first move may never show on the page
 LATE_PLIES = 8  # for a remark
 MOST_ANSWERS: dict[Room, int] = {"player": 30, "spectator": 10}
-READING_SECONDS = 30
+READING_SECONDS = 20
 
 log = logging.getLogger(__name__)
 

@@ -15,11 +15,11 @@ from insight.instinct import instinct
 from insight.turn import Odds
 
 CLUB_RATING = 1200  # from here up, mate in one is never missed and a won ending never given away
-WON = 400  # centipawns
+WON, WON_ENDING = 400, 150  # centipawns; an engine's value for a won ending fades as the fifty moves run down
 ENDING_PIECES = 12
 RAREST = 0.03  # of the likeliest move's odds; the model's long tail is mostly its own error
 MOST_VETOES = 4
-TECHNIQUE = Limit(nodes=30_000)
+TECHNIQUE_NODES, NODES_A_PLY = 20_000, 1000  # the longer without progress, the harder the engine looks
 
 
 class Skill(NamedTuple):
@@ -83,9 +83,10 @@ async def _reviewed(
     if not (lines := await adviser.lines(board, limit, among=among)):
         return move
     best = lines[0]
-    won = best.value >= WON
+    won = best.value >= (WON_ENDING if ending else WON)
     if won and stalled:
-        return (await adviser.lines(board, TECHNIQUE, among=among) or lines)[0].moves[0]
+        technique = Limit(nodes=TECHNIQUE_NODES + NODES_A_PLY * board.halfmove_clock)
+        return (await adviser.lines(board, technique, among=among) or lines)[0].moves[0]
 
     async def vetoed(move: chess.Move) -> bool:
         if won and _goes_nowhere(board, move):

@@ -177,7 +177,7 @@ class Commentator:
             "surprise",
             f"Your most surprising move was {move}: I put the odds at {odds}, and expected {usual.san}.",
             f"I didn't see {move} coming ({odds}). The likeliest move there was {usual.san}, at {usual.p:.0%}.",
-            f"Biggest surprise: {move}, which I gave {odds}. I was waiting for {usual.san}.",
+            f"Biggest surprise: {move} (odds: {odds}). I was waiting for {usual.san}.",
         )
 
     def _habit_remark(self, trait: Trait, *, first: bool) -> str:

@@ -49,8 +49,8 @@ def measure(
     files: Annotated[
         list[Path], typer.Argument(metavar="FILE...", exists=True, dir_okay=False, help="Rated online games.")
     ],
-    positions: Annotated[int, typer.Option(min=1, help="For each rating.")] = 800,
-    games: Annotated[int, typer.Option(min=1, help="For each rating and Stockfish level.")] = 14,
+    positions: Annotated[int, typer.Option(min=1, help="For each rating.")] = 700,
+    games: Annotated[int, typer.Option(min=1, help="For each rating and Stockfish level.")] = 12,
 ) -> None:
     """Measure the bot's blunders against these people's, its strength against Stockfish, and its endings."""
     import asyncio
