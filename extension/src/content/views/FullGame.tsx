@@ -111,7 +111,7 @@ export function FullGame({
 function whereabouts(finished: boolean, board: MainBoard | null, onBoard?: number): string {
   if (!board) return "The main board cannot be read";
   if (onBoard !== undefined) return "The position on the board";
-  return finished ? "The board has left the game" : "Three half-moves behind the game";
+  return finished ? "The board has left the game" : "Three half-moves behind";
 }
 
 function LastMove({ position: { ply, last } }: { position: PlyInsight }) {

@@ -39,9 +39,7 @@ function LimitedGame({ view, ...props }: ViewProps & { view: GameView }) {
           masters[colour] && <PlayerBlock key={colour} colour={colour} player={game[colour]} names={masters[colour]} />,
       )}
       {you && hasAccount(game[you]) && <PastTraits {...props} name={game[you].name} />}
-      {ply && board?.san ? (
-        <p class="block dim">Known up to {numbered(ply, board.san)}. The names change every five moves.</p>
-      ) : null}
+      {ply && board?.san ? <p class="block dim">Up to {numbered(ply, board.san)}, renewed every five moves</p> : null}
       <Notice message={view.held_back ?? ""} signIn={mayHelp} />
     </>
   );

@@ -34,7 +34,7 @@ export function Panel({ page: { subject, claims, light }, board, visible, arrows
           <Logo />
           plyprint
         </button>
-        {open && <OptionsButton class="quiet">Options</OptionsButton>}
+        {open && subject.kind !== "unknown" && <OptionsButton class="quiet">Options</OptionsButton>}
       </header>
       <div class="content" hidden={!open}>
         {subject.kind === "game" && (

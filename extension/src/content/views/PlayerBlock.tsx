@@ -1,6 +1,6 @@
 import type { Colour, Player, PlayerCard, SideInsight } from "../../api/types";
 import { playerName } from "../../shared/words";
-import { LevelRange, stability } from "./parts";
+import { isSure, LevelRange, stability } from "./parts";
 
 const MOST_TRAITS = 3;
 
@@ -13,7 +13,6 @@ interface Props {
 }
 
 export function PlayerBlock({ colour, player, names: [first, ...others], side }: Props) {
-  const unsure = !side || side.style.sureness === "too early to tell";
   return (
     <div class={`block player ${colour}`}>
       <div class="row">
@@ -25,7 +24,7 @@ export function PlayerBlock({ colour, player, names: [first, ...others], side }:
       </div>
       {first ? (
         <p>
-          {unsure ? "So far closest to " : "Plays like "}
+          {isSure(side?.style) ? "Plays like " : "Closest to "}
           <b class="master">{first}</b>{" "}
           {side && (
             <span class="sureness" title={stability(side.style)}>

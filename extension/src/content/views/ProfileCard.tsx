@@ -5,7 +5,7 @@ import { connectionKey } from "../../shared/settings";
 import { capital, count, numbered, percent } from "../../shared/words";
 import { SmallBoard } from "./boards";
 import { Traits } from "./PlayerBlock";
-import { Bar, LevelRange, Notice, Pending, stability, type ViewProps } from "./parts";
+import { Bar, isSure, LevelRange, Notice, Pending, stability, type ViewProps } from "./parts";
 
 const RECHECK_MS = 5000;
 const MOST_TRAITS = 3;
@@ -37,11 +37,10 @@ export function ProfileCard({ name, claims, settings, shown }: ViewProps & { nam
 
 function Summary({ card: { player, games, masters, profile } }: { card: PlayerCard }) {
   const [first, ...others] = masters;
-  const unsure = !profile || profile.style.sureness === "too early to tell";
   return (
     <>
       <h2>
-        {player} {unsure ? "is so far closest to" : "plays most like"} <b class="master">{first}</b>
+        {player} {isSure(profile?.style) ? "plays most like" : "is closest to"} <b class="master">{first}</b>
       </h2>
       {profile ? (
         <>
@@ -60,11 +59,7 @@ function Summary({ card: { player, games, masters, profile } }: { card: PlayerCa
           <p class="dim small">
             <span class="sureness">{profile.style.sureness}</span> {stability(profile.style)}
           </p>
-          {profile.try_next && (
-            <p>
-              <b>To try next:</b> {profile.try_next}
-            </p>
-          )}
+          {profile.try_next && <p>{capital(profile.try_next)}</p>}
         </>
       ) : (
         <p class="dim">

@@ -28,8 +28,8 @@ export function SurpriseGraph({ plies, ply, finished, choose }: Props) {
   }
 
   function onClick(event: MouseEvent) {
-    const box = (event.currentTarget as Element).getBoundingClientRect();
-    go(Math.ceil(((event.clientX - box.left) / box.width) * width));
+    const box = (event.currentTarget as Element).querySelector("svg")?.getBoundingClientRect();
+    if (box) go(Math.ceil(((event.clientX - box.left) / box.width) * width));
   }
 
   return (

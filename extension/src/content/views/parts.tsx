@@ -18,7 +18,7 @@ export const OptionsButton = (props: { class: string; children: ComponentChildre
 
 export const Notice = ({ message, signIn }: { message: string; signIn?: boolean }) => (
   <p class="notice" role="status">
-    {message} {signIn && <OptionsButton class="link">Sign in</OptionsButton>}
+    {message} {signIn && <OptionsButton class="link">Go to sign-in</OptionsButton>}
   </p>
 );
 
@@ -43,6 +43,9 @@ export const LevelRange = ({ level }: { level: Level }) => (
     </span>
   </span>
 );
+
+/** "Plays like" is kept for a match that usually holds. */
+export const isSure = (style?: StyleMatch) => style?.sureness === "likely" || style?.sureness === "settled";
 
 export const stability = (style: StyleMatch) =>
   `${percent(style.confidence)} of first matches made from this much play stay in the top three on other games.`;

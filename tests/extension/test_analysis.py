@@ -1,0 +1,150 @@
+import chess
+import pytest
+from playwright.async_api import expect
+
+from insight.schema import RATINGS
+from tests.extension.scenes import (
+    GRAPH,
+    LAST_MOVE,
+    MAIN_ARROWS,
+    ODDS,
+    OPERA,
+    SMALL_BOARD,
+    board_after,
+    finished,
+    shows,
+)
+from tests.waiting import until
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
+# Which piece of the page's own board lies under the tail of an arrow.
+UNDER_TAIL = """(path) => {
+  const tail = new DOMPoint(0, 0).matrixTransform(path.getScreenCTM());
+  const piece = [...document.querySelectorAll("cg-board piece")].find((piece) => {
+    const box = piece.getBoundingClientRect();
+    return Math.hypot(box.x + box.width / 2 - tail.x, box.y + box.height / 2 - tail.y) < 2;
+  });
+  return piece?.cgKey;
+}"""
+
+
+async def lists(page, ply, odds):
+    """The four likeliest of these odds head the list, and the likeliest has an arrow."""
+    board, ranked = board_after(OPERA[:ply]), sorted(odds, key=lambda uci: -odds[uci])
+    for row, uci in enumerate(ranked[:4]):
+        await expect(page.locator(f"{ODDS} b").nth(row)).to_have_text(board.san(chess.Move.from_uci(uci)))
+    said = await page.locator(f"{ODDS} > :last-child").first.inner_text()
+    assert int(said.strip(">%")) == pytest.approx(100 * odds[ranked[0]], abs=1)
+    await expect(page.locator(MAIN_ARROWS).first).to_have_attribute("data-move", ranked[0])
+
+
+async def test_odds_by_step_by_rating_and_by_master(browser, service, lichess):
+    game = finished(lichess)
+    page = await browser.open(f"/{game.id}#17")
+    await shows(page, OPERA[:17])
+    plies = (await service.get(f"games/{game.id}"))["plies"]
+    await page.keyboard.press("ArrowRight")
+    await shows(page, OPERA[:18])
+    await lists(page, 18, plies[18]["odds"])
+    await expect(page.locator(f"{ODDS}.played b")).to_have_text("Nxb5")
+
+    # The slider keeps its keys from the page, whose board would move.
+    await page.get_by_label("Rating").press("Home")
+    await page.keyboard.press("ArrowRight")
+    await expect(page.get_by_text(f"White at {RATINGS[1]} would play")).to_be_visible()
+    await lists(page, 18, {uci: odds[1] for uci, odds in plies[18]["by_rating"].items()})
+
+    await page.get_by_label("What would").select_option("Mikhail Tal")
+    await expect(page.get_by_text("Mikhail Tal would play")).to_be_visible()
+    await lists(page, 18, (await service.get(f"games/{game.id}/masters/tal?ply=18"))["odds"])
+
+    # After a click, the keys are the page's again.
+    await page.get_by_label("Rating").click()
+    await page.keyboard.press("ArrowRight")
+    await shows(page, OPERA[:19])
+    await page.get_by_role("button", name="Reset").click()
+    await lists(page, 19, plies[19]["odds"])
+
+    heights = await page.locator(f"{GRAPH} .move").evaluate_all("bars => bars.map(bar => bar.height.baseVal.value)")
+    assert heights == pytest.approx([min(max(ply["last"]["surprise"], 0.3), 10) for ply in plies[1:]], abs=1e-3)
+    await page.locator(f"{GRAPH} .move").nth(30).click()
+    await shows(page, OPERA[:31])
+    await page.locator(GRAPH).press("End")
+    await expect(page.get_by_text("No legal moves")).to_be_visible()
+    await expect(page.locator(SMALL_BOARD)).to_have_attribute("data-fen", board_after(OPERA).fen())
+    assert await page.locator(MAIN_ARROWS).count() == 0
+    await page.get_by_role("button", name="Follow the board").click()
+    await shows(page, OPERA[:19])
+
+
+async def test_arrows_follow_the_board_and_take_no_clicks(browser, lichess):
+    page = await browser.open(f"/{finished(lichess).id}#23")  # after O-O-O, highlighted from king to rook
+    await shows(page, OPERA[:23])
+    arrow = page.locator(f"{MAIN_ARROWS}[data-move=a8d8]")
+    changes = (
+        "0",
+        "ground.toggleOrientation()",
+        "document.documentElement.style.setProperty('--board', '403px')",
+        "ground.redrawAll()",
+        "ground.set({ highlight: { lastMove: false } })",
+    )
+    for change in changes:
+        await page.evaluate(f"async () => {{ {change}; await new Promise(requestAnimationFrame) }}")
+
+        async def in_place():
+            return await arrow.evaluate(UNDER_TAIL) == "a8"
+
+        await until(in_place)
+
+    box = await arrow.bounding_box()
+    middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    assert await page.evaluate("([x, y]) => document.elementFromPoint(x, y).tagName", middle) == "CG-BOARD"
+
+    await page.evaluate("ground.move('h7', 'h5')")
+    await expect(page.get_by_text("The board has left the game")).to_be_visible()
+    await expect(page.locator(SMALL_BOARD)).to_have_attribute("data-fen", board_after(OPERA[:23]).fen())
+    assert await page.locator(MAIN_ARROWS).count() == 0
+
+
+async def test_a_repeated_position_is_told_apart_and_a_promotion_is_named(browser, lichess):
+    shuffle = ["g1f3", "g8f6", "f3g1", "f6g8"]
+    moves = [*shuffle, *shuffle[:1], "h7h5", "g2g4", "h5g4", "h2h3", "g4h3", "a2a3", "h3h2", "a3a4", "a7a6", "h1g1"]
+    moves.append("h2g1n")
+    page = await browser.open(f"/{finished(lichess, moves=moves).id}#0")
+    await expect(page.locator(LAST_MOVE)).to_have_text("The starting position")
+    for ply in range(1, 6):
+        await page.keyboard.press("ArrowRight")
+        await shows(page, moves[:ply])
+    await page.keyboard.press("End")
+    await page.keyboard.press("ArrowLeft")
+    await expect(page.locator(f"{ODDS}.played b")).to_have_text("hxg1=N")
+
+
+async def test_themes_and_folding_by_keyboard(browser, service, lichess):
+    page = await browser.open(f"/{finished(lichess).id}#10", theme="light")
+    panel, fold = page.locator(".panel"), page.get_by_role("button", name="plyprint")
+    await expect(page.locator(MAIN_ARROWS).first).to_be_attached()
+    await expect(panel).to_have_css("background-color", "rgb(255, 255, 255)")
+    await expect(panel).to_have_css("color-scheme", "light")
+    await page.evaluate("document.documentElement.className = 'dark'")
+    await expect(panel).to_have_css("background-color", "rgb(38, 36, 33)")
+    await expect(panel).to_have_css("color-scheme", "dark")
+
+    await fold.focus()
+    reached = []
+    for _ in range(6):
+        await page.keyboard.press("Tab")
+        reached.append(await panel.locator(":focus").evaluate("it => it.role ?? it.type"))
+    assert reached == ["button", "range", "button", "select-one", "slider", "checkbox"]
+    await page.keyboard.press("Space")
+    await expect(page.locator(SMALL_BOARD)).to_be_visible()
+    assert await page.locator(MAIN_ARROWS).count() == 0
+
+    await fold.press("Space")
+    await expect(page.locator(LAST_MOVE)).to_have_count(0)
+    await until(lambda: service.sockets == 0)
+    await page.reload()
+    await expect(fold).to_have_attribute("aria-expanded", "false")
+    await fold.press("Enter")
+    await shows(page, OPERA[:10])
