@@ -1,12 +1,13 @@
 // Builds a folder and a zip for each browser: node scripts/build.js [FOLDER]
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join, relative, resolve, sep } from "node:path";
+import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { zipSync } from "fflate";
 import about from "../package.json" with { type: "json" };
 import { manifests } from "./manifest.js";
 
-const root = resolve(import.meta.dirname, "..");
+const root = fileURLToPath(new URL("..", import.meta.url));
 const out = resolve(process.argv[2] ?? join(root, "dist"));
 
 const { outputFiles } = await build({

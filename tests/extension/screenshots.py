@@ -70,19 +70,19 @@ class Views:
         game = running(self.lichess, "Rival", WINNERS, 38)
         page = await self.browser.open(f"/{game.id}", WINNERS, theme)
         await page.locator(".past").wait_for()
-        return page.locator(".round__side")
+        return page.locator(".panel")
 
     async def unknown_viewer(self, theme):
         await self.service.redis.delete(*await self.service.redis.keys("plyprint:claimed:*"), "none")
         page = await self.browser.open("/tv", None, theme)
         await page.locator(PLAYERS).first.wait_for()
-        return page.locator(".round__side")
+        return page.locator(".panel")
 
     async def server_down(self, theme):
         await self.service.stop()
         page = await self.browser.open("/tv", "Guest", theme)
         await page.get_by_text("does not answer").wait_for()
-        return page.locator(".round__side")
+        return page.locator(".panel")
 
     async def unknown_page(self, theme):
         page = await self.browser.open("/tv", "Guest", theme)

@@ -68,7 +68,7 @@ async def test_odds_by_step_by_rating_and_by_master(browser, service, lichess):
 
     heights = await page.locator(f"{GRAPH} .move").evaluate_all("bars => bars.map(bar => bar.height.baseVal.value)")
     assert heights == pytest.approx([min(max(ply["last"]["surprise"], 0.3), 10) for ply in plies[1:]], abs=1e-3)
-    await page.locator(f"{GRAPH} .move").nth(30).click()
+    await page.locator(f"{GRAPH} .move").nth(30).click(force=True)  # the bar may be thinner than a pixel
     await shows(page, OPERA[:31])
     await page.locator(GRAPH).press("End")
     await expect(page.get_by_text("No legal moves")).to_be_visible()

@@ -97,6 +97,17 @@ async def test_pages_that_it_cannot_use_get_a_plain_message_or_are_left_alone(br
     await until(lambda: service.sockets == 0)
 
 
+async def test_an_answer_in_another_shape_gets_a_plain_message(browser, service):
+    async def answer(_):
+        return web.json_response({"playing": False})
+
+    app = web.Application()
+    app.router.add_get("/{path:.*}", answer)
+    await service.serve(app)
+    page = await browser.open("/@/Bob", "Ann")
+    await expect(page.get_by_role("status")).to_contain_text("could not show what the server sent")
+
+
 async def test_names_stay_text(browser, lichess):
     name = "<img src=x onerror=alert(1)>"
     page = await browser.open(f"/{running(lichess, seat(name), {}).id}", "Cat")

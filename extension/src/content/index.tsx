@@ -52,5 +52,5 @@ function start() {
 // Firefox starts the script again in open tabs when the extension is updated.
 for (const stale of document.querySelectorAll("#plyprint, #plyprint-arrows")) stale.remove();
 const { viewer } = readPage().claims;
-if (viewer) void saveSettings({ lastViewer: viewer });
+if (viewer && !chrome.extension.inIncognitoContext) void saveSettings({ lastViewer: viewer });
 if (mayHaveSubject()) start();

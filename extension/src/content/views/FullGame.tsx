@@ -68,12 +68,7 @@ export function FullGame({
 
   return (
     <>
-      {COLOURS.map((each, index) => {
-        const upTo = game.finished ? latest : ply;
-        const side = plies[upTo - ((upTo + index + 1) % 2)]?.mover ?? undefined;
-        const names = side?.style.masters.map(({ name }) => name) ?? [];
-        return <PlayerBlock key={each} colour={each} player={game[each]} names={names} side={side} />;
-      })}
+      {!game.finished && <Players game={game} plies={plies} upTo={ply} />}
       <div class="block position">
         <LastMove position={position} />
         <div class="prospects">
@@ -104,8 +99,19 @@ export function FullGame({
           </label>
         </div>
       </div>
+      {/* These no longer change from move to move, so in a low window it is they that scroll out of sight. */}
+      {game.finished && <Players game={game} plies={plies} upTo={latest} />}
     </>
   );
+}
+
+function Players({ game, plies, upTo }: Pick<GameView, "game" | "plies"> & { upTo: number }) {
+  const blocks = COLOURS.map((colour, index) => {
+    const side = plies[upTo - ((upTo + index + 1) % 2)]?.mover ?? undefined;
+    const names = side?.style.masters.map(({ name }) => name) ?? [];
+    return <PlayerBlock key={colour} colour={colour} player={game[colour]} names={names} side={side} />;
+  });
+  return <>{blocks}</>;
 }
 
 function whereabouts(finished: boolean, board: MainBoard | null, onBoard?: number): string {

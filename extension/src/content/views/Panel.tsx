@@ -1,4 +1,6 @@
 import pieces from "@lichess-org/chessground/assets/chessground.cburnett.css";
+import type { ComponentChildren } from "preact";
+import { useErrorBoundary } from "preact/hooks";
 import { useSettings } from "../../shared/hooks";
 import { saveSettings } from "../../shared/settings";
 import type { MainBoard } from "../lichess/board";
@@ -8,7 +10,7 @@ import frame from "../styles/frame.css";
 import { GamePanel } from "./GamePanel";
 import { Logo } from "./Logo";
 import { ProfileCard } from "./ProfileCard";
-import { OptionsButton } from "./parts";
+import { Notice, OptionsButton } from "./parts";
 
 const STYLES = [frame, figures, pieces].join("\n");
 
@@ -37,16 +39,23 @@ export function Panel({ page: { subject, claims, light }, board, visible, arrows
         {open && subject.kind !== "unknown" && <OptionsButton class="quiet">Options</OptionsButton>}
       </header>
       <div class="content" hidden={!open}>
-        {subject.kind === "game" && (
-          <GamePanel key={subject.id} {...common} {...subject} board={board} arrows={arrows} />
-        )}
-        {subject.kind === "profile" && <ProfileCard key={subject.name} {...common} name={subject.name} />}
-        {subject.kind === "unknown" && (
-          <p class="notice" role="status">
-            plyprint does not recognise this page, so it shows nothing here. Lichess may have changed its layout.
-          </p>
-        )}
+        <Guarded key={settings.server}>
+          {subject.kind === "game" && (
+            <GamePanel key={subject.id} {...common} {...subject} board={board} arrows={arrows} />
+          )}
+          {subject.kind === "profile" && <ProfileCard key={subject.name} {...common} name={subject.name} />}
+          {subject.kind === "unknown" && (
+            <Notice message="plyprint does not recognise this page, so it shows nothing here. Lichess may have changed its layout." />
+          )}
+        </Guarded>
       </div>
     </section>
   );
+}
+
+/** A view that fails leaves a message, and none of what it showed. */
+function Guarded({ children }: { children: ComponentChildren }) {
+  const [error] = useErrorBoundary((error) => console.warn("plyprint:", error));
+  if (!error) return <>{children}</>;
+  return <Notice message="plyprint could not show what the server sent. Bring both up to date, and reload the page." />;
 }
