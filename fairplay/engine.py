@@ -66,15 +66,16 @@ class Engine:
 
     def _search(self, depth: int, lines: int) -> Values:
         output = self._ask(f"setoption name MultiPV value {lines}\ngo depth {depth}", "bestmove")
-        last = f"info depth {depth} "
-        ranked: dict[str, tuple[str, int]] = {}
-        for line in output:
-            if line.startswith(last) and " pv " in line:
+        ranked = []
+        for line in reversed(output):  # the last report lists the lines from the first down
+            if " multipv " in line and " pv " in line:
                 words = line.split()
                 kind, score = words[words.index("score") + 1 :][:2]
                 value = int(score) if kind == "cp" else MATE if int(score) > 0 else -MATE
-                ranked[words[words.index("multipv") + 1]] = words[words.index("pv") + 1], value
-        return dict(sorted(ranked.values(), key=lambda entry: -entry[1]))
+                ranked.append((words[words.index("pv") + 1], value))
+                if words[words.index("multipv") + 1] == "1":
+                    return dict(sorted(reversed(ranked), key=lambda entry: -entry[1]))
+        raise EngineError(f"{self._program} gave no ranked moves. Is it Stockfish?")
 
     def _ask(self, commands: str, until: str) -> list[str]:
         assert self._process.stdin and self._process.stdout

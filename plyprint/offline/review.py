@@ -41,13 +41,13 @@ def print_review(
         with open_judge(predictor, ReviewSettings(), engines or cores()) as judge:
             players = progress.track(cases, description=f"Reviewing {len(cases)} players")
             report = assemble(event, [examine(case, judge, predictor) for case in players])
+    for path, written in ((html, as_html), (csv, as_csv)):
+        if path:
+            path.write_bytes(written(report).encode())
     if as_json:
         print(report.model_dump_json())
     else:
         _print(report, saved=bool(html))
-    for path, written in ((html, as_html), (csv, as_csv)):
-        if path:
-            path.write_bytes(written(report).encode())
 
 
 def cores() -> int:
