@@ -1,6 +1,7 @@
 """What every long-running command does: logs, metrics, and a clean stop on a signal."""
 
 import asyncio
+import gc
 import logging
 import signal
 from collections.abc import Coroutine
@@ -21,6 +22,9 @@ def run(service: Coroutine[Any, Any, object], *, own_metrics: bool = False) -> N
     start_logging(settings)
     if settings.metrics_port and not own_metrics:
         start_http_server(settings.metrics_port, settings.metrics_host)
+    # A full collection walks every object of every library, and holds up all overlays meanwhile.
+    gc.freeze()
+    gc.set_threshold(20_000)
     asyncio.run(_until_signal(service))
 
 

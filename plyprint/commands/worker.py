@@ -38,7 +38,7 @@ async def _work(redis_url: str) -> None:
     torch.set_num_threads(settings.threads)
     predictor = Predictor.load()
     analyse(predictor, classic_games()[:1])  # warm up before we hold shards and calls wait on us
-    gc.freeze()  # or each full collection walks all of PyTorch, and holds up a batch for a tenth of a second
+    gc.freeze()  # again, now that PyTorch is loaded
     log.info("The worker is ready, on %s", predictor.device, extra={"weights": predictor.weights_id})
     async with connect(redis_url) as redis:
         await serve(redis, predictor, settings)

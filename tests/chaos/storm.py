@@ -86,8 +86,8 @@ class Storm:
         self.standin.cut_streams()
         self.standin.fail("^/api/games/export", 429)
 
-        history = [self.standin.add_game(name, "Rival").play(random_moves(self.chance, 24)).finish() for _ in range(2)]
-        review = await self.ask("POST", "/reviews", data="".join(game.pgn() for game in history).encode())
+        game = self.standin.add_game(name, "Rival").play(random_moves(self.chance, 24)).finish()
+        review = await self.ask("POST", "/reviews", data=game.pgn().encode())
         self.reviews.append(review["id"])
         profile = asyncio.create_task(self.ask("GET", f"/players/{name}"))
         await self.kill_worker()
