@@ -13,10 +13,11 @@ _CHUNK = 1_000_000
 
 def scramble(numbers: Array) -> Array:
     """SplitMix64's mixing step: a fixed random number for each number."""
-    x = numbers.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
+    x: Array = numbers.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         x = (x ^ x >> np.uint64(shift)) * np.uint64(factor)
-    return x ^ x >> np.uint64(31)
+    x ^= x >> np.uint64(31)
+    return x
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,8 @@ class Cohort:
     def speed(self) -> Array:
         """The band of SPEED_LIMITS in which each player has most games; unknown counts as slow."""
         bands = np.digitize(self.table.duration(self.sides // 2, self.sides % 2), SPEED_LIMITS)
-        return self.mean(np.eye(len(SPEED_LIMITS) + 1)[bands]).argmax(1)
+        speeds: Array = self.mean(np.eye(len(SPEED_LIMITS) + 1)[bands]).argmax(1)
+        return speeds
 
     def plays_on(self, site: str) -> Array:
         return self.mean((self.table.info["site"][self.sides // 2] == SITES.index(site)).astype(float)) > 0.5

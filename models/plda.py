@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg
+from scipy import linalg, sparse
 
 from models.table import Array
 
@@ -15,8 +15,8 @@ class Centroids(NamedTuple):
     @classmethod
     def of(cls, vectors: Array, owners: Array, players: int) -> "Centroids":
         """Rows of zeros, which are games with nothing to go on, do not count."""
-        sums, counts = np.zeros((players, vectors.shape[1])), np.bincount(owners, vectors.any(1), players)
-        np.add.at(sums, owners, vectors)
+        membership = sparse.csr_array((np.ones(len(owners)), (owners, np.arange(len(owners)))), (players, len(owners)))
+        sums, counts = membership @ vectors, np.bincount(owners, vectors.any(1), players)
         return cls(sums / counts.clip(1)[:, None], counts)
 
 

@@ -119,7 +119,7 @@ class Predictor:
 
     def fit_taste(self, sides: Sequence[Side]) -> Array:
         """From the first few thousand moves of these sides."""
-        enough = np.searchsorted(np.cumsum([len(side.plies) for side in sides]), MOST_MOVES) + 1
+        enough = 1 + int(np.searchsorted(np.cumsum([len(side.plies) for side in sides]), MOST_MOVES))
         return fit_taste([reading.choices() for reading in self.read(sides[:enough])], self.moves.taste_prior)
 
     def read(self, sides: Sequence[Side], skip_moves: int = 0) -> Iterator[Reading]:

@@ -69,7 +69,7 @@ class Repertoire:
 
 def _add_gain(out: Array, sign: int, alpha: float, query: _Counts, reference: _Counts, candidates: int) -> None:
     """The Dirichlet-multinomial's terms, which cancel for every key that the two do not share."""
-    firsts, ends = (reference.keys.searchsorted(query.keys, side) for side in ("left", "right"))  # type: ignore[call-overload]
+    firsts, ends = (reference.keys.searchsorted(query.keys, side) for side in ("left", "right"))
     parts = np.cumsum(ends - firsts) // 2_000_000
     for part in np.split(np.arange(len(firsts)), np.flatnonzero(np.diff(parts)) + 1):
         which, theirs = ranges(firsts[part], (ends - firsts)[part])

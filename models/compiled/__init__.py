@@ -14,19 +14,20 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 CACHE = platformdirs.user_cache_path("plyprint") / "compiled" / hashlib.sha256(_sources).hexdigest()[:12]
 vars(numba.config)["CACHE_DIR"] = str(CACHE)
+# For code that allocates nothing, counting references to its arrays would cost more than its work.
+_INNER: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "error_model": "numpy"}
 
 
 def inner(function: Function) -> Function:
-    """For code that allocates nothing: counting references to its arrays would cost more than its work."""
-    return cast(Function, numba.njit(function, _nrt=False, no_cpython_wrapper=True, error_model="numpy"))
+    """For code that only compiled code calls, and that allocates nothing."""
+    return cast(Function, numba.njit(function, **_INNER))
+
+
+def inlined(function: Function) -> Function:
+    """For small code in the innermost loops, where a call costs as much as the work."""
+    return cast(Function, numba.njit(function, forceinline=True, **_INNER))
 
 
 def entry(function: Function) -> Function:
     """For code that Python calls. It is compiled once on each machine."""
     return cast(Function, numba.njit(function, cache=True, nogil=True, error_model="numpy"))
-
-
-def inlined(function: Function) -> Function:
-    """For small code in the innermost loops, where a call costs as much as the work."""
-    options = {"_nrt": False, "no_cpython_wrapper": True, "error_model": "numpy", "forceinline": True}
-    return cast(Function, numba.njit(function, **options))

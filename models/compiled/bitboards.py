@@ -3,7 +3,8 @@
 A position `p` is nine bitboards: all pieces, the six kinds, and the two sides. Side 0 moves up the board.
 """
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
 import numpy as np
 from numba import types
@@ -51,12 +52,16 @@ def _population(_context: Any, _bits: Any) -> Any:
     return types.int64(types.int64), lambda _context, builder, _signature, arguments: builder.ctpop(arguments[0])
 
 
-count = intrinsic(_population)
+# Compiled code calls these with one number, whatever their Python types say.
+count, _lowest, _leading, wide = (
+    cast(Callable[[int], int], function)
+    for function in (intrinsic(_population), trailing_zeros, leading_zeros, np.int64)
+)
 
 
 @inlined
 def first(bits: int) -> int:
-    return int(trailing_zeros(bits))
+    return _lowest(bits)
 
 
 @inlined
@@ -69,7 +74,7 @@ def _line(direction: int, square: int, occupied: int) -> int:
     """Both ways along a line, up to the first piece. A corner stands in for a missing blocker."""
     up, down = RAYS[direction, square & 63], RAYS[direction + 4, square & 63]
     up ^= RAYS[direction, first(up & occupied | _LAST_SQUARE) & 63]
-    down ^= RAYS[direction + 4, (63 - leading_zeros(down & occupied | 1)) & 63]
+    down ^= RAYS[direction + 4, (63 - _leading(down & occupied | 1)) & 63]
     return int(up | down)
 
 

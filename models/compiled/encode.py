@@ -17,6 +17,7 @@ from models.compiled.bitboards import (
     cheapest,
     count,
     exchange,
+    wide,
 )
 from models.compiled.facts import FACTS, NAMES, a_step_ahead, against_rivals, at_a_glance
 from models.compiled.rules import MOST_MOVES, TURN, legal_moves, mirrored, play, rights_of, view
@@ -70,7 +71,7 @@ def encode(start: Ints, moves: Ints, firsts: Ints, plies: Ints) -> tuple[Floats,
         board, black, done = start.copy(), (start[TURN] + plies[i]) & 1, 0
         for age in range(HISTORY - 1, -1, -1):
             while done < plies[i] - age:
-                play(board, np.int64(moves[firsts[i] + done]))
+                play(board, wide(moves[firsts[i] + done]))
                 done += 1
             view(board, black, past[i, age])
         offsets[i + 1] = offsets[i] + legal_moves(board, past[i, 0], scratch, legal[i])

@@ -50,7 +50,8 @@ _MEASURES = """
     their_checks their_checks_change allows_mate stops_mate their_fork their_fork_change can_be_chased
     our_checks our_checks_change threatens_mate our_fork our_fork_change chase_change
     our_pins_change their_pins_change was_pinned gets_pinned hits_pinned traps gets_trapped
-    our_doubled_change our_isolated_change our_passed_change their_doubled_change their_isolated_change their_passed_change
+    our_doubled_change our_isolated_change our_passed_change
+    their_doubled_change their_isolated_change their_passed_change
     outpost batteries faces_king stops_passer backs_passer nears_enemy_pawn
     settled settled_loses settled_wins
     behind_best is_best pawn_behind piece_behind share_of_best

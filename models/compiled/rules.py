@@ -24,6 +24,7 @@ from models.compiled.bitboards import (
     in_check,
     king_of,
     toggle,
+    wide,
 )
 
 MOST_MOVES = 256  # no position has more than 218
@@ -183,7 +184,7 @@ def first_illegal(start: Ints, moves: Ints, starts: Ints, trusted: Ints) -> Ints
     for game in range(len(trusted)):
         board = start.copy()
         for ply in range(starts[game + 1] - starts[game]):
-            move = np.int64(moves[starts[game] + ply])
+            move = wide(moves[starts[game] + ply])
             if (
                 ply >= trusted[game]
                 and mirrored(move, board[TURN]) not in legal[: legal_moves(board, p, scratch, legal)]
@@ -239,6 +240,6 @@ def moves_from_san(text: Ints, moves: Ints) -> bool:
         if move < 0:
             return False
         moves[ply] = mirrored(move, board[TURN])
-        play(board, np.int64(moves[ply]))
+        play(board, wide(moves[ply]))
         begin = end + 1
     return True

@@ -204,7 +204,7 @@ def batteries(p: Ints, kind: int, square: int) -> int:
     """How many of our line pieces stand on one line with this one and move along it."""
     partners = straight(square, p[ALL]) & (p[ROOK] | p[QUEEN]) if kind in (ROOK, QUEEN) else 0
     partners |= diagonal(square, p[ALL]) & (p[BISHOP] | p[QUEEN]) if kind in (BISHOP, QUEEN) else 0
-    return int(count(partners & p[US]))
+    return count(partners & p[US])
 
 
 @inner

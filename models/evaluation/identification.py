@@ -103,7 +103,7 @@ class Task:
         )
 
     def equal_error(self, name: str, scores: Array, like: bool) -> list[Figure]:
-        own = np.eye(*scores.shape[1:], dtype=bool)
+        own = np.eye(scores.shape[1], scores.shape[2], dtype=bool)
         same, other = scores[:, own], np.sort(scores[:, ~own & self.alike if like else ~own].ravel())
         if not len(other):
             return []

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from models.move_net import Context, MoveNet, MoveShape, Positions, log_odds
 from models.table import SITES, Array, GameTable, ranges
 from models.training.loop import Run, fit
-from models.training.muon import Muon
+from models.training.muon import Muon, others
 from models.training.splits import games_per_player, validation_games, validation_players
 from models.weights_file import load_weights
 
@@ -100,10 +100,9 @@ def train_moves(run: Run, table: GameTable, shape: MoveShape, batch: int, start:
 
     layers = (net.resnet, net.squares, net.facts, net.deep, net.mix, net.board[2], net.gate)
     matrices = [parameter for layer in layers for parameter in layer.parameters() if parameter.ndim > 1]
-    rest = [parameter for parameter in learner.parameters() if all(parameter is not matrix for matrix in matrices)]
     optimisers = (
         Muon(matrices, 6e-3, 0.01),
-        torch.optim.AdamW(rest, 1.5e-3, (0.9, 0.995), weight_decay=0.03, fused=True),
+        torch.optim.AdamW(others(learner, matrices), 1.5e-3, (0.9, 0.995), weight_decay=0.03, fused=True),
     )
     recipe = f"{net.shape} batch={batch} seed={run.seed} plies={len(table.moves)}"
     fit(run, "moves", recipe, learner, optimisers, loss_at, validate)

@@ -1,10 +1,10 @@
 """Muon for matrices and convolutions. torch's own takes no convolutions and needs bfloat16, which most CPUs emulate."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 
 class Muon(torch.optim.Optimizer):
@@ -19,6 +19,11 @@ class Muon(torch.optim.Optimizer):
                 direction = parameter.grad.lerp(momentum.lerp_(parameter.grad, 0.05), 0.95)
                 update = _orthogonal(direction.flatten(1)).reshape(parameter.shape)
                 parameter.mul_(1 - group["lr"] * group["weight_decay"]).sub_(update, alpha=group["lr"])
+
+
+def others(net: nn.Module, matrices: Sequence[Tensor]) -> list[Tensor]:
+    """The parameters that are left for another optimiser."""
+    return [parameter for parameter in net.parameters() if all(parameter is not matrix for matrix in matrices)]
 
 
 def _orthogonal(x: Tensor) -> Tensor:

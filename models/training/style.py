@@ -15,11 +15,14 @@ from models.style_net import StyleNet, StyleShape
 from models.table import Array, GameTable
 from models.token_store import TokenStore
 from models.training.loop import Run, fit
+from models.training.muon import Muon, others
 from models.training.splits import games_per_player, validation_players
 
 LATE = 15  # moves dropped in the harder task
 _VALIDATION_GAMES, _VALIDATION_PLAYERS = 10, 300
 _MOST_PLAYERS = 50_000
+_MASTER_GAMES = 100  # beside online players, a master needs this many: masters are plentiful, and reading takes time
+_MASTER_GAMES_USED = 40
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,6 @@ class Plan:
     players: int  # in a batch
     games: int  # of each, in a batch
     most_games: int = 100  # of one player, in all
-    least_master_games: int = 100  # masters are plentiful, and reading their moves takes time
 
 
 def split_players(table: GameTable, plan: Plan) -> tuple[Cohort, Cohort]:
@@ -39,7 +41,8 @@ def split_players(table: GameTable, plan: Plan) -> tuple[Cohort, Cohort]:
     everyone = everyone.only(everyone.counts >= plan.games)
     otb = everyone.plays_on("otb")
     if not otb.all():
-        everyone = everyone.only(~otb | (everyone.counts >= min(plan.least_master_games, plan.most_games)))
+        everyone = everyone.only(~otb | (everyone.counts >= min(_MASTER_GAMES, plan.most_games)))
+        everyone = everyone.games(0, np.where(everyone.plays_on("otb"), _MASTER_GAMES_USED, plan.most_games))
     held_out, otb = validation_players(table)[everyone.players], everyone.plays_on("otb")
     validation = everyone.only(held_out & (everyone.counts >= 2 * _VALIDATION_GAMES) & (otb.all() | ~otb))
     validation = validation.only(np.arange(len(validation)) < _VALIDATION_PLAYERS)
@@ -70,10 +73,12 @@ def train_style(run: Run, store: TokenStore, shape: StyleShape, plan: Plan) -> S
     def validate() -> str:
         return _validate(validation, lambda skip: torch.from_numpy(store.embed(net, validation.sides, skip)))
 
-    scales = [parameter for loss in losses for parameter in loss.parameters()]
-    groups = [{"params": list(net.parameters())}, {"params": scales, "weight_decay": 0.0}]
-    optimiser = torch.optim.AdamW(groups, 3e-3, weight_decay=0.1, fused=True)
-    fit(run, "style", f"{shape} {plan} seed={run.seed} {store.name}", learner, [optimiser], loss_at, validate)
+    matrices = [layer.weight for layer in net.modules() if isinstance(layer, nn.Linear)]
+    optimisers = (
+        Muon(matrices, 0.02, 0.06),
+        torch.optim.AdamW(others(learner, matrices), 3e-3, weight_decay=0, fused=True),
+    )
+    fit(run, "style", f"{shape} {plan} seed={run.seed} {store.name}", learner, optimisers, loss_at, validate)
     return net
 
 

@@ -34,4 +34,5 @@ def taste_prior(run: Run, table: GameTable, net: MoveNet) -> Tensor:
             slope_and_curvature([Reading.of(net, run.runner, table, moves).choices() for moves in batches], zero)
         )
         run.progress("comparing tastes", len(found), len(players))
-    return fit_prior(*(torch.stack(column) for column in zip(*found, strict=True)))
+    slopes, curvatures = (torch.stack(column) for column in zip(*found, strict=True))
+    return fit_prior(slopes, curvatures)

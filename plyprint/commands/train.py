@@ -46,7 +46,7 @@ def style(
     files: Files,
     out: Out,
     work: Work = None,
-    steps: Steps = 2000,
+    steps: Steps = 1400,
     model: Annotated[
         Literal["default", "large", "paper", "paper-small"],
         typer.Option(help="StyleNet on the MoveNet in OUT (else the one in use), or the stylometry paper's model."),

@@ -24,10 +24,9 @@ def up(
     ] = None,
 ) -> None:
     """Start everything: Redis, a worker, the watcher and the pages. With no options it follows Lichess TV."""
-    from games.targets import parse_target
-
     from extension_api.settings import ApiSettings
     from games.reader import read_raw
+    from games.targets import parse_target
     from plyprint import service
     from plyprint.private_redis import PrivateRedis
     from plyprint.settings import Settings
