@@ -19,11 +19,15 @@ from models.think_time import think_vectors
 from models.training.prepare import Progress
 
 FILE = "identify.safetensors"
+# Players differ in other ways over the board than online, and after the opening than in it.
+KINDS = {(False, False): "online", (False, True): "online-late", (True, False): "otb", (True, True): "otb-late"}
+_LATE_FROM = 8  # moves skipped
 
 
 class Prints(NamedTuple):
     """What is compared, for each player of a cohort."""
 
+    kind: str
     style: Centroids
     openings: Repertoire
     clock: Centroids
@@ -32,7 +36,8 @@ class Prints(NamedTuple):
     def of(cls, cohort: Cohort, vectors: Array, log_p: LogOdds, skip: int) -> "Prints":
         clock = think_vectors(cohort.table, cohort.sides, log_p, skip)
         style, times = (Centroids.of(games, cohort.owners, len(cohort)) for games in (vectors, clock))
-        return cls(style, Repertoire(cohort, log_p, skip), times)
+        kind = KINDS[bool(cohort.plays_on("otb").mean() > 0.5), skip >= _LATE_FROM]
+        return cls(kind, style, Repertoire(cohort, log_p, skip), times)
 
     @classmethod
     def read(cls, predictor: Predictor, cohort: Cohort, skip: int, progress: Progress) -> "Prints":
@@ -49,8 +54,7 @@ class Prints(NamedTuple):
 
 @dataclass(frozen=True)
 class Scorer:
-    style: Plda
-    clock: Plda
+    pldas: dict[str, Plda]  # for "clock", and for the style vectors of each of KINDS
     weights: Array  # for each kind of evidence; think time's is the last
 
     @classmethod
@@ -58,24 +62,26 @@ class Scorer:
         with safe_open(location.weights_file(folder, FILE), "np") as file:
             if file.metadata()["weights"] != location.weights_id(folder):
                 raise ValueError(f"{folder / FILE} was not made for the weights beside it; run `plyprint rebuild`")
-            style, clock = (
-                Plda(*(file.get_tensor(f"{part}.{n}") for n in Plda._fields)) for part in ("style", "clock")
-            )
-            return cls(style, clock, file.get_tensor("weights"))
+            pldas = {
+                part: Plda(*(file.get_tensor(f"{part}.{n}") for n in Plda._fields))
+                for part in ("clock", *KINDS.values())
+            }
+            return cls(pldas, file.get_tensor("weights"))
 
     def save(self, folder: Path) -> None:
-        arrays = {"weights": self.weights}
-        for part, plda in (("style", self.style), ("clock", self.clock)):
-            arrays |= {f"{part}.{name}": array for name, array in plda._asdict().items()}
-        arrays = {name: np.ascontiguousarray(array, np.float32) for name, array in arrays.items()}
+        arrays = {
+            f"{part}.{name}": array for part, plda in self.pldas.items() for name, array in plda._asdict().items()
+        }
+        arrays = {
+            name: np.ascontiguousarray(array, np.float32)
+            for name, array in (arrays | {"weights": self.weights}).items()
+        }
         save_file(arrays, folder / FILE, {"weights": location.weights_id(folder)})
 
     def evidence(self, queries: Prints, candidates: Prints) -> Array:
         """[queries, candidates, kinds]: style, then the openings' kinds, then think time."""
-        style, clock = (
-            self.style.evidence(queries.style, candidates.style),
-            self.clock.evidence(queries.clock, candidates.clock),
-        )
+        style = self.pldas[candidates.kind].evidence(queries.style, candidates.style)
+        clock = self.pldas["clock"].evidence(queries.clock, candidates.clock)
         return np.dstack([style, queries.openings.evidence(candidates.openings), _tame(clock)]).astype(np.float32)
 
     def scores(self, evidence: Array, clocks: bool) -> Array:

@@ -1,7 +1,7 @@
 """Openings: how much better a candidate's own habits explain a query's first moves than MoveNet alone does.
 
 A player repeats a move with odds `(times played + alpha * MoveNet's odds) / (times there + alpha)`. What counts
-as "there" is tried in several ways, from the very position to anywhere.
+as "there" is tried in several ways, such as the very position or the same last two moves.
 """
 
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from models.table import Array, LogOdds, ranges
 
 MOVES = 12
 # How alike two situations must be, and how many visits MoveNet's odds are worth there.
-SETTINGS = {"position": 1.5, "own moves": 4.0, "last two moves": 8.0, "colour": 150.0}
+SETTINGS = {"position": 0.6, "own moves": 1.5, "last two moves": 2.5}
 
 
 class _Counts(NamedTuple):
@@ -51,7 +51,7 @@ class Repertoire:
         theirs = scramble(np.where(plies > 0, table.moves.take(at - 1, mode="clip").astype(np.int64) + 2**15, -1))
         before, colour = own.cumsum(1) - own, scramble(plies % 2 + 2**16)
         previous = np.roll(own, 1, 1) * (numbers > 0)
-        situations = (before + theirs.cumsum(1) + colour, before + colour, previous + theirs + colour, colour)
+        situations = (before + theirs.cumsum(1) + colour, before + colour, previous + theirs + colour)
         which = real.nonzero()[0]
         odds, owners = np.exp(log_p(games[which], plies[real])), cohort.owners[which]
         for situation in situations:

@@ -84,7 +84,9 @@ class Task:
             known = prints(self.corpus, reference, 0).style, self.others_prints.style
             for game in range(min(5, self.games)):
                 asked = Centroids(self.corpus.vectors(query.games(game, game + 1), 0, moves), np.ones(len(query)))
-                found.append(np.hstack([self.scorer.style.evidence(asked, pool) for pool in known]))
+                found.append(
+                    np.hstack([self.scorer.pldas[self.others_prints.kind].evidence(asked, pool) for pool in known])
+                )
         return np.stack(found)
 
     def top_1(self, name: str, scores: Array, like: bool = False, who: Array | None = None) -> list[Figure]:

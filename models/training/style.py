@@ -21,8 +21,8 @@ from models.training.splits import games_per_player, validation_players
 LATE = 15  # moves dropped in the harder task
 _VALIDATION_GAMES, _VALIDATION_PLAYERS = 10, 300
 _MOST_PLAYERS = 50_000
-_MASTER_GAMES = 100  # beside online players, a master needs this many: masters are plentiful, and reading takes time
-_MASTER_GAMES_USED = 40
+MASTER_GAMES = 100  # beside online players, a master needs this many: masters are plentiful, and reading takes time
+MASTER_GAMES_USED = 40
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,8 @@ def split_players(table: GameTable, plan: Plan) -> tuple[Cohort, Cohort]:
     everyone = everyone.only(everyone.counts >= plan.games)
     otb = everyone.plays_on("otb")
     if not otb.all():
-        everyone = everyone.only(~otb | (everyone.counts >= min(_MASTER_GAMES, plan.most_games)))
-        everyone = everyone.games(0, np.where(everyone.plays_on("otb"), _MASTER_GAMES_USED, plan.most_games))
+        everyone = everyone.only(~otb | (everyone.counts >= min(MASTER_GAMES, plan.most_games)))
+        everyone = everyone.games(0, np.where(everyone.plays_on("otb"), MASTER_GAMES_USED, plan.most_games))
     held_out, otb = validation_players(table)[everyone.players], everyone.plays_on("otb")
     validation = everyone.only(held_out & (everyone.counts >= 2 * _VALIDATION_GAMES) & (otb.all() | ~otb))
     validation = validation.only(np.arange(len(validation)) < _VALIDATION_PLAYERS)
