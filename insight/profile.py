@@ -98,7 +98,7 @@ def portray(
         style=gallery.match(masters[0], similarities[0], int(counts.clip(max=GAME_MOVES).sum())),
         level=level,
         traits=found,
-        try_next=_try_next(tally, sums.rates, float(np.median(ratings)) if ratings else level.rating),
+        try_next=_try_next(tally, sums.rates, max(float(np.median(ratings or [0])), level.rating)),
         place=gallery.place(player, mean),
         weights=predictor.weights_id,
     )
