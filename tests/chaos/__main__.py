@@ -17,4 +17,6 @@ def main(games: int = 300, rounds: int = 5, seed: int = 0):
         print(json.dumps(asyncio.run(weather(Path(folder), Predictor.load(), games, rounds, seed)), indent=2))
 
 
-typer.run(main)
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+app.command()(main)
+app()

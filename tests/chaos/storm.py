@@ -4,6 +4,7 @@ import asyncio
 import random
 import time
 from contextlib import ExitStack
+from itertools import zip_longest
 
 import aiohttp
 
@@ -17,6 +18,7 @@ from tests.standin.server import StandIn
 from tests.worker.games import assert_same_records, random_moves, send_bad_messages
 
 SECONDS_A_ROUND = 900  # far more than it takes
+CATCH_UP_SECONDS = 60
 
 
 async def weather(folder, predictor, games, rounds, seed):
@@ -61,6 +63,8 @@ class Storm:
             playing.cancel()
             await self.players.finish()
             await self.rig.until(self.all_finished, every=0.2)
+            for follower in self.followers:
+                await self.check_follower(follower)
             for task in following:
                 task.cancel()
         await self.check(predictor)
@@ -114,9 +118,12 @@ class Storm:
     async def ask(self, method, path, **options):
         url = f"{self.chance.choice(list(self.apis))}/api/v1{path}"
         headers = self.key if path.startswith("/reviews") else None
-        async with self.session.request(method, url, headers=headers, **options) as response:
-            assert response.ok, await response.text()
-            return await response.json()
+        while True:
+            async with self.session.request(method, url, headers=headers, **options) as response:
+                if "slow down" not in await response.text():  # the pause after our own 429
+                    assert response.ok, await response.text()
+                    return await response.json()
+            await asyncio.sleep(0.5)
 
     async def streaming(self):
         return self.standin.streams("^/api/stream/game/")
@@ -129,14 +136,30 @@ class Storm:
         followed = all(follower.finished for follower in self.followers)
         return followed and finished >= set(self.players.moves) and not await queue.backlog(self.redis)
 
+    async def check_follower(self, follower):
+        """A finished game may be stored once more, with an export's finer clocks, so the follower gets time."""
+        for _ in range(CATCH_UP_SECONDS):
+            update, records = await overlays.read(self.redis, follower.game_id)
+            plies = [ply.model_dump(mode="json") for ply in describe(update.game, records)]
+            if follower.plies == plies:
+                return
+            held, stored = next(pair for pair in zip_longest(follower.plies, plies) if pair[0] != pair[1])
+            print(
+                "DEBUG",
+                follower.game_id,
+                len(follower.plies),
+                len(plies),
+                held and stored and [(k, held[k], stored[k]) for k in stored if held[k] != stored[k] or k == "ply"],
+                flush=True,
+            )
+            await asyncio.sleep(1)
+        raise AssertionError(f"The follower of {follower.game_id} holds {held}, not {stored}")
+
     async def check(self, predictor):
         stored = {id: await overlays.read(self.redis, id) for id in self.players.moves}
         for id, (update, records) in stored.items():
             assert update.game.moves == self.players.played(id), id
             assert_same_records(records, analyse(predictor, [update.game])[0])
-        for follower in self.followers:
-            update, records = stored[follower.game_id]
-            assert follower.plies == [ply.model_dump(mode="json") for ply in describe(update.game, records)]
         for name in self.profiles:
             assert await profiles.load(self.redis, name), name
         for id in self.reviews:
