@@ -2,7 +2,6 @@
 
 import chess
 from aiohttp import web
-from insight.gallery import Gallery
 from pydantic import BaseModel, Field
 
 from extension_api.call import Call, allow
@@ -11,6 +10,7 @@ from extension_api.problems import Problem
 from extension_api.rooms import Scene
 from extension_api.routing import Routes
 from extension_api.views import GameView, ListedGame, Waiting, listed_game, position_after
+from insight.gallery import Gallery
 from insight.schema import LikelyMove, MapPoint
 from insight.visibility import REFRESH_MOVES, access
 from store import calls, overlays, queue, workers

@@ -4,7 +4,6 @@ import asyncio
 import time
 
 from aiohttp import web
-from insight.gallery import Gallery
 from pydantic import BaseModel, Field
 
 from extension_api.call import COOKIE, Call, allow
@@ -13,6 +12,7 @@ from extension_api.problems import Problem
 from extension_api.routing import Routes
 from games.game import Game
 from games.lichess import LichessError, NotFound
+from insight.gallery import Gallery
 from insight.schema import Profile
 from insight.visibility import Access, Person, access
 from store import calls, profiles, sessions

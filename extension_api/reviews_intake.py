@@ -11,7 +11,8 @@ from pydantic import Field, ValidationError
 from extension_api.call import Call
 from extension_api.problems import Problem, invalid
 from extension_api.routing import BODY_SECONDS, read_body
-from fairplay.event import Options, read_ratings
+from fairplay.event import Options
+from fairplay.ratings import read_ratings
 from fairplay.submission import Submission
 from games.lichess import EVENTS
 from games.movetext import printable

@@ -1,8 +1,6 @@
 """From an organiser's games, ratings and histories to one case for each player."""
 
 import hashlib
-import io
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from statistics import mean, median_low
@@ -14,9 +12,8 @@ from fairplay import identity
 from fairplay.context import with_rating
 from fairplay.report import HIGHER_BY, EventSummary
 from games.game import UNKNOWN, Game, Side
-from games.limits import UPLOAD_LIMITS, Skipped
+from games.limits import Skipped
 from games.players import fold_name
-from games.text import lines_of
 
 RatingScale = Literal["lichess", "chess.com", "otb"]
 Name = Annotated[str, StringConstraints(max_length=200)]
@@ -26,9 +23,6 @@ UNRATED_AS = 2600  # so that nobody is sent to review only for being strong and 
 UNSETTLED = 150  # an established rating does not move this far in a day
 MOST_NOTES = 20
 STATED = "as in the games"
-
-_RATING_LINE = re.compile(r'(.*)[,;\t] *"?(\d{3,4})(?:[.,]0)?"?')  # the name may hold an unquoted comma
-_NUMBER_COLUMN = re.compile(r'[,;\t] *"?\d')
 
 
 class Options(BaseModel, extra="forbid"):
@@ -56,24 +50,6 @@ class Case(BaseModel):
     games: list[Played]
     games_left_out: dict[str, int]
     earlier: list[Played]
-
-
-def read_ratings(data: bytes) -> dict[str, int]:
-    """Lines of a name and then a rating, as a spreadsheet saves two columns. Headings above them are passed over."""
-    ratings: dict[str, int] = {}
-    for number, line in enumerate(lines_of(io.BytesIO(data), UPLOAD_LIMITS), 1):
-        line = line.strip(" \t\r\n,;")
-        if (match := _RATING_LINE.fullmatch(line)) and not _NUMBER_COLUMN.search(match[1]):
-            name, rating = match[1].strip(' \t,;"'), int(match[2])
-            if ratings.setdefault(name, rating) != rating:
-                raise ValueError(f"Line {number} of the ratings gives {name[:60]!r} a second, different rating.")
-            if not 100 <= rating <= 4000 or len(name) > 200:
-                raise ValueError(f"Line {number} of the ratings needs a name and a rating from 100 to 4000.")
-        elif line.strip('",; \t') and (ratings or _NUMBER_COLUMN.search(line)):
-            raise ValueError(f"Line {number} of the ratings is not a name and then a rating: {line[:60]!r}")
-    if not ratings:
-        raise ValueError("The ratings hold no line like `Magnus Carlsen,2830`.")
-    return ratings
 
 
 def prepare(

@@ -32,7 +32,8 @@ def review(
     engines: Annotated[int | None, typer.Option(min=1, help="Stockfish processes.", show_default="one a core")] = None,
 ) -> None:
     """Screen an event for engine assistance. It gives evidence to weigh, never a verdict."""
-    from fairplay.event import Options, read_ratings
+    from fairplay.event import Options
+    from fairplay.ratings import read_ratings
     from plyprint.offline.review import print_review
 
     supplied = read_ratings(ratings.read_bytes()) if ratings else {}

@@ -1,6 +1,6 @@
 import pytest
 
-from fairplay.event import UNRATED_AS, Options, prepare, read_ratings
+from fairplay.event import UNRATED_AS, Options, prepare
 from games.classics import classic_games
 from games.game import Player
 from games.limits import Skipped
@@ -73,32 +73,3 @@ def test_history_is_the_players_own_other_games_at_the_same_speed():
         game_of("Cy", "Di", MOVES[4]),
     ]
     assert [(each.game.moves, each.colour) for each in case_of([event], history).earlier] == [(MOVES[2], 1)]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        'name,rating\n"Hübner, Robert",2595\nPlayer 2,950\n',
-        "\ufeffSpring Open 2025\r\n\r\nName;Elo;\r\nHübner, Robert;2595;\r\n;;\r\nPlayer 2;950;",
-        "Hübner, Robert\t2595.0\rPlayer 2\t950\r",
-        '"Hübner, Robert", "2595"\n"Player 2", "950"',
-    ],
-)
-def test_ratings_as_spreadsheets_save_them(text):
-    assert read_ratings(text.encode()) == {"Hübner, Robert": 2595, "Player 2": 950}
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("Ann,1500\nBob,strong", "Line 2"),
-        ("Ann,1500\nAnn,1600", "second, different"),
-        ("Ann,9999", "100 to 4000"),
-        ('Ann,"1,500"\nBob,900', "Line 1"),
-        ("Ann,1500,1650\nBob,900,950", "Line 1"),
-        ("", "no line"),
-    ],
-)
-def test_bad_ratings_name_the_line(text, cause):
-    with pytest.raises(ValueError, match=cause):
-        read_ratings(text.encode())
