@@ -12,6 +12,9 @@ from models.table import Array
 
 MOST_MOVES = 6000  # more would add little, and each is held in memory
 _OPENING_PLIES, _OPENING_WEIGHT = 10, 0.25  # the same first moves come up in game after game
+# `fit_prior` takes a player's moves for independent draws, and so mistakes some noise for taste. Of 0.25, 0.4, 0.6
+# and 1, this share of its width best foretold the validation players' other games.
+_PRIOR_WIDTH = 0.4
 
 
 class Choices(NamedTuple):
@@ -45,7 +48,8 @@ def slope_and_curvature(choices: Sequence[Choices], taste: Tensor) -> tuple[Tens
 
 
 def fit_taste(choices: Sequence[Choices], prior_root: Tensor) -> Array:
-    """The posterior mode, by Newton's method, under a Gaussian prior of covariance `prior_root @ prior_root.T`."""
+    """The posterior mode, by Newton's method, under a Gaussian prior with this root of its covariance, narrowed."""
+    prior_root = _PRIOR_WIDTH * prior_root
     z, identity = prior_root.new_zeros(len(prior_root)), torch.eye(len(prior_root), device=prior_root.device)
     for _ in range(5):
         slope, curvature = slope_and_curvature(choices, prior_root @ z)
