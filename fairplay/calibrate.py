@@ -39,9 +39,9 @@ REFERENCE_GAMES, ASSISTED_GAMES, YARDSTICK_TURNS = 230, 200, 600
 REGAN_TURNS, HONEST_TURNS = 25_000, 60_000
 
 # Each test's least threshold, and the share of honest sets that may pass it. Long tails raise the threshold.
-# Shares are of the screening step; the mean with the deep search passes less often.
+# The shares add up to the 0.5% that a whole review may have.
 LIMITS: dict[Trigger, tuple[float, float]] = {
-    "likelihood": (2.8, 0.005),
+    "likelihood": (3.0, 0.002),
     "regan": (3.2, 0.001),
     "same_player": (3.5, 0.001),
     "think_time": (3.5, 0.001),

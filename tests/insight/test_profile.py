@@ -69,7 +69,8 @@ def test_masters_are_found_by_any_part_of_their_name():
             gallery.find(text)
 
 
-def test_kasparovs_games_resemble_kasparov(predictor, shared):
+def test_a_year_of_kasparovs_games_puts_him_in_the_nearest_twentieth_of_the_gallery(predictor, shared):
     games = list(read_games(shared / "samples" / "master-windows.pgn"))
-    profile = portray(predictor, "Kasparov", sides_of(games, "Kasparov, Gary")).profile
-    assert "Garry Kasparov" in [master.name for master in profile.style.masters]
+    gallery, vectors = Gallery.load(), predictor.game_vectors(sides_of(games, "Kasparov, Gary"))
+    cosines = gallery.similarities(vectors.mean(0)[None])[0]
+    assert (cosines > cosines[gallery.names.index("Garry Kasparov")]).mean() < 0.05

@@ -1,9 +1,9 @@
 import pytest
-from insight.live import analyse
-from insight.overlay import side_insight
 
 from games.classics import classic_games
 from games.game import Game, Player
+from insight.live import analyse
+from insight.overlay import side_insight
 from insight.visibility import AnyPosition, Person, Viewer, access, master_names
 from store.messages import GameUpdate
 

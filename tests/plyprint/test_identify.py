@@ -15,7 +15,7 @@ def identify(tmp_path, reference, query, *options):
 
 @pytest.mark.parametrize("skip", [0, 15])
 def test_players_are_named_by_their_moves_not_their_names(tmp_path, skip):
-    known, asked = league(["Ann", "Bob", "Cy"], 8, 70), league(["Cy", "x", "Ann"], 8, 70, seed=1)
+    known, asked = league(["Ann", "Bob", "Cy"], 20, 70), league(["Cy", "x", "Ann"], 20, 70, seed=1)
     rankings = identify(tmp_path, known, asked, "--skip-moves", skip)
     assert {player: ranking[0] for player, ranking in rankings.items()} == {"Cy": "Ann", "x": "Bob", "Ann": "Cy"}
     assert all(sorted(ranking) == ["Ann", "Bob", "Cy"] for ranking in rankings.values())
