@@ -22,7 +22,7 @@ Array = NDArray[Any]
 FILE = "gallery.safetensors"
 FORMAT = 1
 GAME_MOVES = 40  # a longer game counts as this many moves towards confidence
-_SURENESS: tuple[tuple[float, Sureness], ...] = ((0.75, "settled"), (0.5, "likely"), (0.1, "a first hint"))
+_SURENESS: tuple[tuple[float, Sureness], ...] = ((0.5, "likely"), (0.35, "a fair guess"), (0.14, "a first hint"))
 _ARRAYS = ("centre", "lens", "styles", "tastes", "places")
 
 

@@ -16,8 +16,8 @@ _HABITS = {habit.key: habit for habit in HABITS}
 HEDGES: dict[Sureness, tuple[str, ...]] = {
     "too early to tell": ("too early to tell", "really too early to tell", "still too early to tell"),
     "a first hint": ("only a first hint", "a guess, for now", "don't hold me to it", "a faint signal so far"),
-    "likely": ("a likely match", "I'm fairly sure", "more likely than not", "a fair bet"),
-    "settled": ("a settled match", "I'm quite sure", "a steady match", "a safe bet"),
+    "a fair guess": ("a fair guess", "a decent guess", "plausible, not certain", "a reasonable bet"),
+    "likely": ("a likely match", "I'm fairly sure", "more likely than not", "a good bet"),
 }
 
 

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 RATINGS = (800, 1100, 1400, 1700, 2000, 2300, 2600)
 
-Sureness = Literal["too early to tell", "a first hint", "likely", "settled"]
+Sureness = Literal["too early to tell", "a first hint", "a fair guess", "likely"]
 
 
 class Match(BaseModel):

@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Sequence
 
 import numpy as np
-from insight.gallery import Gallery
-from insight.profile import portray
 
 from games.game import Game, Player
 from games.players import sides_of
+from insight.gallery import Gallery
+from insight.profile import portray
 from insight.schema import RATINGS, Profile
 from store import profiles
 from store.connection import AWAY

@@ -292,7 +292,7 @@ export interface components {
             masters: components["schemas"]["Match"][];
             confidence: number;
             /** @enum {string} */
-            sureness: "too early to tell" | "a first hint" | "likely" | "settled";
+            sureness: "too early to tell" | "a first hint" | "a fair guess" | "likely";
         };
         Match: {
             name: string;

@@ -45,7 +45,7 @@ export const LevelRange = ({ level }: { level: Level }) => (
 );
 
 /** "Plays like" is kept for a match that usually holds. */
-export const isSure = (style?: StyleMatch) => style?.sureness === "likely" || style?.sureness === "settled";
+export const isSure = (style?: StyleMatch) => style?.sureness === "a fair guess" || style?.sureness === "likely";
 
 export const stability = (style: StyleMatch) =>
   `${percent(style.confidence)} of first matches made from this much play stay in the top three on other games.`;
