@@ -1,5 +1,6 @@
 """The `plyprint` command. Commands import what is heavy inside their functions, so that `--help` is instant."""
 
+import os
 import sys
 
 import typer
@@ -53,6 +54,7 @@ app.command(rich_help_panel=_MODELS)(bench.bench)
 
 
 def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's products are small, and its idle threads spin
     try:
         app()
     except (ValueError, OSError, ExceptionGroup) as error:

@@ -49,7 +49,7 @@ class Driver:
             async with session.ws_connect(f"{api_url}/api/v1/games/{table.game.id}/ws") as socket:
                 async for frame in socket:
                     now, message = time.perf_counter(), from_json(frame.data)
-                    if message["type"] == "game" and message["plies"]:
+                    if message["type"] == "game":  # a board that starts again brings no new plies
                         # An overlay answers the move that it ends on, and any before it that were merged into it.
                         while any(ply == message["ply"] for ply, _ in unseen):
                             self._latencies.append(now - unseen.popleft()[1])
