@@ -11,7 +11,7 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from fairplay.report import CHANCE_RATE, LEAST_GAMES, LEAST_POSITIONS, PlayerReport, Report, WeightyMove
+from fairplay.report import CHANCE_RATES, LEAST_GAMES, LEAST_POSITIONS, PlayerReport, Report, WeightyMove
 
 STATUS_WORDS = {"review": "Review", "nothing_unusual": "Nothing unusual", "too_little_data": "Too little data"}
 PLOT_WIDTH, PLOT_HEIGHT = 900, 130
@@ -34,7 +34,7 @@ def as_html(report: Report) -> str:
         board=_board,
         pieces=Markup("".join(chess.svg.PIECES.values())),
         least=(LEAST_GAMES, LEAST_POSITIONS),
-        chance_rate=CHANCE_RATE,
+        chance_rates=CHANCE_RATES,
     )
 
 

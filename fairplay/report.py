@@ -3,13 +3,16 @@
 from collections.abc import Iterable
 from typing import Literal
 
+import numpy as np
 from pydantic import BaseModel, Field
 
 Status = Literal["nothing_unusual", "review", "too_little_data"]
 Trigger = Literal["likelihood", "regan", "same_player", "think_time"]
 
 LEAST_GAMES, LEAST_POSITIONS = 3, 60
-CHANCE_RATE = 0.005  # the share of honest players sent to review that the thresholds are set to stay under
+# The share of honest players sent to review, by their number of games: as measured in docs/fair-play-figures.md,
+# but never less than the 0.5% that the thresholds aim at.
+CHANCE_RATES = {4: 0.005, 9: 0.007, 27: 0.02}
 HIGHER_BY = 200
 
 
@@ -140,8 +143,8 @@ class Report(BaseModel):
     method: Method
     tested: int
     for_review: int
-    expected_by_chance: float = Field(description="At most this many of an honest field of this size, on average.")
-    chance_of_any: float = Field(description="At most this chance that an honest field of this size yields any.")
+    expected_by_chance: float = Field(description="About this many of an honest field of this size, on average.")
+    chance_of_any: float = Field(description="The chance that an honest field of this size yields any.")
     players: list[PlayerReport]
 
 
@@ -154,13 +157,14 @@ def assemble(event: EventSummary, findings: Iterable[Finding]) -> Report:
         )
     players = [finding.player for finding in findings]
     players.sort(key=lambda each: (each.status != "review", each.score is None, -(each.score or 0), each.name))
-    tested = sum(player.status != "too_little_data" for player in players)
+    games = [player.games_used for player in players if player.status != "too_little_data"]
+    chances = np.interp(games, list(CHANCE_RATES), list(CHANCE_RATES.values()))
     return Report(
         event=event,
         method=findings[0].method,
-        tested=tested,
+        tested=len(games),
         for_review=sum(player.status == "review" for player in players),
-        expected_by_chance=round(tested * CHANCE_RATE, 3),
-        chance_of_any=round(1 - (1 - CHANCE_RATE) ** tested, 3),
+        expected_by_chance=round(chances.sum(), 3),
+        chance_of_any=round(1 - np.prod(1 - chances), 3),
         players=players,
     )

@@ -121,7 +121,7 @@ def _print(report: Report, saved: bool) -> None:
         out.print("Scores are standard deviations above honest players; +200 is the score were the player that much")
         out.print("stronger. A dash is not tested: Style needs --history, and Time needs clocks.\n")
         lines.append(
-            f"{report.for_review} for review. By chance, an honest field of this size yields up to "
+            f"{report.for_review} for review. By chance, an honest field of this size yields about "
             f"{report.expected_by_chance:.2f}. A review is evidence to weigh, never a verdict."
         )
     if few := [player for player in report.players if player.status == "too_little_data"]:
