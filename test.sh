@@ -8,4 +8,4 @@ install_programs
 install_package dev
 install_test_tools
 "$VENV/bin/python" -c "from models.warm_up import warm_up; warm_up()" # once, rather than in every process
-exec "$VENV/bin/python" -m pytest "$@"
+exec "$VENV/bin/python" -m pytest -n 2 --dist loadfile "$@" # many tests wait on clocks and sockets
