@@ -11,7 +11,8 @@ import platformdirs
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Numba notices a change only in a cached function's own file, so the cache is named after all of them.
-_sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+# Their paths count too: Numba compiles again for each installation, and `warm_up` must see that coming.
+_sources = b"".join(bytes(path) + path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 CACHE = platformdirs.user_cache_path("plyprint") / "compiled" / hashlib.sha256(_sources).hexdigest()[:12]
 vars(numba.config)["CACHE_DIR"] = str(CACHE)
 # For code that allocates nothing, counting references to its arrays would cost more than its work.
