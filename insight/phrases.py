@@ -32,8 +32,7 @@ def you_do(trait: Trait, peers: str | None = None) -> str:
     action = f"{verb.removesuffix('es' if verb.endswith('shes') else 's')} {rest}"
     if not trait.observed:
         return f"never {action}" + (f", unlike {peers}" if peers else "")
-    often = how_often(trait.observed, trait.expected)
-    return f"{action} {often}" + (f" {'as' if 'times' in often else 'than'} {peers}" if peers else "")
+    return f"{action} {how_often(trait.observed, trait.expected, peers)}"
 
 
 def counted(leaning: Leaning, *, brief: bool = False) -> str:

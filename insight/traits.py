@@ -30,9 +30,8 @@ def traits(tally: Tally, rated: bool) -> list[Trait]:
     for index in standing_out(tally):
         habit, observed, expected = HABITS[index], round(float(tally.observed[index])), float(tally.expected[index])
         if observed:
-            comparison = how_often(observed, expected)
-            brief = f"{habit.does} {comparison}"
-            text = f"{brief} {'as' if 'times' in comparison else 'than'} {peers} do in the same positions"
+            brief = f"{habit.does} {how_often(observed, expected)}"
+            text = f"{habit.does} {how_often(observed, expected, peers)} do in the same positions"
         else:
             brief = f"never {habit.does}"
             text = f"{brief}, where {peers} would have about {expected:.0f} times in the same positions"
@@ -45,8 +44,10 @@ def traits(tally: Tally, rated: bool) -> list[Trait]:
     return found
 
 
-def how_often(count: float, against: float) -> str:
+def how_often(count: float, against: float, peers: str | None = None) -> str:
     ratio = count / max(against, 0.01)
     if ratio >= 2:
-        return f"{ratio:.1f} times as often" if ratio < 10 else "over ten times as often"
-    return f"{abs(ratio - 1):.0%} {'more' if ratio > 1 else 'less'} often"
+        often, link = f"{ratio:.1f} times as often" if ratio < 10 else "over ten times as often", "as"
+    else:
+        often, link = f"{abs(ratio - 1):.0%} {'more' if ratio > 1 else 'less'} often", "than"
+    return f"{often} {link} {peers}" if peers else often
