@@ -81,7 +81,7 @@ def _by_heading(line: str, layout: _Layout) -> tuple[str, str]:
 
 def _two_columns(line: str) -> tuple[str, str]:
     """The name may hold an unquoted comma."""
-    found = re.fullmatch(r'(.*)[,;\t] *"?(\d{3,4}(?:[.,]0+)?)"?', line.strip(" \t,;"))
+    found = re.fullmatch(rf'(.*)[,;\t] *"?({_RATING.pattern})"?', line.strip(" \t,;"))
     return (found[1].strip(' \t,;"'), found[2]) if found and not _NUMBER_COLUMN.search(found[1]) else ("", "")
 
 
