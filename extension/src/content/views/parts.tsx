@@ -44,7 +44,7 @@ export const LevelRange = ({ level }: { level: Level }) => (
   </span>
 );
 
-/** "Plays like" is kept for a match that usually holds. */
+/** "Plays like" is kept for a match that rests on several games. */
 export const isSure = (style?: StyleMatch) => style?.sureness === "a fair guess" || style?.sureness === "likely";
 
 export const stability = (style: StyleMatch) =>
