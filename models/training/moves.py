@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from models.move_net import Context, MoveNet, MoveShape, Positions, log_odds
+from models.move_net import Context, MoveNet, MoveShape, Positions
 from models.table import SITES, Array, GameTable, ranges
 from models.training.loop import Run, fit
 from models.training.muon import Muon, others
@@ -150,6 +150,8 @@ def _predict(
         vectors = net(*positions.inputs(device, (run.runner.steps[0], max(512, run.runner.steps[1]))))
     tastes = net.taste(context.features().to(device)) + personal
     rows, legal = positions.grid(device)
-    vectors = vectors.index_select(0, rows.flatten()).unflatten(0, rows.shape).float()
+    owner = torch.from_numpy(positions.owner).to(device)
+    # Row by row: the gradient of a batch of thin matrix products takes a sixth of a step on a CPU.
+    logits = (vectors[: len(owner)] * tastes.index_select(0, owner)).sum(1)
     played = torch.from_numpy(positions.slots_of(table.played(games, plies))).to(device)
-    return log_odds(vectors, tastes[:, None], legal)[:, 0], played
+    return logits[rows].masked_fill(~legal, -1e4).log_softmax(1), played
