@@ -45,7 +45,7 @@ FILE = RAYS[0] | RAYS[4]  # without the square itself
 FRONT = RAYS[[0, 4]]
 FRONT_BESIDE = np.stack([_beside(front) for front in FRONT])
 FILES_BESIDE = _beside(FILE | 1 << np.arange(64))
-_LAST_SQUARE = -(1 << 63)
+_A_FILE = 0x0101010101010101
 
 
 def _population(_context: Any, _bits: Any) -> Any:
@@ -71,11 +71,10 @@ def distance(a: int, b: int) -> int:
 
 @inlined
 def _line(direction: int, square: int, occupied: int) -> int:
-    """Both ways along a line, up to the first piece. A corner stands in for a missing blocker."""
+    """Both ways along a line, up to the first piece: taking the lower blocker from the upper fills the gap."""
     up, down = RAYS[direction, square & 63], RAYS[direction + 4, square & 63]
-    up ^= RAYS[direction, first(up & occupied | _LAST_SQUARE) & 63]
-    down ^= RAYS[direction + 4, (63 - _leading(down & occupied | 1)) & 63]
-    return int(up | down)
+    above, below = up & occupied, 1 << 63 - _leading(down & occupied | 1)
+    return int((up | down) & (above ^ above - below))
 
 
 @inlined
@@ -86,6 +85,13 @@ def straight(square: int, occupied: int) -> int:
 @inlined
 def diagonal(square: int, occupied: int) -> int:
     return _line(2, square, occupied) | _line(3, square, occupied)
+
+
+@inlined
+def pawn_hits(pawns: int, side: int) -> int:
+    """What a whole set of pawns attacks."""
+    beside = (pawns & ~_A_FILE) >> 1 & ~(_A_FILE << 7) | pawns << 1 & ~_A_FILE
+    return beside >> 8 & (1 << 56) - 1 if side else beside << 8
 
 
 @inlined
@@ -110,11 +116,10 @@ def attackers(p: Ints, square: int, occupied: int) -> int:
 @inlined
 def cheapest(p: Ints, bits: int) -> int:
     """The kind of the cheapest piece on these squares, or 0."""
-    if bits & p[ALL]:
-        for kind in range(PAWN, KING + 1):
-            if bits & p[kind]:
-                return kind
-    return 0
+    kinds = 0
+    for kind in range(PAWN, KING + 1):  # without branches, which a processor could not foretell
+        kinds |= (bits & p[kind] != 0) << kind
+    return first(kinds | 256) & 7
 
 
 @inlined
@@ -157,13 +162,13 @@ def exchange(p: Ints, square: int, side: int, prize: int) -> int:
 @inner
 def cover(p: Ints, side: int) -> tuple[int, int]:
     """The squares that a side attacks, and how many moves its pieces have."""
-    covered = reach = 0
-    for kind in range(PAWN, KING + 1):
+    covered, reach = pawn_hits(p[PAWN] & p[US + side], side) | KING_HITS[king_of(p, side)], 0
+    for kind in range(KNIGHT, KING):
         pieces = p[kind] & p[US + side]
         while pieces:
             hits = attacks(kind, side, first(pieces), p[ALL])
             covered |= hits
-            reach += count(hits & ~p[US + side]) if PAWN < kind < KING else 0
+            reach += count(hits & ~p[US + side])
             pieces &= pieces - 1
     return covered, reach
 

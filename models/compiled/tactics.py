@@ -21,12 +21,14 @@ from models.compiled.bitboards import (
     attacks,
     cheapest,
     count,
+    cover,
     diagonal,
     exchange,
     first,
     in_check,
     king_of,
     material,
+    pawn_hits,
     straight,
 )
 from models.compiled.rules import can_move, destinations, is_safe, make
@@ -53,8 +55,9 @@ def _open(node: Ints, side: int, last: bool) -> None:
     if not checked or last:
         node[_ALPHA] = max(node[_ALPHA], standing)
     if not last and node[_ALPHA] < node[_BETA]:
+        in_reach = cover(node, side)[0] & node[THEM - side]
         for victim in range(QUEEN, 0, -1):
-            targets = node[victim] & node[THEM - side] if checked or standing + VALUE[victim] > node[_ALPHA] else 0
+            targets = node[victim] & in_reach if checked or standing + VALUE[victim] > node[_ALPHA] else 0
             while targets and n < STACK_WIDTH - 1:
                 target = first(targets)
                 takers = attackers(node, target, node[ALL]) & node[US + side]
@@ -76,10 +79,14 @@ def _open(node: Ints, side: int, last: bool) -> None:
 def _add_quiet_moves(node: Ints, side: int, dearest: int, n: int) -> int:
     """Every escape from check or, with pawns alone, the promotions."""
     movers = node[US + side] if dearest == KING else 0xFF << 48 - 40 * side & node[US + side]
+    if not movers & (node[PAWN] | node[dearest]):
+        return n
+    # A check is met by a king's step, or by a piece on one of the king's lines.
+    useful = attacks(QUEEN, side, king_of(node, side), node[ALL]) & ~node[ALL] if dearest == KING else ~node[ALL]
     for kind in range(dearest, 0, -1):
         pieces = node[kind] & movers
         while pieces:
-            targets = destinations(node, kind, side, first(pieces)) & ~node[ALL]
+            targets = destinations(node, kind, side, first(pieces)) & useful
             while targets and n < STACK_WIDTH - 1:
                 if is_safe(node, side, first(pieces), first(targets)):
                     node[n] = _plain_move(node, side, first(pieces), first(targets))
@@ -113,6 +120,18 @@ def settle(p: Ints, side: int, stack: Ints) -> int:
             return int(node[_ALPHA])
 
 
+@inlined
+def _posts(kind: int, side: int, prey: int, occupied: int) -> int:
+    """The squares from which such a piece would attack some prey."""
+    if kind == PAWN:
+        return pawn_hits(prey, 1 - side)
+    posts = 0
+    while prey:
+        posts |= attacks(kind, side, first(prey), occupied)
+        prey &= prey - 1
+    return posts
+
+
 @inner
 def chances(p: Ints, side: int, guarded: int, scratch: Ints) -> tuple[int, int, int, int]:
     """If `side` were to move: its safe checks, whether one mates, its best fork, and the pieces it can chase.
@@ -126,10 +145,14 @@ def chances(p: Ints, side: int, guarded: int, scratch: Ints) -> tuple[int, int, 
         for dearer in range(max(kind + 1, ROOK if kind == KNIGHT else 0), KING):
             prey |= enemies & p[dearer]
         pieces = p[kind] & p[US + side]
+        posts = _posts(kind, side, prey, p[ALL] ^ pieces) if pieces else 0
+        if kind == PAWN:  # only those that could step or take their way to a post
+            behind = posts << 8 | posts << 16 if side else posts >> 8 | posts >> 16
+            pieces &= behind | pawn_hits(posts & enemies, 1 - side)
         while pieces:
             source = first(pieces)
             occupied = p[ALL] ^ 1 << source
-            targets = destinations(p, kind, side, source)
+            targets = destinations(p, kind, side, source) & posts
             while targets:
                 target = first(targets)
                 targets &= targets - 1
