@@ -45,7 +45,6 @@ class Acquaintance:
             log.info("The earlier games of %s could not be read. %s", self._name, error)
         finally:
             self.settled.set()
-        await self.erase_again()
 
     async def enrol(self) -> bool:
         return bool(self._name and self.profile and await profiles.enrol(self._redis, self._name))
@@ -54,12 +53,6 @@ class Acquaintance:
         self.forgotten, self.profile, self.taste = True, None, None
         if self._name:
             await profiles.erase(self._redis, self._name)
-
-    async def erase_again(self) -> None:
-        """A worker that was still reading their games when they asked to be forgotten has stored them since."""
-        if self.forgotten:
-            with suppress(*TROUBLE):
-                await within(WORKER_SECONDS, self.forget())
 
     async def alike(self) -> list[str]:
         """The nearest enrolled players, for somebody who has enrolled too."""
@@ -76,6 +69,7 @@ class Acquaintance:
             return None
         stored, games = await profiles.load(self._redis, name), []
         if stored is None or time.time() - stored.fetched_at > FRESH_SECONDS:
+            await profiles.expect(self._redis, name)
             with suppress(LichessError):  # an old profile is better than none
                 games = [it for it in await self._services.lichess.user_games(name, most) if isinstance(it, Game)]
         if self.forgotten or not (games or (stored and stored.weights != Gallery.load().weights_id)):

@@ -82,7 +82,6 @@ class Talk:
         if self.table.state.over and not self.table.aborted:
             self._jobs.put_nowait(self._sum_up)
         await self._jobs.join()
-        await self.known.erase_again()
         self.all_said.set()
         if self.table.opponent.human and self._name:
             await asyncio.sleep(self._services.timing.linger)

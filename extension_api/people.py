@@ -152,6 +152,7 @@ async def portray(call: Call, request: ProfileRequest) -> Profile:
 async def _profile_of(call: Call, name: str) -> Profile:
     stored = await profiles.load(call.redis, name)
     if stored is None or time.time() - stored.fetched_at > FRESH_SECONDS:
+        await profiles.expect(call.redis, name)
         try:
             async with asyncio.timeout(FETCH_SECONDS):
                 exported = await call.lichess.user_games(name, call.settings.profile_games)

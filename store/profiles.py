@@ -15,6 +15,7 @@ from store.connection import run_script
 from store.keys import key
 
 CACHE_SECONDS = 24 * 3600
+EXPECT_SECONDS = 900
 MOST_GAMES = 500
 ENROLLED = key("enrolled")  # name -> Enrolled
 
@@ -75,8 +76,8 @@ class MasterOdds(BaseModel):
 
 
 _SAVE = """
-local profile, enrolled, name, whole, entry, seconds, only_existing = unpack(ARGV)
-if only_existing == '1' and redis.call('EXISTS', profile) == 0 then return end
+local profile, enrolled, expected, name, whole, entry, seconds = unpack(ARGV)
+if redis.call('EXISTS', profile, expected) == 0 then return end
 if redis.call('HEXISTS', enrolled, name) == 1 then
     redis.call('SET', profile, whole)
     redis.call('HSET', enrolled, name, entry)
@@ -98,11 +99,16 @@ async def load(redis: Redis, name: str) -> StoredProfile | None:
     return StoredProfile.model_validate_json(stored) if stored else None
 
 
-async def save(redis: Redis, stored: StoredProfile, *, only_existing: bool = False) -> None:
-    """With `only_existing`, a profile that was erased in the meantime stays erased."""
+async def expect(redis: Redis, name: str) -> None:
+    """Say that this player's games are about to be fetched, for a profile that is to be kept."""
+    await redis.set(_expected_key(name), 1, ex=EXPECT_SECONDS)
+
+
+async def save(redis: Redis, stored: StoredProfile) -> None:
+    """Only a profile that exists or is expected, so that one which was erased while it was being made stays erased."""
     name = stored.player
-    arguments = name.casefold(), stored.model_dump_json(), _entry(stored), CACHE_SECONDS, int(only_existing)
-    await run_script(redis, _SAVE, _profile_key(name), ENROLLED, *arguments)
+    arguments = name.casefold(), stored.model_dump_json(), _entry(stored), CACHE_SECONDS
+    await run_script(redis, _SAVE, _profile_key(name), ENROLLED, _expected_key(name), *arguments)
 
 
 async def enrol(redis: Redis, name: str) -> bool:
@@ -125,7 +131,7 @@ async def erase(redis: Redis, name: str) -> None:
     """Remove the profile, its games and the enrolment."""
     pipe = redis.pipeline()
     pipe.hdel(ENROLLED, name.casefold())
-    pipe.delete(_profile_key(name))
+    pipe.delete(_profile_key(name), _expected_key(name))
     await pipe.execute()
 
 
@@ -144,3 +150,7 @@ def _entry(stored: StoredProfile) -> str:
 
 def _profile_key(name: str) -> str:
     return key("profile", name.casefold())
+
+
+def _expected_key(name: str) -> str:
+    return key("expected-profile", name.casefold())

@@ -32,7 +32,7 @@ async def current_profile(context: Context, name: str) -> StoredProfile | None:
     if stored is not None and stored.weights != context.predictor.weights_id:
         embedded = await _embed(context, stored.player, stored.games)
         stored = embedded.model_copy(update={"fetched_at": stored.fetched_at})
-        await profiles.save(context.redis, stored, only_existing=True)
+        await profiles.save(context.redis, stored)
     return stored
 
 

@@ -153,6 +153,7 @@ async def test_spectators_get_names_only_and_cannot_command(api, start_bot, turn
 
 async def test_join_and_forget(api, start_bot, turns, worker, redis):
     games = [game.model_copy(update={"white": Player(name="Bob")}) for game in CLASSICS[:2]]
+    await profiles.expect(redis, "Bob")
     await calls.call(redis, "profile", ProfileRequest(player="Bob", games=games, keep=True), 120)
     await profiles.enrol(redis, "Bob")
     add_history(api)

@@ -11,6 +11,7 @@ GAMES = [game.model_copy(update={"white": Player(name="Ann")}) for game in class
 
 
 async def ask(context, games):
+    await profiles.expect(context.redis, "Ann")
     return await profile(context, ProfileRequest(player="ann", games=games, keep=True).model_dump_json().encode())
 
 
@@ -38,5 +39,13 @@ async def test_enrolment_keeps_a_profile_and_new_weights_embed_it_again(redis, p
     await profiles.withdraw(redis, "Ann")
     assert await redis.ttl(name) > 0
     await profiles.erase(redis, "Ann")
-    await profiles.save(redis, stored, only_existing=True)
+    await profiles.save(redis, stored)
+    assert await redis.keys() == []
+
+
+async def test_a_profile_that_is_erased_while_it_is_being_made_is_not_kept(redis, predictor):
+    await profiles.expect(redis, "Ann")
+    await profiles.erase(redis, "ANN")
+    request = ProfileRequest(player="ann", games=GAMES, keep=True)
+    assert (await profile(Context(redis, predictor), request.model_dump_json().encode())).games == 2
     assert await redis.keys() == []
