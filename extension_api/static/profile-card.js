@@ -33,8 +33,7 @@ export function drawCard(container, card, masters) {
 
 function summary({ player, games, masters, profile }) {
   const [first, ...others] = masters.map(spoken);
-  const unsure = profile?.style.sureness === "too early to tell";
-  const verb = unsure ? "is so far closest to" : "plays most like";
+  const verb = ["a fair guess", "likely"].includes(profile?.style.sureness) ? "plays most like" : "is closest to";
   const heading = el("h1", {}, el("b", {}, spoken(player)), ` ${verb} `, el("span", { class: "master" }, first));
   if (!profile)
     return el("div", { class: "stack" }, heading, el("p", { class: "muted" }, `then ${others.join(" and ")}`));
