@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 from safetensors import safe_open
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 
 from insight.level import LevelScale
 from insight.schema import MapPoint, Match, StyleMatch, Sureness
@@ -54,7 +54,7 @@ class Gallery:
 
     def save(self, folder: Path) -> None:
         arrays = {name: np.ascontiguousarray(getattr(self, name), np.float16) for name in _ARRAYS}
-        save_file(arrays, folder / FILE, {"plyprint": self.notes.model_dump_json()})
+        (folder / FILE).write_bytes(save(arrays, {"plyprint": self.notes.model_dump_json()}))
         _load.cache_clear()
 
     @property

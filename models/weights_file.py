@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor, nn
 
 FORMAT = 1
@@ -17,7 +17,8 @@ def save_weights(path: Path, net: nn.Module, shape: BaseModel, **notes: str) -> 
     # One entry, because safetensors writes several in any order and a file's hash is its id.
     header = json.dumps({"format": FORMAT, "shape": shape.model_dump(), **notes})
     path.parent.mkdir(parents=True, exist_ok=True)
-    save_file(tensors, partial := path.with_suffix(".partial"), {"plyprint": header})
+    # `save_file` would make a file that only its owner can read.
+    (partial := path.with_suffix(".partial")).write_bytes(save(tensors, {"plyprint": header}))
     partial.replace(path)
 
 
