@@ -74,6 +74,9 @@ class Cohort:
         """Only some of the sides."""
         return replace(self, counts=np.bincount(self.owners[mask], minlength=len(self)), sides=self.sides[mask])
 
+    def as_colour(self, colour: int) -> "Cohort":
+        return self.keeping(self.sides % 2 == colour)
+
     def sorted_by(self, keys: Array) -> "Cohort":
         """Each player's games in the order of a key for each side."""
         return replace(self, sides=self.sides[np.lexsort((keys, self.owners))])

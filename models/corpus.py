@@ -44,6 +44,9 @@ class Corpus:
     def vectors(self, cohort: Cohort, skip: int = 0, until: int | None = None) -> Array:
         return self.store_of(cohort).embed(self.predictor.style, cohort.sides, skip, until)
 
+    def vectors_and_leanings(self, cohort: Cohort, skip: int) -> tuple[Array, Array]:
+        return self.store_of(cohort).embed_with_leanings(self.predictor.style, cohort.sides, skip)
+
     def store_of(self, cohort: Cohort) -> TokenStore:
         return self.train if cohort.table is self.train.table else self.test
 

@@ -26,17 +26,18 @@ class Plda(NamedTuple):
     between: Array  # and players differ by this much
 
     @classmethod
-    def fit(cls, vectors: Array, owners: Array, shrink: float = 0.02) -> "Plda":
+    def fit(cls, vectors: Array, owners: Array, shrink: float = 0.02, most_axes: int = 160) -> "Plda":
         known, size = vectors.any(1), vectors.shape[1]
         if not known.any():
             return cls(np.zeros(size), np.zeros((size, 0)), np.zeros(0))  # it never gives evidence
         vectors, owners = vectors[known], np.unique(owners[known], return_inverse=True)[1]
         means, counts = Centroids.of(vectors, owners, owners.max() + 1)
-        gaps, centre = vectors - means[owners], means.mean(0)
-        within = gaps.T @ gaps / max(1, len(vectors) - len(means))
+        gaps, centre = vectors - means.astype(vectors.dtype)[owners], means.mean(0)
+        within = (gaps.T @ gaps).astype(float) / max(1, len(vectors) - len(means))
+        between = (means - centre).T @ (means - centre) / len(means) - within * np.mean(1 / counts)
         within += shrink * (np.diag(within).mean() + 1e-9) * np.eye(len(within))
-        spread, axes = linalg.eigh((means - centre).T @ (means - centre) / len(means), within)
-        return cls(centre, axes, (spread - np.mean(1 / counts)).clip(1e-3))
+        spread, axes = linalg.eigh(between, within, subset_by_index=(max(0, size - most_axes), size - 1))
+        return cls(centre, axes, spread.clip(1e-3))
 
     def evidence(self, queries: Centroids, candidates: Centroids) -> Array:
         """[queries, candidates]: log likelihood ratios; zero where either has no games."""

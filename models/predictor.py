@@ -69,6 +69,13 @@ class Reading:
     def tokens(self) -> Tensor:
         return self.outlook.tokens(self.slots)
 
+    @cached_property
+    def by_game(self) -> tuple[Tensor, Tensor, Tensor]:
+        """StyleNet's arguments."""
+        device = self.outlook.legal.device
+        rows, real = (torch.from_numpy(array).to(device) for array in self.moves.grid())
+        return self.tokens[rows], torch.from_numpy(self.moves.plies // 2).to(device)[rows], real
+
     def choices(self) -> Choices:
         return Choices.of(self.outlook, self.context, self.slots, self.moves.plies)
 
@@ -133,9 +140,7 @@ class Predictor:
             yield Reading.of(self.moves, self.runner, table, moves)
 
     def embed(self, reading: Reading) -> Array:
-        rows, real = (torch.from_numpy(array).to(self.device) for array in reading.moves.grid())
-        numbers = torch.from_numpy(reading.moves.plies // 2).to(self.device)
-        vectors: Array = self.style(reading.tokens[rows], numbers[rows], real).cpu().numpy()
+        vectors: Array = self.style(*reading.by_game).cpu().numpy()
         return vectors
 
     def _odds(self, table: GameTable, games: Array, plies: Array, taste: Array | None) -> Iterator[dict[str, float]]:

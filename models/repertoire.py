@@ -1,7 +1,7 @@
 """Openings: how much better a candidate's own habits explain a query's first moves than MoveNet alone does.
 
 A player repeats a move with odds `(times played + alpha * MoveNet's odds) / (times there + alpha)`. What counts
-as "there" is tried in several ways, such as the very position or the same last two moves.
+as "there" is tried in two ways: the very position, and the same moves of their own.
 """
 
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from models.table import Array, LogOdds, ranges
 
 MOVES = 12
 # How alike two situations must be, and how many visits MoveNet's odds are worth there.
-SETTINGS = {"position": 0.6, "own moves": 1.5, "last two moves": 2.5}
+SETTINGS = {"position": 0.2, "own moves": 0.5}
 
 
 class _Counts(NamedTuple):
@@ -50,8 +50,7 @@ class Repertoire:
         own = scramble(table.moves.take(at, mode="clip"))
         theirs = scramble(np.where(plies > 0, table.moves.take(at - 1, mode="clip").astype(np.int64) + 2**15, -1))
         before, colour = own.cumsum(1) - own, scramble(plies % 2 + 2**16)
-        previous = np.roll(own, 1, 1) * (numbers > 0)
-        situations = (before + theirs.cumsum(1) + colour, before + colour, previous + theirs + colour)
+        situations = (before + theirs.cumsum(1) + colour, before + colour)
         which = real.nonzero()[0]
         odds, owners = np.exp(log_p(games[which], plies[real])), cohort.owners[which]
         for situation in situations:
@@ -59,12 +58,12 @@ class Repertoire:
             self.tallies.append((_Counts.of(there + own[real], owners, odds), _Counts.of(there, owners, odds * 0 + 1)))
 
     def evidence(self, candidates: "Repertoire") -> Array:
-        """[queries, candidates, SETTINGS]: log likelihood ratios."""
+        """[SETTINGS, queries, candidates]: log likelihood ratios."""
         found = np.zeros((len(SETTINGS), self.players * candidates.players))
         for out, alpha, ours, theirs in zip(found, SETTINGS.values(), self.tallies, candidates.tallies, strict=False):
             for sign, query, reference in zip((1, -1), ours, theirs, strict=True):
                 _add_gain(out, sign, alpha, query, reference, candidates.players)
-        return found.T.reshape(self.players, candidates.players, -1)
+        return found.reshape(len(SETTINGS), self.players, candidates.players)
 
 
 def _add_gain(out: Array, sign: int, alpha: float, query: _Counts, reference: _Counts, candidates: int) -> None:

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from models.devices import Runner
+from models.leanings import leanings
 from models.move_net import MoveNet
 from models.outlook import LOG_P, token_size
 from models.predictor import Reading
@@ -60,20 +61,28 @@ class TokenStore:
         values: Array = self._rows[self._first(2 * games + plies % 2) + plies // 2, LOG_P].astype(np.float32)
         return values
 
-    @torch.inference_mode()
     def embed(self, style: StyleNet, sides: Array, skip: int = 0, until: int | None = None) -> Array:
         """Game vectors from each side's moves `skip` to `until`; zeros where there are none."""
+        return self.embed_with_leanings(style, sides, skip, until)[0]
+
+    @torch.inference_mode()
+    def embed_with_leanings(
+        self, style: StyleNet, sides: Array, skip: int = 0, until: int | None = None
+    ) -> tuple[Array, Array]:
         self.fill(sides)
         lengths = self.table.moves_made(sides // 2, sides % 2).clip(0, until) - skip
-        order, vectors = np.argsort(lengths), np.zeros((len(sides), style.shape.size), np.float32)
+        order, width = np.argsort(lengths), self.net.shape.width
+        vectors, means = (np.zeros((len(sides), size), np.float32) for size in (style.shape.size, self.size - width))
         order = order[lengths[order] > 0]
         for first in range(0, len(order), _SIDES_AT_ONCE):
             some = order[first : first + _SIDES_AT_ONCE]
             tokens, numbers, real = self.window(sides[some], skip, lengths[some[-1]])
+            tokens = tokens.float()
+            means[some] = leanings(style, width, tokens, numbers, real)
             with self.runner.precision():
-                vectors[some] = style(tokens.float(), numbers, real).cpu().numpy()
+                vectors[some] = style(tokens, numbers, real).cpu().numpy()
             self.progress("embedding games", first + len(some), len(order))
-        return vectors
+        return vectors, means
 
     def _first(self, sides: Array) -> Array:
         """White's moves of a game come first, then Black's."""

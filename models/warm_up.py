@@ -7,7 +7,7 @@ import numpy as np
 
 from models.compiled import CACHE
 from models.compiled.encode import encode
-from models.compiled.rules import START, first_illegal
+from models.compiled.rules import START, boards_at, first_illegal
 
 
 @cache
@@ -16,4 +16,5 @@ def warm_up() -> None:
         print("Compiling the chess code. This happens once, and takes about half a minute.", file=sys.stderr)
     moves, zero = np.zeros(0, np.uint16), np.zeros(1, np.int64)
     first_illegal(START, moves, np.zeros(2, np.int64), zero)
+    boards_at(START, moves, zero, zero)
     encode(START, moves, zero, zero)

@@ -195,6 +195,19 @@ def first_illegal(start: Ints, moves: Ints, starts: Ints, trusted: Ints) -> Ints
     return found
 
 
+@entry
+def boards_at(start: Ints, moves: Ints, firsts: Ints, plies: Ints) -> Ints:
+    """The squares after `moves[firsts[i]:][:plies[i]]`, which must be legal."""
+    boards = np.empty((len(plies), 64), np.int8)
+    for i in range(len(plies)):
+        board = start.copy()
+        for ply in range(plies[i]):
+            play(board, wide(moves[firsts[i] + ply]))
+        for square in range(64):
+            boards[i, square] = board[square]
+    return boards
+
+
 @inner
 def _resolve(word: Ints, black: int, p: Ints, legal: Ints) -> int:
     """The one legal move that a word of plain SAN names, or -1."""

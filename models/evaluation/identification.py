@@ -10,11 +10,10 @@ from scipy import sparse
 from models.cohort import Cohort
 from models.corpus import Corpus
 from models.evaluation.figures import Figure, mean_of
-from models.identify import Prints, Scorer
+from models.identify import LATE, Evidence, Prints, Scorer
 from models.plda import Centroids
 from models.table import Array, ranges
 from models.training.scorer import prints
-from models.training.style import LATE
 
 SPLITS = 4
 LIKE_RATING = 150
@@ -65,13 +64,16 @@ class Task:
         for reference, query in self.splits(by_date):
             query = query.games(0, asked)
             ours = prints(self.corpus, query, self.skip)
-            pools = prints(self.corpus, reference, self.skip), self.others_prints
-            evidence = np.concatenate([self.scorer.evidence(ours, pool) for pool in pools], 1)
+            pools, kind = (prints(self.corpus, reference, self.skip), self.others_prints), self.others_prints.kind
+            evidence = Evidence(
+                *map(np.hstack, zip(*(self.scorer.evidence(ours, pool) for pool in pools), strict=True))
+            )
             pool = sparse.vstack([five_moves(cohort, self.skip) for cohort in (reference, self.others)])
             for method, scores in (
-                ("moves", self.scorer.scores(evidence, clocks=False)),
-                ("clocks", self.scorer.scores(evidence, clocks=True)),
-                ("style", evidence[..., 0]),
+                ("moves", self.scorer.scores(evidence, kind, clocks=False)),
+                ("clocks", self.scorer.scores(evidence, kind, clocks=True)),
+                ("style", evidence.style),
+                ("setups", evidence.setups),
                 ("baseline", (five_moves(query, self.skip) @ pool.T).toarray()),
             ):
                 found.setdefault(method, []).append(scores)
@@ -79,14 +81,12 @@ class Task:
 
     def live(self, moves: int) -> Array:
         """Scores from the style vector of one game's first moves, as a live game has it."""
-        found = []
+        found, plda = [], self.scorer.pldas[f"{self.others_prints.kind}.style"]
         for reference, query in self.splits():
-            known = prints(self.corpus, reference, 0).style, self.others_prints.style
+            known = prints(self.corpus, reference, 0).views["style"], self.others_prints.views["style"]
             for game in range(min(5, self.games)):
                 asked = Centroids(self.corpus.vectors(query.games(game, game + 1), 0, moves), np.ones(len(query)))
-                found.append(
-                    np.hstack([self.scorer.pldas[self.others_prints.kind].evidence(asked, pool) for pool in known])
-                )
+                found.append(np.hstack([plda.evidence(asked, pool) for pool in known]))
         return np.stack(found)
 
     def top_1(self, name: str, scores: Array, like: bool = False, who: Array | None = None) -> list[Figure]:
@@ -145,10 +145,12 @@ def _figures(task: Task) -> Iterator[Figure]:
     by_date = task.trials(task.games, by_date=True)["moves"]
     fewer = {games: task.trials(games)["moves"] for games in (1, 5, 20) if games < task.games}
     live = {moves: task.live(moves) for moves in (5, 10, 20, 40) if not task.otb and not task.skip}
-    clocked = prints(task.corpus, task.tested, task.skip).clock.counts >= task.games
+    tested = prints(task.corpus, task.tested, task.skip)
+    clocked = tested.views[tested.clock].counts >= task.games
     for like in pools:
         yield from task.top_1("Top-1 from moves", scores["moves"], like)
         yield from task.top_1("Style vector alone", scores["style"], like)
+        yield from task.top_1("Set-ups alone", scores["setups"], like)
         yield from task.top_1("Five-move baseline", scores["baseline"], like)
         yield from task.top_1("Earlier games as reference", by_date, like)
         for games, some in fewer.items():

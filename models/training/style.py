@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from models.cohort import Cohort
 from models.ge2e import GE2E, Batches, Halves
+from models.identify import LATE
 from models.paper_net import WINDOW, PaperNet, PaperShape
 from models.style_net import StyleNet, StyleShape
 from models.table import Array, GameTable
@@ -18,7 +19,6 @@ from models.training.loop import Run, fit
 from models.training.muon import Muon, others
 from models.training.splits import games_per_player, validation_players
 
-LATE = 15  # moves dropped in the harder task
 _VALIDATION_GAMES, _VALIDATION_PLAYERS = 10, 300
 _MOST_PLAYERS = 50_000
 MASTER_GAMES = 100  # beside online players, a master needs this many: masters are plentiful, and reading takes time

@@ -24,15 +24,15 @@ def print_rankings(reference: Path, query: Path, skip: int, clocks: bool, as_jso
             _players(query, Path(folder, "new"), shown),
         )
         known, names = Prints.read(predictor, candidates, skip, shown.progress), candidates.names
-        if not known.style.counts.any():
+        if not known.games.any():
             raise ValueError(f"no player in {reference} has more than {skip} moves in a game")
         parts = np.arange(len(asked)) // max(1, _PAIRS_AT_ONCE // len(candidates))
         for part in np.unique(parts):
             some = asked.only(parts == part)
             prints = Prints.read(predictor, some, skip, shown.progress)
-            scores = scorer.scores(scorer.evidence(prints, known), clocks)
-            scores[:, known.style.counts == 0] = -np.inf
-            for player, games, row in zip(some.names, prints.style.counts, scores, strict=True):
+            scores = scorer.scores(scorer.evidence(prints, known), known.kind, clocks)
+            scores[:, known.games == 0] = -np.inf
+            for player, games, row in zip(some.names, prints.games, scores, strict=True):
                 ranking = [names[i] for i in np.argsort(-row, kind="stable")] if games else []
                 if not games:
                     shown.say(f"{player} has no move after the first {skip}, so there is nothing to rank by.")

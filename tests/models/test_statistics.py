@@ -44,7 +44,7 @@ def test_a_repertoire_counts_transpositions_and_holds_other_choices_against_a_ca
     book = Repertoire(players, lambda games, plies: np.log(np.full(len(games), 0.1)), skip=2)
     alpha = SETTINGS["position"]
     expected = np.log([(1 + 0.1 * alpha) / (1 + alpha) / 0.1, alpha / (1 + alpha)])
-    assert book.evidence(book)[0, 1:, 0] == pytest.approx(expected)
+    assert book.evidence(book)[0, 0, 1:] == pytest.approx(expected)
 
 
 def test_training_never_draws_a_validation_game():

@@ -32,6 +32,17 @@ def test_think_time_tells_apart_players_whose_moves_are_the_same(tmp_path):
     assert (rankings["a"][0], rankings["b"][0]) == ("Slow", "Quick")
 
 
+@pytest.mark.parametrize("skip", [0, 7, 10, 15])
+def test_merely_having_clocks_does_not_make_two_players_alike(tmp_path, skip):
+    def timed(games, seconds):
+        clocks = tuple(900 - seconds * (ply // 2) - ply * ply % 7 for ply in range(70))
+        return [game.model_copy(update={"base": 900, "clocks": clocks[: len(game.moves)]}) for game in games]
+
+    known = list(league(["Ann", "Bob"], 12, 70))
+    asked = timed(league(["x"], 12, 70, seed=1), 7)
+    assert identify(tmp_path, known[:12] + timed(known[12:], 14), asked, "--skip-moves", skip)["x"][0] == "Ann"
+
+
 def test_nothing_is_ranked_without_moves_or_names(tmp_path):
     short = [Game(white=Player(name="x"), moves=["e2e4", "e7e5"])]
     assert identify(tmp_path, league(["Ann", "Bob"], 1), short, "--skip-moves", 5) == {"x": []}
