@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from models.compiled.encode import BOARD_PLANES, FLAGS, PLANES, encode
 from models.compiled.facts import FACTS
+from models.dense import Dense
 from models.table import SITES, Array, GameTable, grid
 
 _KNOTS = np.arange(600, 3001, 200, dtype=np.float32)
@@ -127,19 +128,15 @@ class MoveNet(nn.Module):
 
         blocks = (Residual(convolution(), convolution()) for _ in range(shape.blocks))
         self.resnet = nn.Sequential(convolution(PLANES), nn.ReLU(inplace=True), *blocks)
-        self.squares = nn.Linear(2 * channels, width, bias=False)
-        self.board = nn.Sequential(
-            nn.Linear(64 * BOARD_PLANES + FLAGS, 256), nn.ReLU(), nn.Linear(256, width), nn.ReLU()
-        )
-        self.overview = nn.Linear(channels, width, bias=False)
-        self.gate = nn.Linear(width, 2 * width)
-        self.facts = nn.Linear(FACTS, width)
+        self.squares = Dense(2 * channels, width, bias=False)
+        self.board = nn.Sequential(Dense(64 * BOARD_PLANES + FLAGS, 256), nn.ReLU(), Dense(256, width), nn.ReLU())
+        self.overview = Dense(channels, width, bias=False)
+        self.gate = Dense(width, 2 * width)
+        self.facts = Dense(FACTS, width)
         self.source, self.target, self.meet = (nn.Parameter(s * torch.randn(6 * 64, width)) for s in (0.03, 0.03, 0.2))
-        self.deep = nn.Sequential(
-            *(Residual(nn.Linear(width, width), nn.Linear(width, width)) for _ in range(shape.layers))
-        )
-        self.mix = nn.Linear(width, width)
-        self.taste = nn.Sequential(nn.Linear(CONTEXT, width), nn.ReLU(), nn.Linear(width, width))
+        self.deep = nn.Sequential(*(Residual(Dense(width, width), Dense(width, width)) for _ in range(shape.layers)))
+        self.mix = Dense(width, width)
+        self.taste = nn.Sequential(Dense(CONTEXT, width), nn.ReLU(), Dense(width, width))
 
     def forward(self, planes: Tensor, flags: Tensor, seen: Tensor, facts: Tensor, owner: Tensor) -> Tensor:
         """[rows, width]"""

@@ -5,6 +5,8 @@ from pydantic import BaseModel
 from torch import Tensor, nn
 from torch.nn import functional
 
+from models.dense import Dense
+
 HEAD = 32
 
 
@@ -21,8 +23,8 @@ class Block(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.norm1, self.norm2 = nn.LayerNorm(width), nn.LayerNorm(width)
-        self.qkv, self.out = nn.Linear(width, 3 * width, bias=False), nn.Linear(width, width, bias=False)
-        self.up, self.down = nn.Linear(width, 2 * width, bias=False), nn.Linear(2 * width, width, bias=False)
+        self.qkv, self.out = Dense(width, 3 * width, bias=False), Dense(width, width, bias=False)
+        self.up, self.down = Dense(width, 2 * width, bias=False), Dense(2 * width, width, bias=False)
 
     def heads(self, x: Tensor) -> Tensor:
         """[games, 3, heads, moves, HEAD]: queries, keys and values."""
@@ -46,14 +48,14 @@ class StyleNet(nn.Module):
         self.shape = shape
         self.register_buffer("centre", torch.zeros(shape.token))
         self.register_buffer("spread", torch.ones(shape.token))
-        self.move = nn.Linear(shape.token, shape.width)
+        self.move = Dense(shape.token, shape.width)
         self.number = nn.Embedding(shape.numbers, shape.width)
         nn.init.normal_(self.number.weight, std=0.05)
         self.layers = [Block(shape.width) for _ in range(shape.depth)]
         self.blocks = nn.ModuleList(self.layers)
         self.norm = nn.LayerNorm(shape.width)
-        self.expand = nn.Linear(shape.width, 2 * shape.width)
-        self.project = nn.Linear(2 * shape.width + shape.token, shape.size)
+        self.expand = Dense(shape.width, 2 * shape.width)
+        self.project = Dense(2 * shape.width + shape.token, shape.size)
 
     def forward(self, tokens: Tensor, numbers: Tensor, real: Tensor) -> Tensor:
         """tokens [games, moves, token]; numbers: 0 for the player's first move; real: not the padding at the end."""

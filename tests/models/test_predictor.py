@@ -9,6 +9,7 @@ import torch
 from games.classics import classic_games
 from games.game import Game, Player, Side
 from models import location
+from models.dense import Dense
 from models.devices import Runner
 from models.predictor import Predictor
 from models.table import IllegalGame
@@ -101,3 +102,13 @@ def test_weights_that_do_not_belong_together_are_refused(predictor, tmp_path):
     save_weights(tmp_path / location.MOVES_FILE, predictor.moves, predictor.moves.shape, note="another")
     with pytest.raises(ValueError, match="trained on another MoveNet"):
         Predictor.load(tmp_path)
+
+
+@pytest.mark.parametrize("bias", [True, False])
+def test_a_large_product_comes_out_as_a_plain_linear_layers(bias):
+    layer, x = Dense(96, 80, bias=bias), torch.randn(40, 30, 96, generator=torch.manual_seed(0)).transpose(0, 1)
+    expected = torch.nn.functional.linear(x, layer.weight, layer.bias).detach()
+    with torch.inference_mode():
+        assert torch.allclose(layer(x), expected, atol=1e-5)
+    layer(x).sum().backward()
+    assert layer.weight.grad.any()
