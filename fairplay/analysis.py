@@ -9,8 +9,8 @@ from pathlib import Path
 
 from fairplay.engine import Engine, Search, Values
 
-SCREEN = Search(depth=6, lines=5, rest_depth=2)
-DEEP = Search(depth=9, lines=4, rest_depth=2)
+SCREEN = Search(depth=8, lines=4, rest_depth=2)
+DEEP = Search(depth=10, lines=4, rest_depth=2)
 ASSISTANT = Search(depth=10, lines=1, rest_depth=0)  # stands for an engine that a player consults; it never judges
 
 CACHE_FILE = "engine-cache-1.sqlite"  # the number is the format's version

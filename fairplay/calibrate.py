@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, get_args
 import numpy as np
 
 from fairplay import identity
-from fairplay.analysis import ASSISTANT, DEEP, Analyser
+from fairplay.analysis import ASSISTANT, DEEP, SCREEN, Analyser
 from fairplay.calibration import CalibrationError, Fitted, save
 from fairplay.context import FEATURES
 from fairplay.event import STATED, Options, prepare
@@ -19,7 +19,7 @@ from fairplay.judge import enough
 from fairplay.norms import SET_SIZES, Norm, fit_norm, game_sets
 from fairplay.report import LEAST_GAMES, LEAST_POSITIONS, Trigger
 from fairplay.scores import MoveModels, Scored, Test, choice_likelihood, score
-from fairplay.table import Table, joined, screened, searched
+from fairplay.table import Table, all_turns, joined, screened, searched
 from fairplay.transfer import adjust, anchor_of
 from games.game import Game, Side
 from games.limits import Skipped
@@ -89,9 +89,12 @@ def calibrate(
     honest = {test: _honest_scores(tables, scores, test, norms[test]) for test in ("likelihood", "regan", "think_time")}
 
     log.info("Analysing the reference positions more deeply")
-    reference = _first_games(tables, REFERENCE_GAMES)
+    # Decided positions too: another engine draws that line elsewhere, which also shifts its scores.
+    each = -(-REFERENCE_GAMES // len(players))
+    turns = all_turns([side for sides in players[:REFERENCE_GAMES] for side in sides[:each]], predictor)
+    reference = searched(turns, analyser, SCREEN)
     anchor = anchor_of(reference, models, norms)
-    deep = adjust(searched(reference.turns(), analyser, DEEP), models, norms, anchor)
+    deep = adjust(searched(reference.turns(), analyser, DEEP, stretch=0), models, norms, anchor)
     few = _thinned(reference, YARDSTICK_TURNS)
     yardstick = Yardstick(few.menus, few.pawns)
 
@@ -105,6 +108,7 @@ def calibrate(
         same_player, thresholds["same_player"] = shipped.identity, shipped.thresholds["same_player"]
     fitted = Fitted(
         engine=analyser.engine_name,
+        screening=str(SCREEN),
         moves_id=predictor.moves_id,
         weights_id=predictor.weights_id,
         players=len(tables),
@@ -123,7 +127,7 @@ def calibrate(
         anchor=anchor,
         deep=deep,
     )
-    save(out, fitted, yardstick, reference.turns())
+    save(out, fitted, yardstick, turns)
     return fitted
 
 

@@ -32,6 +32,7 @@ class CalibrationError(ValueError):
 class Fitted(BaseModel, frozen=True):
     format: Literal[1] = 1
     engine: str
+    screening: str = "depth 6, MultiPV 5, other moves depth 2"  # that of the files which do not say
     moves_id: str
     weights_id: str
     players: int

@@ -13,7 +13,7 @@ from games.game import UNKNOWN, Game, Side, Speed, speed_of
 from games.reader import FILE_LIMITS, read_games
 from games.text import lines_of
 
-PLAYERS = 680
+PLAYERS = 600
 EVENT_GAMES = 12
 LEAST_GAMES = 9
 EARLIER_GAMES = 24

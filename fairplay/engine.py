@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 MATE = 10_000
-DECIDED = 300  # centipawns; beyond this a position is left out, so its lesser moves are never valued
+DECIDED = 300  # centipawns; beyond this a position is left out
+PLAINLY_DECIDED = 400  # at a glance, which then saves the search
 ALL_MOVES = 256
 START_SECONDS = 300  # a review at the lowest priority may wait long for a busy machine
 
@@ -53,12 +54,12 @@ class Engine:
     def values(self, position: str, search: Search) -> Values:
         """The engine forgets all else first, so the answer depends on the position (an EPD) alone."""
         self._ask(f"ucinewgame\nposition fen {position} 0 1\nisready", "readyok")
+        glance = self._search(search.rest_depth, ALL_MOVES) if search.rest_depth else {}
+        if glance and abs(max(glance.values())) > PLAINLY_DECIDED:
+            return glance
         values = self._search(search.depth, search.lines)
-        if search.rest_depth and len(values) == search.lines and abs(max(values.values())) <= DECIDED:
-            ceiling = min(values.values()) - 1  # the deeper search found all the others to be worse
-            for move, value in self._search(search.rest_depth, ALL_MOVES).items():
-                values.setdefault(move, min(value, ceiling))
-        return values
+        ceiling = min(values.values()) - 1  # the deeper search found all the others to be worse
+        return values | {move: min(value, ceiling) for move, value in glance.items() if move not in values}
 
     def close(self) -> None:
         with suppress(BrokenPipeError), self._process:

@@ -30,7 +30,7 @@ from fairplay.report import (
     WeightyMove,
 )
 from fairplay.scores import Test, top_move_counts
-from fairplay.table import Table, as_played_by, screened, searched
+from fairplay.table import Table, as_played_by
 
 if TYPE_CHECKING:
     from models.predictor import Predictor
@@ -66,7 +66,7 @@ def _player(case: Case, judge: Judge, predictor: "Predictor") -> PlayerReport:
     )
     if len(sides) < LEAST_GAMES:
         return report
-    table, left_out = screened(sides, judge.analyser, predictor)
+    table, left_out = judge.screened(sides, predictor)
     report.games_used, report.positions_used, report.positions_left_out = len(set(table.game)), len(table), left_out
     if idle := len(sides) - report.games_used:
         report.games_left_out = {**case.games_left_out, "no position that counts": idle}
@@ -76,8 +76,8 @@ def _player(case: Case, judge: Judge, predictor: "Predictor") -> PlayerReport:
     verdict = judge.verdict(table)
     turns = as_played_by([raised(side, HIGHER_BY) for side in sides], table.turns(), predictor)
     stronger = Verdict(
-        judge.read(searched(turns, judge.analyser, SCREEN), SCREEN),
-        judge.read(searched(turns, judge.analyser, DEEP), DEEP) if verdict.deep else None,
+        judge.read(judge.searched(turns, SCREEN), SCREEN),
+        judge.read(judge.searched(turns, DEEP), DEEP) if verdict.deep else None,
     )
     report.score, report.score_if_stronger = (round(each.z("likelihood"), 2) for each in (verdict, stronger))
     report.screening = _look(verdict.screen, stronger.screen)

@@ -13,9 +13,10 @@ from fairplay import corpus
 from fairplay.analysis import SCREEN
 from fairplay.calibrate import assistant_moves
 from fairplay.context import raised, with_rating
+from fairplay.examine import figures_of
 from fairplay.judge import Judge, enough
 from fairplay.scores import Test, score
-from fairplay.table import Table, as_played_by, searched
+from fairplay.table import Table, as_played_by
 from fairplay.trial import Subject, planted
 
 if TYPE_CHECKING:
@@ -29,6 +30,9 @@ SIZES = (4, SET, ANALYSED_GAMES)
 SHARES, DRAWS = (0.05, 0.1, 0.25, 0.5, 1), 10
 BANDS = {"under 1500": (0, 1500), "1500–1899": (1500, 1900), "1900–2499": (1900, 2500), "2500 and up": (2500, 9999)}
 RIVALS: dict[Test, str] = {"likelihood": "Likelihood", "regan": "Regan", "t1": "T1"}
+# A score over all of a player's games that honest play reaches once in a billion. The test players were never
+# vetted, so the figures that depend on their honesty are given with and without such a player.
+BEYOND_DOUBT = 6
 
 Moves = Callable[[Table], Sequence[str]]
 
@@ -48,14 +52,17 @@ def figures(folder: Path, judge: Judge, predictor: "Predictor", other: Judge | N
         f"{judge.analyser.engine_name}, weights `{predictor.weights_id}`."
     )
     yield _section("Held-out log-loss", ["Model", "Nats a move"], fitted.held_out_log_loss.items())
-    yield _honest_scores(online, masters, judge)
+    doubted = [each for each in online if judge.read(each.table, SCREEN).z("likelihood") >= BEYOND_DOUBT]
+    rest = [each for each in online if not any(each is other for other in doubted)]
+    yield _doubted(doubted, judge)
+    yield _honest_scores(online, rest, masters, judge)
     yield _rating(online, judge)
     yield _same_player(online, judge)
     yield _think_time(online, judge)
-    yield _power(online, judge, other)
-    yield _false_alarms(online, masters)
+    yield _power(online, rest, judge, other)
+    yield _false_alarms(online, rest, masters)
     yield _two_steps(online, bots, judge)
-    yield _underrated(online, judge, predictor)
+    yield _underrated(rest, judge, predictor)
     if other:
         yield _other_engine(online[:OTHER_ENGINE_PLAYERS], judge, other, predictor)
 
@@ -87,12 +94,22 @@ def _first_nines(subjects: Sequence[Subject]) -> list[Table]:
     return [table for subject in subjects if enough(table := subject.table.where(subject.table.game < SET))]
 
 
-def _honest_scores(online: Sequence[Subject], masters: Sequence[Subject], judge: Judge) -> str:
-    tests: tuple[Test, ...] = ("likelihood", "regan", "move_match", "equal_value", "scaled_loss", "think_time")
-    groups = {band: [each for each in online if low <= each.rating < high] for band, (low, high) in BANDS.items()}
-    groups |= {speed: [each for each in online if each.speed == speed] for speed in ("bullet", "blitz", "rapid")}
+def _doubted(players: Sequence[Subject], judge: Judge) -> str:
     rows = []
-    for name, group in (groups | {"all online": list(online), "masters": list(masters)}).items():
+    for each in players:
+        z, loss = judge.read(each.table, SCREEN).z("likelihood"), figures_of(each.table).centipawn_loss
+        rows.append([f"{each.rating:.0f}, {each.speed}", f"{z:.1f}", loss, judge.ipr(each.table).rating])
+    title = f"Outliers: test players who score {BEYOND_DOUBT} or more on all their games"
+    return _section(title, ["Rating", "z", "Centipawn loss", "IPR"], rows)
+
+
+def _honest_scores(online: Sequence[Subject], rest: Sequence[Subject], masters: Sequence[Subject], judge: Judge) -> str:
+    tests: tuple[Test, ...] = ("likelihood", "regan", "move_match", "equal_value", "scaled_loss", "think_time")
+    groups = {band: [each for each in rest if low <= each.rating < high] for band, (low, high) in BANDS.items()}
+    groups |= {speed: [each for each in rest if each.speed == speed] for speed in ("bullet", "blitz", "rapid")}
+    groups |= {"all online": list(rest), "the same with outliers": list(online), "masters": list(masters)}
+    rows = []
+    for name, group in groups.items():
         found = [judge.read(table, SCREEN).outcomes for table in _nines(group)]
         spreads = (_spread([each[test].z for each in found if test in each]) for test in tests)
         rows.append([name, f"{len(found)} ({len(group)})", *spreads])
@@ -100,10 +117,10 @@ def _honest_scores(online: Sequence[Subject], masters: Sequence[Subject], judge:
     return _section("Honest z-scores on nine games: mean ± deviation", header, rows)
 
 
-def _false_alarms(online: Sequence[Subject], masters: Sequence[Subject]) -> str:
+def _false_alarms(online: Sequence[Subject], rest: Sequence[Subject], masters: Sequence[Subject]) -> str:
     rows = []
     for name, group, size in [
-        *(("online", online, size) for size in SIZES),
+        *((name, group, size) for size in SIZES for name, group in (("online", rest), ("with outliers", online))),
         ("masters", masters, SET),
     ]:
         found = [subject.triggers(table) for subject in group for table in subject.sets(size)]
@@ -126,9 +143,11 @@ def _caught(tables: Sequence[Table], moves: Moves, share: float, judge: Judge, b
     return [float(rate) for rate in np.mean(passed, axis=0)]
 
 
-def _power(online: Sequence[Subject], judge: Judge, other: Judge | None) -> str:
-    bars = {test: float(np.quantile(_z(_nines(online), judge, test), 0.99)) for test in RIVALS}
-    tables = _first_nines(online[:PLANTED_PLAYERS])
+def _power(online: Sequence[Subject], rest: Sequence[Subject], judge: Judge, other: Judge | None) -> str:
+    bars, with_outliers = (
+        {test: float(np.quantile(_z(_nines(group), judge, test), 0.99)) for test in RIVALS} for group in (rest, online)
+    )
+    tables = _first_nines(rest[:PLANTED_PLAYERS])
     sources: dict[str, Moves] = {
         "the screening search": _best_of(judge),
         "depth 10, one line": lambda table: assistant_moves(table, judge.analyser),
@@ -137,12 +156,13 @@ def _power(online: Sequence[Subject], judge: Judge, other: Judge | None) -> str:
         sources[f"{other.analyser.engine_name}, depth {SCREEN.depth}"] = _best_of(other)
     rows = []
     for source, moves in sources.items():
-        rates = np.array([_caught(tables, moves, share, judge, bars) for share in SHARES]).T
+        columns = [*((share, bars) for share in SHARES), (0.25, with_outliers)]
+        rates = np.array([_caught(tables, moves, share, judge, its_bars) for share, its_bars in columns]).T
         rows += [
             [source, name, *(f"{rate:.0%}" for rate in row)] for name, row in zip(RIVALS.values(), rates, strict=True)
         ]
     title = f"Planted engine moves caught by screening at 1% false positives ({len(tables)} players)"
-    return _section(title, ["Planted from", "Test", *(f"{share:.0%}" for share in SHARES)], rows)
+    return _section(title, ["Planted from", "Test", *(f"{share:.0%}" for share in SHARES), "25%, with outliers"], rows)
 
 
 def _two_steps(online: Sequence[Subject], bots: Sequence[Subject], judge: Judge) -> str:
@@ -171,7 +191,7 @@ def _underrated(online: Sequence[Subject], judge: Judge, predictor: "Predictor")
         for table in _first_nines([subject]):
             turns = as_played_by([raised(side, -200) for side in subject.sides[:SET]], table.turns(), predictor)
             true += _z([table], judge, "likelihood")
-            low += _z([searched(turns, judge.analyser, SCREEN)], judge, "likelihood")
+            low += _z([judge.searched(turns, SCREEN)], judge, "likelihood")
     bar = judge.fitted.thresholds["likelihood"]
     rows = [
         [name, _spread(z), _rate([each >= bar for each in z])] for name, z in (("true", true), ("200 too low", low))

@@ -1,7 +1,8 @@
 """The two steps of a review: screen everyone cheaply, look deeper at the few outliers, and decide."""
 
 import logging
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -14,8 +15,9 @@ from fairplay.norms import Outcome
 from fairplay.report import LEAST_GAMES, LEAST_POSITIONS, Ipr, Trigger
 from fairplay.scores import Scored, Test, score
 from fairplay.settings import ReviewSettings
-from fairplay.table import Table, searched
+from fairplay.table import Table, Turn, screened, searched
 from fairplay.transfer import Adjustment, adjust
+from games.game import Side
 from games.stockfish import find_stockfish
 
 if TYPE_CHECKING:
@@ -23,7 +25,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-LOOK_DEEPER_FROM: dict[Test, float] = {"likelihood": 1.75, "regan": 2.5}
+LOOK_DEEPER_FROM: dict[Test, float] = {"likelihood": 2.0, "regan": 2.5}
 
 
 @dataclass(frozen=True)
@@ -57,11 +59,17 @@ class Judge:
         self.fitted = calibration.fitted
         self.analyser = analyser
         self._adjustments: dict[Search, Adjustment] = {}
-        if analyser.engine_name == self.fitted.engine:
+        if (analyser.engine_name, str(SCREEN)) == (self.fitted.engine, self.fitted.screening):
             self._adjustments = {
                 SCREEN: Adjustment(models=self.fitted.models, norms=self.fitted.norms),
                 DEEP: self.fitted.deep,
             }
+
+    def screened(self, sides: Sequence[Side], predictor: "Predictor") -> tuple[Table, Counter[str]]:
+        return screened(sides, self.analyser, predictor, self.adjustment(SCREEN).stretch)
+
+    def searched(self, turns: Sequence[Turn], search: Search) -> Table:
+        return searched(turns, self.analyser, search, self.adjustment(search).stretch)
 
     def read(self, table: Table, search: Search) -> Reading:
         adjustment = self.adjustment(search)
@@ -75,7 +83,7 @@ class Judge:
         screen = self.read(table, SCREEN)
         if all(screen.z(test) < gate for test, gate in LOOK_DEEPER_FROM.items()):
             return Verdict(screen, None)
-        return Verdict(screen, self.read(searched(table.turns(), self.analyser, DEEP), DEEP))
+        return Verdict(screen, self.read(self.searched(table.turns(), DEEP), DEEP))
 
     def triggers(self, verdict: Verdict, same_player: float | None) -> list[Trigger]:
         """The tests that send the player to review."""
@@ -104,10 +112,9 @@ class Judge:
             "Carrying the calibration from %s to %s at depth %d. The first time, that analyses %d positions.",
             *(fitted.engine, engine, search.depth, len(reference)),
         )
-        table = searched(reference, self.analyser, SCREEN)
-        if search != SCREEN:
-            table = searched(table.turns(), self.analyser, search)
-        if len(table) > len(reference) / 2:
+        turns = reference if search == SCREEN else self.searched(reference, SCREEN).turns()
+        table = searched(turns, self.analyser, search, stretch=0)
+        if len(table) > len(reference) / 4:
             adjustment = adjust(table, fitted.models, fitted.norms, fitted.anchor)
             if 0.4 < adjustment.stretch < 2.5:
                 return adjustment

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import BaseModel
 from scipy.optimize import minimize
+from scipy.special import log_ndtr, ndtri_exp
 
 from fairplay.context import FEATURES
 from fairplay.scores import Scored
@@ -13,6 +14,9 @@ from fairplay.table import Table
 from models.choices import Floats, Mask
 
 SET_SIZES = (3, 6, 12)
+# Some ratings are far off, so players' own biases have long tails: one player in twenty has 2.5 times the spread of
+# the rest. Together they have the variance that was fitted. The more games there are, the more this matters.
+_SHARES, _WIDTHS = np.array([0.95, 0.05]), np.array([0.89, 2.225])
 
 
 class Outcome(NamedTuple):
@@ -33,15 +37,22 @@ class Norm(BaseModel, frozen=True):
         if not (turns := int((scored.variance > 0).sum())):
             return None
         excess, variance, spread = self._sums(scored, context)
-        deviation = np.sqrt(self.dependence * variance + (self.personal * spread) ** 2)
-        z = _unskewed(excess / deviation, self.dependence**2 * scored.third_moment.sum() / deviation**3)
+        third_moment = self.dependence**2 * scored.third_moment.sum()
+        deviations = np.sqrt(self.dependence * variance + (_WIDTHS * self.personal * spread) ** 2)
+        z = _mixed(np.array([_unskewed(excess / each, third_moment / each**3) for each in deviations]))
         counted = len(context) if scored.observed[scored.variance == 0].any() else turns  # forced moves stay
-        return Outcome(float(z), counted, scored.observed.sum() / counted, (scored.observed.sum() - excess) / counted)
+        return Outcome(z, counted, scored.observed.sum() / counted, (scored.observed.sum() - excess) / counted)
 
     def _sums(self, scored: Scored, context: Floats) -> tuple[float, float, float]:
         deviation = np.sqrt(scored.variance)
         excess = scored.observed - scored.expected - deviation * (context @ self.bias)
         return excess.sum(), scored.variance.sum(), deviation.sum()
+
+
+def _mixed(scores: Floats) -> float:
+    """The one z with the same tail as these, which are for each of _SHARES of the players."""
+    side = 1 if scores[0] > 0 else -1
+    return float(-side * ndtri_exp(np.logaddexp.reduce(np.log(_SHARES) + log_ndtr(-side * scores))))
 
 
 def _unskewed(z: float, skewness: float) -> float:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from fairplay.analysis import SCREEN, Analyser
 from fairplay.context import FEATURES, context_of
-from fairplay.engine import DECIDED, EngineError, Search, Values
+from fairplay.engine import DECIDED, PLAINLY_DECIDED, EngineError, Search, Values
 from games.game import Side
 from models import regan
 from models.choices import Floats, Ints, Mask, Menus
@@ -103,15 +103,23 @@ def joined(tables: Iterable[Table]) -> Table:
     return Table(**{name: np.concatenate([each[name] for each in columns]) for name in columns[0]})
 
 
-def screened(sides: Sequence[Side], analyser: Analyser, predictor: "Predictor") -> tuple[Table, Counter[str]]:
+def screened(
+    sides: Sequence[Side], analyser: Analyser, predictor: "Predictor", stretch: float = 1
+) -> tuple[Table, Counter[str]]:
     """The turns that count at the screening search, and how many others were left out for each reason."""
     left_out: Counter[str] = Counter()
     turns = [turn for number, side in enumerate(sides) for turn in _turns(number, side, left_out)]
     values = analyser.values([turn.position for turn in turns], SCREEN)
-    kept = [(turn, each) for turn, each in zip(turns, values, strict=True) if _undecided(each)]
+    kept = [(turn, each) for turn, each in zip(turns, values, strict=True) if _undecided(each, stretch)]
     left_out[LOPSIDED] += len(turns) - len(kept)
     turns = as_played_by(sides, [turn for turn, _ in kept], predictor)
     return _table(turns, [each for _, each in kept]), +left_out
+
+
+def all_turns(sides: Sequence[Side], predictor: "Predictor") -> list[Turn]:
+    """The turns that count unless a search finds them decided."""
+    turns = [turn for number, side in enumerate(sides) for turn in _turns(number, side, Counter())]
+    return as_played_by(sides, turns, predictor)
 
 
 def as_played_by(sides: Sequence[Side], turns: Sequence[Turn], predictor: "Predictor") -> list[Turn]:
@@ -124,15 +132,17 @@ def as_played_by(sides: Sequence[Side], turns: Sequence[Turn], predictor: "Predi
     return [turn._replace(context=context[turn.game], human=each) for turn, each in zip(turns, odds, strict=True)]
 
 
-def searched(turns: Sequence[Turn], analyser: Analyser, search: Search) -> Table:
-    """Those of the turns that this search finds undecided."""
+def searched(turns: Sequence[Turn], analyser: Analyser, search: Search, stretch: float = 1) -> Table:
+    """Those of the turns that this search finds undecided; with a stretch of 0, all that it searches in full."""
     values = analyser.values([turn.position for turn in turns], search)
-    kept = [(turn, each) for turn, each in zip(turns, values, strict=True) if _undecided(each)]
+    kept = [(turn, each) for turn, each in zip(turns, values, strict=True) if _undecided(each, stretch)]
     return _table([turn for turn, _ in kept], [each for _, each in kept])
 
 
-def _undecided(values: Values) -> bool:
-    return abs(next(iter(values.values()))) <= DECIDED
+def _undecided(values: Values, stretch: float) -> bool:
+    """`stretch` brings the engine's pawns to the calibration's."""
+    best = abs(next(iter(values.values())))
+    return best * stretch <= DECIDED and best <= PLAINLY_DECIDED
 
 
 def _turns(number: int, side: Side, left_out: Counter[str]) -> Iterable[Turn]:

@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from fairplay.context import FEATURES
+from fairplay.engine import DECIDED
 from fairplay.ipr import fit_s_and_c
 from fairplay.norms import Norm
 from fairplay.scores import MoveModels, Scored, Test, choice_likelihood, score
@@ -51,9 +52,11 @@ def anchor_of(table: Table, models: MoveModels, norms: dict[Test, Norm]) -> Anch
 
 
 def adjust(table: Table, models: MoveModels, norms: dict[Test, Norm], anchor: Anchor) -> Adjustment:
-    """`table` is the reference positions under the other analysis."""
-    stretch = anchor.gap / _gap(table)
-    table = replace(table, pawns=table.pawns * stretch)
+    """`table` is the reference positions under the other analysis, decided ones included."""
+    stretch = 1.0
+    for _ in range(6):  # which positions count depends on the size of the pawn, and that is measured on them
+        stretch *= anchor.gap / _gap(_rescaled(table, stretch))
+    table = _rescaled(table, stretch)
     s_and_c = fit_s_and_c(table, models, 1)[0] - anchor.s_and_c
     regan, honest = np.array(models.regan_weights), np.array(models.honest_weights)
     regan[0] += s_and_c
@@ -89,6 +92,11 @@ def _taste(table: Table, models: MoveModels) -> Floats:
     likelihood, usual = choice_likelihood(table), table.context @ models.honest_weights
     start = np.zeros((1, usual.shape[1]))
     return np.asarray(fit_weights(lambda extra: likelihood(usual + extra), np.ones((len(table), 1)), start, 4)[0][0])
+
+
+def _rescaled(table: Table, stretch: float) -> Table:
+    scaled = replace(table, pawns=table.pawns * stretch)
+    return scaled.where(np.abs(scaled.pawns[table.menus.starts]) <= DECIDED / 100)
 
 
 def _gap(table: Table) -> float:

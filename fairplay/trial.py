@@ -11,7 +11,7 @@ import numpy as np
 from fairplay import identity
 from fairplay.judge import Judge, enough
 from fairplay.norms import game_sets
-from fairplay.table import Table, screened
+from fairplay.table import Table
 from games.game import Side
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ class Subject:
 
     @cached_property
     def table(self) -> Table:
-        return screened(self.sides[: self.analysed], self.judge.analyser, self.predictor)[0]
+        return self.judge.screened(self.sides[: self.analysed], self.predictor)[0]
 
     @cached_property
     def rating(self) -> float:

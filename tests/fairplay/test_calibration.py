@@ -7,6 +7,7 @@ import pytest
 from fairplay.analysis import SCREEN, Analyser
 from fairplay.calibrate import calibrate, players_of
 from fairplay.calibration import SHIPPED, USER_FILE, Calibration, CalibrationError, find_calibration
+from fairplay.engine import PLAINLY_DECIDED
 from fairplay.judge import Judge
 from fairplay.scores import score
 from fairplay.table import screened
@@ -77,18 +78,33 @@ def test_a_file_that_is_no_calibration_is_named(tmp_path, content):
         Calibration.load(path)
 
 
-def test_another_engines_scale_does_not_shift_the_scores(own, analyser, predictor, tmp_path):
+def test_another_engines_scale_does_not_shift_the_scores(own, analyser, predictor, tmp_path, monkeypatch):
     sides = sides_of(field(11), "P10")[:3]
     ours = Judge(own, analyser).read(screened(sides, analyser, predictor)[0], SCREEN)
+    # The glance's limit is in the engine's own pawns. In these few famous games it decides which sacrifices count.
+    monkeypatch.setattr("fairplay.engine.PLAINLY_DECIDED", 0.6 * PLAINLY_DECIDED)
+    monkeypatch.setattr("fairplay.table.PLAINLY_DECIDED", 0.6 * PLAINLY_DECIDED)
     with rescaled(tmp_path, 0.6) as other:
-        judge, table = Judge(own, other), screened(sides, other, predictor)[0]
-        table = table.where(np.isin(table.position, ours.table.position))
+        judge = Judge(own, other)
+        table = judge.screened(sides, predictor)[0]
         theirs = judge.read(table, SCREEN)
-    assert judge.adjustment(SCREEN).stretch == pytest.approx(1 / 0.6, rel=0.15)
+    assert len(table) == pytest.approx(len(ours.table), abs=1)
+    assert judge.adjustment(SCREEN).stretch == pytest.approx(1 / 0.6, rel=0.05)
     for test in ("likelihood", "scaled_loss"):
         assert theirs.z(test) == pytest.approx(ours.z(test), abs=0.3)
     uncarried = own.fitted.norms["scaled_loss"].judge(score(table, own.fitted.models)["scaled_loss"], table.context)
     assert uncarried.z > ours.z("scaled_loss") + 0.5
+
+
+def test_a_calibration_from_a_shallower_screening_is_carried_over(own, analyser, tmp_path):
+    with np.load(own.path) as file:
+        arrays = dict(file)
+    arrays["fitted"] = np.frombuffer(own.fitted.model_dump_json(exclude={"screening"}).encode(), np.uint8)
+    np.savez(tmp_path / "old.npz", **arrays)
+    old = Calibration.load(tmp_path / "old.npz")
+    assert old.fitted.screening.startswith("depth 6") and old.fitted.models == own.fitted.models
+    carried, fitted = (Judge(each, analyser).adjustment(SCREEN).norms["likelihood"] for each in (old, own))
+    assert carried.personal > fitted.personal == own.fitted.norms["likelihood"].personal
 
 
 def test_an_engine_that_is_too_different_is_refused(own, tmp_path):

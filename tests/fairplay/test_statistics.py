@@ -91,6 +91,16 @@ def test_a_norm_learns_bias_and_the_spread_between_players():
     assert (np.mean(scores), np.std(scores)) == pytest.approx((0, 1), abs=0.15)
 
 
+def test_a_few_ratings_that_are_far_off_do_not_fill_the_tail_of_long_samples():
+    chance, turns, players = np.random.default_rng(0), 1000, 10_000
+    biases = chance.normal(0, 0.05, players) * np.where(chance.random(players) < 0.05, 2.5, 1)
+    norm, context = Norm(dependence=1, personal=biases.std()), np.zeros((turns, len(FEATURES)))
+    means, zeros = biases + chance.normal(0, turns**-0.5, players), np.zeros(turns)
+    scores = [norm.judge(Scored(zeros + mean, zeros, zeros + 1, zeros), context).z for mean in np.sort(means)[-100:]]
+    assert (means / means.std() > 3).sum() > 35
+    assert 5 < (np.array(scores) > 3).sum() < 25
+
+
 def test_more_engine_moves_raise_the_score_and_the_ipr(table, judge):
     best = table.move[table.menus.starts].astype(str)
     tables = [planted(table, best, share, np.random.default_rng(0)) for share in (0, 0.5, 1)]
