@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import cycle, islice
 
@@ -20,6 +20,7 @@ from store.keys import game_key
 
 GROUP = 100  # boards that move together at the top rate
 TICK_SECONDS = 0.004
+WATCHED_EVERY = 25  # moves, at most, while latency is measured
 
 _ALL_STORED = """
 for i = #ARGV, 1, -1 do
@@ -57,9 +58,10 @@ class Driver:
     async def top_rate(self, seconds: float) -> tuple[float, int]:
         """Moves a second and in all, when each board moves once its last move is stored, so that none is skipped."""
         start, moves = time.perf_counter(), 0
+        pause = min(len(self._tables) / 40_000, 0.025)  # asking takes CPU time; a long queue cannot run dry meanwhile
         for group in cycle(self._groups()):
             keys = [game_key(table.game.id) for table in group]
-            await self._rig.until(partial(run_script, self._redis, _ALL_STORED, *keys), every=0.005)
+            await self._rig.until(partial(run_script, self._redis, _ALL_STORED, *keys), every=pause)
             if moves and time.perf_counter() - start > seconds:
                 break
             await self._submit([table.advance() for table in group], time.perf_counter())
@@ -70,7 +72,7 @@ class Driver:
     async def latencies(self, rate: float, seconds: float) -> list[float]:
         """Seconds from each move of a watched game being due to its overlay arriving, at a steady rate."""
         self._latencies.clear()
-        boards = cycle(self._tables)
+        boards = self._in_turn()
         start = time.perf_counter()
         sent = 0
         # The schedule is fixed: where the driver itself is held up, the delay counts against the pipeline.
@@ -82,6 +84,15 @@ class Driver:
             sent += due
         await self._drained()
         return self._latencies
+
+    def _in_turn(self) -> Iterator[Table]:
+        """Among very many boards, the watched ones move more often than the rest, or a p99 would rest on a few."""
+        watched = [table for table in self._tables if table.game.id in self._unseen]
+        others = [table for table in self._tables if table.game.id not in self._unseen]
+        between, rest = min(len(self._tables) // len(watched), WATCHED_EVERY) - 1, cycle(others)
+        for table in cycle(watched):
+            yield table
+            yield from islice(rest, between)
 
     def _groups(self) -> list[Sequence[Table]]:
         return [self._tables[start : start + GROUP] for start in range(0, len(self._tables), GROUP)]
