@@ -96,6 +96,8 @@ class Positions:
 
 
 def _padded(array: Array, step: int) -> Array:
+    """A large batch takes coarser steps, so that few shapes ever need kernels. They waste a sixteenth at most."""
+    step = max(step, 1 << max(len(array).bit_length() - 5, 0))
     missing = -len(array) % step if len(array) else step
     return np.concatenate([array, np.zeros((missing, *array.shape[1:]), array.dtype)]) if missing else array
 

@@ -1,5 +1,7 @@
 """The `plyprint` command. Commands import what is heavy inside their functions, so that `--help` is instant."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -55,6 +57,9 @@ app.command(rich_help_panel=_MODELS)(bench.bench)
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's products are small, and its idle threads spin
+    # PyTorch brings millions of objects. Walking them while it loads, and again at the exit, takes about a second.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except (ValueError, OSError, ExceptionGroup) as error:

@@ -24,7 +24,6 @@ def run(service: Coroutine[Any, Any, object], *, own_metrics: bool = False) -> N
         start_http_server(settings.metrics_port, settings.metrics_host)
     # A full collection walks every object of every library, and holds up all overlays meanwhile.
     gc.freeze()
-    gc.set_threshold(20_000)
     asyncio.run(_until_signal(service))
 
 
