@@ -12,7 +12,7 @@ Trigger = Literal["likelihood", "regan", "same_player", "think_time"]
 LEAST_GAMES, LEAST_POSITIONS = 3, 60
 # The share of honest players sent to review, by their number of games: as measured in docs/fair-play-figures.md,
 # but never less than the 0.5% that the thresholds aim at.
-CHANCE_RATES = {4: 0.005, 9: 0.007, 27: 0.014}
+CHANCE_RATES = {9: 0.005, 27: 0.014}
 HIGHER_BY = 200
 
 
