@@ -108,7 +108,7 @@ def screened(
 ) -> tuple[Table, Counter[str]]:
     """The turns that count at the screening search, and how many others were left out for each reason."""
     left_out: Counter[str] = Counter()
-    turns = [turn for number, side in enumerate(sides) for turn in _turns(number, side, left_out)]
+    turns = _turns_of(sides, left_out)
     values = analyser.values([turn.position for turn in turns], SCREEN)
     kept = [(turn, each) for turn, each in zip(turns, values, strict=True) if _undecided(each, stretch)]
     left_out[LOPSIDED] += len(turns) - len(kept)
@@ -118,8 +118,7 @@ def screened(
 
 def all_turns(sides: Sequence[Side], predictor: "Predictor") -> list[Turn]:
     """The turns that count unless a search finds them decided."""
-    turns = [turn for number, side in enumerate(sides) for turn in _turns(number, side, Counter())]
-    return as_played_by(sides, turns, predictor)
+    return as_played_by(sides, _turns_of(sides, Counter()), predictor)
 
 
 def as_played_by(sides: Sequence[Side], turns: Sequence[Turn], predictor: "Predictor") -> list[Turn]:
@@ -143,6 +142,10 @@ def _undecided(values: Values, stretch: float) -> bool:
     """`stretch` brings the engine's pawns to the calibration's."""
     best = abs(next(iter(values.values())))
     return best * stretch <= DECIDED and best <= PLAINLY_DECIDED
+
+
+def _turns_of(sides: Sequence[Side], left_out: Counter[str]) -> list[Turn]:
+    return [turn for number, side in enumerate(sides) for turn in _turns(number, side, left_out)]
 
 
 def _turns(number: int, side: Side, left_out: Counter[str]) -> Iterable[Turn]:

@@ -7,6 +7,8 @@ from scipy import linalg, sparse
 
 from models.table import Array
 
+_MOST_AXES = 160
+
 
 class Centroids(NamedTuple):
     means: Array
@@ -26,7 +28,7 @@ class Plda(NamedTuple):
     between: Array  # and players differ by this much
 
     @classmethod
-    def fit(cls, vectors: Array, owners: Array, shrink: float = 0.02, most_axes: int = 160) -> "Plda":
+    def fit(cls, vectors: Array, owners: Array, shrink: float = 0.02) -> "Plda":
         known, size = vectors.any(1), vectors.shape[1]
         if not known.any():
             return cls(np.zeros(size), np.zeros((size, 0)), np.zeros(0))  # it never gives evidence
@@ -36,7 +38,7 @@ class Plda(NamedTuple):
         within = (gaps.T @ gaps).astype(float) / max(1, len(vectors) - len(means))
         between = (means - centre).T @ (means - centre) / len(means) - within * np.mean(1 / counts)
         within += shrink * (np.diag(within).mean() + 1e-9) * np.eye(len(within))
-        spread, axes = linalg.eigh(between, within, subset_by_index=(max(0, size - most_axes), size - 1))
+        spread, axes = linalg.eigh(between, within, subset_by_index=(max(0, size - _MOST_AXES), size - 1))
         return cls(centre, axes, spread.clip(1e-3))
 
     def evidence(self, queries: Centroids, candidates: Centroids) -> Array:
