@@ -1,12 +1,14 @@
 """From one MoveNet pass to the odds at every rating, and to what each move would add to its player's tally."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from insight.habits import HABITS
 from insight.tally import LEVELS
 from models.compiled.facts import NAMES
+from models.compiled.odds import expected
 from models.move_net import Context
 from models.outlook import Outlook
 from models.table import SITES, Array
@@ -22,36 +24,31 @@ class Appraisal:
     offsets: Array
     odds: Array  # [rows, 1 + LEVELS]
     shows: Array  # [rows, HABITS]: 1 where the move shows the habit
-    rates: Array  # [positions, 1 + LEVELS, HABITS]: the chance of a move that shows it
 
     @classmethod
     def of(cls, outlook: Outlook, context: Context) -> "Appraisal":
-        positions, legal = outlook.positions, outlook.legal.cpu().numpy()
-        odds = outlook.log_odds(_at_every_level(context)).exp().cpu().numpy()
-        columns: dict[str, Array] = {}
+        positions = outlook.positions
+        fact = cache(lambda name: positions.facts[:, _COLUMN[name]].copy())
+        shows = np.array([habit.counts(fact) for habit in HABITS], np.float32).T.copy()
+        return cls(positions.offsets, np.exp(outlook.log_odds(_at_every_level(context))), shows)
 
-        def fact(name: str) -> Array:
-            if name not in columns:
-                columns[name] = positions.facts[:, _COLUMN[name]].copy()
-            return columns[name]
+    def own_rates(self) -> Array:
+        """[positions, HABITS]: the chance of a move that shows the habit, at the mover's rating."""
+        return expected(self.odds[:, :1].copy(), self.shows, self.offsets)[:, 0]
 
-        shows = np.stack([habit.counts(fact) for habit in HABITS], 1, dtype=np.float32)
-        laid_out = np.zeros((*legal.shape, len(HABITS)), np.float32)
-        laid_out[legal] = shows
-        return cls(positions.offsets, odds.swapaxes(1, 2)[legal], shows, odds @ laid_out)
+    def level_rates(self) -> Array:
+        """[positions, LEVELS, HABITS]"""
+        return expected(self.odds, self.shows, self.offsets)[:, 1:]
 
 
 def tallies(odds: Array, shows: Array, rates: Array) -> Array:
     """[moves, TALLY], from the odds and habits of moves played and their positions' rates at the mover's rating."""
-    return np.concatenate([np.log(odds[:, 1:].clip(1e-9)), shows, rates, (rates * (1 - rates)).clip(0)], 1)
+    return np.concatenate([np.log(np.maximum(odds[:, 1:], 1e-9)), shows, rates, np.maximum(rates * (1 - rates), 0)], 1)
 
 
 def _at_every_level(context: Context) -> Context:
     """The mover as they are, then two players of each level. Over-the-board games are read on Lichess's scale."""
-    own = context.column()
-    levels = np.broadcast_to(np.array(LEVELS, np.float32), (len(own.site), len(LEVELS)))
-    scale = np.where(own.site == _OTB, _LICHESS, own.site).repeat(len(LEVELS), 1)
-    rating, opponent, site = (
-        np.hstack(pair) for pair in ((own.rating, levels), (own.opponent, levels), (own.site, scale))
-    )
-    return Context(rating, opponent, own.duration, own.clock, site)
+    every = Context(*np.array(context, np.float32)[..., None].repeat(1 + len(LEVELS), 2))
+    every.rating[:, 1:] = every.opponent[:, 1:] = LEVELS
+    every.site[context.site == _OTB, 1:] = _LICHESS
+    return every

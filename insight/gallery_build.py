@@ -124,8 +124,7 @@ def side_tallies(corpus: Corpus, players: Cohort, until: int | None = None) -> A
     sums = np.zeros((len(players.sides), TALLY))
     for reading in corpus.predictor.read_table(players.table, players.sides // 2, players.sides % 2, until=until):
         appraisal, moves = Appraisal.of(reading.outlook, reading.context), reading.moves
-        played = appraisal.offsets[:-1] + reading.slots
-        each = tallies(appraisal.odds[played], appraisal.shows[played], appraisal.rates[:, 0])
+        each = tallies(appraisal.odds[reading.rows], appraisal.shows[reading.rows], appraisal.own_rates())
         sums[moves.sides] = np.add.reduceat(each, np.cumsum(moves.counts) - moves.counts)
         corpus.progress("weighing moves", int(moves.sides[-1]) + 1, len(sums))
     return sums

@@ -10,12 +10,12 @@ import torch
 from torch import Tensor
 
 from games.game import Game
-from insight.appraisal import Appraisal, tallies
+from insight.appraisal import Appraisal
 from insight.gallery import Gallery
 from insight.records import NOBODY, Mover, Prospects, pack
-from insight.tally import TALLY
+from insight.waiting import Played, Waiting
 from models.move_net import Context
-from models.outlook import Outlook, tokens
+from models.outlook import Outlook
 from models.predictor import Predictor
 from models.style_net import StyleCache
 from models.table import Array, GameTable, IllegalGame, ranges
@@ -28,22 +28,6 @@ class Advance(NamedTuple):
 
     first: int
     records: list[bytes]
-
-
-class _Waiting(NamedTuple):
-    """A position's pass, kept until its move is known."""
-
-    codes: Array
-    odds: Array
-    shows: Array
-    rates: Array
-    rows: Tensor
-    expected: Tensor
-
-    def own(self) -> "_Waiting":
-        """A copy that does not keep its whole batch alive."""
-        arrays = self.codes.copy(), self.odds.copy(), self.shows.astype(bool), self.rates.copy()
-        return _Waiting(*arrays, self.rows.clone(), self.expected.clone())
 
 
 class _Seen(NamedTuple):
@@ -66,9 +50,9 @@ class _Seen(NamedTuple):
 @dataclass(slots=True)
 class _State:
     slots: tuple[int, int]
-    tallies: Array = field(default_factory=lambda: np.zeros((2, TALLY)))
+    tallies: list[Array] = field(default_factory=lambda: [NOBODY.tally] * 2)
     seen: _Seen | None = None
-    waiting: _Waiting | None = None
+    waiting: Waiting | None = None
     records: int = 0
 
 
@@ -127,55 +111,46 @@ class LiveEngine:
         """The records of positions that come in their games' order."""
         outlook = Outlook.at(self._predictor.moves, self._predictor.runner, table, games, plies)
         appraisal = Appraisal.of(outlook, Context.at(table, games, plies))
-        rows, expected = outlook.choices()
-        codes, offsets = outlook.positions.codes, outlook.positions.offsets.tolist()
-        left: list[_Waiting] = []
-        prospects: list[Prospects] = []
-        for i, (state, laid_out, mean) in enumerate(zip(states, rows.unbind(), expected.unbind(), strict=True)):
-            own = slice(offsets[i], offsets[i + 1])
-            odds = appraisal.odds[own]
-            now = _Waiting(codes[own], odds, appraisal.shows[own], appraisal.rates[i, 0], laid_out[: len(odds)], mean)
+        left: list[Waiting] = []
+        for state, now in zip(states, Waiting.each(outlook, appraisal), strict=True):
             if state.waiting:
                 left.append(state.waiting)
-            state.waiting = now if i + 1 < len(states) and states[i + 1] is state else now.own()
-            prospects.append(Prospects(now.codes, odds[:, 0], odds[:, 2:-1]))
-        moved = np.flatnonzero(plies)
+            state.waiting = now
         movers = [NOBODY] * len(states)
         if left:
-            found = self._movers(table, games[moved], plies[moved] - 1, [states[i] for i in moved], left)
+            moved = plies.nonzero()[0]
+            found = self._movers(table, games[moved], plies[moved] - 1, [states[i] for i in moved.tolist()], left)
             for i, mover in zip(moved.tolist(), found, strict=True):
                 movers[i] = mover
-        return list(map(pack, movers, prospects))
+        prospects = Prospects(outlook.positions.codes, appraisal.odds[:, 0], appraisal.odds[:, 2:-1])
+        return pack(movers, prospects, appraisal.offsets.tolist())
 
     def _movers(
-        self, table: GameTable, games: Array, plies: Array, states: list[_State], left: list[_Waiting]
+        self, table: GameTable, games: Array, plies: Array, states: list[_State], left: list[Waiting]
     ) -> list[Mover]:
         """Each player as they stand after these moves, played in the positions `left`."""
-        moves, colours = table.played(games, plies).tolist(), (plies % 2).tolist()
-        chosen = [(before, before.codes.tolist().index(move)) for before, move in zip(left, moves, strict=True)]
-        odds = np.array([before.odds[slot] for before, slot in chosen])
-        shows = np.array([before.shows[slot] for before, slot in chosen], np.float32)
-        added = tallies(odds, shows, np.array([before.rates for before in left]))
-        played = torch.stack([before.rows[slot] for before, slot in chosen])
-        slots = [state.slots[colour] for state, colour in zip(states, colours, strict=True)]
-        vectors = self._embed(tokens(played, torch.stack([before.expected for before in left])), plies // 2, slots)
-        masters, similarities = self._gallery.nearest(vectors)
-        rated = ~np.isnan(table.info["rating"][games, plies % 2])
+        played, colours = Played.of(left, table.played(games, plies).tolist()), plies % 2
+        slots = [state.slots[colour] for state, colour in zip(states, colours.tolist(), strict=True)]
+        masters, similarities = self._gallery.nearest(self._embed(played.tokens, plies // 2, slots))
+        rated = (~np.isnan(table.info["rating"][games, colours])).tolist()
         movers = []
-        for i, (state, ply, p) in enumerate(zip(states, plies.tolist(), odds[:, 0].tolist(), strict=True)):
-            tally = state.tallies[ply % 2] = state.tallies[ply % 2] + added[i]
-            rank = 1 + int(np.count_nonzero(left[i].odds[:, 0] > p))
-            movers.append(Mover(ply // 2 + 1, rated[i], rank, p, tally, masters[i], similarities[i]))
+        for i, (state, ply) in enumerate(zip(states, plies.tolist(), strict=True)):
+            tally = state.tallies[ply % 2] = state.tallies[ply % 2] + played.tallies[i]
+            mover = Mover(ply // 2 + 1, rated[i], played.ranks[i], played.odds[i], tally, masters[i], similarities[i])
+            movers.append(mover)
         return movers
 
     def _embed(self, moves: Tensor, numbers: Array, slots: list[int]) -> Array:
         """A player with several new moves takes several rounds; everyone else shares the first."""
+        style, device = self._predictor.style, self._predictor.device
+        if len(set(slots)) == len(slots):
+            number, where = torch.from_numpy(np.array([numbers, slots])).to(device)
+            return style.step(moves, number, self._cache, where).cpu().numpy()
         taken: Counter[int] = Counter()
         rounds = np.empty(len(slots), np.int64)
         for i, slot in enumerate(slots):
             rounds[i] = taken[slot]
             taken[slot] += 1
-        style, device = self._predictor.style, self._predictor.device
         vectors = moves.new_empty(len(slots), style.shape.size)
         columns = np.stack([np.arange(len(slots)), numbers, slots])
         for turn in range(rounds.max() + 1):

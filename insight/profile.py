@@ -49,14 +49,13 @@ class _Sums:
 
     def add(self, predictor: Predictor, reading: Reading) -> None:
         appraisal = Appraisal.of(reading.outlook, reading.context)
-        played = appraisal.offsets[:-1] + reading.slots
-        odds, shows, rates = appraisal.odds[played], appraisal.shows[played], appraisal.rates[:, 0]
+        odds, shows, rates = appraisal.odds[reading.rows], appraisal.shows[reading.rows], appraisal.own_rates()
         self.vector += weight_of(reading.moves.counts) @ predictor.embed(reading)
         self.tally += tallies(odds, shows, rates).sum(0)
-        self.rates += appraisal.rates[:, 1:].sum(0)
+        self.rates += appraisal.level_rates().sum(0)
         if self.moves < MOST_MOVES:
             self.choices.append(reading.choices())
-        self.moves += len(played)
+        self.moves += len(odds)
         # A move that nobody would play is more often a slip than a habit.
         games, plies = reading.moves.games, reading.moves.plies
         gaps = (shows - rates) * ((odds[:, 0] > 0.03) & (plies >= _FIRST_EXAMPLE_PLY))[:, None]

@@ -1,6 +1,8 @@
 """The numbers kept for each ply of a live game: small, quick to write, and put into words only when someone looks."""
 
 import struct
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,16 +37,24 @@ class Prospects(NamedTuple):
     by_rating: Array  # [moves, RATINGS]
 
 
-def pack(mover: Mover, prospects: Prospects) -> bytes:
-    return b"".join(
-        (
-            _HEAD.pack(len(prospects.codes), mover.moves, mover.rated, mover.rank, mover.p),
-            np.concatenate((mover.tally, mover.similarities, prospects.odds), dtype="<f4").tobytes(),
-            prospects.codes.astype("<u2", copy=False).tobytes(),
-            (prospects.by_rating * _STEPS + 0.5).astype("<u2").tobytes(),
-            "\0".join(mover.masters).encode(),
+def pack(movers: Sequence[Mover], prospects: Prospects, offsets: Sequence[int]) -> list[bytes]:
+    """A record for each mover, with the rows `offsets[i]:offsets[i + 1]` of the prospects."""
+    by_rating = (prospects.by_rating * _STEPS + 0.5).astype("<u2", "C")
+    odds, codes = prospects.odds.astype("<f4"), prospects.codes.astype("<u2")
+    return [
+        b"".join(
+            (
+                _HEAD.pack(end - start, mover.moves, mover.rated, mover.rank, mover.p),
+                mover.tally.astype("<f4").tobytes(),
+                mover.similarities.astype("<f4").tobytes(),
+                odds[start:end].tobytes(),
+                codes[start:end].tobytes(),
+                by_rating[start:end].tobytes(),
+                "\0".join(mover.masters).encode(),
+            )
         )
-    )
+        for mover, (start, end) in zip(movers, pairwise(offsets), strict=True)
+    ]
 
 
 def unpack(record: bytes) -> tuple[Mover, Prospects]:

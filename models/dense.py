@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-_LEAST_WORK = 6_000_000  # multiplications; below this, handing the tensor over costs more than it saves
+_LEAST_WORK = 20_000_000  # multiplications; below this, handing the tensor over costs more than it saves
 _ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability().startswith("AVX")
 
 

@@ -8,13 +8,11 @@ import torch
 from pydantic import BaseModel
 from torch import Tensor, nn
 
+from models.compiled.context import CONTEXT, context_features
 from models.compiled.encode import BOARD_PLANES, FLAGS, PLANES, encode
 from models.compiled.facts import FACTS
 from models.dense import Dense
 from models.table import SITES, Array, GameTable, grid
-
-_KNOTS = np.arange(600, 3001, 200, dtype=np.float32)
-CONTEXT = 2 * len(_KNOTS) + 9
 
 
 class MoveShape(BaseModel, frozen=True):
@@ -50,12 +48,9 @@ class Context(NamedTuple):
 
     def features(self) -> Tensor:
         """[..., CONTEXT], for fields that broadcast together."""
-        rating, opponent, duration, clock, site = np.broadcast_arrays(*self)
-        tents = [(1 - abs(r.clip(600, 3000)[..., None] - _KNOTS) / 200).clip(0) for r in (rating, opponent)]
-        times = np.log(duration.clip(15, 7200)) - 5.7, np.log1p(clock.clip(0, 7200)) - 4.5, np.exp(-clock / 15)
-        unknown = (np.isnan(field) for field in (duration, clock, rating, opponent))
-        scalars = np.stack([*times, *unknown, site == SITES.index("otb"), site == SITES.index("chess.com")], -1)
-        return torch.from_numpy(np.concatenate([*tents, scalars], -1, dtype=np.float32)).nan_to_num_(0.0)
+        fields = np.array(np.broadcast_arrays(*self), np.float32)
+        features = context_features(fields.reshape(len(self), -1), SITES.index("otb"), SITES.index("chess.com"))
+        return torch.from_numpy(features.reshape(*fields.shape[1:], CONTEXT))
 
 
 @dataclass(frozen=True)
@@ -78,10 +73,9 @@ class Positions:
     def __len__(self) -> int:
         return len(self.planes)
 
-    def slots_of(self, moves: Array) -> Array:
-        """Where one legal move in each position stands among that position's moves."""
-        slots: Array = np.flatnonzero(self.codes == moves[self.owner]) - self.offsets[:-1]
-        return slots
+    def rows_of(self, moves: Array) -> Array:
+        """The row of one legal move in each position."""
+        return np.flatnonzero(self.codes == moves[self.owner])
 
     def inputs(self, device: torch.device, steps: tuple[int, int] = (1, 1)) -> list[Tensor]:
         """MoveNet's arguments, with positions and rows padded to multiples of `steps`."""
@@ -152,8 +146,3 @@ class MoveNet(nn.Module):
         x.add_(self.source.to(x.dtype).index_select(0, source)).add_(self.target.to(x.dtype).index_select(0, target))
         x.addcmul_(scale.index_select(0, owner), self.meet.to(x.dtype).index_select(0, target))
         return torch.relu_(self.mix(self.deep(x.relu_())))
-
-
-def log_odds(vectors: Tensor, tastes: Tensor, legal: Tensor) -> Tensor:
-    """[positions, tastes, moves] from vectors [positions, moves, width] and tastes [positions, tastes, width]."""
-    return (tastes @ vectors.mT).masked_fill(~legal[:, None], -1e4).log_softmax(2)

@@ -1,63 +1,80 @@
 """One MoveNet pass over some positions, and all that is read from it: odds at any taste, and style tokens."""
 
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from models.compiled.facts import FACTS
+from models.compiled.odds import expected, log_odds, openness
 from models.devices import Runner
-from models.move_net import Context, MoveNet, Positions, log_odds
+from models.move_net import Context, MoveNet, Positions
 from models.table import Array, GameTable
 
 LOG_P = -4  # the column of a token that holds the move's log odds
-_ANYBODY = Context.anybody().features()
 
 
 def token_size(width: int) -> int:
     return 2 * width + FACTS + 4
 
 
+class Anybody(NamedTuple):
+    """The odds for a player of whom nothing is known, so that style depends on moves alone."""
+
+    log_p: Array  # [rows]
+    expected: Array  # [positions, width + FACTS + 3]: the mean vector and facts, and how open the choice is
+
+
 @dataclass(frozen=True)
 class Outlook:
     net: MoveNet
     positions: Positions
-    vectors: Tensor  # [positions, most moves, width]
-    facts: Tensor  # [positions, most moves, FACTS]
-    legal: Tensor  # [positions, most moves]
+    vectors: Tensor  # [rows, width], on the network's device
 
     @classmethod
     def at(cls, net: MoveNet, runner: Runner, table: GameTable, games: Array, plies: Array) -> "Outlook":
         positions = Positions.at(table, games, plies)
-        inputs = positions.inputs(runner.device, runner.steps)
         with runner.precision():
-            vectors = net(*inputs)
-        rows, legal = positions.grid(runner.device)
-        vectors, facts = (x.index_select(0, rows.flatten()).unflatten(0, rows.shape) for x in (vectors, inputs[3]))
-        return cls(net, positions, vectors.float(), facts, legal)
+            vectors = net(*positions.inputs(runner.device, runner.steps))
+        return cls(net, positions, vectors[: len(positions.codes)].float())
 
-    def log_odds(self, context: Context, personal: Tensor | float = 0.0) -> Tensor:
-        """[positions, tastes, most moves], from a context of shape [positions, tastes]."""
-        return log_odds(self.vectors, self.net.taste(context.features().to(self.legal.device)) + personal, self.legal)
+    def log_odds(self, context: Context, personal: Array | float = 0.0) -> Array:
+        """[rows, tastes], from a context of shape [positions, tastes]."""
+        return log_odds(self._on_host, _tastes(self.net, context) + personal, self.positions.offsets)
 
-    def choices(self) -> tuple[Tensor, Tensor]:
-        """What `tokens` needs: a row for each legal move, and each position's expectation of that row.
+    @cached_property
+    def anybody(self) -> Anybody:
+        offsets = self.positions.offsets
+        logs = log_odds(self._on_host, _anybodys_taste(self.net).repeat(len(self.positions), 0), offsets)
+        means = (expected(np.exp(logs), values, offsets)[:, 0] for values in (self._on_host, self.positions.facts))
+        return Anybody(logs.ravel(), np.concatenate([*means, openness(logs.ravel(), offsets)], 1))
 
-        The expectation is anybody's, so that style depends on moves alone.
-        """
-        taste = self.net.taste(_ANYBODY.to(self.legal.device)).expand(len(self.legal), 1, -1)
-        logs = log_odds(self.vectors, taste, self.legal)
-        rows, p = torch.cat([self.vectors, self.facts, logs.mT], 2), logs.exp()
-        return rows, torch.cat([(p @ rows)[:, 0], p.amax(2), self.legal.sum(1, keepdim=True).log1p()], 1)
-
-    def tokens(self, slots: Array) -> Tensor:
+    def tokens(self, rows: Array) -> Tensor:
         """The token of one move in each position."""
-        rows, expected = self.choices()
-        return tokens(rows[torch.arange(len(slots)), torch.from_numpy(slots)], expected)
+        vectors = self.vectors[torch.from_numpy(rows)]
+        return tokens(vectors, self.positions.facts[rows], self.anybody.log_p[rows], self.anybody.expected)
+
+    @cached_property
+    def _on_host(self) -> Array:
+        return self.vectors.cpu().numpy()
 
 
-def tokens(played: Tensor, expected: Tensor) -> Tensor:
+def tokens(vectors: Tensor, facts: Array, log_p: Array, expected: Array) -> Tensor:
     """What was played, and how it differs from what anybody would have played: the choice without the position."""
-    log_p, mean_log_p = played[:, -1:], expected[:, -3:-2]
-    vector, residual = played[:, : -1 - FACTS], played[:, :-1] - expected[:, :-3]
-    return torch.cat([vector, residual, log_p.clamp(min=-12), -mean_log_p, expected[:, -2:]], 1)
+    width = vectors.shape[1]
+    parts = expected[:, :width], facts - expected[:, width:-3], np.maximum(log_p, -12)[:, None], expected[:, -3:]
+    rest = torch.from_numpy(np.concatenate(parts, 1)).to(vectors.device)
+    return torch.cat([vectors, vectors - rest[:, :width], rest[:, width:]], 1)
+
+
+def _tastes(net: MoveNet, context: Context) -> Array:
+    tastes: Array = net.taste(context.features().to(net.taste_prior.device)).cpu().numpy()
+    return tastes
+
+
+@lru_cache(1)
+def _anybodys_taste(net: MoveNet) -> Array:
+    return _tastes(net, Context.anybody().column())

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -54,12 +55,12 @@ class Reading:
     table: GameTable
     moves: SideMoves
     outlook: Outlook
-    slots: Array  # of the moves played
+    rows: Array  # of the moves played
 
     @classmethod
     def of(cls, net: MoveNet, runner: Runner, table: GameTable, moves: SideMoves) -> "Reading":
         outlook = Outlook.at(net, runner, table, moves.games, moves.plies)
-        return cls(table, moves, outlook, outlook.positions.slots_of(table.played(moves.games, moves.plies)))
+        return cls(table, moves, outlook, outlook.positions.rows_of(table.played(moves.games, moves.plies)))
 
     @property
     def context(self) -> Context:
@@ -67,17 +68,17 @@ class Reading:
 
     @cached_property
     def tokens(self) -> Tensor:
-        return self.outlook.tokens(self.slots)
+        return self.outlook.tokens(self.rows)
 
     @cached_property
     def by_game(self) -> tuple[Tensor, Tensor, Tensor]:
         """StyleNet's arguments."""
-        device = self.outlook.legal.device
+        device = self.tokens.device
         rows, real = (torch.from_numpy(array).to(device) for array in self.moves.grid())
         return self.tokens[rows], torch.from_numpy(self.moves.plies // 2).to(device)[rows], real
 
     def choices(self) -> Choices:
-        return Choices.of(self.outlook, self.context, self.slots, self.moves.plies)
+        return Choices.of(self.outlook, self.context, self.rows, self.moves.plies)
 
 
 @dataclass(frozen=True)
@@ -144,11 +145,11 @@ class Predictor:
         return vectors
 
     def _odds(self, table: GameTable, games: Array, plies: Array, taste: Array | None) -> Iterator[dict[str, float]]:
-        personal: Tensor | float = 0.0 if taste is None else torch.tensor(taste, dtype=torch.float32).to(self.device)
+        personal = 0.0 if taste is None else taste.astype(np.float32)
         for first in range(0, len(games), self.runner.batch):
             at = games[first : first + self.runner.batch], plies[first : first + self.runner.batch]
             outlook = Outlook.at(self.moves, self.runner, table, *at)
-            odds = outlook.log_odds(Context.at(table, *at).column(), personal)[:, 0].exp().tolist()
-            moves, offsets = [UCI[code] for code in outlook.positions.codes.tolist()], outlook.positions.offsets
-            for i, row in enumerate(odds):
-                yield dict(zip(moves[offsets[i] : offsets[i + 1]], row, strict=False))
+            odds = np.exp(outlook.log_odds(Context.at(table, *at).column(), personal)[:, 0]).tolist()
+            moves = [UCI[code] for code in outlook.positions.codes.tolist()]
+            for start, end in pairwise(outlook.positions.offsets.tolist()):
+                yield dict(zip(moves[start:end], odds[start:end], strict=True))

@@ -32,8 +32,8 @@ class Block(nn.Module):
         return heads
 
     def forward(self, x: Tensor, queries: Tensor, memory: Tensor, visible: Tensor) -> Tensor:
-        weights = (queries @ memory[:, 0].mT * HEAD**-0.5).masked_fill(~visible, -torch.inf).softmax(3)
-        x = x + self.out((weights @ memory[:, 1]).transpose(1, 2).flatten(2))
+        recalled = functional.scaled_dot_product_attention(queries, *memory.unbind(1), visible)
+        x = x + self.out(recalled.transpose(1, 2).flatten(2))
         return torch.add(x, self.down(self.up(self.norm2(x)).relu_()))
 
 

@@ -26,11 +26,12 @@ class Choices(NamedTuple):
     weights: Tensor
 
     @classmethod
-    def of(cls, outlook: Outlook, context: Context, slots: Array, plies: Array) -> "Choices":
-        device = outlook.legal.device
+    def of(cls, outlook: Outlook, context: Context, rows: Array, plies: Array) -> "Choices":
+        device = outlook.vectors.device
+        grid, legal = outlook.positions.grid(device)
+        logs = torch.from_numpy(outlook.log_odds(context.column())[:, 0]).to(device)[grid].masked_fill(~legal, -1e4)
         weights = torch.where(torch.from_numpy(plies < _OPENING_PLIES), _OPENING_WEIGHT, 1.0).to(device)
-        played = outlook.vectors[torch.arange(len(slots)), torch.from_numpy(slots)]
-        return cls(outlook.vectors, outlook.log_odds(context.column())[:, 0], played, weights)
+        return cls(outlook.vectors[grid], logs, outlook.vectors[torch.from_numpy(rows)], weights)
 
 
 def slope_and_curvature(choices: Sequence[Choices], taste: Tensor) -> tuple[Tensor, Tensor]:

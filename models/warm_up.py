@@ -6,7 +6,9 @@ from functools import cache
 import numpy as np
 
 from models.compiled import CACHE
+from models.compiled.context import context_features
 from models.compiled.encode import encode
+from models.compiled.odds import expected, log_odds, openness
 from models.compiled.rules import START, boards_at, first_illegal
 
 
@@ -17,4 +19,8 @@ def warm_up() -> None:
     moves, zero = np.zeros(0, np.uint16), np.zeros(1, np.int64)
     first_illegal(START, moves, np.zeros(2, np.int64), zero)
     boards_at(START, moves, zero, zero)
+    ones, offsets = np.ones((5, 1), np.float32), np.array([0, 5])
+    context_features(ones, 0, 0)
+    expected(log_odds(ones, ones[:1, None], offsets), ones, offsets)
+    openness(ones.ravel(), offsets)
     encode(START, moves, zero, zero)

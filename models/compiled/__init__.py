@@ -32,3 +32,8 @@ def inlined(function: Function) -> Function:
 def entry(function: Function) -> Function:
     """For code that Python calls. It is compiled once on each machine."""
     return cast(Function, numba.njit(function, cache=True, nogil=True, error_model="numpy"))
+
+
+def summing(function: Function) -> Function:
+    """As `entry`, for long sums: their terms may be added in any order, and so several at a time."""
+    return cast(Function, numba.njit(function, cache=True, nogil=True, error_model="numpy", fastmath={"reassoc"}))

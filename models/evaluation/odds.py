@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-import torch
 
 from models.corpus import Corpus
 from models.evaluation.figures import Figure, mean_of
@@ -54,17 +53,16 @@ def taste_figures(corpus: Corpus, games: int = 20) -> Iterator[Figure]:
 def _score(corpus: Corpus, games: Array, plies: Array, taste: Array | None) -> Array:
     """[3, moves, 2]: hits, log-losses and top odds, each without and with the taste."""
     predictor, table, found = corpus.predictor, corpus.test.table, [np.zeros((3, 0, 2))]
-    personal = torch.zeros(2, predictor.moves.shape.width, device=predictor.device)
+    personal = np.zeros((2, predictor.moves.shape.width), np.float32)
     if taste is not None:
-        personal[1] = torch.from_numpy(taste)
+        personal[1] = taste
     for first in range(0, len(games), predictor.runner.batch):
         at = games[first : first + predictor.runner.batch], plies[first : first + predictor.runner.batch]
         outlook = Outlook.at(predictor.moves, predictor.runner, table, *at)
-        logs = outlook.log_odds(Context.at(table, *at).column(), personal).cpu().numpy()
-        slots = outlook.positions.slots_of(table.played(*at))
-        found.append(
-            np.stack([logs.argmax(2) == slots[:, None], -logs[np.arange(len(slots)), :, slots], np.exp(logs.max(2))])
-        )
+        logs = outlook.log_odds(Context.at(table, *at).column(), personal)
+        played = logs[outlook.positions.rows_of(table.played(*at))]
+        top = np.maximum.reduceat(logs, outlook.positions.offsets[:-1])
+        found.append(np.stack([played == top, -played, np.exp(top)]))
         if taste is None:
-            corpus.progress("scoring moves", first + len(slots), len(games))
+            corpus.progress("scoring moves", first + len(played), len(games))
     return np.concatenate(found, 1)

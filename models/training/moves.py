@@ -152,6 +152,6 @@ def _predict(
     rows, legal = positions.grid(device)
     owner = torch.from_numpy(positions.owner).to(device)
     # Row by row: the gradient of a batch of thin matrix products takes a sixth of a step on a CPU.
-    logits = (vectors[: len(owner)] * tastes.index_select(0, owner)).sum(1)
-    played = torch.from_numpy(positions.slots_of(table.played(games, plies))).to(device)
+    logits = (vectors[: len(owner)].float() * tastes.index_select(0, owner)).sum(1)
+    played = torch.from_numpy(positions.rows_of(table.played(games, plies)) - positions.offsets[:-1]).to(device)
     return logits[rows].masked_fill(~legal, -1e4).log_softmax(1), played
