@@ -6,7 +6,7 @@ that both believe they hold a shard still leave every game right.
 """
 
 from collections.abc import Collection, Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from redis.asyncio import Redis
 
@@ -52,12 +52,24 @@ end
 """
 )
 
-_FETCH = (
+# NOACK, as the stream itself is the list of what is pending.
+_TAKE = (
     _NAMES
     + """
-local found = {}
-for i, id in ipairs(ARGV) do found[i] = redis.call('HMGET', games .. id, 'next', 'revision') end
-return found
+local streams, tickets, newest = {unpack(ARGV, 3)}, {}, {}
+for i = 3, #ARGV do table.insert(streams, '>') end
+local read = redis.call('XREADGROUP', 'GROUP', group, ARGV[1], 'COUNT', ARGV[2], 'NOACK', 'STREAMS', unpack(streams))
+for _, stream in ipairs(read or {}) do
+    for _, entry in ipairs(stream[2]) do
+        local id = entry[2][1] == 'game' and entry[2][2] or ''
+        table.insert(tickets, {stream[1], entry[1], id, unpack(redis.call('HMGET', games .. id, 'next', 'revision'))})
+    end
+end
+for i = 3, read and 0 or #ARGV do
+    local last = redis.call('XREVRANGE', ARGV[i], '+', '-', 'COUNT', 1)[1]
+    table.insert(newest, last and last[1] or '0')
+end
+return {tickets, newest}
 """
 )
 
@@ -110,7 +122,6 @@ while i <= #ARGV do
             waiting = false
         end
     end
-    redis.call('XACK', stream, group, entry)
     if redis.call('XDEL', stream, entry) == 1 and waiting then redis.call('XADD', stream, '*', 'game', id) end
 end
 """
@@ -126,23 +137,14 @@ async def take(
     redis: Redis, worker: str, shards: Collection[int], most: int, wait_seconds: float | None
 ) -> list[Ticket]:
     """The oldest tickets of these shards, about `most` of them at most, waiting a while if there are none."""
-    streams: Any = await redis.xreadgroup(
-        GROUP,
-        worker,
-        {stream_key(shard): ">" for shard in shards},
-        count=-(-most // len(shards)),
-        block=round(wait_seconds * 1000) if wait_seconds else None,
-    )
-    entries = [
-        (stream, entry, fields.get(b"game", b"").decode(errors="replace"))
-        for stream, stream_entries in streams or ()
-        for entry, fields in stream_entries
-    ]
-    if not entries:
-        return []
-    held = await run_script(redis, _FETCH, *(game_id for *_, game_id in entries))
+    streams = [stream_key(shard) for shard in shards]
+    found, newest = await run_script(redis, _TAKE, worker, -(-most // len(streams)), *streams)
+    if not found and wait_seconds:
+        came = await redis.xread(dict(zip(streams, newest, strict=True)), count=1, block=round(wait_seconds * 1000))
+        return await take(redis, worker, shards, most, None) if came else []
     return [
-        Ticket(*entry, state or b"", revision or b"") for entry, (state, revision) in zip(entries, held, strict=True)
+        Ticket(stream, entry, game_id.decode(errors="replace"), state or b"", revision or b"")
+        for stream, entry, game_id, state, revision in found
     ]
 
 
