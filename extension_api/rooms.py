@@ -5,7 +5,7 @@ from collections import OrderedDict
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from redis.asyncio import Redis
 
@@ -22,13 +22,17 @@ RECENT_SCENES = 32
 PLIES_IN_LOOP = 4  # any more are rendered in a thread
 
 
+class _Ply(NamedTuple):
+    json: str
+    board: Board
+
+
 class Scene:
     """One state of a game. It takes over the plies that the state before it had rendered."""
 
     def __init__(self, update: GameUpdate, records: list[bytes], before: "Scene | None") -> None:
         self.update, self.records = update, records
-        self._plies: list[str] = []
-        self._board: Board | None = None
+        self._plies: list[_Ply] = []
         self._views: dict[tuple[Access, int], str] = {}
         self._rendering = asyncio.Lock()
         if before is not None:
@@ -47,9 +51,10 @@ class Scene:
         if everything:
             await self._render()
         if (granted, first) not in self._views:
-            view = view_without_plies(granted, self.update, self.records, first, self._board)
+            board = self._plies[-1].board if len(self._plies) == len(self.records) else None
+            view = view_without_plies(granted, self.update, self.records, first, board)
             head = view.model_dump_json(exclude={"plies"})
-            plies = ",".join(self._plies[first:]) if everything else ""
+            plies = ",".join(ply.json for ply in self._plies[first:]) if everything else ""
             self._views[granted, first] = f'{head[:-1]},"plies":[{plies}]}}'
         return self._views[granted, first]
 
@@ -61,11 +66,12 @@ class Scene:
                 self._plies += self._describe(first) if few else await asyncio.to_thread(self._describe, first)
                 metrics.RENDERED.inc(missing)
 
-    def _describe(self, first: int) -> list[str]:
-        plies = describe(self.update.game, self.records[first:], first)
-        if move := plies[-1].last:
-            self._board = Board(fen=plies[-1].fen, uci=move.uci, san=move.san)
-        return [ply.model_dump_json() for ply in plies]
+    def _describe(self, first: int) -> list[_Ply]:
+        before = self._plies[first - 1].board.fen if first else None
+        return [
+            _Ply(ply.model_dump_json(), Board.of(ply))
+            for ply in describe(self.update.game, self.records[first:], first, before)
+        ]
 
 
 @dataclass

@@ -38,6 +38,11 @@ class Board(BaseModel):
     uci: str | None = Field(description="The move that led here.")
     san: str | None
 
+    @classmethod
+    def of(cls, ply: PlyInsight) -> "Board":
+        move = ply.last
+        return cls(fen=ply.fen, uci=move.uci if move else None, san=move.san if move else None)
+
 
 class Masters(BaseModel):
     """Nearest first, as of each player's last fifth move. Empty: too early to tell. Null: held back."""

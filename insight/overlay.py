@@ -15,10 +15,10 @@ from insight.traits import traits
 from models.move_codes import UCI
 
 
-def describe(game: Game, records: Sequence[bytes], first: int = 0) -> list[PlyInsight]:
-    """`records` are those of plies `first`, `first + 1` and so on."""
-    board, plies = chess.Board(), []
-    for uci in game.moves[: max(0, first - 1)]:
+def describe(game: Game, records: Sequence[bytes], first: int = 0, before: str | None = None) -> list[PlyInsight]:
+    """`records` are those of plies `first`, `first + 1` and so on. The FEN of the ply `before` saves replaying."""
+    board, plies = chess.Board(before or chess.STARTING_FEN), []
+    for uci in () if before else game.moves[: max(0, first - 1)]:
         board.push(chess.Move.from_uci(uci))
     for ply, record in enumerate(records, first):
         mover, prospects = unpack(record)
