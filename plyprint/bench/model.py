@@ -2,37 +2,75 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import cycle
 from statistics import median
+
+import torch
 
 from games.game import Game, Side
 from insight.live import LiveEngine
 from models.predictor import Predictor
 from plyprint.bench.load import Table
+from worker.settings import WorkerSettings
 
 EARLY_MOVE, LATE_MOVE = 10, 60
 COST_GAMES = 64  # in a step, or as many as there are
 
 
-def step_rate(engine: LiveEngine, tables: Sequence[Table], seconds: float) -> float:
-    """Moves a second, with one new move in each step on each of these boards, which the engine has seen."""
-    spent, moves = 0.0, 0
-    while spent < seconds:
-        spent += _timed(engine, [table.advance() for table in tables])
-        moves += len(tables)
-    return moves / spent
+@dataclass
+class Rate:
+    moves: int = 0
+    seconds: float = 0
+
+    def add(self, moves: int, seconds: float) -> None:
+        self.moves += moves
+        self.seconds += seconds
+
+    @property
+    def per_second(self) -> float:
+        return self.moves / self.seconds
 
 
-def baseline_rate(predictor: Predictor, tables: Sequence[Table], seconds: float) -> float:
-    """Moves a second when each game is embedded again from scratch at each move, one at a time."""
-    start, moves = time.perf_counter(), 0
-    boards = cycle(tables)
-    while (spent := time.perf_counter() - start) < seconds:
-        game = next(boards).now()
-        predictor.game_vectors([Side(game, 0), Side(game, 1)])
-        predictor.next_odds(game)
-        moves += 1
-    return moves / spent
+class Alone:
+    """Each rate is on all the cores or on the worker's, whichever is faster, so that the pipeline is not flattered."""
+
+    def __init__(self, predictor: Predictor, tables: Sequence[Table], all_threads: int) -> None:
+        self._predictor, self._tables, self._engine = predictor, tables, LiveEngine(predictor)
+        self._engine.step([table.now() for table in tables])
+        self._in_turn = cycle(tables)
+        self._steps = {threads: Rate() for threads in (all_threads, WorkerSettings().threads)}
+        self._baselines = {threads: Rate() for threads in self._steps}
+
+    @property
+    def step_rate(self) -> float:
+        """With one new move on each board in each step."""
+        return max(rate.per_second for rate in self._steps.values())
+
+    @property
+    def baseline_rate(self) -> float:
+        """When each game is embedded again from scratch at each move, one at a time."""
+        return max(rate.per_second for rate in self._baselines.values())
+
+    def measure(self, seconds: float) -> None:
+        for threads, steps in self._steps.items():
+            torch.set_num_threads(threads)
+            for rate, once, share in (
+                (steps, self._step, 1 / 2),
+                (self._baselines[threads], self._from_scratch, 1 / 5),
+            ):
+                until = rate.seconds + share * seconds
+                while rate.seconds < until:
+                    rate.add(*once())
+
+    def _step(self) -> tuple[int, float]:
+        return len(self._tables), _timed(self._engine, [table.advance() for table in self._tables])
+
+    def _from_scratch(self) -> tuple[int, float]:
+        game, start = next(self._in_turn).now(), time.perf_counter()
+        self._predictor.game_vectors([Side(game, 0), Side(game, 1)])
+        self._predictor.next_odds(game)
+        return 1, time.perf_counter() - start
 
 
 def late_over_early(predictor: Predictor, long_games: Sequence[Game], boards: int) -> float:

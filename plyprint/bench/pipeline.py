@@ -55,8 +55,8 @@ class Driver:
                         while any(ply == message["ply"] for ply, _ in unseen):
                             self._latencies.append(now - unseen.popleft()[1])
 
-    async def top_rate(self, seconds: float) -> tuple[float, int]:
-        """Moves a second and in all, when each board moves once its last move is stored, so that none is skipped."""
+    async def top_rate(self, seconds: float) -> tuple[int, float]:
+        """Moves and their seconds, when each board moves once its last move is stored, so that none is skipped."""
         start, moves = time.perf_counter(), 0
         pause = min(len(self._tables) / 40_000, 0.025)  # asking takes CPU time; a long queue cannot run dry meanwhile
         for group in cycle(self._groups()):
@@ -67,7 +67,7 @@ class Driver:
             await self._submit([table.advance() for table in group], time.perf_counter())
             moves += len(group)
         await self._drained()
-        return moves / (time.perf_counter() - start), moves
+        return moves, time.perf_counter() - start
 
     async def latencies(self, rate: float, seconds: float) -> list[float]:
         """Seconds from each move of a watched game being due to its overlay arriving, at a steady rate."""

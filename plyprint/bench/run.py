@@ -10,18 +10,17 @@ import aiohttp
 import numpy as np
 import psutil
 import torch
+from redis.asyncio import Redis
 from rich.progress import Progress
 
-from insight.live import LiveEngine
-from models.predictor import Predictor
 from plyprint.bench import load, model
 from plyprint.bench.pipeline import Driver
 from plyprint.bench.rig import Rig
 from plyprint.offline.terminal import load_predictor, step
 from store.connection import connect
-from worker.settings import WorkerSettings
 
 MB = 1e6
+ROUNDS = 3
 
 Figures = dict[str, float]
 
@@ -36,17 +35,18 @@ def measure(
         long_games = load.self_played(predictor)
     games = replayed or load.usual_lengths(long_games)
     gc.freeze()
-    with step(progress, "Timing the model step"):
-        batch = load.tables(games, min(boards, 2 * predictor.runner.batch))
-        alone = _model_alone(predictor, batch, all_threads, seconds)
-        alone["late_over_early_cost"] = model.late_over_early(predictor, long_games, boards)
+    with step(progress, "Timing early and late moves"):
+        late_over_early = model.late_over_early(predictor, long_games, boards)
+        alone = model.Alone(predictor, load.tables(games, min(boards, 2 * predictor.runner.batch)), all_threads)
     with TemporaryDirectory() as folder, Rig(Path(folder)) as rig:
-        whole = asyncio.run(_pipeline(rig, load.tables(games, boards), watched, worker_count, seconds, progress))
-    figures = {
-        **whole,
-        **alone,
-        "pipeline_over_model": whole["pipeline_moves_per_s"] / alone["model_moves_per_s"],
-        "pipeline_over_baseline": whole["pipeline_moves_per_s"] / alone["baseline_moves_per_s"],
+        tables = load.tables(games, boards)
+        figures = asyncio.run(_pipeline(rig, tables, alone, watched, worker_count, seconds, progress))
+    figures |= {
+        "model_moves_per_s": alone.step_rate,
+        "baseline_moves_per_s": alone.baseline_rate,
+        "late_over_early_cost": late_over_early,
+        "pipeline_over_model": figures["pipeline_moves_per_s"] / alone.step_rate,
+        "pipeline_over_baseline": figures["pipeline_moves_per_s"] / alone.baseline_rate,
     }
     return {
         **{name: round(value, 2) for name, value in figures.items()},
@@ -59,20 +59,14 @@ def measure(
     }
 
 
-def _model_alone(predictor: Predictor, tables: list[load.Table], all_threads: int, seconds: float) -> Figures:
-    """Each on all the cores or on the worker's, whichever is faster, so that the pipeline is not flattered."""
-    engine = LiveEngine(predictor)
-    engine.step([table.now() for table in tables])
-    steps, baselines = [], []
-    for threads in dict.fromkeys((all_threads, WorkerSettings().threads)):
-        torch.set_num_threads(threads)
-        steps.append(model.step_rate(engine, tables, seconds / 3))
-        baselines.append(model.baseline_rate(predictor, tables, seconds / 5))
-    return {"model_moves_per_s": max(steps), "baseline_moves_per_s": max(baselines)}
-
-
 async def _pipeline(
-    rig: Rig, tables: list[load.Table], watched: int, worker_count: int, seconds: float, progress: Progress
+    rig: Rig,
+    tables: list[load.Table],
+    alone: model.Alone,
+    watched: int,
+    worker_count: int,
+    seconds: float,
+    progress: Progress,
 ) -> Figures:
     rig.environment["PLYPRINT_SOCKETS_PER_CLIENT"] = str(2 * watched)
     unlimited = aiohttp.TCPConnector(limit=0)
@@ -97,25 +91,40 @@ async def _pipeline(
             "redis": [psutil.Process(rig.redis.process.pid)],
             "driver": [psutil.Process()],
         }
-        with step(progress, "Finding the top rate"):
-            before = {name: _cpu_seconds(processes) for name, processes in parts.items()}
-            rate, moves = await driver.top_rate(seconds)
-            cpu = {
-                f"{name}_cpu_us_per_move": (_cpu_seconds(parts[name]) - before[name]) / moves * 1e6 for name in parts
-            }
-        with step(progress, "Timing overlays at half of it"):
-            latencies = await driver.latencies(rate / 2, seconds)
+        with step(progress, "Timing the model step and the pipeline's top rate, in turn"):
+            top = await _in_turn(rig, redis, driver, alone, parts, seconds)
+        with step(progress, "Timing overlays at half of that rate"):
+            latencies = await driver.latencies(top["pipeline_moves_per_s"] / 2, 2 * seconds)
         for watcher in watchers:
             watcher.cancel()
         return {
-            "pipeline_moves_per_s": rate,
+            **top,
             "p50_ms": float(np.percentile(latencies, 50)) * 1000,
             "p99_ms": float(np.percentile(latencies, 99)) * 1000,
             "latency_samples": len(latencies),
             "worker_memory_mb": max(process.memory_info().rss for process in worker_processes) / MB,
             "redis_memory_mb": (await redis.info("memory"))["used_memory"] / MB,
-            **cpu,
         }
+
+
+async def _in_turn(
+    rig: Rig, redis: Redis, driver: Driver, alone: model.Alone, parts: dict[str, list[psutil.Process]], seconds: float
+) -> Figures:
+    """A shared machine's speed drifts, and this way the drift falls on both sides of each ratio."""
+
+    async def redis_is_idle() -> bool:
+        return not (await redis.info("persistence"))["aof_rewrite_in_progress"]
+
+    pipeline, cpu = model.Rate(), dict.fromkeys(parts, 0.0)
+    for _ in range(ROUNDS):
+        await rig.until(redis_is_idle)
+        alone.measure(seconds / ROUNDS)
+        before = {name: _cpu_seconds(processes) for name, processes in parts.items()}
+        pipeline.add(*await driver.top_rate(seconds / ROUNDS))
+        for name, processes in parts.items():
+            cpu[name] += _cpu_seconds(processes) - before[name]
+    each = {f"{name}_cpu_us_per_move": spent / pipeline.moves * 1e6 for name, spent in cpu.items()}
+    return {"pipeline_moves_per_s": pipeline.per_second, **each}
 
 
 def _cpu_seconds(processes: list[psutil.Process]) -> float:
