@@ -30,7 +30,8 @@ class Waiting(NamedTuple):
         columns = positions.codes[:, None], anybody.log_p[:, None], positions.facts, appraisal.shows, appraisal.odds
         rows, means = np.concatenate(columns, 1), np.concatenate([appraisal.own_rates(), anybody.expected], 1)
         spans = list(pairwise(positions.offsets.tolist()))
-        vectors = torch.split_with_sizes_copy(outlook.vectors, [end - start for start, end in spans])
+        sizes = [end - start for start, end in spans]
+        vectors: list[Tensor] = torch.split_with_sizes_copy(outlook.vectors, sizes)  # type: ignore[func-returns-value, assignment]
         for own, (start, end), mean in zip(vectors, spans, means, strict=True):
             yield cls(own, rows[start:end].copy(), mean.copy())
 

@@ -43,7 +43,8 @@ class Outlook:
 
     def log_odds(self, context: Context, personal: Array | float = 0.0) -> Array:
         """[rows, tastes], from a context of shape [positions, tastes]."""
-        return log_odds(self._on_host, _tastes(self.net, context) + personal, self.positions.offsets)
+        tastes: Array = _tastes(self.net, context) + personal
+        return log_odds(self._on_host, tastes, self.positions.offsets)
 
     @cached_property
     def anybody(self) -> Anybody:

@@ -32,7 +32,7 @@ class Block(nn.Module):
         return heads
 
     def forward(self, x: Tensor, queries: Tensor, memory: Tensor, visible: Tensor) -> Tensor:
-        recalled = functional.scaled_dot_product_attention(queries, *memory.unbind(1), visible)
+        recalled = functional.scaled_dot_product_attention(queries, memory[:, 0], memory[:, 1], visible)
         x = x + self.out(recalled.transpose(1, 2).flatten(2))
         return torch.add(x, self.down(self.up(self.norm2(x)).relu_()))
 
