@@ -11,9 +11,11 @@ from bot.services import Services
 from bot.waiting import within
 from games.game import Game
 from games.lichess import LichessError
+from games.players import sides_of
 from insight.gallery import Gallery
 from insight.schema import Profile
 from insight.turn import Taste
+from models.openings import openings
 from store import profiles
 from store.calls import NoAnswer, Refused, call
 from store.profiles import ProfileRequest, Similar, SimilarRequest, StoredProfile
@@ -40,7 +42,8 @@ class Acquaintance:
                 stored = await self._stored(self._name) if self._name else None
             if stored and not self.forgotten:
                 self.profile = Profile.model_validate(stored.profile)
-                self.taste = Taste(weights=stored.weights, values=stored.taste)
+                earlier = openings(sides_of(stored.games, stored.player))
+                self.taste = Taste(weights=stored.weights, values=stored.taste, openings=earlier)
         except TROUBLE as error:
             log.info("The earlier games of %s could not be read. %s", self._name, error)
         finally:

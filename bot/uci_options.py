@@ -11,6 +11,7 @@ from games.players import pick_player, sides_of
 from games.reader import read_games
 from insight.gallery import Gallery
 from insight.turn import STRONGEST, USUAL, WEAKEST, Taste, playable
+from models.openings import openings
 
 if TYPE_CHECKING:
     from models.predictor import Predictor
@@ -74,4 +75,5 @@ class Style:
         sides = sorted(sides_of(games, player), key=lambda side: side.game.date, reverse=True)
         if not sides:
             raise ValueError(f"{player} made no move in {file}")
-        return cls(player, Taste(weights=predictor.weights_id, values=predictor.fit_taste(sides).tolist()))
+        values = predictor.fit_taste(sides).tolist()
+        return cls(player, Taste(weights=predictor.weights_id, values=values, openings=openings(sides)))

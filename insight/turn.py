@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pydantic import BaseModel
 
-from games.game import Game, Player, Seconds, Uci
+from games.game import Game, Player, Seconds, Side, Uci
 from insight.gallery import Gallery
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ Odds = dict[str, float]
 class Taste(BaseModel, frozen=True):
     weights: str
     values: list[float]
+    openings: list[Side] = []
 
 
 class Turn(BaseModel, frozen=True):
@@ -34,7 +35,7 @@ class Turn(BaseModel, frozen=True):
     style: str | Taste | None = None  # a master's name, or a person's taste
 
     def odds(self, predictor: "Predictor") -> Odds:
-        taste = None
+        taste, earlier = None, self.style.openings if isinstance(self.style, Taste) else []
         if isinstance(self.style, str):
             taste = Gallery.load(predictor.folder).taste(self.style)
         elif self.style and self.style.weights == predictor.weights_id:  # to other weights it would be noise
@@ -49,7 +50,7 @@ class Turn(BaseModel, frozen=True):
             increment=self.increment,
             site="lichess",
         )
-        return predictor.next_odds(game, taste, self.fen)
+        return predictor.next_odds(game, taste, self.fen, earlier)
 
 
 class TurnOdds(BaseModel):

@@ -16,6 +16,7 @@ from models.devices import Runner
 from models.move_codes import UCI
 from models.move_net import Context, MoveNet, MoveShape
 from models.outlook import Outlook
+from models.precedents import Precedents
 from models.style_net import StyleNet, StyleShape
 from models.table import Array, GameTable, IllegalGame, SideMoves, ranges
 from models.taste import MOST_MOVES, Choices, fit_taste
@@ -46,6 +47,12 @@ def checked_table(games: Sequence[Game], fen: str | None = None) -> GameTable:
         if ply >= 0:
             raise IllegalGame(game, ply)
     return table
+
+
+def _tabled(sides: Sequence[Side]) -> tuple[GameTable, Array, Array]:
+    """A table, and the sides' games and colours in it."""
+    colours = np.array([side.colour for side in sides], int)
+    return checked_table([side.game for side in sides]), np.arange(len(sides)), colours
 
 
 @dataclass(frozen=True)
@@ -114,9 +121,14 @@ class Predictor:
         """The odds at `plies[i]` of `games[which[i]]`, for those who need only some."""
         return self._odds(checked_table(games), which, plies, None)
 
-    def next_odds(self, game: Game, taste: Array | None = None, fen: str | None = None) -> dict[str, float]:
-        """The odds after the game's last move. Its moves start from `fen`, if that is given."""
-        return next(self._odds(checked_table([game], fen), np.array([0]), np.array([len(game.moves)]), taste))
+    def next_odds(
+        self, game: Game, taste: Array | None = None, fen: str | None = None, earlier: Sequence[Side] = ()
+    ) -> dict[str, float]:
+        """The odds after the game's last move, for a mover who played `earlier`. Its moves start from any `fen`."""
+        at, precedents = (np.array([0]), np.array([len(game.moves)])), None
+        if earlier:
+            precedents = Precedents(self.moves, self.runner, *_tabled(earlier))
+        return next(self._odds(checked_table([game], fen), *at, taste, precedents))
 
     def game_vectors(self, sides: Sequence[Side], skip_moves: int = 0) -> Array:
         """Unit vectors from moves alone; zeros for a side that has no moves left."""
@@ -131,8 +143,7 @@ class Predictor:
         return fit_taste([reading.choices() for reading in self.read(sides[:enough])], self.moves.taste_prior)
 
     def read(self, sides: Sequence[Side], skip_moves: int = 0) -> Iterator[Reading]:
-        table = checked_table([side.game for side in sides])
-        return self.read_table(table, np.arange(len(sides)), np.array([s.colour for s in sides], int), skip_moves)
+        return self.read_table(*_tabled(sides), skip_moves)
 
     def read_table(
         self, table: GameTable, games: Array, colours: Array, skip_moves: int = 0, until: int | None = None
@@ -144,12 +155,15 @@ class Predictor:
         vectors: Array = self.style(*reading.by_game).cpu().numpy()
         return vectors
 
-    def _odds(self, table: GameTable, games: Array, plies: Array, taste: Array | None) -> Iterator[dict[str, float]]:
+    def _odds(
+        self, table: GameTable, games: Array, plies: Array, taste: Array | None, precedents: Precedents | None = None
+    ) -> Iterator[dict[str, float]]:
         personal = 0.0 if taste is None else taste.astype(np.float32)
         for first in range(0, len(games), self.runner.batch):
             at = games[first : first + self.runner.batch], plies[first : first + self.runner.batch]
             outlook = Outlook.at(self.moves, self.runner, table, *at)
-            odds = np.exp(outlook.log_odds(Context.at(table, *at).column(), personal)[:, 0]).tolist()
+            logs = outlook.log_odds(Context.at(table, *at).column(), personal)[:, 0]
+            odds = np.exp(precedents.sway(table, *at, outlook.positions, logs) if precedents else logs).tolist()
             moves = [UCI[code] for code in outlook.positions.codes.tolist()]
             for start, end in pairwise(outlook.positions.offsets.tolist()):
                 yield dict(zip(moves[start:end], odds[start:end], strict=True))

@@ -8,9 +8,10 @@ from models.corpus import Corpus
 from models.evaluation.figures import Figure, mean_of
 from models.move_net import Context
 from models.outlook import Outlook
+from models.precedents import Precedents
 from models.table import SITES, Array
 from models.taste import fit_taste
-from models.training.moves import scored_moves
+from models.training.moves import FIRST_SCORED_PLY, scored_moves
 
 SECTION = "Move odds"
 
@@ -31,38 +32,55 @@ def odds_figures(corpus: Corpus) -> Iterator[Figure]:
 
 
 def taste_figures(corpus: Corpus, games: int = 20) -> Iterator[Figure]:
-    predictor, players = corpus.predictor, corpus.test_players
+    players = corpus.test_players
     for kind, otb, size in (("online players", False, games), ("masters", True, 3 * games)):
         some = players.only((players.plays_on("otb") == otb) & (players.counts >= size + games))
         found: list[Array] = []
         for player, sides in enumerate(some.each()):
-            known, asked = sides[:size], sides[size : size + games]
-            choices = [reading.choices() for reading in predictor.read_table(some.table, known // 2, known % 2)]
-            which, plies = scored_moves(some.table, np.unique(asked // 2))
-            own = np.isin(2 * which + plies % 2, asked)
-            hit, loss, _ = _score(corpus, which[own], plies[own], fit_taste(choices, predictor.moves.taste_prior))
-            found.append(np.stack([hit[:, 1] - hit[:, 0], loss[:, 1] - loss[:, 0], np.full(len(hit), player)]))
+            plies, scores = _with_taste(corpus, sides[:size], sides[size : size + games])
+            hits, losses = scores[:2, :, 1:] - scores[:2, :, :1]
+            found.append(np.column_stack([hits, losses, plies, np.full(len(plies), player)]))
             corpus.progress("fitting tastes", player + 1, len(some))
-        if found:
-            hits, losses, who = np.concatenate(found, 1)
-            name, of = f"with a taste from {size} games, {kind}", f"{len(who):,} moves of other games"
-            yield from mean_of(SECTION, f"Change in top-1 {name}", hits, who, of, "+.2%")
-            yield from mean_of(SECTION, f"Change in log-loss {name}", losses, who, of, "+.3f")
+        if not found:
+            continue
+        linear_hits, hits, linear_losses, losses, plies, who = np.concatenate(found).T
+        later = plies >= FIRST_SCORED_PLY
+        for part, kept, hit, loss in (
+            ("", later, hits, losses),
+            (", without precedents", later, linear_hits, linear_losses),
+            (", first five moves", ~later, hits, losses),
+            (", whole games", plies >= 0, hits, losses),
+        ):
+            name, of = f"with a taste from {size} games, {kind}{part}", f"{kept.sum():,} moves of other games"
+            yield from mean_of(SECTION, f"Change in top-1 {name}", hit[kept], who[kept], of, "+.2%")
+            yield from mean_of(SECTION, f"Change in log-loss {name}", loss[kept], who[kept], of, "+.3f")
 
 
-def _score(corpus: Corpus, games: Array, plies: Array, taste: Array | None) -> Array:
-    """[3, moves, 2]: hits, log-losses and top odds, each without and with the taste."""
-    predictor, table, found = corpus.predictor, corpus.test.table, [np.zeros((3, 0, 2))]
-    personal = np.zeros((2, predictor.moves.shape.width), np.float32)
-    if taste is not None:
-        personal[1] = taste
+def _with_taste(corpus: Corpus, known: Array, asked: Array) -> tuple[Array, Array]:
+    """The plies and the scores of the asked sides' moves."""
+    predictor, table = corpus.predictor, corpus.test.table
+    choices = [reading.choices() for reading in predictor.read_table(table, known // 2, known % 2)]
+    precedents = Precedents(predictor.moves, predictor.runner, table, known // 2, known % 2)
+    games, plies = scored_moves(table, np.unique(asked // 2), 0)
+    own = np.isin(2 * games + plies % 2, asked)
+    person = fit_taste(choices, predictor.moves.taste_prior), precedents
+    return plies[own], _score(corpus, games[own], plies[own], person)
+
+
+def _score(corpus: Corpus, games: Array, plies: Array, person: tuple[Array, Precedents] | None) -> Array:
+    """[3, moves, ways]: hits, log-losses and top odds. For a person, also with their taste, and with precedents too."""
+    predictor, table, found = corpus.predictor, corpus.test.table, [np.zeros((3, 0, 3 if person else 1))]
     for first in range(0, len(games), predictor.runner.batch):
         at = games[first : first + predictor.runner.batch], plies[first : first + predictor.runner.batch]
-        outlook = Outlook.at(predictor.moves, predictor.runner, table, *at)
-        logs = outlook.log_odds(Context.at(table, *at).column(), personal)
+        outlook, context = Outlook.at(predictor.moves, predictor.runner, table, *at), Context.at(table, *at).column()
+        logs = outlook.log_odds(context)
+        if person:
+            taste, precedents = person
+            tasted = outlook.log_odds(context, taste)[:, 0]
+            logs = np.column_stack([logs, tasted, precedents.sway(table, *at, outlook.positions, tasted)])
         played = logs[outlook.positions.rows_of(table.played(*at))]
         top = np.maximum.reduceat(logs, outlook.positions.offsets[:-1])
         found.append(np.stack([played == top, -played, np.exp(top)]))
-        if taste is None:
+        if person is None:
             corpus.progress("scoring moves", first + len(played), len(games))
     return np.concatenate(found, 1)

@@ -15,6 +15,7 @@ from models.training.splits import games_per_player, validation_games, validatio
 from models.weights_file import load_weights
 
 MOST_GAMES = 2500  # a player with more is thinned to this many, so that nobody dominates
+FIRST_SCORED_PLY = 10
 FORGET = 0.06  # how often each part of the context is hidden, so that the network can do without it
 _TASTED_PLAYERS, _TASTE_RANK, _TASTE_SHARE = 20_000, 32, 0.3
 
@@ -109,9 +110,9 @@ def train_moves(run: Run, table: GameTable, shape: MoveShape, batch: int, start:
     return net
 
 
-def scored_moves(table: GameTable, games: Array) -> tuple[Array, Array]:
-    """The moves that odds are scored on: from ply 10, in blitz or slower, with at least 30 seconds left."""
-    which, plies = ranges(np.full(len(games), 10), (table.plies(games) - 10).clip(0))
+def scored_moves(table: GameTable, games: Array, first: int = FIRST_SCORED_PLY) -> tuple[Array, Array]:
+    """The moves that odds are scored on: from ply `first`, in blitz or slower, with at least 30 seconds left."""
+    which, plies = ranges(np.full(len(games), first), (table.plies(games) - first).clip(0))
     games = games[which]
     keep = ~(table.duration(games, plies % 2) < 180) & ~(table.clock(games, plies) < 30)
     return games[keep], plies[keep]

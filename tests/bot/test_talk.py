@@ -116,6 +116,7 @@ async def test_mirror_plays_with_the_challengers_taste(api, start_bot, turns, wo
     await ask(game, "!mirror", "your own style, as I learned it from your last 3 games")
     await play_to(game, 2)
     assert turns[-1].style.values == (await profiles.load(redis, "Ann")).taste
+    assert [side.player.name for side in turns[-1].style.openings] == ["Ann"] * 3
 
 
 async def test_commands_that_cannot_be_met_say_why_and_quote_nobody(api, start_bot):

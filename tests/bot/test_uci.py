@@ -80,6 +80,7 @@ async def test_a_style_from_a_file_of_games(session, turns, tmp_path):
     file.write_bytes(pgn(CLASSICS[0]))
     written = await session(f"setoption name StyleFile value {file}", "go")
     assert isinstance(turns[0].style, Taste)
+    assert turns[0].style.openings[0].game.moves[:20] == CLASSICS[0].moves[:20]
     assert f"info string playing in the style of {CLASSICS[0].white.name}" in written
 
 
