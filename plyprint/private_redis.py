@@ -85,7 +85,9 @@ class PrivateRedis:
                     orphan.shutdown()
 
     def _settings(self) -> str:
-        return f'bind 127.0.0.1\nport {self._port}\nrequirepass {self._password}\nappendonly yes\nsave ""\n'
+        # Under load the log is rewritten every few seconds, and compressing it would double that work.
+        storage = 'appendonly yes\nsave ""\nrdbcompression no\n'
+        return f"bind 127.0.0.1\nport {self._port}\nrequirepass {self._password}\n{storage}"
 
     def _wait_until_ready(self) -> None:
         deadline = time.monotonic() + START_SECONDS

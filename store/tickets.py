@@ -13,7 +13,7 @@ from redis.asyncio import Redis
 from store.connection import run_script
 from store.keys import FINISHED_GAMES, RUNNING_GAMES, game_key, notice_channel, records_key
 from store.messages import GameUpdate
-from store.queue import IDLE_SECONDS, stream_key
+from store.queue import ENQUEUE, IDLE_SECONDS, Lane, stream_key
 
 GROUP = "workers"
 
@@ -75,6 +75,7 @@ return {tickets, newest}
 
 _SETTLE = (
     _NAMES
+    + ENQUEUE
     + """
 local new_revision, keep_running, keep_finished = ARGV[1], ARGV[2], ARGV[3]
 local time = redis.call('TIME')
@@ -122,26 +123,26 @@ while i <= #ARGV do
             waiting = false
         end
     end
-    if redis.call('XDEL', stream, entry) == 1 and waiting then redis.call('XADD', stream, '*', 'game', id) end
+    if redis.call('XDEL', stream, entry) == 1 and waiting then enqueue(id, stream:match('%d+$')) end
 end
 """
 )
 
 
-async def rewind(redis: Redis, worker: str, shards: Iterable[int]) -> None:
+async def rewind(redis: Redis, worker: str, shards: Iterable[int], lane: Lane) -> None:
     """Have every unsettled ticket of these shards delivered again, those of a dead worker included."""
-    await run_script(redis, _REWIND, worker, *map(stream_key, shards))
+    await run_script(redis, _REWIND, worker, *(stream_key(shard, lane) for shard in shards))
 
 
 async def take(
-    redis: Redis, worker: str, shards: Collection[int], most: int, wait_seconds: float | None
+    redis: Redis, worker: str, shards: Collection[int], lane: Lane, most: int, wait_seconds: float | None
 ) -> list[Ticket]:
     """The oldest tickets of these shards, about `most` of them at most, waiting a while if there are none."""
-    streams = [stream_key(shard) for shard in shards]
+    streams = [stream_key(shard, lane) for shard in shards]
     found, newest = await run_script(redis, _TAKE, worker, -(-most // len(streams)), *streams)
     if not found and wait_seconds:
         came = await redis.xread(dict(zip(streams, newest, strict=True)), count=1, block=round(wait_seconds * 1000))
-        return await take(redis, worker, shards, most, None) if came else []
+        return await take(redis, worker, shards, lane, most, None) if came else []
     return [
         Ticket(stream, entry, game_id.decode(errors="replace"), state or b"", revision or b"")
         for stream, entry, game_id, state, revision in found

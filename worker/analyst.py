@@ -2,8 +2,8 @@
 
 import logging
 import time
-from collections import OrderedDict
-from collections.abc import Iterator
+from collections import OrderedDict, deque
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from pydantic import ValidationError
@@ -26,12 +26,16 @@ class _Cached(NamedTuple):
 
 
 class Analyst:
-    """One call at a time, except that `batches`, which changes nothing, may run during another."""
+    """One call at a time, except that `batches` and `give_up` may run during another."""
 
     def __init__(self, engine: LiveEngine, most_games: int) -> None:
         self._engine = engine
         self._most_games = most_games
         self._cached: OrderedDict[str, _Cached] = OrderedDict()  # least recently used first
+        self._given_up: deque[str] = deque()
+
+    def __len__(self) -> int:
+        return len(self._cached)
 
     def batches(self, tickets: list[Ticket], most_positions: int) -> Iterator[list[Job]]:
         """Batches of distinct games, cut by the positions to compute: a game that is new to us brings all of its."""
@@ -71,15 +75,20 @@ class Analyst:
         self.evict()
         return [(ticket, outcomes.get(ticket.game_id) if update else None) for ticket, update in batch]
 
+    def give_up(self, game_ids: Iterable[str]) -> None:
+        """Another analyst has these games now."""
+        self._given_up.extend(game_id for game_id in game_ids if game_id in self._cached)
+
     def evict(self) -> None:
-        """Forget games that fell silent, and the least recently moved when there are too many."""
+        """Forget games that were given up or fell silent, and the least recently moved when there are too many."""
+        while self._given_up:
+            self._forget(self._given_up.popleft())
         silent_since = time.monotonic() - IDLE_SECONDS
         while self._cached:
             game_id, oldest = next(iter(self._cached.items()))
             if len(self._cached) <= self._most_games and oldest.used_at > silent_since:
                 break
             self._forget(game_id)
-        metrics.CACHED_GAMES.set(len(self._cached))
 
     def keep_only(self, shards: set[int]) -> None:
         for game_id in [game_id for game_id in self._cached if shard_of(game_id) not in shards]:

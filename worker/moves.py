@@ -2,25 +2,24 @@
 
 import asyncio
 import itertools
-import logging
 import time
 from collections import deque
+from collections.abc import Mapping
 from concurrent.futures import Executor
 from typing import NamedTuple
 
 from redis.asyncio import Redis
 
-from store import overlays, queue, tickets, workers
+from store import tickets
+from store.queue import Lane
 from worker import metrics
 from worker.analyst import Analyst, Job
+from worker.lease import Lease
 from worker.priority import RightOfWay
 from worker.settings import WorkerSettings
 
-log = logging.getLogger(__name__)
-
 WAIT_SECONDS = 0.25  # how soon an idle worker notices that its shards have changed
-PRUNE_SECONDS = 30
-STUCK_SECONDS = 120
+GATHER_SECONDS = 0.03  # games that nobody watches can wait for a larger step, which is cheaper by the move
 
 
 class Step(NamedTuple):
@@ -29,72 +28,62 @@ class Step(NamedTuple):
 
 
 class MoveLoop:
+    """Works off one lane of the shards that the lease holds."""
+
     def __init__(
         self,
         redis: Redis,
-        name: str,
-        analyst: Analyst,
+        lease: Lease,
+        lane: Lane,
+        analysts: Mapping[Lane, Analyst],
         thread: Executor,
         right_of_way: RightOfWay,
         settings: WorkerSettings,
         batch: int,
     ) -> None:
         self._redis = redis
-        self._name = name
-        self._analyst = analyst
+        self._lease = lease
+        self._lane = lane
+        self._analyst = analysts[lane]
+        self._other_analysts = [analyst for other, analyst in analysts.items() if other != lane]
         self._thread = thread
         self._right_of_way = right_of_way
         self._settings = settings
         self._batch = batch
-        self._shards: set[int] = set()  # as the lease has them
-        self._serving: set[int] = set()  # as the loop has them
+        self._serving: set[int] = set()  # the shards as the loop has them, which may lag behind the lease
         self._rewound_at = 0.0
         self._busy = False
-        self._revisions = (f"{name}:{number}".encode() for number in itertools.count())
-        self._step_began: float | None = None
-
-    async def keep_lease(self) -> None:
-        while True:
-            if self._step_began and time.monotonic() - self._step_began > STUCK_SECONDS:
-                raise TimeoutError("the model step does not return, so other workers may have its shards")
-            shards = await workers.renew(self._redis, self._name, self._settings.lease_seconds)
-            if shards != self._shards:
-                log.debug("Holding %d of %d shards", len(shards), queue.SHARDS, extra={"shards": sorted(shards)})
-                self._shards = shards
-                metrics.SHARDS.set(len(shards))
-            metrics.BACKLOG.set(await queue.backlog(self._redis))
-            await asyncio.sleep(self._settings.lease_seconds / 5)
-
-    async def prune(self) -> None:
-        while True:
-            if 0 in self._shards:  # one worker is enough
-                await overlays.prune_lists(self._redis)
-            await asyncio.sleep(PRUNE_SECONDS)
+        self._revisions = (f"{lease.name}:{lane}:{number}".encode() for number in itertools.count())
 
     async def run(self) -> None:
-        self._rewound_at, self._step_began = -float("inf"), None
+        self._rewound_at = -float("inf")
         while True:
             if self._must_rewind():
                 await self._rewind()
             if self._serving:
                 await self._work_off(await self._take(WAIT_SECONDS))
+                if self._lane == Lane.OTHERS and not self._busy:
+                    await asyncio.sleep(GATHER_SECONDS)
             else:
                 await asyncio.sleep(0.05)
 
     def _must_rewind(self) -> bool:
         """Doing so now and then also finds a ticket that a former holder took just before it died."""
-        return self._serving != self._shards or time.monotonic() - self._rewound_at > self._settings.lease_seconds
+        is_due = time.monotonic() - self._rewound_at > self._settings.lease_seconds
+        return is_due or self._serving != self._lease.shards
 
     async def _rewind(self) -> None:
-        if self._serving != self._shards:
-            self._serving = self._shards
+        if self._serving != self._lease.shards:
+            self._serving = self._lease.shards
             self._analyst.keep_only(self._serving)
         self._analyst.evict()
-        await tickets.rewind(self._redis, self._name, self._serving)
+        await tickets.rewind(self._redis, self._lease.name, self._serving, self._lane)
         self._rewound_at = time.monotonic()
 
     async def _take(self, wait_seconds: float | None) -> deque[list[Job]]:
-        taken = await tickets.take(self._redis, self._name, self._serving, self._batch, wait_seconds)
+        taken = await tickets.take(self._redis, self._lease.name, self._serving, self._lane, self._batch, wait_seconds)
+        for analyst in self._other_analysts:
+            analyst.give_up(ticket.game_id for ticket in taken)
         self._busy = len(taken) > self._batch // 2
         return deque(self._analyst.batches(taken, self._batch))
 
@@ -106,7 +95,6 @@ class MoveLoop:
         done: Step | None = None
         while batches:
             await self._right_of_way.give_way()
-            self._step_began = time.monotonic()
             step = asyncio.get_running_loop().run_in_executor(self._thread, self._analyse, batches.popleft())
             try:
                 await self._settle(done)
@@ -114,12 +102,11 @@ class MoveLoop:
                     batches = await self._take(None)
             finally:
                 done = await step  # even if Redis fails: the analyst is not to be used from two threads
-                self._step_began = None
         await self._settle(done)
 
     def _analyse(self, batch: list[Job]) -> Step:
         revision = next(self._revisions)
-        with metrics.STEP.time():
+        with self._lease.stepping(), metrics.STEP.time():
             return Step(revision, self._analyst.analyse(batch, revision))
 
     async def _settle(self, step: Step | None) -> None:

@@ -17,10 +17,12 @@ from store.call_lane import CallLane
 from store.calls import OTHER_CALLS, URGENT_CALLS
 from store.connection import AWAY
 from store.persist import keep_running
-from worker import bot_calls, profile_calls, reviews
+from store.queue import Lane
+from worker import bot_calls, metrics, profile_calls, reviews
 from worker.analyst import Analyst
 from worker.calls import AT_ONCE, CallServer
 from worker.context import Context, Handler
+from worker.lease import Lease
 from worker.moves import MoveLoop
 from worker.priority import RightOfWay
 from worker.settings import WorkerSettings
@@ -47,17 +49,20 @@ async def serve(
             return pool
 
         stack.push_async_callback(_resign, redis, name)
-        analyst = Analyst(LiveEngine(predictor), settings.cached_games)
+        lease = Lease(redis, name, settings.lease_seconds)
+        analysts = {lane: Analyst(LiveEngine(predictor), settings.cached_games) for lane in Lane}
+        metrics.CACHED_GAMES.set_function(lambda: sum(map(len, analysts.values())))
         batch = settings.batch or 2 * predictor.runner.batch
-        moves = MoveLoop(redis, name, analyst, threads("moves", 1), right_of_way, settings, batch)
         background = Context(redis, predictor, threads("background", AT_ONCE))
         jobs: dict[str, Callable[[], Awaitable[None]]] = {
-            "The lease": moves.keep_lease,
-            "The move loop": moves.run,
-            "Pruning": moves.prune,
+            "The lease": lease.keep,
+            "Pruning": lease.prune,
             "The review queue": partial(reviews.serve, background),
             "Embedding enrolled profiles": partial(profile_calls.embed_enrolled, background),
         }
+        for lane in Lane:
+            moves = MoveLoop(redis, lease, lane, analysts, threads(lane, 1), right_of_way, settings, batch)
+            jobs[f"The lane of {lane}"] = moves.run
         for purpose, stream in (("urgent", URGENT_CALLS), ("other", OTHER_CALLS)):
             server = CallServer(
                 CallLane(redis, stream, name),

@@ -21,6 +21,7 @@ from store.keys import game_key
 GROUP = 100  # boards that move together at the top rate
 TICK_SECONDS = 0.004
 WATCHED_EVERY = 25  # moves, at most, while latency is measured
+BACKLOG_SAMPLES = 40
 
 _ALL_STORED = """
 for i = #ARGV, 1, -1 do
@@ -84,6 +85,14 @@ class Driver:
             sent += due
         await self._drained()
         return self._latencies
+
+    async def backlogs(self, seconds: float) -> list[int]:
+        """How many games wait or are being analysed, at moments spread over that time."""
+        found = []
+        for _ in range(BACKLOG_SAMPLES):
+            await asyncio.sleep(seconds / BACKLOG_SAMPLES)
+            found.append(await queue.backlog(self._redis))
+        return found
 
     def _in_turn(self) -> Iterator[Table]:
         """Among very many boards, the watched ones move more often than the rest, or a p99 would rest on a few."""

@@ -94,7 +94,10 @@ async def _pipeline(
         with step(progress, "Timing the model step and the pipeline's top rate, in turn"):
             top = await _in_turn(rig, redis, driver, alone, parts, seconds)
         with step(progress, "Timing overlays at half of that rate"):
-            latencies = await driver.latencies(top["pipeline_moves_per_s"] / 2, 2 * seconds)
+            rate = top["pipeline_moves_per_s"] / 2
+            latencies, backlogs = await asyncio.gather(
+                driver.latencies(rate, 2 * seconds), driver.backlogs(2 * seconds)
+            )
         for watcher in watchers:
             watcher.cancel()
         return {
@@ -102,6 +105,7 @@ async def _pipeline(
             "p50_ms": float(np.percentile(latencies, 50)) * 1000,
             "p99_ms": float(np.percentile(latencies, 99)) * 1000,
             "latency_samples": len(latencies),
+            "stored_mean_ms": float(np.mean(backlogs)) / rate * 1000,  # Little's law
             "worker_memory_mb": max(process.memory_info().rss for process in worker_processes) / MB,
             "redis_memory_mb": (await redis.info("memory"))["used_memory"] / MB,
         }

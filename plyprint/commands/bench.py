@@ -12,6 +12,7 @@ Pipeline        {pipeline_moves_per_s:>9,.0f} moves/s
 Model step      {model_moves_per_s:>9,.0f} moves/s   the pipeline reaches {pipeline_over_model:.2f} of it
 From scratch    {baseline_moves_per_s:>9,.0f} moves/s   the pipeline is {pipeline_over_baseline:.0f} times as fast
 Move to overlay {p99_ms:>9,.1f} ms        p99 at half of the top rate; median {p50_ms:.1f} ms
+Move to storage {stored_mean_ms:>9,.1f} ms        the mean of all games; those that nobody watches wait longer
 Move 60 over 10 {late_over_early_cost:>9.2f}
 Memory          {worker_memory_mb:>9,.0f} MB        a worker's; Redis holds {redis_memory_mb:,.0f} MB"""
 

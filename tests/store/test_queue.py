@@ -4,6 +4,7 @@ from games.game import Game, Player
 from store import overlays, queue, tickets
 from store.keys import RUNNING_GAMES, game_key, records_key
 from store.messages import GameUpdate
+from store.notices import Notices
 from store.tickets import Outcome
 
 MOVES = ("e2e4", "e7e5", "g1f3", "b8c6", "f1b5", "a7a6", "b5a4", "g8f6")
@@ -14,9 +15,9 @@ def game(plies, finished=False, id="g1"):
     return Game(id=id, white=Player(name="Ann"), black=Player(name="Bob"), moves=MOVES[:plies], finished=finished)
 
 
-async def take(redis, worker="w"):
-    await tickets.rewind(redis, worker, ALL_SHARDS)
-    return await tickets.take(redis, worker, ALL_SHARDS, 1000, 0.001)
+async def take(redis, worker="w", lane=queue.Lane.OTHERS):
+    await tickets.rewind(redis, worker, ALL_SHARDS, lane)
+    return await tickets.take(redis, worker, ALL_SHARDS, lane, 1000, 0.001)
 
 
 async def settle(redis, taken, first=0, revision=b"r1"):
@@ -50,6 +51,18 @@ async def test_a_running_game_is_three_plies_behind(redis, source, behind, finis
 async def test_a_game_needs_an_id(redis):
     with pytest.raises(ValueError, match="needs an id"):
         await queue.submit(redis, game(1, id=""), "replay", behind=0)
+
+
+async def test_a_game_changes_to_the_watched_lane_with_its_first_ticket_after_a_follower_comes(redis):
+    await queue.submit_many(redis, [game(1), game(1, id="g2")], "replay", behind=0)
+    taken = await take(redis)
+    async with Notices(redis) as notices, notices.follow("g1") as changes:
+        await anext(changes)
+        await queue.submit_many(redis, [game(2), game(2, id="g2")], "replay", behind=0)
+        await settle(redis, taken)
+    assert await queue.backlog(redis) == 2
+    assert [ticket.game_id for ticket in await take(redis, lane=queue.Lane.WATCHED)] == ["g1"]
+    assert [ticket.game_id for ticket in await take(redis)] == ["g2"]
 
 
 async def test_a_backlog_holds_only_the_newest_state_of_each_game(redis):

@@ -1,5 +1,7 @@
 """Games and messages, good and bad, to put through the queue."""
 
+from itertools import product
+
 import chess
 import numpy as np
 
@@ -18,13 +20,13 @@ def random_moves(chance, plies):
 
 
 async def send_bad_messages(redis):
-    """Every kind of bad message, on every shard."""
+    """Every kind of bad message, in each lane of every shard."""
     ids = {queue.shard_of(id): id for id in (f"bad{number}" for number in range(200))}
     another_games = GameUpdate(game=Game(id="other"), source="tv").model_dump_json()
     states = (b"\xff not JSON", b"", b"[]", b'{"game": {"moves": ["e9"]}, "source": "tv"}', another_games)
     pipe = redis.pipeline()
-    for shard, id in ids.items():
-        stream = queue.stream_key(shard)
+    for (shard, id), lane in product(ids.items(), queue.Lane):
+        stream = queue.stream_key(shard, lane)
         pipe.xadd(stream, {"nonsense": "1"}).xadd(stream, {"game": b"\xff"}).xadd(stream, {"game": "unheard-of"})
         for number, state in enumerate(states):
             pipe.hset(game_key(f"{id}-{number}"), "next", state)

@@ -1,5 +1,6 @@
 import asyncio
 import random
+import threading
 from contextlib import asynccontextmanager
 
 import pytest
@@ -8,7 +9,8 @@ from prometheus_client import REGISTRY
 from games.game import Game, Player
 from insight.live import LiveEngine, analyse
 from store import overlays, queue, workers
-from store.keys import records_key
+from store.keys import notice_channel, records_key
+from store.notices import Notices
 from tests.waiting import until
 from tests.worker.games import assert_same_records, random_moves, send_bad_messages
 from worker.service import serve
@@ -33,6 +35,17 @@ async def running(redis, predictor, **settings):
     finally:
         task.cancel()
         await asyncio.wait([task])
+
+
+@asynccontextmanager
+async def watched(redis, id):
+    async def left():
+        return not (await redis.pubsub_numsub(notice_channel(id)))[0][1]
+
+    async with Notices(redis) as notices, notices.follow(id) as changes:
+        await anext(changes)
+        yield changes
+    await until(left)
 
 
 async def play(redis, *games):
@@ -78,6 +91,41 @@ async def test_each_ply_is_computed_once_and_a_finished_game_leaves_memory(redis
     await until(lambda: metric("positions_total") - before >= 13)
     assert metric("positions_total") - before == 13
     assert metric("worker_cached_games") == 0
+
+
+async def test_a_watched_game_does_not_wait_for_the_others(redis, predictor, worker, monkeypatch):
+    step, began, go_on = LiveEngine.step, threading.Event(), threading.Event()
+
+    def slow_step(engine, games):
+        if any(game.id == "other" for game in games):
+            began.set()
+            go_on.wait(60)
+        return step(engine, games)
+
+    monkeypatch.setattr(LiveEngine, "step", slow_step)
+    game, other = (whole_game(random.Random(0), id, 6) for id in ("g", "other"))
+    await queue.submit(redis, other, "replay", behind=0)
+    await until(began.is_set)
+    async with watched(redis, "g") as changes:
+        await queue.submit(redis, game, "replay", behind=0)
+        await anext(changes)
+    still_waiting = await queue.waiting(redis, "other")
+    go_on.set()
+    assert still_waiting.game == other
+    await assert_as_offline(redis, predictor, game)
+
+
+async def test_a_game_stays_right_and_is_held_once_as_viewers_come_and_go(redis, predictor, worker):
+    game = whole_game(random.Random(0), "g", 12)
+    for ply in range(0, 12, 3):
+        await play(redis, game.cut(ply))
+        await assert_as_offline(redis, predictor, game.cut(ply))
+        async with watched(redis, "g"):
+            await play(redis, game.cut(ply + 1))
+            await play(redis, game.cut(ply + 2))
+        await assert_as_offline(redis, predictor, game.cut(ply + 2))
+    await play(redis, game)
+    await until(lambda: metric("worker_cached_games") == 0)
 
 
 async def test_bad_messages_block_nobody(redis, predictor, worker):
