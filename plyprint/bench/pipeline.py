@@ -16,7 +16,7 @@ from plyprint.bench.load import Table
 from plyprint.bench.rig import Rig
 from store import queue
 from store.connection import run_script
-from store.keys import game_key
+from store.keys import game_key, notice_channel
 
 GROUP = 100  # boards that move together at the top rate
 TICK_SECONDS = 0.004
@@ -40,7 +40,13 @@ class Driver:
         self._latencies: list[float] = []
 
     async def fill(self) -> None:
-        """Bring every board to its starting point."""
+        """Bring every board to its starting point, the watched ones in their own lane."""
+
+        async def all_followed() -> bool:
+            followers = await self._redis.pubsub_numsub(*map(notice_channel, self._unseen))
+            return bool(followers) and all(count for _, count in followers)
+
+        await self._rig.until(all_followed)
         for group in self._groups():
             await self._submit([table.now() for table in group], time.perf_counter())
         await self._drained()
