@@ -52,7 +52,7 @@ async def serve(
         lease = Lease(redis, name, settings.lease_seconds)
         analysts = {lane: Analyst(LiveEngine(predictor), settings.cached_games) for lane in Lane}
         metrics.CACHED_GAMES.set_function(lambda: sum(map(len, analysts.values())))
-        batch = settings.batch or 2 * predictor.runner.batch
+        batch = settings.batch or predictor.runner.batch
         background = Context(redis, predictor, threads("background", AT_ONCE))
         jobs: dict[str, Callable[[], Awaitable[None]]] = {
             "The lease": lease.keep,

@@ -11,7 +11,7 @@ def spare_cores() -> int:
 class WorkerSettings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="PLYPRINT_WORKER_", env_ignore_empty=True)
 
-    batch: PositiveInt | None = None  # positions in one model step; by default, two of the device's passes
+    batch: PositiveInt | None = None  # positions in one model step; by default, one of the device's passes
     threads: PositiveInt = Field(default_factory=spare_cores)
     cached_games: PositiveInt = 12_000
     keep_finished_seconds: PositiveInt = 1800
