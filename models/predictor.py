@@ -124,7 +124,7 @@ class Predictor:
     def next_odds(
         self, game: Game, taste: Array | None = None, fen: str | None = None, earlier: Sequence[Side] = ()
     ) -> dict[str, float]:
-        """The odds after the game's last move, for a mover who played `earlier`. Its moves start from any `fen`."""
+        """The odds after the game's last move, for a mover with `earlier` games. A `fen` is where the moves start."""
         at, precedents = (np.array([0]), np.array([len(game.moves)])), None
         if earlier:
             precedents = Precedents(self.moves, self.runner, *_tabled(earlier))
