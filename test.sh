@@ -7,5 +7,5 @@ unset PLYPRINT_REDIS_URL # the tests start a Redis of their own
 install_programs
 install_package dev
 install_test_tools
-"$VENV/bin/python" -c "from models.warm_up import warm_up; warm_up()" # once, rather than in every process
+"$VENV/bin/python" -c "from models.features.warm_up import warm_up; warm_up()" # once, rather than in every process
 exec "$VENV/bin/python" -m pytest -n 2 --dist loadfile "$@" # many tests wait on clocks and sockets

@@ -8,7 +8,7 @@ from redis.asyncio import Redis
 from redis.exceptions import RedisError
 
 from bot.waiting import within
-from games.limiter import LocalLimiter, Pool
+from games.lichess.limiter import LocalLimiter, Pool
 from store.limiter import RedisLimiter
 
 REDIS_SECONDS = 0.25  # a 429 on a move waits for this

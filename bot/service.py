@@ -7,16 +7,16 @@ from collections.abc import Awaitable
 
 from redis.asyncio import Redis
 
-from bot.account import Account, account_of, raise_for_token
-from bot.brain import Brain
+from bot.game.move_selector import Brain
 from bot.limiter import BotLimiter
-from bot.lobby import Lobby
-from bot.ownership import Ownership
+from bot.lobby.account import Account, account_of, raise_for_token
+from bot.lobby.lobby import Lobby
+from bot.lobby.ownership import Ownership
 from bot.services import Services
 from bot.settings import BotSettings, Timing
-from games.lichess import Lichess, LichessError, LichessSettings, RateLimited
-from insight.adviser import Adviser
-from insight.gallery import Gallery
+from games.lichess.client import Lichess, LichessError, LichessSettings, RateLimited
+from insight.play.adviser import Adviser
+from insight.style.gallery import Gallery
 
 log = logging.getLogger(__name__)
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from redis.asyncio import Redis
 
-from bot.account import Account
-from bot.brain import Brain
+from bot.game.move_selector import Brain
+from bot.lobby.account import Account
 from bot.settings import BotSettings, Timing
-from games.lichess import Lichess
+from games.lichess.client import Lichess
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from insight.turn import STRONGEST, WEAKEST
+from insight.play.turn import STRONGEST, WEAKEST
 
 Pace = Literal["bullet", "blitz", "rapid", "classical"]
 

@@ -8,16 +8,18 @@ from aiohttp import web
 from redis.asyncio import Redis
 from yarl import URL
 
-from extension_api import games, openapi, pages, people, play, reviews, sign_in, sockets, status, uploads
-from extension_api.guard import add_headers, guard
-from extension_api.presence import Presence
-from extension_api.rooms import Rooms
-from extension_api.routing import Route
+from extension_api.http import openapi
+from extension_api.http.guard import add_headers, guard
+from extension_api.http.routing import Route
+from extension_api.live import sockets
+from extension_api.live.presence import Presence
+from extension_api.live.rooms import Rooms
+from extension_api.routes import games, pages, people, play, reviews, sign_in, status, uploads
 from extension_api.services import SERVICES, Services
 from extension_api.settings import ApiSettings
-from games.lichess import Lichess, LichessSettings
+from games.lichess.client import Lichess, LichessSettings
 from store.limiter import RedisLimiter
-from store.notices import Notices
+from store.live.notices import Notices
 
 
 def all_routes() -> list[Route]:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from aiohttp import web
 from redis.asyncio import Redis
 
-from extension_api.presence import Presence
-from extension_api.rooms import Rooms
+from extension_api.live.presence import Presence
+from extension_api.live.rooms import Rooms
 from extension_api.settings import ApiSettings
-from games.lichess import Lichess
+from games.lichess.client import Lichess
 
 
 @dataclass(frozen=True)

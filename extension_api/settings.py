@@ -5,7 +5,7 @@ from ipaddress import ip_address
 from pydantic import Field, HttpUrl
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from extension_api.names import UserName
+from extension_api.http.names import UserName
 
 
 def is_loopback(host: str) -> bool:

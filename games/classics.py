@@ -1,7 +1,7 @@
 """A few famous games, for a replay that needs neither a file nor Lichess."""
 
+from games.formats.reader import RawGame, check_moves
 from games.game import Game, Player, Result
-from games.reader import RawGame, check_moves
 
 # id, White, Black, event, year, result, moves
 _CLASSICS: tuple[tuple[str, str, str, str, int, Result, str], ...] = (

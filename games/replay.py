@@ -5,8 +5,8 @@ import hashlib
 import logging
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 
+from games.formats.reader import Skipped
 from games.game import Game
-from games.reader import Skipped
 
 AT_ONCE = 8
 USUAL_THINK, SHORTEST_THINK, LONGEST_THINK = 1.5, 0.3, 5.0  # seconds

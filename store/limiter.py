@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from redis.asyncio import Redis
 
-from games.limiter import LEASE_SECONDS, Limiter, Pool
+from games.lichess.limiter import LEASE_SECONDS, Limiter, Pool
 from store.connection import AWAY, run_script
 from store.keys import key
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from plyprint.private_redis import PrivateRedis
+from plyprint.up.private_redis import PrivateRedis
 from store.connection import connect
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -44,7 +44,7 @@ async def redis(redis_url):
 
 @pytest.fixture(scope="session")
 def predictor():
-    from models.predictor import Predictor
+    from models.inference.predictor import Predictor
 
     return Predictor.load()
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from redis.asyncio import Redis
 
 if TYPE_CHECKING:
-    from models.predictor import Predictor
+    from models.inference.predictor import Predictor
 
 Arguments = TypeVarTuple("Arguments")
 Result = TypeVar("Result")

@@ -10,21 +10,24 @@ from functools import partial
 
 from redis.asyncio import Redis
 
-from insight.live import LiveEngine
-from models.predictor import Predictor
-from store import workers
-from store.call_lane import CallLane
-from store.calls import OTHER_CALLS, URGENT_CALLS
+from insight.live.step import LiveEngine
+from models.inference.predictor import Predictor
+from store.calls.client import OTHER_CALLS, URGENT_CALLS
+from store.calls.lane import CallLane
 from store.connection import AWAY
+from store.live import workers
+from store.live.queue import Lane
 from store.persist import keep_running
-from store.queue import Lane
-from worker import bot_calls, metrics, profile_calls, reviews
-from worker.analyst import Analyst
-from worker.calls import AT_ONCE, CallServer
+from worker import metrics
+from worker.calls import play as bot_calls
+from worker.calls import profiles as profile_calls
+from worker.calls.priority import RightOfWay
+from worker.calls.server import AT_ONCE, CallServer
 from worker.context import Context, Handler
-from worker.lease import Lease
-from worker.moves import MoveLoop
-from worker.priority import RightOfWay
+from worker.live.batcher import Analyst
+from worker.live.lease import Lease
+from worker.live.moves import MoveLoop
+from worker.reviews import jobs as reviews
 from worker.settings import WorkerSettings
 
 HANDLERS: Mapping[str, Handler] = {**profile_calls.HANDLERS, **bot_calls.HANDLERS}

@@ -3,12 +3,12 @@
 import asyncio
 from collections.abc import Sequence
 
-from games.lichess import Lichess
-from games.targets import Target
+from games.lichess.client import Lichess
+from games.lichess.targets import Target
 from games.watcher.finder import Finder
 from games.watcher.followed import Sink
 from games.watcher.follower import Follower
-from games.watcher.report import Report
+from games.watcher.status_reporter import Report
 
 __all__ = ["Sink", "watch"]
 

@@ -6,14 +6,14 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing, suppress
 from functools import partial
 
+from games.formats.reader import UPLOAD_LIMITS
 from games.game import Game
-from games.lichess import EVENTS, Lichess, NotFound, broadcast_games
-from games.limiter import BROADCASTS
-from games.reader import UPLOAD_LIMITS
-from games.targets import GAME_ID, Kind, Target
+from games.lichess.client import EVENTS, Lichess, NotFound, broadcast_games
+from games.lichess.limiter import BROADCASTS
+from games.lichess.targets import GAME_ID, Kind, Target
 from games.watcher.followed import RESEND_SECONDS, Rank
 from games.watcher.follower import Follower
-from games.watcher.report import Report
+from games.watcher.status_reporter import Report
 
 TV_CHANNELS = ("best", "bullet", "blitz", "rapid", "classical")
 ARENA_OVERLAP = 10  # games paired together come in no fixed order, so read on a little past the known ones

@@ -7,7 +7,7 @@ from enum import IntEnum
 from typing import Literal, Protocol
 
 from games.game import Game
-from games.status import LichessStatus
+from games.lichess.status import LichessStatus
 from games.watcher.movestream import DELAY
 
 Source = Literal["lichess", "tv", "broadcast"]

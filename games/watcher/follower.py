@@ -6,11 +6,11 @@ import time
 from contextlib import aclosing
 from functools import partial
 
+from games.formats.reader import Skipped
 from games.game import Game
-from games.lichess import Exported, Lichess, LichessError, NotFound, RateLimited
-from games.limiter import Pool
-from games.reader import Skipped
-from games.targets import GAME_ID
+from games.lichess.client import Exported, Lichess, LichessError, NotFound, RateLimited
+from games.lichess.limiter import Pool
+from games.lichess.targets import GAME_ID
 from games.watcher.followed import Followed, Rank, Sink, Source
 from games.watcher.movestream import DELAY, MoveStream, OutOfStep
 from games.watcher.pace import Pace

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import chess
 from pydantic import BaseModel, Field, ValidationError
 
-from games.exports import RUNNING, result_of
+from games.formats.lichess_json import RUNNING, result_of
+from games.formats.tags import with_berserk
 from games.game import MAX_PLIES, Game, Seconds
-from games.tags import with_berserk
 
 DELAY = 3
 

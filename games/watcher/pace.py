@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Awaitable, Callable
 
-from games.lichess import LichessSettings, NotFound, RateLimited, Silent, Unreachable
+from games.lichess.client import LichessSettings, NotFound, RateLimited, Silent, Unreachable
 
 SHORTEST_WAIT = 0.04
 CAUTIOUS_PAUSES = 10  # after a 429, go at half the pace for this many times the length of the pause

@@ -13,7 +13,7 @@ import torch
 import torch.distributed as dist
 from torch import Tensor, nn
 
-from models.devices import Runner
+from models.inference.devices import Runner
 from models.training.prepare import OnSkip, Progress
 
 CHECKPOINT_SECONDS = 120

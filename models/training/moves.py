@@ -7,12 +7,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from models.move_net import Context, MoveNet, MoveShape, Positions
-from models.table import SITES, Array, GameTable, ranges
+from models.features.game_arrays import SITES, Array, GameTable, ranges
+from models.nets.move_net import Context, MoveNet, MoveShape, Positions
+from models.nets.weights_file import load_weights
 from models.training.loop import Run, fit
 from models.training.muon import Muon, others
 from models.training.splits import games_per_player, validation_games, validation_players
-from models.weights_file import load_weights
 
 MOST_GAMES = 2500  # a player with more is thinned to this many, so that nobody dominates
 FIRST_SCORED_PLY = 10

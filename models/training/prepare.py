@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
+from games.formats.reader import RawGame, Skipped, check_moves, read_raw
 from games.game import UNKNOWN, Game
-from games.reader import RawGame, Skipped, check_moves, read_raw
-from models.compiled.rules import moves_from_san
-from models.move_codes import CODE
-from models.table import INFO, Array, GameTable, clocks_of, info_of, whole_seconds
+from models.features.game_arrays import INFO, Array, GameTable, clocks_of, info_of, whole_seconds
+from models.features.move_codes import CODE
+from models.features.rules import moves_from_san
 
 FORMAT = 1
 _COLUMNS: dict[str, Any] = {"moves": np.uint16, "clocks": np.uint16, "starts": np.int64, "info": INFO}

@@ -3,13 +3,13 @@
 import numpy as np
 from scipy import optimize, special
 
-from models.cohort import Cohort
-from models.corpus import Corpus
-from models.identify import CLOCKS, KINDS, LATE, SETUPS, Evidence, Prints, Scorer
-from models.plda import Plda
-from models.setups import setup_vectors
-from models.table import Array
-from models.think_time import think_vectors
+from models.features.game_arrays import Array
+from models.identify.cohort import Cohort
+from models.identify.plda import Plda
+from models.identify.scorer import CLOCKS, KINDS, LATE, SETUPS, Evidence, Prints, Scorer
+from models.identify.setups import setup_vectors
+from models.identify.think_time import think_vectors
+from models.training.corpus import Corpus
 from models.training.splits import validation_players
 from models.training.style import MASTER_GAMES, MASTER_GAMES_USED
 

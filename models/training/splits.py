@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 
-from models.table import Array, GameTable
+from models.features.game_arrays import Array, GameTable
 
 _CHUNK = 1_000_000
 

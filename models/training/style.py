@@ -8,16 +8,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from models.cohort import Cohort
-from models.ge2e import GE2E, Batches, Halves
-from models.identify import LATE
-from models.paper_net import WINDOW, PaperNet, PaperShape
-from models.style_net import StyleNet, StyleShape
-from models.table import Array, GameTable
-from models.token_store import TokenStore
+from models.features.game_arrays import Array, GameTable
+from models.identify.cohort import Cohort
+from models.identify.scorer import LATE
+from models.nets.ge2e import GE2E, Batches, Halves
+from models.nets.paper_net import WINDOW, PaperNet, PaperShape
+from models.nets.style_net import StyleNet, StyleShape
 from models.training.loop import Run, fit
 from models.training.muon import Muon, others
 from models.training.splits import games_per_player, validation_players
+from models.training.token_store import TokenStore
 
 _VALIDATION_GAMES, _VALIDATION_PLAYERS = 10, 300
 _MOST_PLAYERS = 50_000

@@ -5,10 +5,10 @@ from dataclasses import replace
 import chess
 import pytest
 
-from bot.brain import Brain
+from bot.game.move_selector import Brain
 from bot.service import serve
 from bot.settings import BotSettings, Timing
-from insight.chooser import Choice
+from insight.play.chooser import Choice
 from tests.bot.helpers import SCRIPT
 from tests.standin.bot import TOKEN, BotApi
 from tests.standin.fixtures import point_at

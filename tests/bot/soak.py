@@ -17,9 +17,9 @@ from random import Random
 import aiohttp
 import typer
 
-from plyprint.private_redis import PrivateRedis, free_port
-from store import workers
+from plyprint.up.private_redis import PrivateRedis, free_port
 from store.connection import connect
+from store.live import workers
 from tests.bot.helpers import add_history
 from tests.standin.bot import TOKEN, BotApi
 from tests.standin.server import StandIn

@@ -6,9 +6,9 @@ from itertools import pairwise
 import pytest
 
 from bot.events import Challenge
+from bot.lobby.challenge_filter import decline_reason
 from bot.service import serve
 from bot.settings import BotSettings
-from bot.terms import decline_reason
 from tests.bot.helpers import HOUR, begin, hears, play_to
 from tests.standin.bot import TOKEN
 from tests.standin.spec import Spec

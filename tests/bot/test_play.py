@@ -4,10 +4,10 @@ import asyncio
 
 import pytest
 
-from bot.brain import Brain
-from plyprint.private_redis import free_port
-from store import overlays, queue
+from bot.game.move_selector import Brain
+from plyprint.up.private_redis import free_port
 from store.connection import connect
+from store.live import overlays, queue
 from tests.bot.helpers import HOUR, SCRIPT, begin, hears, play_to, reply
 from tests.waiting import until
 

@@ -5,10 +5,11 @@ import re
 
 import pytest
 
-from bot.commands import COMMANDS, parse
+from bot.chat.commands import COMMANDS, parse
 from games.game import Player
-from insight.gallery import Gallery
-from store import calls, profiles
+from insight.style.gallery import Gallery
+from store import profiles
+from store.calls import client as calls
 from store.profiles import ProfileRequest
 from tests.bot.helpers import CLASSICS, SCRIPT, add_history, begin, hears, play_to
 from tests.waiting import until

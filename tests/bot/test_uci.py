@@ -6,9 +6,9 @@ import chess
 import chess.engine
 import pytest
 
-from bot.uci import Engine
-from bot.uci_options import Options
-from insight.turn import Taste, Turn
+from bot.uci.engine import Engine
+from bot.uci.options import Options
+from insight.play.turn import Taste, Turn
 from tests.bot.helpers import CLASSICS
 from tests.extension_api.helpers import pgn
 

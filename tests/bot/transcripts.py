@@ -7,15 +7,15 @@ from random import Random
 
 import typer
 
+from games.formats.reader import RawGame, check_moves, read_raw
 from games.game import UNKNOWN, Game
 from games.players import sides_of
-from games.reader import RawGame, check_moves, read_raw
-from insight.comments import REMARK_MOVES, Commentator
-from insight.live import analyse
-from insight.profile import portray
-from insight.reading import read_side
-from insight.visibility import EVERYTHING, Access
-from models.predictor import Predictor
+from insight.access import EVERYTHING, Access
+from insight.live.step import analyse
+from insight.play.comments import REMARK_MOVES, Commentator
+from insight.play.summary import read_side
+from insight.style.profile import portray
+from models.inference.predictor import Predictor
 
 HISTORIES = (39, 0, 39, 8, 39, 1, 20)
 

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 import typer
 
-from models.predictor import Predictor
+from models.inference.predictor import Predictor
 from tests.chaos.storm import weather
 
 

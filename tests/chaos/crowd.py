@@ -8,8 +8,8 @@ import aiohttp
 from yarl import URL
 
 from games.game import Game, Player
-from store import queue
 from store.connection import AWAY
+from store.live import queue
 from store.persist import keep_running
 from tests.worker.games import random_moves
 

@@ -8,11 +8,12 @@ from itertools import zip_longest
 
 import aiohttp
 
-from insight.live import analyse
-from insight.overlay import describe
-from plyprint.bench.rig import Rig
-from store import api_keys, overlays, profiles, queue
+from insight.live.overlay import describe
+from insight.live.step import analyse
+from plyprint.evaluation.bench.rig import Rig
+from store import api_keys, profiles
 from store.connection import connect
+from store.live import overlays, queue
 from tests.chaos.crowd import ARENA, Follower, Players, stalled_client
 from tests.standin.server import StandIn
 from tests.worker.games import assert_same_records, random_moves, send_bad_messages

@@ -16,13 +16,13 @@ from aiohttp.test_utils import unused_port
 from playwright.async_api import async_playwright, expect
 
 from extension_api.app import create_app
+from extension_api.live.sockets import OPEN
 from extension_api.settings import ApiSettings
-from extension_api.sockets import OPEN
 from games.classics import classic_games
-from games.lichess import Lichess
+from games.lichess.client import Lichess
 from games.watcher import watch
-from insight.live import analyse
-from plyprint.watching import RedisSink
+from insight.live.step import analyse
+from plyprint.up.watching import RedisSink
 from store.limiter import RedisLimiter
 from tests.standin.oauth import OAuth
 from tests.standin.pages import Pages

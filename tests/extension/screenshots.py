@@ -10,8 +10,8 @@ from pathlib import Path
 
 from playwright.async_api import expect
 
-from models.predictor import Predictor
-from plyprint.private_redis import PrivateRedis
+from models.inference.predictor import Predictor
+from plyprint.up.private_redis import PrivateRedis
 from store.connection import connect
 from tests.extension.rig import build, running_browser, running_service
 from tests.extension.scenes import CENTURY, CLASSICS, LAST_MOVE, MAIN_ARROWS, PLAYERS, finished, running

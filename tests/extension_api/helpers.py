@@ -5,7 +5,8 @@ import chess.pgn
 
 from games.classics import classic_games
 from games.game import Game, Player
-from store import overlays, queue, sessions
+from store import sessions
+from store.live import overlays, queue
 from tests.waiting import until
 
 PUBLIC = {"host": "0.0.0.0"}

@@ -10,8 +10,8 @@ from playwright.async_api import async_playwright
 
 from extension_api.app import create_app
 from extension_api.settings import ApiSettings
-from models.predictor import Predictor
-from plyprint.private_redis import PrivateRedis
+from models.inference.predictor import Predictor
+from plyprint.up.private_redis import PrivateRedis
 from store.connection import connect
 from tests.extension_api.helpers import CLASSICS, pgn, put
 from tests.standin.server import StandIn

@@ -5,10 +5,10 @@ import aiohttp
 import pytest
 from prometheus_client import REGISTRY
 
-from extension_api.views import GameView
-from insight.live import analyse
-from insight.overlay import describe
-from plyprint.watching import run_watcher
+from extension_api.live.views import GameView
+from insight.live.overlay import describe
+from insight.live.step import analyse
+from plyprint.up.watching import run_watcher
 from store import sessions
 from tests.extension_api.helpers import CLASSICS, PUBLIC, blitz, ended, get, message, put, signed_in
 from tests.waiting import until

@@ -5,7 +5,7 @@ from aiohttp.test_utils import TestClient, TestServer
 from extension_api.app import all_routes, create_app
 from extension_api.settings import ApiSettings
 from store.connection import connect
-from store.wanted import wanted
+from store.live.wanted import wanted
 from tests.extension_api.helpers import PUBLIC, get, signed_in
 
 

@@ -4,7 +4,7 @@ import chess
 import pytest
 from playwright.async_api import expect
 
-from store import queue
+from store.live import queue
 from tests.extension_api.helpers import CLASSICS, PUBLIC, blitz, signed_in
 
 LONG = list(max((game.moves for game in CLASSICS), key=len))

@@ -7,8 +7,8 @@ import chess.pgn
 import pytest
 
 from fairplay.analysis import SCREEN, Analyser
-from fairplay.calibration import SHIPPED, Calibration, save
-from fairplay.judge import Judge
+from fairplay.calibration.calibration import SHIPPED, Calibration, save
+from fairplay.stats.judge import Judge
 from games.classics import classic_games
 from games.game import Game, Player
 from games.stockfish import find_stockfish

@@ -5,7 +5,7 @@ import pytest
 
 from fairplay.analysis import CACHE_FILE, SCREEN, Analyser
 from fairplay.engine import MATE, Engine, EngineError
-from fairplay.table import LOPSIDED, OPENING, REPEATED, screened
+from fairplay.stats.positions import LOPSIDED, OPENING, REPEATED, screened
 from games.classics import classic_games
 from games.game import Side
 from games.stockfish import NoStockfish, find_stockfish

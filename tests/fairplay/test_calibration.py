@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from fairplay.analysis import SCREEN, Analyser
-from fairplay.calibrate import calibrate, players_of
-from fairplay.calibration import SHIPPED, USER_FILE, Calibration, CalibrationError, find_calibration
+from fairplay.calibration.calibration import SHIPPED, USER_FILE, Calibration, CalibrationError, find_calibration
+from fairplay.calibration.fit import calibrate, players_of
 from fairplay.engine import PLAINLY_DECIDED
-from fairplay.judge import Judge
-from fairplay.scores import score
-from fairplay.table import screened
+from fairplay.stats.judge import Judge
+from fairplay.stats.positions import screened
+from fairplay.stats.scores import score
 from games.players import sides_of
 from games.stockfish import find_stockfish
 from models import location
@@ -34,8 +34,8 @@ def field(count):
 def own(tmp_path_factory, analyser, predictor, calibration):
     path = tmp_path_factory.mktemp("own") / USER_FILE
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("fairplay.calibrate.ASSISTED_GAMES", 60)
-        patch.setattr("fairplay.calibrate.REFERENCE_GAMES", 60)
+        patch.setattr("fairplay.calibration.fit.ASSISTED_GAMES", 60)
+        patch.setattr("fairplay.calibration.fit.REFERENCE_GAMES", 60)
         calibrate(players_of(field(20)), analyser, predictor, path, calibration.fitted)
     return Calibration.load(path)
 
@@ -83,7 +83,7 @@ def test_another_engines_scale_does_not_shift_the_scores(own, analyser, predicto
     ours = Judge(own, analyser).read(screened(sides, analyser, predictor)[0], SCREEN)
     # The glance's limit is in the engine's own pawns. In these few famous games it decides which sacrifices count.
     monkeypatch.setattr("fairplay.engine.PLAINLY_DECIDED", 0.6 * PLAINLY_DECIDED)
-    monkeypatch.setattr("fairplay.table.PLAINLY_DECIDED", 0.6 * PLAINLY_DECIDED)
+    monkeypatch.setattr("fairplay.stats.positions.PLAINLY_DECIDED", 0.6 * PLAINLY_DECIDED)
     with rescaled(tmp_path, 0.6) as other:
         judge = Judge(own, other)
         table = judge.screened(sides, predictor)[0]

@@ -1,9 +1,9 @@
 import pytest
 
-from fairplay.event import UNRATED_AS, Options, prepare
+from fairplay.intake.event import UNRATED_AS, Options, prepare
 from games.classics import classic_games
+from games.formats.limits import Skipped
 from games.game import Player
-from games.limits import Skipped
 from tests.fairplay.fixtures import game_of
 
 MOVES = [game.moves for game in classic_games()]

@@ -1,6 +1,6 @@
 import pytest
 
-from fairplay.ratings import read_ratings
+from fairplay.intake.ratings import read_ratings
 
 
 @pytest.mark.parametrize(

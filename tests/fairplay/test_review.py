@@ -6,10 +6,10 @@ import chess
 import pytest
 from typer.testing import CliRunner
 
-from fairplay.event import Options, prepare
-from fairplay.examine import examine
-from fairplay.export import as_csv, as_html
-from fairplay.report import assemble
+from fairplay.intake.event import Options, prepare
+from fairplay.report.examine import examine
+from fairplay.report.export import as_csv, as_html
+from fairplay.report.schema import assemble
 from games.classics import classic_games
 from plyprint.cli import app
 from tests.fairplay.fixtures import game_of, human_games

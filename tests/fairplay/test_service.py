@@ -13,8 +13,8 @@ from typer.testing import CliRunner
 from plyprint.cli import app
 from store import api_keys, reviews
 from tests.waiting import until
-from worker import reviews as review_worker
 from worker.context import Context
+from worker.reviews import jobs as review_worker
 
 REVIEWS = "/api/v1/reviews"
 WORKER = """

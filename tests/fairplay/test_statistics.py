@@ -3,15 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from fairplay import identity
 from fairplay.analysis import SCREEN
-from fairplay.context import FEATURES
-from fairplay.examine import figures_of
-from fairplay.norms import Norm, fit_norm
-from fairplay.scores import Scored, score
-from fairplay.table import Table, joined, screened
-from fairplay.trial import planted
+from fairplay.report.examine import figures_of
+from fairplay.stats import identity
+from fairplay.stats.context import FEATURES
+from fairplay.stats.norms import Norm, fit_norm
+from fairplay.stats.positions import Table, joined, screened
+from fairplay.stats.scores import Scored, score
 from games.players import sides_of
+from plyprint.evaluation.fairplay.trial import planted
 from tests.fairplay.fixtures import human_games
 
 

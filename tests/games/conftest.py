@@ -1,6 +1,6 @@
 import pytest
 
-from games.lichess import Lichess, LocalLimiter
+from games.lichess.client import Lichess, LocalLimiter
 from tests.standin.fixtures import lichess  # noqa: F401
 
 

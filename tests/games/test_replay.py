@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from games.classics import classic_games
-from games.reader import ReadError, Skipped
+from games.formats.reader import ReadError, Skipped
 from games.replay import replay
 
 

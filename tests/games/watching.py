@@ -5,11 +5,11 @@ from collections import defaultdict
 from contextlib import asynccontextmanager
 
 from games.classics import classic_games
-from games.lichess import Lichess, LocalLimiter
-from games.status import LichessStatus
-from games.targets import parse_target
+from games.lichess.client import Lichess, LocalLimiter
+from games.lichess.status import LichessStatus
+from games.lichess.targets import parse_target
 from games.watcher import watch
-from store.queue import held_back
+from store.live.queue import held_back
 from tests.waiting import until
 
 MOVES = classic_games()[-1].moves  # both sides castle long, at plies 20 and 25

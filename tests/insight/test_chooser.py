@@ -10,14 +10,14 @@ from chess.engine import Limit
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.figures import matches
-from bot.figures.player import Player
-from insight import adviser as adviser_module
-from insight.adviser import Adviser
-from insight.chooser import CLUB_RATING, Skill, choose
-from insight.instinct import instinct
-from insight.pace import LEAST_RESERVE, Clock
-from insight.turn import STRONGEST, WEAKEST, Taste, Turn
+from insight.play import adviser as adviser_module
+from insight.play.adviser import Adviser
+from insight.play.chooser import CLUB_RATING, Skill, choose
+from insight.play.fallback import instinct
+from insight.play.pace import LEAST_RESERVE, Clock
+from insight.play.turn import STRONGEST, WEAKEST, Taste, Turn
+from plyprint.evaluation.bot import matches
+from plyprint.evaluation.bot.player import Player
 
 QUEEN_ATTACKED = "rnb1kbnr/pppp1ppp/8/4p3/4P2q/5N2/PPPP1PPP/RNBQKB1R b KQkq - 0 3"
 

@@ -5,15 +5,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from games.classics import classic_games
-from insight.comments import REMARK_MOVES, Commentator
-from insight.gallery import Gallery
-from insight.habits import HABITS
-from insight.live import analyse
-from insight.overlay import describe
-from insight.phrases import HEDGES, chance, sendable, you_do
-from insight.reading import Checkpoint, Findings, Leaning, Reading, read_side
+from insight.access import EVERYTHING, Access
+from insight.live.overlay import describe
+from insight.live.step import analyse
+from insight.play.comments import REMARK_MOVES, Commentator
+from insight.play.phrases import HEDGES, chance, sendable, you_do
+from insight.play.summary import Checkpoint, Findings, Leaning, Reading, read_side
 from insight.schema import Level, LikelyMove, MapPoint, Match, Profile, StyleMatch, Trait
-from insight.visibility import EVERYTHING, Access
+from insight.style.gallery import Gallery
+from insight.style.habits import HABITS
 
 OWN = Access("own", colour=0)
 LONGEST = sorted(Gallery.load().names, key=len)[-4:]

@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 
 from games.classics import classic_games
 from games.game import Game, Player, Side
-from insight.gallery import Gallery
-from insight.live import IllegalGame, LiveEngine, analyse
-from insight.overlay import describe, side_insight
-from insight.records import unpack
-from models.devices import Runner
-from models.move_codes import UCI
-from models.outlook import Outlook
+from insight.live.overlay import describe, side_insight
+from insight.live.records import unpack
+from insight.live.step import IllegalGame, LiveEngine, analyse
+from insight.style.gallery import Gallery
+from models.features.move_codes import UCI
+from models.inference.devices import Runner
+from models.inference.policy import Outlook
 from tests.models.made_games import random_game
 
 TOLERANCE = 0.02 if Runner.best().half else 1e-4

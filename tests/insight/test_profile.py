@@ -3,14 +3,14 @@ import numpy as np
 import pytest
 
 from games.classics import classic_games
+from games.formats.reader import read_games
 from games.game import Game, Player, Side
 from games.players import sides_of
-from games.reader import read_games
-from insight.gallery import Gallery, UnknownMaster
-from insight.habits import HABITS
-from insight.profile import portray
-from insight.tally import Tally
-from insight.traits import traits
+from insight.style.gallery import Gallery, UnknownMaster
+from insight.style.habits import HABITS
+from insight.style.profile import portray
+from insight.style.tally import Tally
+from insight.style.traits import traits
 from tests.models.made_games import random_game
 
 

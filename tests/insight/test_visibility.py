@@ -2,10 +2,10 @@ import pytest
 
 from games.classics import classic_games
 from games.game import Game, Player
-from insight.live import analyse
-from insight.overlay import side_insight
-from insight.visibility import AnyPosition, Person, Viewer, access, master_names
-from store.messages import GameUpdate
+from insight.access import AnyPosition, Person, Viewer, access, master_names
+from insight.live.overlay import side_insight
+from insight.live.step import analyse
+from store.live.messages import GameUpdate
 
 ID = "AnnVsBob"
 HERE, ELSEWHERE = frozenset({ID}), frozenset({"Another1"})

@@ -3,11 +3,11 @@ import numpy as np
 import pytest
 
 from games.game import Game
-from insight.habits import HABITS
-from models.compiled.facts import NAMES
-from models.move_codes import CODE
-from models.move_net import Positions
-from models.table import GameTable
+from insight.style.habits import HABITS
+from models.features.game_arrays import GameTable
+from models.features.move_codes import CODE
+from models.features.move_features import NAMES
+from models.nets.move_net import Positions
 
 
 def facts(line, fen=None):

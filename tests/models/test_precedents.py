@@ -2,8 +2,8 @@ import chess
 import pytest
 
 from games.game import Game, Side
-from insight.turn import Taste, Turn
-from models.openings import MOST_GAMES, PLIES, openings
+from insight.play.turn import Taste, Turn
+from models.inference.openings import MOST_GAMES, PLIES, openings
 from tests.models.made_games import random_game
 
 BIRD = ["f2f4", "d7d5", "g1f3", "g8f6", "b2b3", "e7e6", "c1b2", "f8e7"]

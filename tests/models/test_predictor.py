@@ -9,11 +9,11 @@ import torch
 from games.classics import classic_games
 from games.game import Game, Player, Side
 from models import location
-from models.dense import Dense
-from models.devices import Runner
-from models.predictor import Predictor
-from models.table import IllegalGame
-from models.weights_file import save_weights
+from models.features.game_arrays import IllegalGame
+from models.inference.devices import Runner
+from models.inference.predictor import Predictor
+from models.nets.dense import Dense
+from models.nets.weights_file import save_weights
 from tests.models.made_games import random_game
 from tests.models.test_rules import MOST_MOVES
 

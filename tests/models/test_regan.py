@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models import regan
-from models.choices import Menus, fit_weights
+from fairplay.stats import regan
+from fairplay.stats.segments import Menus, fit_weights
 
 
 def odds_of(form, pawns, s, c, scale="pawns"):

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 
 from games.game import Game
-from models.compiled.facts import NAMES
-from models.compiled.rules import moves_from_san
-from models.move_codes import UCI
-from models.move_net import Positions
-from models.table import GameTable
+from models.features.game_arrays import GameTable
+from models.features.move_codes import UCI
+from models.features.move_features import NAMES
+from models.features.rules import moves_from_san
+from models.nets.move_net import Positions
 from tests.models.made_games import games
 
 MOST_MOVES = "R6R/3Q4/1Q4Q1/4Q3/2Q4Q/Q4Q2/pp1Q4/kBNN1KB1 w - - 0 1"

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from games.game import Game
-from models.cohort import Cohort
-from models.plda import Centroids
-from models.setups import setup_centroids, setup_vectors
-from models.table import GameTable
+from models.features.game_arrays import GameTable
+from models.identify.cohort import Cohort
+from models.identify.plda import Centroids
+from models.identify.setups import setup_centroids, setup_vectors
 from tests.models.made_games import games, random_game
 
 
@@ -32,7 +32,7 @@ def test_the_order_of_skipped_moves_leaves_no_trace():
 
 
 def test_centroids_in_parts_are_those_of_the_whole(monkeypatch):
-    monkeypatch.setattr("models.setups._AT_ONCE", 3)
+    monkeypatch.setattr("models.identify.setups._AT_ONCE", 3)
     table = GameTable.of([random_game(seed, 8 * seed) for seed in range(7)])
     cohort = Cohort(table, np.arange(3), np.array([5, 0, 2]), 2 * np.arange(7))
     whole, parts = Centroids.of(setup_vectors(table, cohort.sides, 5), cohort.owners, 3), setup_centroids(cohort, 5)

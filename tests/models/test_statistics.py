@@ -4,11 +4,11 @@ import torch
 from scipy.stats import multivariate_normal
 
 from games.game import Game, Player
-from models.cohort import Cohort
-from models.ge2e import GE2E
-from models.plda import Centroids, Plda
-from models.repertoire import SETTINGS, Repertoire
-from models.table import GameTable
+from models.features.game_arrays import GameTable
+from models.identify.cohort import Cohort
+from models.identify.plda import Centroids, Plda
+from models.identify.repertoire import SETTINGS, Repertoire
+from models.nets.ge2e import GE2E
 from models.training.moves import Sampler, scored_moves
 from models.training.prepare import prepare
 from models.training.splits import validation_games

@@ -3,8 +3,8 @@ import stat
 import pytest
 import redis
 
-from plyprint.private_redis import PrivateRedis
 from plyprint.settings import Settings
+from plyprint.up.private_redis import PrivateRedis
 
 
 def test_it_is_private_findable_and_keeps_its_data():

@@ -12,8 +12,8 @@ import pytest
 import torch
 from typer.testing import CliRunner
 
+from models.nets.weights_file import load_weights
 from models.training import loop
-from models.weights_file import load_weights
 from plyprint.cli import app
 from tests.models.made_games import league, write_pgn
 

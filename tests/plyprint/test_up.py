@@ -6,8 +6,8 @@ import psutil
 import pytest
 
 from plyprint.settings import Settings
-from store import overlays
 from store.connection import connect
+from store.live import overlays
 from tests.plyprint.running import run, up
 from tests.standin.fixtures import lichess  # noqa: F401
 from tests.waiting import until

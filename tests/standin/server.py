@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from aiohttp import web
 
-from games.lichess import LichessSettings
+from games.lichess.client import LichessSettings
 from tests.standin.model import Event, LiveGame, seat
 
 STANDIN = web.AppKey("standin", object)

@@ -1,7 +1,7 @@
 import asyncio
 
 from store.keys import notice_channel
-from store.notices import Changes, Notices
+from store.live.notices import Changes, Notices
 from tests.waiting import until
 
 

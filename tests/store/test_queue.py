@@ -1,11 +1,11 @@
 import pytest
 
 from games.game import Game, Player
-from store import overlays, queue, tickets
 from store.keys import RUNNING_GAMES, game_key, records_key
-from store.messages import GameUpdate
-from store.notices import Notices
-from store.tickets import Outcome
+from store.live import overlays, queue, tickets
+from store.live.messages import GameUpdate
+from store.live.notices import Notices
+from store.live.tickets import Outcome
 
 MOVES = ("e2e4", "e7e5", "g1f3", "b8c6", "f1b5", "a7a6", "b5a4", "g8f6")
 ALL_SHARDS = range(queue.SHARDS)

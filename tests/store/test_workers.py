@@ -1,5 +1,5 @@
-from store import workers
-from store.queue import SHARDS
+from store.live import workers
+from store.live.queue import SHARDS
 from tests.waiting import until
 
 

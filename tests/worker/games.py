@@ -6,10 +6,10 @@ import chess
 import numpy as np
 
 from games.game import Game
-from insight.records import unpack
-from store import queue
+from insight.live.records import unpack
 from store.keys import game_key
-from store.messages import GameUpdate
+from store.live import queue
+from store.live.messages import GameUpdate
 
 
 def random_moves(chance, plies):

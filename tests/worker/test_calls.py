@@ -4,13 +4,13 @@ from contextlib import asynccontextmanager
 import pytest
 from pydantic import BaseModel
 
-from store.call_lane import CallLane
-from store.calls import OTHER_CALLS, URGENT_CALLS, NoAnswer, Refused, call
+from store.calls.client import OTHER_CALLS, URGENT_CALLS, NoAnswer, Refused, call
+from store.calls.lane import CallLane
 from store.connection import connect
 from tests.waiting import until
-from worker.calls import AT_ONCE, CallServer
+from worker.calls.priority import RightOfWay
+from worker.calls.server import AT_ONCE, CallServer
 from worker.context import Context
-from worker.priority import RightOfWay
 
 
 class Word(BaseModel):

@@ -4,8 +4,8 @@ from games.classics import classic_games
 from games.game import Player
 from store import profiles
 from store.profiles import ProfileRequest
+from worker.calls.profiles import embed_enrolled, profile
 from worker.context import Context
-from worker.profile_calls import embed_enrolled, profile
 
 GAMES = [game.model_copy(update={"white": Player(name="Ann")}) for game in classic_games()[:2]]
 

@@ -7,10 +7,10 @@ import pytest
 from prometheus_client import REGISTRY
 
 from games.game import Game, Player
-from insight.live import LiveEngine, analyse
-from store import overlays, queue, workers
+from insight.live.step import LiveEngine, analyse
 from store.keys import notice_channel, records_key
-from store.notices import Notices
+from store.live import overlays, queue, workers
+from store.live.notices import Notices
 from tests.waiting import until
 from tests.worker.games import assert_same_records, random_moves, send_bad_messages
 from worker.service import serve

@@ -1,0 +1,191 @@
+"""What the bot says in one game, and when. It does one thing at a time, apart from the play."""
+
+import asyncio
+import logging
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+
+from bot.chat.channel import Chat
+from bot.chat.commands import Asked, parse
+from bot.chat.opponent import TROUBLE, Acquaintance
+from bot.events import ChatLine, Room
+from bot.game.state import Table
+from bot.services import Services
+from bot.waiting import within
+from insight.access import Access, Viewer, access, forbids_help
+from insight.play.comments import REMARK_MOVES, Commentator
+from insight.play.phrases import listing
+from insight.play.summary import Reading, ReadingRequest
+from store.calls.client import call
+from store.live import overlays
+from store.live.queue import DELAY_PLIES, held_back
+
+GREETING_PLIES = range(2, 20)  # a line sent before the first move may never show on the page
+LATE_PLIES = 8  # for a remark
+MOST_ANSWERS: dict[Room, int] = {"player": 30, "spectator": 10}
+READING_SECONDS = 20
+
+log = logging.getLogger(__name__)
+
+
+class Talk:
+    def __init__(self, services: Services, table: Table) -> None:
+        self._services, self.table, self._chat = services, table, Chat(services, table.id)
+        self._theirs, self._name = 1 - table.colour, table.opponent.name
+        self.known = Acquaintance(services, self._name if table.opponent.human else None)
+        self.quiet = not table.opponent.human
+        self.all_said = asyncio.Event()
+        self._greeted = self._said_before = False
+        self._remarks = [move for move in REMARK_MOVES if self._due_at(move) > len(table.moves)]
+        self._heard: Counter[str] = Counter()  # the opponent's lines
+        self._answers: Counter[Room] = Counter()
+        self._jobs: asyncio.Queue[Callable[[], Awaitable[None]]] = asyncio.Queue()
+        if len(table.moves) >= GREETING_PLIES.start:
+            self._jobs.put_nowait(self._resume)
+
+    async def run(self) -> None:
+        """Until cancelled."""
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(_guarded(self.known.learn))
+            while True:
+                await _guarded(await self._jobs.get())
+                self._jobs.task_done()
+
+    def notice(self) -> None:
+        """The game has moved on."""
+        plies = len(self.table.moves)
+        if plies in GREETING_PLIES and not self._greeted:
+            self._greeted = True
+            self._jobs.put_nowait(self._greet)
+        while self._remarks and self._due_at(self._remarks[0]) <= plies:
+            self._jobs.put_nowait(partial(self._remark, self._remarks.pop(0)))
+
+    def hear(self, line: ChatLine) -> None:
+        if self._from_opponent(line):
+            self._heard[line.text] += 1
+        if not self._chat.is_mine(line) and (parsed := parse(line.text)):
+            command, words = parsed
+            allowed = self._from_opponent(line) or (command.public and line.room == "spectator")
+            # Whoever floods the chat is ignored, but can still be forgotten.
+            if allowed and (self._answers[line.room] < MOST_ANSWERS[line.room] or command.usage == "!forget"):
+                self._answers[line.room] += 1
+                self._jobs.put_nowait(partial(self._answer, command.answer, Asked(self, line.room, words)))
+
+    def catch_up(self) -> None:
+        """The stream was down, and does not repeat the chat that it missed."""
+        self._jobs.put_nowait(self._hear_missed)
+
+    async def close(self) -> None:
+        """The summary. The stream has ended with the game, so a later command can only be fetched."""
+        if self.table.state.over and not self.table.aborted:
+            self._jobs.put_nowait(self._sum_up)
+        await self._jobs.join()
+        self.all_said.set()
+        if self.table.opponent.human and self._name:
+            await asyncio.sleep(self._services.timing.linger)
+            self.catch_up()
+            await self._jobs.join()
+
+    async def wait_for_games(self) -> None:
+        with suppress(TimeoutError):
+            await within(self._services.timing.greeting, self.known.settled.wait())
+
+    async def style(self, room: Room) -> list[str]:
+        if (reading := await self._reading()) is None:
+            return ["I can't work out styles just now. Please ask again in a moment."]
+        return self._commentator.style(reading, await self._access(room), to_player=room == "player")
+
+    async def _answer(self, answer: Callable[[Asked], Awaitable[list[str]]], asked: Asked) -> None:
+        await self._chat.say(asked.room, *await answer(asked))
+
+    async def _greet(self) -> None:
+        if self.quiet or self._said_before:
+            return
+        await self.wait_for_games()
+        if not self.table.state.over:
+            mirror = "!mirror to face your own style, " if self.known.profile else ""
+            offer = f"I'll aim to play like a {self.table.rating}. Type {mirror}!as Tal for a master's style, or !help."
+            await self._chat.say("player", self._commentator.greeting(await self._access("player")), offer)
+
+    async def _remark(self, move: int) -> None:
+        if self.quiet:
+            return
+        reading = await self._reading() or Reading()
+        remark = self._commentator.remark(move, reading, await self._access("player"))
+        if remark and not self.table.state.over and len(self.table.moves) <= self._due_at(move) + LATE_PLIES:
+            await self._chat.say("player", remark)
+
+    async def _sum_up(self) -> None:
+        if self.quiet:
+            return
+        if (reading := await self._reading()) is None:
+            return await self._chat.say("player", "Thanks for the game! My style model is down, so no summary. Sorry.")
+        granted = await self._access("player")
+        await self._chat.say("player", *self._commentator.summary(reading, granted))
+        if granted.level == "everything" and (names := await self.known.alike()):
+            await self._chat.say("player", f"Enrolled players most like you: {listing(names)}.")
+
+    async def _resume(self) -> None:
+        """After a restart, the chat itself is the record of what was said and asked for."""
+        said = await self._chat.history()
+        mine = [index for index, line in enumerate(said or ()) if self._chat.is_mine(line)]
+        self._said_before = said is None or bool(mine)
+        for line in (said or [])[: max(mine, default=0)]:
+            if self._from_opponent(line):
+                self._heard[line.text] += 1
+                if (parsed := parse(line.text)) and parsed[0].lasting:
+                    await parsed[0].answer(Asked(self, "player", parsed[1]))
+        self._hear_new(said or [])
+
+    async def _hear_missed(self) -> None:
+        self._hear_new(await self._chat.history() or [])
+
+    def _hear_new(self, said: list[ChatLine]) -> None:
+        counts: Counter[str] = Counter()
+        for line in filter(self._from_opponent, said):
+            counts[line.text] += 1
+            if counts[line.text] > self._heard[line.text]:
+                self.hear(line)
+
+    async def _reading(self) -> Reading | None:
+        """Of the game as it may be shown, and against an opponent of the rating that the bot plays at."""
+        game = held_back(self.table.game, "bot", behind=0).game
+        me = game.players[self.table.colour].model_copy(update={"rating": self.table.rating})
+        game = game.model_copy(update={("white", "black")[self.table.colour]: me})
+        request = ReadingRequest(game=game, colour=self._theirs)
+        with suppress(*TROUBLE):
+            return Reading.model_validate_json(
+                await call(self._services.redis, "bot_reading", request, READING_SECONDS)
+            )
+        return None
+
+    async def _access(self, room: Room) -> Access:
+        update = held_back(self.table.game, "bot", behind=0)
+        if room == "spectator":
+            return access(Viewer(), update)
+        playing: frozenset[str] = frozenset()
+        if self._name and update.over:  # they may be in a rematch by now
+            with suppress(*TROUBLE):
+                running = await within(5, overlays.running_games_of(self._services.redis, self._name))
+                playing = frozenset(it.game.id for it in running if forbids_help(it))
+        return access(Viewer(self._name, seats=frozenset({self.table.id}), playing=playing), update)
+
+    @property
+    def _commentator(self) -> Commentator:
+        return Commentator(self.table.id, self._theirs, self._name, self.known.profile)
+
+    def _from_opponent(self, line: ChatLine) -> bool:
+        return line.room == "player" and line.username.lower() == self.table.opponent.id
+
+    def _due_at(self, move: int) -> int:
+        """The length of the game at which that move of theirs may first be shown."""
+        return 2 * move - 1 + self._theirs + DELAY_PLIES
+
+
+async def _guarded(job: Callable[[], Awaitable[None]]) -> None:
+    try:
+        await job()
+    except Exception:
+        log.exception("The bot's chat failed; the game goes on.")

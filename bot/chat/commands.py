@@ -1,0 +1,120 @@
+"""The chat commands. One table serves matching, help and the manual."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
+
+from bot.chat.opponent import TROUBLE
+from bot.events import Room
+from bot.waiting import within
+from insight.play.phrases import LONGEST_LINE, last_games, sendable, upper_first
+from insight.style.gallery import Gallery, UnknownMaster
+
+if TYPE_CHECKING:
+    from bot.chat.chatter import Talk
+
+STORE_SECONDS = 5
+
+
+class Asked(NamedTuple):
+    talk: "Talk"
+    room: Room
+    words: str  # those after the command
+
+
+class Command(NamedTuple):
+    usage: str
+    help: str
+    answer: Callable[[Asked], Awaitable[list[str]]]
+    public: bool = False  # spectators may use it
+    lasting: bool = False  # it holds for the rest of the game, so a restarted bot runs it again
+
+
+async def _help(asked: Asked) -> list[str]:
+    entries = [f"{it.usage}: {it.help}" for it in COMMANDS.values() if it.public or asked.room == "player"]
+    lines = entries[:1]
+    for entry in entries[1:]:
+        joined = f"{lines[-1]} | {entry}"
+        lines[-1:] = [joined] if len(joined) <= LONGEST_LINE else [lines[-1], entry]
+    return lines
+
+
+async def _style(asked: Asked) -> list[str]:
+    return await asked.talk.style(asked.room)
+
+
+async def _quiet(asked: Asked) -> list[str]:
+    asked.talk.quiet = asked.words != "off"
+    if asked.talk.quiet:
+        return ["I'll keep quiet for the rest of this game. Type !quiet off if you want the summary after all."]
+    return ["I'm talking again."]
+
+
+async def _mirror(asked: Asked) -> list[str]:
+    if asked.words == "off":
+        return _plain(asked)
+    known = asked.talk.known
+    await asked.talk.wait_for_games()
+    if not known.profile:
+        return ["I have none of your finished games to go by just now, so I can't copy your style."]
+    asked.talk.table.style = known.taste
+    return [f"From my next move I'll play in your own style, as I learned it from {last_games(known.profile.games)}."]
+
+
+async def _as(asked: Asked) -> list[str]:
+    if asked.words == "off":
+        return _plain(asked)
+    gallery = Gallery.load()
+    if not asked.words:
+        return [f"Name one of my {len(gallery.names)} masters, as in !as Tal or !as Judit Polgar."]
+    try:
+        master = asked.talk.table.style = gallery.find(asked.words)
+    except UnknownMaster as error:  # it quotes only the gallery, never the asker
+        return [next(filter(sendable, (f"{upper_first(str(error))}.", "Which one? Give me the full name.")))]
+    return [f"From my next move I'll play in the style of {master}, though still like a {asked.talk.table.rating}."]
+
+
+def _plain(asked: Asked) -> list[str]:
+    asked.talk.table.style = None
+    return [f"Back to playing like any {asked.talk.table.rating}."]
+
+
+async def _join(asked: Asked) -> list[str]:
+    await asked.talk.wait_for_games()
+    with suppress(*TROUBLE):
+        if await within(STORE_SECONDS, asked.talk.known.enrol()):
+            return [
+                "You're in: I keep your profile, and others who look for players like them may be given your name.",
+                "After each game I'll name the enrolled players most like you, if there are any. !forget undoes this.",
+            ]
+    return ["I have no profile of your finished games just now, so you are not enrolled. Try again next game."]
+
+
+async def _forget(asked: Asked) -> list[str]:
+    if not isinstance(asked.talk.table.style, str):
+        asked.talk.table.style = None
+    try:
+        await within(STORE_SECONDS, asked.talk.known.forget())
+    except TROUBLE:
+        return ["I can't reach my records just now, so nothing is erased yet. Please ask again in a moment."]
+    return ["Erased: your profile, its games and any enrolment. If we play again, I read your public games afresh."]
+
+
+COMMANDS = {
+    "help": Command("!help", "this list", _help, public=True),
+    "style": Command("!style", "nearest masters", _style, public=True),
+    "mirror": Command("!mirror", "I play in your style", _mirror, lasting=True),
+    "as": Command("!as Tal", "I play in a master's style", _as, lasting=True),
+    "quiet": Command("!quiet", "no more comments", _quiet, lasting=True),
+    "join": Command("!join", "let players like you find you", _join),
+    "forget": Command("!forget", "erase what I keep on you", _forget, lasting=True),
+}
+
+
+def parse(text: str) -> tuple[Command, str] | None:
+    """By prefix, since Lichess drops a repeated line: "!style2" gets through where a second "!style" does not."""
+    first, _, words = text.strip().casefold().partition(" ")
+    for name, command in COMMANDS.items():
+        if first.startswith(f"!{name}") and not first[len(name) + 1 :].strip(name[-1])[:1].isalpha():
+            return command, words.strip()
+    return None

@@ -1,0 +1,61 @@
+"""Moves: the worker's odds if they come in time, and the chooser either way."""
+
+import logging
+import time
+from random import Random
+
+import chess
+from chess.engine import Limit
+from redis.asyncio import Redis
+from redis.exceptions import RedisError
+
+from bot import metrics
+from insight.play.adviser import Adviser
+from insight.play.chooser import Choice, choose
+from insight.play.pace import Clock
+from insight.play.turn import Odds, Turn, TurnOdds
+from store.calls.client import NoAnswer, Refused, call
+
+FAIR_WAIT = 0.5  # a worker that misses a shorter deadline may be only busy
+REST_SECONDS = 3
+DRAW_PLIES = 60
+LEVEL, WORSE = 40, -200  # centipawns
+
+log = logging.getLogger(__name__)
+
+
+class Brain:
+    """Shared by all games, so that only one of them at a time waits on a worker that is down."""
+
+    def __init__(self, redis: Redis, adviser: Adviser) -> None:
+        self._redis, self._adviser, self._rng = redis, adviser, Random()
+        self._down_until: float | None = None
+
+    async def choose(self, board: chess.Board, turn: Turn, clock: Clock) -> Choice:
+        odds = await self._odds(turn, clock.patience)
+        metrics.MOVES.labels("worker" if odds else "fallback").inc()
+        return await choose(board, odds, turn.rating, self._adviser, self._rng, clock.patience)
+
+    async def takes_draw(self, board: chess.Board, colour: int) -> bool:
+        """When clearly worse, or level in a long game."""
+        lines = await self._adviser.lines(board, Limit(depth=8))
+        value = lines[0].value * (1 if board.ply() % 2 == colour else -1) if lines else 0
+        return value <= (LEVEL if board.ply() >= DRAW_PLIES else WORSE)
+
+    async def _odds(self, turn: Turn, seconds: float) -> Odds | None:
+        if self._down_until is not None:
+            if time.monotonic() < self._down_until:
+                return None
+            self._down_until = time.monotonic() + seconds  # this move is the one that tries again
+        try:
+            answer = await call(self._redis, "bot_odds", turn, round(seconds, 3), urgent=True)
+        except (NoAnswer, Refused, RedisError) as error:
+            if seconds >= FAIR_WAIT:
+                if self._down_until is None:
+                    log.warning("Playing without the move model until it answers again. %s", error)
+                self._down_until = time.monotonic() + REST_SECONDS
+            return None
+        if self._down_until is not None:
+            log.info("The move model is back.")
+        self._down_until = None
+        return TurnOdds.model_validate_json(answer).odds

@@ -1,0 +1,212 @@
+"""Playing one game. The stream is always being read; thinking and every request run beside it."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Coroutine
+from contextlib import aclosing, suppress
+from random import Random
+from typing import Any
+
+from redis.exceptions import RedisError
+
+from bot.chat.chatter import Talk
+from bot.events import ChatLine, Gone, Setup, State, game_event
+from bot.game.state import Table
+from bot.services import Services
+from games.lichess.client import LichessError, RateLimited, Rejected
+from store.live.queue import submit
+
+LONGEST_RETRY = 3
+# Refusals of a game's stream in a row. It can lag behind an accepted challenge, and a game in hand deserves patience.
+REFUSALS_AT_START, REFUSALS_IN_GAME = 4, 40
+
+log = logging.getLogger(__name__)
+
+
+class Play:
+    def __init__(self, services: Services, game_id: str, on_over: Callable[[], None]) -> None:
+        self._services, self._timing, self._id, self._on_over = services, services.timing, game_id, on_over
+        self.table: Table | None = None
+        self.talk: Talk | None = None
+        self._jobs: dict[str, asyncio.Task[None]] = {}
+        self._started: set[asyncio.Task[None]] = set()
+        self._changed = asyncio.Event()
+        self._takebacks = 0
+
+    async def run(self) -> None:
+        """Until the game is over and all has been said. `on_over` is called in between."""
+        try:
+            await self._follow()
+            self._stop("move", "abort", "claim", "draw", "takeback")
+            self._on_over()
+            if self.table:
+                log.info("Game %s is over: %s, %s.", self._id, self.table.state.status, self.table.game.result)
+                await asyncio.wait([self._jobs["share"]], timeout=self._timing.call)
+            if self.talk:
+                await self.talk.close()
+        finally:
+            for task in self._started:
+                task.cancel()
+            await asyncio.gather(*self._started, return_exceptions=True)
+
+    async def _follow(self) -> None:
+        pause, refusals = self._timing.retry, 0
+        while refusals < (REFUSALS_IN_GAME if self.table else REFUSALS_AT_START):
+            opened_at, reader = time.monotonic(), self._start("stream", self._read(), watched=True)
+            await asyncio.wait([reader])
+            error = None if reader.cancelled() else reader.exception()
+            if (self.table and self.table.state.over) or not (error or reader.cancelled() or self.table):
+                return
+            refusals = refusals + 1 if isinstance(error, Rejected) else 0
+            if error and not isinstance(error, LichessError):
+                log.error("Game %s: its stream could not be followed.", self._id, exc_info=error)
+            if time.monotonic() - opened_at > 5 * self._timing.retry:
+                pause = self._timing.retry
+            await asyncio.sleep(pause)
+            pause = min(2 * pause, LONGEST_RETRY)
+        log.info("Game %s is not there to be played.", self._id)
+
+    async def _read(self) -> None:
+        path = f"/api/bot/game/stream/{self._id}"
+        lines = self._services.lichess.stream(path, urgent=True, silence=self._timing.game_silence)
+        async with aclosing(lines):
+            async for line in lines:
+                match game_event(line):
+                    case Setup(standard=False):
+                        log.warning("Game %s is not standard chess, so the bot cannot play it.", self._id)
+                        return await self._post("abort")
+                    case Setup() as setup:
+                        self._on_setup(setup)
+                    case State() as state:
+                        self._on_state(state)
+                    case ChatLine() as said if self.talk:
+                        self.talk.hear(said)
+                    case Gone(gone=True, claim_in=float(seconds)):
+                        self._start("claim", self._claim(seconds))
+                    case Gone():
+                        self._stop("claim")
+                if self.table and self.table.state.over:
+                    return None
+        raise LichessError("The stream ended before the game.")
+
+    def _on_setup(self, setup: Setup) -> None:
+        if self.talk:
+            self.talk.catch_up()
+        elif self.table is None:
+            self.table = table = Table(setup, self._services.account.id, self._services.settings)
+            self._changed.set()
+            self._start("share", self._share(table))
+            if setup.state.over:  # its summary is not ours to repeat
+                return
+            log.info("Game %s: playing %s at %d.", self._id, table.opponent.name or "a guest", table.rating)
+            self.talk = Talk(self._services, table)
+            self._start("talk", self.talk.run())
+        self._on_state(setup.state, fresh=True)
+
+    def _on_state(self, state: State, *, fresh: bool = False) -> None:
+        table = self.table
+        assert table and self.talk
+        moves, before, theirs = table.moves, table.state, 1 - table.colour
+        table.update(state)
+        moved = table.moves != moves
+        if moved or fresh or state.over:
+            self._changed.set()
+            self.talk.notice()
+        if moved or (fresh and "move" not in self._jobs):
+            self._stop("move", "abort")
+            if table.my_turn:
+                self._start("move", self._move(table))
+            elif len(table.moves) < 2:
+                self._start("abort", self._abort())
+        if state.offers_draw(theirs) and (fresh or not before.offers_draw(theirs)):
+            self._start("draw", self._answer_draw(table))
+        if state.asks_takeback(theirs) and (fresh or not before.asks_takeback(theirs)):
+            self._start("takeback", self._answer_takeback(table))
+
+    async def _move(self, table: Table) -> None:
+        """Runs until the stream shows another position, which cancels it."""
+        if not any(table.board.legal_moves):
+            return
+        began, clock = time.monotonic(), table.clock
+        choice = await self._services.brain.choose(table.board, table.turn, clock)
+        if self._services.settings.pauses:
+            await asyncio.sleep(clock.pause(len(table.moves), choice.doubt, Random()) - (time.monotonic() - began))
+        while True:
+            # A repeat is harmless: once the move is made its piece has left that square, and Lichess refuses it.
+            await self._post(f"move/{choice.move.uci()}")
+            await asyncio.sleep(self._timing.call)
+            self._stop("stream")  # it should have shown the move by now: open it afresh
+            await asyncio.sleep(self._timing.call / 2)
+
+    async def _abort(self) -> None:
+        await asyncio.sleep(self._services.settings.abort_seconds)
+        await self._post("abort")
+
+    async def _claim(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+        while True:  # Lichess refuses a claim that is early by its own clock, or made on our turn
+            await self._post("claim-victory")
+            await asyncio.sleep(self._timing.call)
+
+    async def _answer_draw(self, table: Table) -> None:
+        agreed = await self._services.brain.takes_draw(table.board.copy(), table.colour)
+        await self._post(f"draw/{'yes' if agreed else 'no'}")
+
+    async def _answer_takeback(self, table: Table) -> None:
+        self._takebacks += 1
+        agreed = not table.setup.rated and self._takebacks <= self._services.settings.takebacks
+        await self._post(f"takeback/{'yes' if agreed else 'no'}")
+
+    async def _post(self, action: str) -> None:
+        """Until Lichess has taken it or refused it. Only the stream says what came of it."""
+        pause, path = self._timing.retry, f"/api/bot/game/{self._id}/{action}"
+        while True:
+            try:
+                await self._services.lichess.request("POST", path, urgent=True, seconds=self._timing.call)
+                return
+            except Rejected as error:
+                log.debug("Game %s: %s: %s", self._id, action, error)
+                return
+            except LichessError as error:
+                # The minute's pause that a 429 asks for would lose the game, so this alone goes on, more slowly.
+                affordable = self.table.clock.left / 60 if self.table else LONGEST_RETRY
+                wanted = pause * (3 if isinstance(error, RateLimited) else 1)
+                await asyncio.sleep(max(min(wanted, affordable, LONGEST_RETRY), self._timing.retry))
+                pause = min(2 * pause, LONGEST_RETRY)
+
+    async def _share(self, table: Table) -> None:
+        """Into the queue, for spectators, and so that the API knows that our opponent is in a game."""
+        while True:
+            await self._changed.wait()
+            self._changed.clear()
+            game = table.game
+            with suppress(RedisError):
+                await submit(self._services.redis, game, "bot", behind=0)
+                if game.finished:
+                    return
+                continue
+            self._changed.set()
+            await asyncio.sleep(1)
+
+    def _start(self, name: str, job: Coroutine[Any, Any, None], *, watched: bool = False) -> asyncio.Task[None]:
+        """In place of any job of that name. Unless the caller watches it, a failure is logged."""
+
+        def ended(task: asyncio.Task[None]) -> None:
+            job.close()  # in case it was cancelled before it began
+            self._started.discard(task)
+            if not watched and not task.cancelled() and task.exception():
+                log.error("Game %s: its %s job failed.", self._id, name, exc_info=task.exception())
+                if name == "move":
+                    self._stop("move", "stream")  # a fresh stream starts the thinking again
+
+        self._stop(name)
+        task = self._jobs[name] = asyncio.create_task(job)
+        self._started.add(task)
+        task.add_done_callback(ended)
+        return task
+
+    def _stop(self, *names: str) -> None:
+        for name in names:
+            if task := self._jobs.pop(name, None):
+                task.cancel()

@@ -1,0 +1,185 @@
+"""The event stream: challenges, the queue, and a seat for each game."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Coroutine
+from contextlib import aclosing, suppress
+from typing import Any
+
+from pydantic import ValidationError
+from redis.exceptions import RedisError
+
+from bot import metrics
+from bot.events import Challenge
+from bot.game.session import Play
+from bot.lobby.account import raise_for_token
+from bot.lobby.challenge_filter import decline_reason
+from bot.services import Services
+from games.lichess.client import LichessError, RateLimited, Rejected
+from store.live import overlays
+
+LONGEST_REOPEN = 60  # times the first wait; Lichess allows 30 openings in ten minutes
+TRIES = 3
+
+log = logging.getLogger(__name__)
+
+
+class Lobby:
+    def __init__(self, services: Services) -> None:
+        self._services, self._settings, self._lichess = services, services.settings, services.lichess
+        self._queue: dict[str, Challenge] = {}
+        self._seats: dict[str, str | None] = {}  # game -> opponent, from the moment we decide to accept
+        self._plays: dict[str, Play] = {}  # these outlast their seats, for the summary
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._closing = False
+
+    async def run(self) -> None:
+        """Until cancelled, which leaves its games where they stand. Raises ValueError if the token is revoked."""
+        try:
+            self._spawn(self._look_back())
+            await self._listen()
+        finally:
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.gather(*self._tasks, return_exceptions=True)
+            metrics.GAMES.set(0)
+
+    @property
+    def playing(self) -> int:
+        return len(self._seats)
+
+    async def finish(self) -> None:
+        """Take no more games, and wait for the end of those that have a clock."""
+        self._closing = True
+        waiting, self._queue = self._queue, {}
+        declined = [self._spawn(self._decline(challenge_id, "later")) for challenge_id in waiting]
+        while any(self._unfinished(game_id) for game_id in {*self._seats, *self._plays}):  # noqa: ASYNC110
+            await asyncio.sleep(0.1)
+        if declined:
+            await asyncio.wait(declined, timeout=self._services.timing.call)
+
+    def _unfinished(self, game_id: str) -> bool:
+        play = self._plays.get(game_id)
+        if not (play and play.table and play.talk):
+            return game_id in self._seats
+        return play.table.setup.base is not None and not play.talk.all_said.is_set()
+
+    async def _look_back(self) -> None:
+        """A game that ended while the bot was down still counts as running, and so holds back its player's pages."""
+        with suppress(RedisError):
+            for update in await overlays.running_games_of(self._services.redis, self._services.account.name):
+                self._on_game(update.game.id, None)
+
+    async def _listen(self) -> None:
+        timing = self._services.timing
+        pause = timing.reopen
+        while True:
+            opened_at, least = time.monotonic(), 0.0
+            try:
+                events = self._lichess.stream("/api/stream/event", urgent=True, silence=timing.event_silence)
+                async with aclosing(events):
+                    async for event in events:
+                        self._on_event(event)
+                why = "Lichess closed the event stream, as it does when another program uses the same token."
+            except LichessError as error:
+                raise_for_token(error)
+                why, least = str(error), error.seconds if isinstance(error, RateLimited) else 0
+            lasted = (time.monotonic() - opened_at) / (LONGEST_REOPEN * timing.reopen)
+            pause = max(pause * 0.25 ** int(min(lasted, 10)), timing.reopen)
+            log.warning("%s Listening again in %.0f s.", why, max(pause, least))
+            await asyncio.sleep(max(pause, least))
+            pause = min(2 * pause, LONGEST_REOPEN * timing.reopen)
+
+    def _on_event(self, event: dict[str, Any]) -> None:
+        """A new stream repeats the games and challenges that we already know."""
+        match event:
+            case {"type": "challenge", "challenge": {"id": str(challenge_id)} as fields}:
+                try:
+                    self._on_challenge(Challenge.model_validate(fields))
+                except ValidationError:
+                    self._spawn(self._decline(challenge_id, "generic"))
+            case {"type": "challengeCanceled" | "challengeDeclined", "challenge": {"id": str(challenge_id)}}:
+                self._queue.pop(challenge_id, None)
+            case {"type": "gameStart", "game": {"gameId": str(game_id)} as game}:
+                self._on_game(game_id, game.get("opponent", {}).get("id"))
+
+    def _on_game(self, game_id: str, opponent: str | None) -> None:
+        self._queue.pop(game_id, None)
+        if game_id in self._seats:
+            self._seats[game_id] = self._seats[game_id] or opponent
+        elif game_id not in self._plays:
+            self._seat(game_id, opponent, accept=False)
+
+    def _on_challenge(self, challenge: Challenge) -> None:
+        ours = challenge.challenger and challenge.challenger.id == self._services.account.id
+        if ours or challenge.id in self._seats or challenge.id in self._queue:
+            return
+        reason = decline_reason(challenge, self._settings)
+        if not reason and not self._closing:
+            self._queue[challenge.id] = challenge
+            self._fill_seats()
+            if len(self._queue) <= self._settings.queue:
+                return
+            del self._queue[challenge.id]
+        self._spawn(self._decline(challenge.id, reason or "later"))
+
+    def _fill_seats(self) -> None:
+        """In order of arrival, but one game at a time for each person."""
+        for challenge in list(self._queue.values()):
+            opponent = challenge.challenger.id if challenge.challenger else None
+            if len(self._seats) < self._settings.games and not (opponent and opponent in self._seats.values()):
+                del self._queue[challenge.id]
+                self._seat(challenge.id, opponent, accept=True)
+
+    def _seat(self, game_id: str, opponent: str | None, *, accept: bool) -> None:
+        self._seats[game_id] = opponent
+        metrics.GAMES.set(len(self._seats))
+        self._spawn(self._host(game_id, accept=accept))
+
+    async def _host(self, game_id: str, *, accept: bool) -> None:
+        def leave() -> None:
+            self._seats.pop(game_id, None)
+            metrics.GAMES.set(len(self._seats))
+            self._fill_seats()
+
+        try:
+            if not accept or await self._accept(game_id):
+                self._plays[game_id] = Play(self._services, game_id, leave)
+                await self._plays[game_id].run()
+        except Exception:
+            log.exception("Game %s failed.", game_id)
+        self._plays.pop(game_id, None)
+        leave()
+
+    async def _accept(self, challenge_id: str) -> bool:
+        """Whether there may be a game now. An acceptance whose answer was lost may have started one."""
+        for attempt in range(TRIES):
+            try:
+                await self._lichess.request(
+                    "POST", f"/api/challenge/{challenge_id}/accept", seconds=self._services.timing.call
+                )
+                return True
+            except Rejected as error:
+                if "ratelimit" in error.body:  # the day's games against bots are used up
+                    await self._decline(challenge_id, "later")
+                return attempt > 0
+            except LichessError:
+                await asyncio.sleep(self._services.timing.retry)
+        return True
+
+    async def _decline(self, challenge_id: str, reason: str) -> None:
+        log.info("Declining challenge %s: %s.", challenge_id, reason)
+        for _ in range(TRIES):
+            with suppress(LichessError):
+                with suppress(Rejected):  # it is gone
+                    await self._lichess.request(
+                        "POST", f"/api/challenge/{challenge_id}/decline", data={"reason": reason}
+                    )
+                return
+
+    def _spawn(self, job: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(job)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task

@@ -1,0 +1,151 @@
+"""The bot's chooser as a UCI engine, with the model in its own process and no Redis."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+from itertools import pairwise, takewhile
+from random import Random
+from typing import TYPE_CHECKING
+
+import chess
+
+from bot.uci.options import Options, Style
+from bot.waiting import within
+from games.formats.movetext import printable
+from insight.play.adviser import Adviser
+from insight.play.chooser import choose
+from insight.play.pace import Clock
+from insight.play.turn import USUAL_CLOCK, Turn
+
+if TYPE_CHECKING:
+    from models.inference.predictor import Predictor
+
+MOST_PLIES, RECENT_PLIES = 1000, 16  # of a longer game, the model is shown only the end
+
+
+class Engine:
+    def __init__(self, load: Callable[[], "Predictor"], write: Callable[[str], object]) -> None:
+        self._load, self._write = load, write
+        self._options, self._rng = Options(), Random()
+        self._predictor: Predictor | None = None
+        self._style: Style | None = None
+        self._style_asked = ("", "")
+        self._board: chess.Board | None = chess.Board()
+        self._base = 0.0  # the most time that this game's clock has shown
+        self._search: asyncio.Task[None] | None = None
+        self._hurry = asyncio.Event()
+
+    async def run(self, lines: AsyncIterator[str]) -> None:
+        async with Adviser() as self._adviser:
+            async for line in lines:
+                command, _, rest = " ".join(line.split(None, 1)).strip().partition(" ")
+                if command == "quit":
+                    break
+                if command in ("go", "isready"):
+                    await self._prepare()
+                try:
+                    await self._obey(command, rest)
+                except ValueError as error:
+                    self._tell(str(error))
+            await self._end_search()
+
+    async def _obey(self, command: str, rest: str) -> None:
+        match command:
+            case "uci":
+                for line in ("id name plyprint", "id author the plyprint project", *Options.declarations(), "uciok"):
+                    self._write(line)
+            case "isready":
+                self._write("readyok")
+            case "setoption":
+                name, _, value = f"{rest} ".removeprefix("name").partition(" value ")
+                self._options.set(name.strip(), value.strip())
+                self._rng.seed(self._options.seed or None)
+            case "ucinewgame":
+                self._base = 0
+            case "position":
+                self._board = None  # a bad position must not leave the last one to be answered
+                self._board = _position(rest)
+            case "go":
+                await self._end_search()
+                self._hurry.clear()
+                self._search = asyncio.create_task(self._go(self._board, rest.split()))
+            case "stop" | "ponderhit":
+                await self._end_search()
+
+    async def _prepare(self) -> None:
+        """The slow things, which UCI leaves for `isready`."""
+        if self._predictor is None:
+            self._predictor = await asyncio.to_thread(self._load)
+            if not await self._adviser.ready():
+                self._tell("Stockfish was not found, so high ratings and won endings are played more weakly")
+        if (asked := (self._options.style, self._options.style_file)) != self._style_asked:
+            self._style_asked, self._style = asked, None
+            if any(asked):
+                try:
+                    self._style = await asyncio.to_thread(Style.load, self._predictor, *asked)
+                    self._tell(f"playing in the style of {self._style.name}")
+                except (ValueError, OSError) as error:
+                    self._tell(f"playing in no particular style: {error}")
+
+    async def _go(self, board: chess.Board | None, words: list[str]) -> None:
+        assert self._predictor
+        began, move, pause = time.monotonic(), chess.Move.null(), 0.0
+        if board is not None and any(board.legal_moves):
+            times = {name: int(value) / 1000 for name, value in pairwise(words) if value.removeprefix("-").isdecimal()}
+            clock = self._clock(board, times)
+            limit = times["movetime"] * 0.8 if "movetime" in times else float("inf")
+            odds = await asyncio.to_thread(self._turn(board, clock).odds, self._predictor)
+            asked = (
+                takewhile(odds.__contains__, words[words.index("searchmoves") + 1 :]) if "searchmoves" in words else ()
+            )
+            odds = {uci: odds[uci] for uci in asked} or odds
+            patience = min(clock.patience, limit - (time.monotonic() - began))
+            move, doubt = await choose(board, odds, self._options.rating, self._adviser, self._rng, patience)
+            pause = min(clock.pause(board.ply(), doubt, Random()), limit) if self._options.pauses else 0
+            self._tell(f"people of this rating and style play {move} {odds.get(move.uci(), 0):.0%} of the time")
+        with suppress(TimeoutError):
+            endless = "infinite" in words or "ponder" in words
+            await within(None if endless else pause - (time.monotonic() - began), self._hurry.wait())
+        self._write(f"bestmove {move.uci()}")
+
+    def _clock(self, board: chess.Board, times: dict[str, float]) -> Clock:
+        side = "w" if board.turn else "b"
+        if f"{side}time" not in times:
+            return Clock(USUAL_CLOCK, USUAL_CLOCK, 0)
+        self._base = max(self._base, times[f"{side}time"])
+        left = max(times[f"{side}time"] - self._options.overhead / 1000, 0)
+        return Clock(left, self._base, max(times.get(f"{side}inc", 0), 0))
+
+    def _turn(self, board: chess.Board, clock: Clock) -> Turn:
+        shown = board if len(board.move_stack) <= MOST_PLIES else board.copy(stack=RECENT_PLIES)
+        fen = shown.root().fen()
+        return Turn(
+            moves=tuple(move.uci() for move in shown.move_stack),
+            fen=None if fen == chess.STARTING_FEN else fen,
+            rating=self._options.rating,
+            base=clock.base,
+            increment=clock.increment,
+            clock=clock.left,
+            style=self._style.taste if self._style else None,
+        )
+
+    async def _end_search(self) -> None:
+        self._hurry.set()
+        if self._search:
+            await self._search
+
+    def _tell(self, text: str) -> None:
+        self._write(f"info string {printable(text, 500)}")
+
+
+def _position(text: str) -> chess.Board:
+    start, _, moves = text.partition("moves")
+    board = chess.Board() if start.strip() == "startpos" else chess.Board(start.strip().removeprefix("fen").strip())
+    board.castling_rights = board.clean_castling_rights()
+    if not board.is_valid():
+        raise ValueError(f"not a position of standard chess: {board.fen()}")
+    for uci in moves.split():
+        if not board.push_uci(uci):
+            raise ValueError("a null move cannot be played")
+    return board

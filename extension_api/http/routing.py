@@ -1,0 +1,128 @@
+"""Declaring routes. A handler's annotations both check its requests and make its part of the OpenAPI document.
+
+    routes = Routes("Games")
+
+    @routes.get("/api/v1/games/{id}", costly=True)
+    async def game(call: Call, path: GamePath, query: GameQuery) -> GameView:
+        '''The summary. Further paragraphs are the description.'''
+
+`path`, `query` and `body` are pydantic models, but `body: bytes` is an uploaded file. A handler returns a model,
+None (204) or a response of its own. Only paths under /api/ are documented.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, TypedDict, TypeVar, Unpack, get_type_hints
+
+from aiohttp import web
+from pydantic import BaseModel, ValidationError
+
+from extension_api.http.context import Call
+from extension_api.http.problems import Problem, invalid
+
+JSON_BYTES = 256 * 2**10
+BODY_SECONDS = 120
+
+Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Any]])
+
+
+class Options(TypedDict, total=False):
+    status: int
+    costly: bool
+    odds: bool
+    auth: Literal["viewer", "key", "none"]
+    produces: tuple[str, ...]
+    most_bytes: int
+    model: type[BaseModel]
+    accepts: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Route:
+    method: str
+    path: str
+    handler: Callable[..., Awaitable[Any]]
+    tag: str
+    status: int = 200
+    costly: bool = False  # it computes or stores: off loopback, it has the lower rate limit and needs sign-in
+    odds: bool = False  # it gives odds for any position: refused to someone in a running game
+    auth: Literal["viewer", "key", "none"] = "viewer"  # with "key", the handler checks `call.bearer` itself
+    produces: tuple[str, ...] = ()  # the media types of a response of the handler's own
+    model: type[BaseModel] | None = None  # or the model of its JSON
+    accepts: dict[str, Any] | None = None  # media type -> JSON schema, of a body that the handler reads itself
+    most_bytes: int | None = None  # of the body, if not the usual
+
+    @cached_property
+    def hints(self) -> dict[str, Any]:
+        return get_type_hints(self.handler)
+
+    async def respond(self, request: web.Request) -> web.StreamResponse:
+        call = Call(request)
+        await call.admit(costly=self.costly, by_session=self.auth == "viewer")
+        if self.odds:
+            await call.require_odds()
+        answer = await self.handler(call, **await self._arguments(call))
+        if isinstance(answer, BaseModel):
+            return web.json_response(text=answer.model_dump_json(by_alias=True), status=self.status)
+        return web.Response(status=204) if answer is None else answer
+
+    async def _arguments(self, call: Call) -> dict[str, Any]:
+        arguments: dict[str, Any] = {}
+        where = ""
+        try:
+            for where, given in (("path", call.request.match_info), ("query", call.request.query)):
+                if where in self.hints:
+                    arguments[where] = self.hints[where].model_validate(dict(given))
+            if (kind := self.hints.get(where := "body")) is bytes:
+                if call.request.content_type == "multipart/form-data":
+                    raise Problem(415, "Send the file itself as the body, not a form: `curl --data-binary @FILE`.")
+                arguments[where] = await read_body(call.request, self.most_bytes or call.settings.upload_bytes)
+            elif kind is not None:
+                arguments[where] = kind.model_validate_json(
+                    await read_body(call.request, self.most_bytes or JSON_BYTES)
+                )
+        except ValidationError as error:
+            raise invalid(error, where) from None
+        return arguments
+
+
+class Routes(list[Route]):
+    def __init__(self, tag: str) -> None:
+        super().__init__()
+        self._tag = tag
+
+    def get(self, path: str, **options: Unpack[Options]) -> Callable[[Handler], Handler]:
+        return self._declare("GET", path, options)
+
+    def post(self, path: str, **options: Unpack[Options]) -> Callable[[Handler], Handler]:
+        return self._declare("POST", path, options)
+
+    def put(self, path: str, **options: Unpack[Options]) -> Callable[[Handler], Handler]:
+        return self._declare("PUT", path, options)
+
+    def delete(self, path: str, **options: Unpack[Options]) -> Callable[[Handler], Handler]:
+        return self._declare("DELETE", path, options)
+
+    def _declare(self, method: str, path: str, options: Options) -> Callable[[Handler], Handler]:
+        def declare(handler: Handler) -> Handler:
+            self.append(Route(method, path, handler, self._tag, **options))
+            return handler
+
+        return declare
+
+
+async def read_body(request: web.Request, most: int) -> bytes:
+    too_large = Problem(413, f"The request is larger than the limit of {most / 2**20:.3g} MiB.")
+    if (request.content_length or 0) > most:
+        raise too_large
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            return await request.clone(client_max_size=most).read()
+    except web.HTTPRequestEntityTooLarge:
+        raise too_large from None
+    except TimeoutError:
+        raise Problem(400, f"The request did not arrive within {BODY_SECONDS} s.") from None
+    except (web.RequestPayloadError, ConnectionError):
+        raise Problem(400, "The request's body was cut short or badly encoded.") from None

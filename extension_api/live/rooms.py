@@ -1,0 +1,153 @@
+"""Fan-out. A ply is rendered once for all its viewers, and a game that nobody follows costs nothing here."""
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from redis.asyncio import Redis
+
+from extension_api import metrics
+from extension_api.live.views import Board, view_without_plies
+from insight.access import Access
+from insight.live.overlay import describe
+from store.connection import AWAY
+from store.live import overlays
+from store.live.messages import GameUpdate
+from store.live.notices import Notices
+
+RECENT_SCENES = 32
+PLIES_IN_LOOP = 4  # any more are rendered in a thread
+
+
+class _Ply(NamedTuple):
+    json: str
+    board: Board
+
+
+class Scene:
+    """One state of a game. It takes over the plies that the state before it had rendered."""
+
+    def __init__(self, update: GameUpdate, records: list[bytes], before: "Scene | None") -> None:
+        self.update, self.records = update, records
+        self._plies: list[_Ply] = []
+        self._views: dict[tuple[Access, int], str] = {}
+        self._rendering = asyncio.Lock()
+        if before is not None:
+            self._plies = before._plies[: self.shared_with(before)]
+
+    def shared_with(self, other: "Scene") -> int:
+        """How many positions, from the start, are the same in both."""
+        game, other_game = self.update.game, other.update.game
+        if game.players != other_game.players:
+            return 0
+        return min(_common(self.records, other.records), _common(game.moves, other_game.moves) + 1)
+
+    async def view(self, granted: Access, first: int = 0) -> str:
+        """A GameView as JSON. It is joined from the plies' own JSON, so that none is serialised twice."""
+        everything = granted.level == "everything"
+        if everything:
+            await self._render()
+        if (granted, first) not in self._views:
+            board = self._plies[-1].board if len(self._plies) == len(self.records) else None
+            view = view_without_plies(granted, self.update, self.records, first, board)
+            head = view.model_dump_json(exclude={"plies"})
+            plies = ",".join(ply.json for ply in self._plies[first:]) if everything else ""
+            self._views[granted, first] = f'{head[:-1]},"plies":[{plies}]}}'
+        return self._views[granted, first]
+
+    async def _render(self) -> None:
+        async with self._rendering:
+            first = len(self._plies)
+            if missing := len(self.records) - first:
+                few = missing <= PLIES_IN_LOOP
+                self._plies += self._describe(first) if few else await asyncio.to_thread(self._describe, first)
+                metrics.RENDERED.inc(missing)
+
+    def _describe(self, first: int) -> list[_Ply]:
+        before = self._plies[first - 1].board.fen if first else None
+        return [
+            _Ply(ply.model_dump_json(), Board.of(ply))
+            for ply in describe(self.update.game, self.records[first:], first, before)
+        ]
+
+
+@dataclass
+class Room:
+    """A followed game. Its followers are woken, not sent to, so a slow one holds up nobody and queues nothing."""
+
+    scene: Scene | None = None
+    loaded: bool = False
+    followers: set[asyncio.Event] = field(default_factory=set)
+    task: asyncio.Task[None] = field(init=False)
+
+
+class Rooms:
+    def __init__(self, redis: Redis, notices: Notices) -> None:
+        self._redis, self._notices = redis, notices
+        self._rooms: dict[str, Room] = {}
+        self._recent: OrderedDict[str, Scene] = OrderedDict()
+
+    async def scene(self, game_id: str) -> Scene | None:
+        """The game as it is stored now."""
+        room = self._rooms.get(game_id)
+        scene = await self._read(game_id, self._recent.pop(game_id, None) or (room.scene if room else None), 0)
+        if scene is not None:
+            self._recent[game_id] = scene
+            if len(self._recent) > RECENT_SCENES:
+                self._recent.popitem(last=False)
+        return scene
+
+    @asynccontextmanager
+    async def follow(self, game_id: str, changed: asyncio.Event) -> AsyncIterator[Room]:
+        room = self._rooms.get(game_id)
+        if room is None:
+            room = self._rooms[game_id] = Room()
+            room.task = asyncio.create_task(self._keep_current(game_id, room))
+            metrics.ROOMS.inc()
+        room.followers.add(changed)
+        try:
+            yield room
+        finally:
+            room.followers.remove(changed)
+            if not room.followers:
+                del self._rooms[game_id]
+                room.task.cancel()
+                metrics.ROOMS.dec()
+
+    async def _keep_current(self, game_id: str, room: Room) -> None:
+        async with self._notices.follow(game_id) as changes:
+            async for first in changes:
+                try:
+                    room.scene = await self._read(game_id, room.scene or self._recent.get(game_id), first) or room.scene
+                except AWAY:
+                    await asyncio.sleep(0.5)
+                    changes.note(0)
+                    continue
+                room.loaded = True
+                for follower in room.followers:
+                    follower.set()
+
+    async def _read(self, game_id: str, before: Scene | None, first: int) -> Scene | None:
+        kept = before.records[:first] if before else []
+        stored = await overlays.read(self._redis, game_id, len(kept))
+        if stored is None:
+            return None
+        records, moves = kept + stored.records, stored.update.game.moves
+        if before and kept:
+            known = len(kept) - 1
+            if len(records) != len(moves) + 1 or moves[:known] != before.update.game.moves[:known]:
+                return await self._read(game_id, before, 0)  # moves were taken back since the notice
+        state = stored.update.game, stored.update.source, records
+        if before and (before.update.game, before.update.source, before.records) == state:
+            return before
+        return Scene(stored.update, records, before)
+
+
+def _common(one: Sequence[Any], other: Sequence[Any]) -> int:
+    shorter = min(len(one), len(other))
+    if one[:shorter] == other[:shorter]:
+        return shorter
+    return next(index for index in range(shorter) if one[index] != other[index])

@@ -1,0 +1,142 @@
+"""Routes about games: the list, a snapshot, and what a master would play."""
+
+import chess
+from aiohttp import web
+from pydantic import BaseModel, Field
+
+from extension_api.http.context import Call, allow
+from extension_api.http.names import GameId, is_lichess_id
+from extension_api.http.problems import Problem
+from extension_api.http.routing import Routes
+from extension_api.live.rooms import Scene
+from extension_api.live.views import GameView, ListedGame, Waiting, listed_game, position_after
+from insight.access import REFRESH_MOVES, access
+from insight.schema import LikelyMove, MapPoint
+from insight.style.gallery import Gallery
+from store.calls import client as calls
+from store.live import overlays, queue, workers
+from store.live.wanted import lichess_status, skip_reason, want
+from store.profiles import MasterOdds, MasterOddsRequest
+
+routes = Routes("Games")
+
+MOST_DETAILED = 60
+_STATUS = {"pending": 404, "not_found": 404, "sign_in": 401, "unusable": 422}
+
+
+class GamePath(BaseModel):
+    id: GameId = Field(description="A twelve-character id is cut to eight, and marks the viewer as a player.")
+
+
+class ListQuery(BaseModel):
+    most: int = Field(500, ge=1, le=1000)
+    detail: bool = Field(False, description=f"Add the position and the masters, to at most {MOST_DETAILED} games.")
+
+
+class GameList(BaseModel):
+    games: list[ListedGame]
+
+
+class MasterPath(GamePath):
+    master: str = Field(max_length=100, description="A name from the gallery, or enough of it: `tal`.")
+
+
+class PlyQuery(BaseModel):
+    ply: int = Field(ge=0, description="The position after this many half-moves.")
+
+
+class MasterMoves(MasterOdds):
+    ply: int
+    fen: str
+    likely: list[LikelyMove] = Field(description="The five likeliest moves.")
+
+
+class MasterList(BaseModel):
+    masters: list[MapPoint]
+
+
+@routes.get("/api/v1/games")
+async def list_games(call: Call, query: ListQuery) -> GameList:
+    """The games that the server follows.
+
+    Running games come first, the last to start at the top. Uploads are never listed.
+    """
+    viewer = await call.viewer()
+    games = []
+    for update in await overlays.listed(call.redis, min(query.most, MOST_DETAILED) if query.detail else query.most):
+        records = None
+        if query.detail:
+            first = max(len(update.game.moves) - 2 * REFRESH_MOVES, 0)
+            if stored := await overlays.read(call.redis, update.game.id, first):
+                update, records = stored
+        games.append(listed_game(access(viewer, update), update, records))
+    return GameList(games=games)
+
+
+@routes.get("/api/v1/games/{id}", model=GameView)
+async def get_game(call: Call, path: GamePath) -> web.Response:
+    """One game, as this viewer may see it.
+
+    Any Lichess game will do, running or finished. The first request for one starts the fetch and answers 404 with
+    the code `pending`: ask again in a second, or use the WebSocket.
+    """
+    viewer = await call.viewer()
+    scene = await _scene(call, path.id)
+    return web.json_response(text=await scene.view(access(viewer, scene.update)))
+
+
+@routes.get("/api/v1/games/{id}/masters/{master}")
+async def get_master_moves(call: Call, path: MasterPath, query: PlyQuery) -> MasterMoves:
+    """What a master would play in a position of this game.
+
+    The odds come from the master's taste, at a master's strength. Only for a viewer who may see everything.
+    """
+    await call.require_sign_in()
+    viewer = await call.viewer()
+    update = (await _scene(call, path.id)).update
+    allow(access(viewer, update))
+    if query.ply > len(update.game.moves):
+        raise Problem(404, f"The game is shown only up to ply {len(update.game.moves)}.")
+    game = update.game.cut(query.ply)
+    request = MasterOddsRequest(game=game, master=path.master)
+    answer = MasterOdds.model_validate_json(await calls.call(call.redis, "master_odds", request, timeout=20))
+    board = position_after(game.moves)
+    likeliest = sorted(answer.odds.items(), key=lambda item: -item[1])[:5]
+    likely = [LikelyMove(uci=uci, san=board.san(chess.Move.from_uci(uci)), p=p) for uci, p in likeliest]
+    return MasterMoves(master=answer.master, odds=answer.odds, ply=query.ply, fen=board.fen(), likely=likely)
+
+
+@routes.get("/api/v1/masters", auth="none")
+async def list_masters(call: Call) -> MasterList:
+    """The gallery of masters, each with a place on its map."""
+    return MasterList(masters=Gallery.load().points)
+
+
+async def keep_coming(call: Call, game_id: str, scene: Scene | None) -> None:
+    """Tell the watcher that somebody is looking, so that it fetches the game or gives it a stream."""
+    if call.trusted and not (scene and scene.update.over):
+        await want(call.redis, game_id)
+
+
+async def why_missing(call: Call, game_id: str) -> Waiting:
+    if await queue.waiting(call.redis, game_id):
+        message = "Analysing the game…" if await workers.alive(call.redis) else "No worker is running to analyse it."
+        return Waiting(type="waiting", code="pending", message=message)
+    if not is_lichess_id(game_id):
+        return Waiting(type="waiting", code="not_found", message="There is no such game here, or not any more.")
+    if reason := await skip_reason(call.redis, game_id):
+        return Waiting(type="waiting", code="unusable", message=reason)
+    if not call.trusted:
+        return Waiting(type="waiting", code="sign_in", message="Sign in with Lichess to have this game fetched.")
+    status = await lichess_status(call.redis)
+    message = "Fetching the game from Lichess…" if status.state == "ok" else status.message
+    return Waiting(type="waiting", code="pending", message=message)
+
+
+async def _scene(call: Call, game_id: str) -> Scene:
+    scene = await call.services.rooms.scene(game_id)
+    await keep_coming(call, game_id, scene)
+    if scene is None:
+        why = await why_missing(call, game_id)
+        raise Problem(_STATUS[why.code], why.message, why.code)
+    return scene

@@ -1,0 +1,40 @@
+"""The pages."""
+
+from aiohttp import web
+
+from extension_api.http.context import Call
+from extension_api.http.routing import Routes
+from extension_api.http.templating import render
+from extension_api.routes.games import GamePath
+from extension_api.routes.status import DOCUMENT
+from insight.schema import RATINGS
+
+routes = Routes("Pages")
+
+
+@routes.get("/", auth="none")
+async def games_page(call: Call) -> web.Response:
+    return render(call, "games.html")
+
+
+@routes.get("/games/{id}", auth="none")
+async def game_page(call: Call, path: GamePath) -> web.Response:
+    if path.id != call.request.match_info["id"]:
+        raise web.HTTPFound(f"/games/{path.id}?playing={path.id}")
+    return render(call, "game.html", game_id=path.id, ratings=RATINGS)
+
+
+@routes.get("/players", auth="none")
+@routes.get("/players/{name}", auth="none")
+async def profile_page(call: Call) -> web.Response:
+    return render(call, "profile.html", name=call.request.match_info.get("name", ""))
+
+
+@routes.get("/docs", auth="none")
+async def docs_page(call: Call) -> web.Response:
+    document = call.request.app[DOCUMENT]
+    sections: dict[str, list[object]] = {}
+    for path, methods in document["paths"].items():
+        for method, operation in methods.items():
+            sections.setdefault(operation["tags"][0], []).append({"method": method.upper(), "path": path, **operation})
+    return render(call, "docs.html", sections=sections, schemas=document["components"]["schemas"])

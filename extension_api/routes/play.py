@@ -1,0 +1,179 @@
+"""Playing the bot on a page. The browser holds the game, so the server keeps nothing and needs no account."""
+
+from collections.abc import AsyncIterator
+from random import Random
+from typing import Annotated, Literal
+
+import chess
+from aiohttp import web
+from pydantic import BaseModel, Field
+
+from extension_api.http.context import Call, allow
+from extension_api.http.problems import Problem
+from extension_api.http.routing import Routes
+from extension_api.http.templating import render
+from extension_api.routes.people import portray
+from games.game import Game, Player, Result, Uci
+from insight.access import Access, AnyPosition, access
+from insight.play.adviser import Adviser
+from insight.play.chooser import choose
+from insight.play.comments import REMARK_MOVES, Commentator
+from insight.play.pace import Clock
+from insight.play.summary import Reading, ReadingRequest
+from insight.play.turn import STRONGEST, USUAL, WEAKEST, Turn, TurnOdds
+from insight.style.gallery import Gallery, UnknownMaster
+from store.calls.client import call as ask_worker
+from store.profiles import ProfileRequest
+
+routes = Routes("Play")
+
+ADVISER = web.AppKey("adviser", Adviser)
+MOST_PLIES = 600  # where Lichess draws a game
+MOST_EARLIER, MOST_EARLIER_PLIES = 20, 160
+WORKER_SECONDS = 30
+PACE = Clock(90, 90, 0)  # the page has no clock, and nobody wants to wait
+GUEST = Player(name="Guest")
+_ENDINGS = {
+    chess.Termination.CHECKMATE: "checkmate",
+    chess.Termination.STALEMATE: "stalemate",
+    chess.Termination.INSUFFICIENT_MATERIAL: "insufficient material",
+}
+
+Moves = Annotated[list[Uci], Field(max_length=MOST_PLIES, description="From the starting position, in UCI.")]
+
+
+class Sitting(BaseModel):
+    moves: Moves = []
+    colour: Literal["white", "black"] = Field("white", description="The person's side.")
+    rating: int = Field(USUAL, ge=WEAKEST, le=STRONGEST, description="What the bot plays like.")
+
+    @property
+    def side(self) -> int:
+        return int(self.colour == "black")
+
+
+class MoveWanted(Sitting):
+    master: str = Field("", max_length=100, description="Whose style the bot plays in, if anybody's.")
+
+
+class Position(BaseModel):
+    moves: list[str] = Field(description="With the bot's reply, if it was its turn.")
+    san: list[str]
+    fen: str
+    check: bool
+    legal: list[str] = Field(description="The person's moves; none once the game is over.")
+    result: Result
+    ending: str | None = Field(description="Why the game is over.")
+    master: str | None = Field(description="The master's full name.")
+    pause: float = Field(description="The seconds that a person might have taken over the reply.")
+
+
+class CommentsWanted(Sitting):
+    over: bool = Field(False, description="The person has resigned.")
+    seed: str = Field("", max_length=64, description="The same seed gives the same wording.")
+    earlier: list[Sitting] = Field([], max_length=MOST_EARLIER, description="The person's finished games.")
+
+
+class Comments(BaseModel):
+    greeting: str
+    remarks: dict[int, str] = Field(description="By the person's move.")
+    summary: list[str]
+
+
+async def lifetime(app: web.Application) -> AsyncIterator[None]:
+    async with Adviser() as app[ADVISER]:
+        yield
+
+
+@routes.get("/play", auth="none")
+async def play_page(call: Call) -> web.Response:
+    limits = {"weakest": WEAKEST, "strongest": STRONGEST, "usual": USUAL, "most_earlier": MOST_EARLIER}
+    return render(call, "play.html", masters=sorted(Gallery.load().names), remark_moves=REMARK_MOVES, **limits)
+
+
+@routes.post("/api/v1/play/move", odds=True)
+async def play_move(call: Call, body: MoveWanted) -> Position:
+    """The position, after the bot's reply if it is its turn.
+
+    It is refused to someone in a running game on Lichess.
+    """
+    await _admit(call)
+    board, pause = _board(body.moves), 0.0
+    try:
+        master = Gallery.load().find(body.master) if body.master.strip() else None
+    except UnknownMaster as error:
+        raise Problem(422, f"Style: {error}.") from None
+    if board.ply() % 2 != body.side and not _ending(board):
+        turn = Turn(moves=tuple(move.uci() for move in board.move_stack), rating=body.rating, style=master)
+        odds = TurnOdds.model_validate_json(await ask_worker(call.redis, "bot_odds", turn, WORKER_SECONDS)).odds
+        choice = await choose(board, odds, body.rating, call.request.app[ADVISER], Random(), WORKER_SECONDS)
+        pause = PACE.pause(board.ply(), choice.doubt, Random())
+        board.push(choice.move)
+    ending, replay = _ending(board), chess.Board()
+    return Position(
+        moves=[move.uci() for move in board.move_stack],
+        san=[replay.san_and_push(move) for move in board.move_stack],
+        fen=board.fen(),
+        check=board.is_check(),
+        legal=[] if ending else [move.uci() for move in board.legal_moves],
+        result=("0-1" if board.turn else "1-0") if board.is_checkmate() else "1/2-1/2" if ending else "*",
+        ending=ending,
+        master=master,
+        pause=round(pause, 2),
+    )
+
+
+@routes.post("/api/v1/play/comments", costly=True, auth="none")
+async def play_comments(call: Call, body: CommentsWanted) -> Comments:
+    """All that the bot has to say of a game so far, as it would in its chat on Lichess.
+
+    It is refused to someone in a running game on Lichess. Nothing is stored.
+    """
+    await call.read_session()
+    await _admit(call)
+    allow(access(await call.viewer(), AnyPosition()))
+    over = body.over or _ending(_board(body.moves)) is not None
+    earlier = [_game(it, finished=True) for it in body.earlier if len(it.moves) > it.side]
+    # The start of a long game says enough, and keeps the work in bounds.
+    earlier = [game.model_copy(update={"moves": game.moves[:MOST_EARLIER_PLIES]}) for game in earlier]
+    past = await portray(call, ProfileRequest(player=GUEST.name, games=earlier)) if earlier else None
+    request = ReadingRequest(game=_game(body, finished=over), colour=body.side)
+    reading = Reading.model_validate_json(await ask_worker(call.redis, "bot_reading", request, WORKER_SECONDS))
+    speaker, playing = Commentator(body.seed, body.side, None, past, rated=False), Access("own", colour=body.side)
+    remarks = {move: speaker.remark(move, reading, playing) for move in REMARK_MOVES if move in reading.checkpoints}
+    return Comments(
+        greeting=speaker.greeting(playing),
+        remarks={move: remark for move, remark in remarks.items() if remark},
+        summary=speaker.summary(reading, Access("everything")) if over else [],
+    )
+
+
+async def _admit(call: Call) -> None:
+    """On a public server, a player who had merely logged out could ask it for moves."""
+    if not call.settings.open_play:
+        await call.require_sign_in()
+
+
+def _board(moves: list[str]) -> chess.Board:
+    board = chess.Board()
+    for uci in moves:
+        try:
+            board.push_uci(uci)
+        except ValueError:
+            raise Problem(422, f"Move {board.fullmove_number} is illegal: {uci}.") from None
+    return board
+
+
+def _ending(board: chess.Board) -> str | None:
+    if (outcome := board.outcome()) and outcome.termination in _ENDINGS:
+        return _ENDINGS[outcome.termination]
+    if board.is_repetition(3):
+        return "repetition"
+    return "the fifty-move rule" if board.is_fifty_moves() else "length" if board.ply() >= MOST_PLIES else None
+
+
+def _game(sitting: Sitting, *, finished: bool) -> Game:
+    moves = tuple(move.uci() for move in _board(sitting.moves).move_stack)
+    bot = Player(rating=sitting.rating)
+    white, black = (bot, GUEST) if sitting.side else (GUEST, bot)
+    return Game(white=white, black=black, moves=moves, site="lichess", finished=finished)

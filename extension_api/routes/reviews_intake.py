@@ -1,0 +1,94 @@
+"""The three ways to hand in an event: JSON, a form, or a file alone."""
+
+import asyncio
+from collections.abc import Mapping
+from typing import Any
+
+from aiohttp import BodyPartReader, web
+from aiohttp.http_exceptions import HttpProcessingError
+from pydantic import Field, ValidationError
+
+from extension_api.http.context import Call
+from extension_api.http.problems import Problem, invalid
+from extension_api.http.routing import BODY_SECONDS, read_body
+from fairplay.intake.event import Options
+from fairplay.intake.ratings import read_ratings
+from fairplay.intake.submission import Submission
+from games.formats.movetext import printable
+from games.lichess.client import EVENTS
+from games.lichess.targets import parse_target
+
+MOST_FIELDS = 500
+UPLOADED = "an uploaded file"
+
+
+class ReviewRequest(Options):
+    url: str = Field("", max_length=500, description="Of a Lichess arena, Swiss, broadcast or broadcast round.")
+    games: str = Field("", description="PGN or Lichess NDJSON, in place of `url`.")
+    history: str = Field("", description="The players' earlier games, as PGN or Lichess NDJSON.")
+
+
+_FILE = {"type": "string", "format": "binary"}
+_JSON = ReviewRequest.model_json_schema()
+_FORM_FILES = {"games": _FILE, "history": {"type": "array", "items": _FILE}, "ratings": _FILE}
+ACCEPTS: dict[str, dict[str, Any]] = {
+    "application/json": _JSON,
+    "multipart/form-data": {"type": "object", "properties": _JSON["properties"] | _FORM_FILES},
+    "application/octet-stream": _FILE,
+}
+
+
+async def read_submission(call: Call) -> tuple[Submission, list[bytes]]:
+    request, most, name = call.request, call.settings.upload_bytes, UPLOADED
+    try:
+        if request.content_type == "multipart/form-data":
+            fields, files, name = await _form(request, most)
+            games, history = files["games"], files["history"]
+            ratings = [await asyncio.to_thread(read_ratings, each) for each in files["ratings"]]
+            if len(games) > 1 or len(ratings) > 1:
+                raise Problem(400, "Send one file of games and one of ratings.")
+            asked = ReviewRequest.model_validate({**fields, "ratings": ratings[0] if ratings else {}})
+        elif request.content_type == "application/json":
+            asked = ReviewRequest.model_validate_json(await read_body(request, most))
+            games, history = ([text.encode()] if text else [] for text in (asked.games, asked.history))
+        else:
+            fields = {option: request.query[option] for option in ("title", "rating_scale") if option in request.query}
+            asked, body = ReviewRequest.model_validate(fields), await read_body(request, most)
+            games, history = [body] if body else [], []
+        if bool(asked.url) == bool(games):
+            raise Problem(400, "Give either `url`, the address of an event, or `games`, a file that is not empty.")
+        if asked.url and parse_target(asked.url).kind not in (*EVENTS, "any"):
+            raise Problem(400, "That is not the address of an arena, a Swiss or a broadcast.")
+    except ValidationError as error:
+        raise invalid(error, "body") from None
+    except ValueError as error:
+        raise Problem(400, str(error)) from None
+    options = Options(title=asked.title, ratings=asked.ratings, rating_scale=asked.rating_scale)
+    return Submission(source=asked.url.strip() or name, fetch=bool(asked.url), options=options), [*games, *history]
+
+
+async def _form(request: web.Request, most: int) -> tuple[Mapping[str, str], dict[str, list[bytes]], str]:
+    """The text fields, the files, and the name of the games' file. Empty ones, which browsers send, are dropped."""
+    fields: dict[str, str] = {}
+    files: dict[str, list[bytes]] = {name: [] for name in _FORM_FILES}
+    name, size, count = UPLOADED, 0, 0
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            async for part in await request.multipart():
+                if not isinstance(part, BodyPartReader) or (count := count + 1) > MOST_FIELDS:
+                    raise Problem(400, f"A form may have {MOST_FIELDS} plain fields at most.")
+                data = bytearray()
+                while not part.at_eof():
+                    data += (chunk := await part.read_chunk(2**16))
+                    if (size := size + len(chunk)) > most:
+                        raise Problem(413, f"The request is larger than the limit of {most / 2**20:.3g} MiB.")
+                if data and part.name in files:
+                    files[part.name].append(bytes(data))
+                    name = printable(part.filename, 200) if part.name == "games" and part.filename else name
+                elif data:
+                    fields[part.name or ""] = data.decode(errors="replace")
+    except TimeoutError:
+        raise Problem(400, f"The request did not arrive within {BODY_SECONDS} s.") from None
+    except (ValueError, AssertionError, HttpProcessingError, web.RequestPayloadError, ConnectionError):
+        raise Problem(400, "The form was cut short or badly encoded.") from None
+    return fields, files, name

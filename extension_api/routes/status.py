@@ -1,0 +1,48 @@
+"""Routes about the server itself."""
+
+from ipaddress import ip_address
+from typing import Any, Literal
+
+from aiohttp import web
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from pydantic import BaseModel, Field
+
+from extension_api.http.context import Call
+from extension_api.http.guard import proxied
+from extension_api.http.problems import Problem
+from extension_api.http.routing import Routes
+from store.live import queue, workers
+from store.live.wanted import LichessStatus, lichess_status
+
+routes = Routes("Server")
+
+DOCUMENT = web.AppKey("document", dict[str, Any])
+
+
+class Health(BaseModel):
+    status: Literal["ok", "degraded"] = Field(description="`degraded` without a worker.")
+    workers: int
+    backlog: int = Field(description="How many games wait for a worker.")
+    lichess: LichessStatus = Field(description="How the watcher is getting on.")
+
+
+@routes.get("/api/v1/health", auth="none")
+async def get_health(call: Call) -> Health:
+    """Whether the server works. Without Redis it answers 503."""
+    alive = await workers.alive(call.redis)
+    backlog, lichess = await queue.backlog(call.redis), await lichess_status(call.redis)
+    return Health(status="ok" if alive else "degraded", workers=alive, backlog=backlog, lichess=lichess)
+
+
+@routes.get("/openapi.json", auth="none")
+@routes.get("/api/v1/openapi.json", auth="none", produces=("application/json",))
+async def get_openapi(call: Call) -> web.Response:
+    """This document."""
+    return web.json_response(call.request.app[DOCUMENT])
+
+
+@routes.get("/metrics", auth="none")
+async def get_metrics(call: Call) -> web.Response:
+    if proxied(call.request) or ip_address(call.request.remote or "::1").is_global:
+        raise Problem(403, "Metrics are served only to direct callers on the server's own network.")
+    return web.Response(body=generate_latest(), headers={"Content-Type": CONTENT_TYPE_LATEST})

@@ -1,0 +1,231 @@
+"""Fitting a calibration on players who are taken to be honest."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import islice, product
+from pathlib import Path
+from typing import TYPE_CHECKING, get_args
+
+import numpy as np
+
+from fairplay.analysis import ASSISTANT, DEEP, SCREEN, Analyser
+from fairplay.calibration.calibration import CalibrationError, Fitted, save
+from fairplay.calibration.transfer import adjust, anchor_of
+from fairplay.intake.event import STATED, Options, prepare
+from fairplay.report.schema import LEAST_GAMES, LEAST_POSITIONS, Trigger
+from fairplay.stats import identity, regan
+from fairplay.stats.context import FEATURES
+from fairplay.stats.ipr import Yardstick, fit_scale, skill_of
+from fairplay.stats.judge import enough
+from fairplay.stats.norms import SET_SIZES, Norm, fit_norm, game_sets
+from fairplay.stats.positions import Table, all_turns, joined, screened, searched
+from fairplay.stats.scores import MoveModels, Scored, Test, choice_likelihood, score
+from fairplay.stats.segments import Floats, fit_weights
+from games.formats.limits import Skipped
+from games.game import Game, Side
+
+if TYPE_CHECKING:
+    from models.inference.predictor import Predictor
+
+log = logging.getLogger(__name__)
+
+EVENT_GAMES = SET_SIZES[-1]
+LEAST_PLAYERS, MOST_PLAYERS = 20, 600
+MOST_GAMES = 100_000  # no more of a larger file is read
+STAND_ALONE = 200  # with fewer players, the fit leans on the shipped calibration
+REFERENCE_GAMES, ASSISTED_GAMES, YARDSTICK_TURNS = 230, 200, 600
+REGAN_TURNS, HONEST_TURNS = 25_000, 60_000
+
+# Each test's least threshold, and the share of honest sets that may pass it. Long tails raise the threshold.
+# The shares add up to the 0.5% that a whole review may have.
+LIMITS: dict[Trigger, tuple[float, float]] = {
+    "likelihood": (3.0, 0.002),
+    "regan": (3.2, 0.001),
+    "same_player": (3.5, 0.001),
+    "think_time": (3.5, 0.001),
+}
+
+
+def players_of(games: Iterable[Game | Skipped]) -> list[list[Side]]:
+    """Rated players' latest games at their main speed. Bots, and ratings that are in doubt, are left out."""
+    players = []
+    for case in prepare("", islice(games, MOST_GAMES), (), Options())[1]:
+        sides = [each.side for each in case.games]
+        if len(sides) < LEAST_GAMES or case.rating_basis != STATED or any(side.player.title == "BOT" for side in sides):
+            continue
+        speed = Counter(side.game.speed for side in sides).most_common(1)[0][0]
+        latest = sorted((side for side in sides if side.game.speed == speed), key=lambda side: side.game.date)[::-1]
+        players.append(latest[: EVENT_GAMES + identity.MOST_EARLIER])
+    players.sort(key=lambda sides: -min(len(sides), EVENT_GAMES))
+    return players[:MOST_PLAYERS]
+
+
+def calibrate(
+    players: Sequence[Sequence[Side]], analyser: Analyser, predictor: "Predictor", out: Path, shipped: Fitted | None
+) -> Fitted:
+    """Each player's first twelve games are analysed; any others serve as their earlier games."""
+    _require_players(len(players))
+    tables = []
+    for number, sides in enumerate(players, 1):
+        if enough(table := screened(sides[:EVENT_GAMES], analyser, predictor)[0]):
+            tables.append(table)
+        if number % 20 == 0:
+            log.info("Analysed %d of %d players", number, len(players))
+    _require_players(len(tables))
+    prior = shipped if len(tables) < STAND_ALONE else None
+
+    log.info("Fitting the move models")
+    models, held_out = _fit_models(tables, analyser, prior)
+    scores = [score(table, models) for table in tables]
+    norms = {
+        test: fit_norm(
+            [(table, scored[test]) for table, scored in zip(tables, scores, strict=True)],
+            shipped.norms[test] if shipped and (prior or (test == "think_time" and not _timed(scores))) else Norm(),
+        )
+        for test in get_args(Test)
+    }
+    honest = {test: _honest_scores(tables, scores, test, norms[test]) for test in ("likelihood", "regan", "think_time")}
+
+    log.info("Analysing the reference positions more deeply")
+    # Decided positions too: another engine draws that line elsewhere, which also shifts its scores.
+    each = -(-REFERENCE_GAMES // len(players))
+    turns = all_turns([side for sides in players[:REFERENCE_GAMES] for side in sides[:each]], predictor)
+    reference = searched(turns, analyser, SCREEN)
+    anchor = anchor_of(reference, models, norms)
+    deep = adjust(searched(reference.turns(), analyser, DEEP, stretch=0), models, norms, anchor)
+    few = _thinned(reference, YARDSTICK_TURNS)
+    yardstick = Yardstick(few.menus, few.pawns)
+
+    log.info("Fitting the rating scale and the test of style")
+    same_player, honest["same_player"] = _fit_identity(players, predictor)
+    thresholds = {
+        test: round(max(least, float(np.quantile(honest[test] or [0], 1 - share))), 2)
+        for test, (least, share) in LIMITS.items()
+    }
+    if not same_player and shipped and shipped.weights_id == predictor.weights_id:
+        same_player, thresholds["same_player"] = shipped.identity, shipped.thresholds["same_player"]
+    fitted = Fitted(
+        engine=analyser.engine_name,
+        screening=str(SCREEN),
+        moves_id=predictor.moves_id,
+        weights_id=predictor.weights_id,
+        players=len(tables),
+        turns=sum(map(len, tables)),
+        held_out_log_loss=held_out,
+        models=models,
+        norms=norms,
+        rating_scale=fit_scale(
+            [skill_of(table, models, yardstick) for table in tables],
+            norms["scaled_loss"].dependence,
+            prior.rating_scale if prior else None,
+        ),
+        identity=same_player,
+        thresholds=thresholds,
+        honest_quantiles=np.quantile(honest["likelihood"], (np.arange(200) + 0.5) / 200).round(2).tolist(),
+        anchor=anchor,
+        deep=deep,
+    )
+    save(out, fitted, yardstick, turns)
+    return fitted
+
+
+def assistant_moves(table: Table, analyser: Analyser) -> list[str]:
+    return [next(iter(values)) for values in analyser.values(list(table.position), ASSISTANT)]
+
+
+def _require_players(count: int) -> None:
+    if count < LEAST_PLAYERS:
+        raise CalibrationError(
+            f"A calibration needs {LEAST_PLAYERS} rated players with at least {LEAST_GAMES} finished games and "
+            f"{LEAST_POSITIONS} undecided positions each, and these games have at most {count}."
+        )
+
+
+def _fit_models(
+    tables: Sequence[Table], analyser: Analyser, prior: Fitted | None
+) -> tuple[MoveModels, dict[str, float]]:
+    """A fifth of the players are held out, to choose the form of Regan's model by."""
+    taught = joined(table for number, table in enumerate(tables) if number % 5)
+    held_out, few = _thinned(joined(tables[::5]), HONEST_TURNS), _thinned(taught, REGAN_TURNS)
+    pull = 400 if prior else 4
+    forms = [(prior.models.form, prior.models.scale)] if prior else product(get_args(regan.Form), get_args(regan.Scale))
+    fits, log_loss = {}, {}
+    for form, scale in forms:
+        start = _level([np.log(0.1 if scale == "pawns" else 0.01), np.log(0.45)])
+        start = np.array(prior.models.regan_weights) if prior else start
+        fit, check = (
+            regan.likelihood(form, regan.losses(each.pawns, each.menus, scale), each.menus, each.played)
+            for each in (few, held_out)
+        )
+        weights = fit_weights(fit, few.context, start, pull)[0]
+        fits[f"{form}, {scale}"] = form, scale, weights
+        log_loss[f"{form}, {scale}"] = -check(held_out.context @ weights)[0].mean()
+    form, scale, regan_weights = fits[min(log_loss, key=log_loss.__getitem__)]
+
+    many = _thinned(taught, HONEST_TURNS)
+    start = np.array(prior.models.honest_weights) if prior else _level([1, 0, 0, 0])
+    honest = fit_weights(choice_likelihood(many), many.context, start, pull)[0]
+    for name, weights in (("MoveNet", _level([1, 0, 0, 0])), ("MoveNet and engine", honest)):
+        log_loss[name] = -choice_likelihood(held_out)(held_out.context @ weights)[0].mean()
+
+    # An assistant is seldom our own search, so the model of assistance is fitted mostly on another.
+    sample = _first_games(tables, ASSISTED_GAMES)
+    best = sample.move[sample.menus.starts].astype(str).tolist()
+    both = joined([sample.playing(best), *[sample.playing(assistant_moves(sample, analyser))] * 2])
+    assisted = fit_weights(choice_likelihood(both), np.ones((len(both), 1)), np.array([[0.0, -3, 0, 1]]), 1)[0]
+    models = MoveModels(
+        form=form,
+        scale=scale,
+        regan_weights=regan_weights.tolist(),
+        honest_weights=honest.tolist(),
+        assisted_weights=assisted[0].tolist(),
+    )
+    return models, {name: round(float(value), 4) for name, value in log_loss.items()}
+
+
+def _level(parameters: Sequence[float]) -> Floats:
+    """Weights that give these parameters in every context."""
+    return np.outer(np.eye(len(FEATURES))[0], parameters)
+
+
+def _thinned(table: Table, most: int) -> Table:
+    return table.where(np.random.default_rng(0).permutation(len(table)) < most)
+
+
+def _first_games(tables: Sequence[Table], games: int) -> Table:
+    """About that many games, from as many different players as there are."""
+    each = -(-games // len(tables))
+    return joined(table.where(table.game < each) for table in tables[:games])
+
+
+def _timed(scores: Sequence[dict[Test, Scored]]) -> bool:
+    return sum(bool(each["think_time"].variance.any()) for each in scores) >= STAND_ALONE / 2
+
+
+def _honest_scores(
+    tables: Sequence[Table], scores: Sequence[dict[Test, Scored]], test: Test, norm: Norm
+) -> list[float]:
+    outcomes = (
+        norm.judge(scored[test].where(turns), table.context[turns])
+        for table, scored in zip(tables, scores, strict=True)
+        for size in SET_SIZES
+        for turns in game_sets(table, size)
+    )
+    return [outcome.z for outcome in outcomes if outcome and outcome.turns >= LEAST_POSITIONS * 0.8]
+
+
+def _fit_identity(
+    players: Sequence[Sequence[Side]], predictor: "Predictor"
+) -> tuple[identity.IdentityNorm | None, list[float]]:
+    found = []
+    for sides in players:
+        event, earlier = identity.usable(sides[:EVENT_GAMES]), identity.usable(sides[EVENT_GAMES:])
+        if len(event) >= identity.LEAST_EVENT and len(earlier) >= identity.LEAST_EARLIER:
+            styles = (identity.styles_of(each, predictor) for each in (event, earlier[: identity.MOST_EARLIER]))
+            found.append(identity.own_contrasts(*styles))
+    if sum(map(bool, found)) < identity.LEAST_PLAYERS:
+        return None, []
+    contrasts = [each for player in found for each in player]
+    norm = identity.fit_identity(contrasts)
+    return norm, [norm.z(each) for each in contrasts]

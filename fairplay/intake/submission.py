@@ -1,0 +1,41 @@
+"""An event as it was handed to the server, while it waits for a worker."""
+
+import io
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from pydantic import BaseModel, TypeAdapter
+
+from fairplay.intake.event import Case, Options, prepare
+from fairplay.report.schema import EventSummary
+from games.formats.reader import UPLOAD_LIMITS, ReadError, Skipped, read_games
+from games.game import Game
+
+MOST_EARLIER_GAMES = 20_000
+FETCHED: TypeAdapter[list[Game | Skipped]] = TypeAdapter(list[Game | Skipped])
+
+
+class Submission(BaseModel):
+    """It travels ahead of its files: the event's games, unless they are to be fetched, and then the histories."""
+
+    format: Literal[1] = 1
+    source: str
+    fetch: bool
+    options: Options
+
+
+def open_submission(submission: Submission, files: Sequence[bytes]) -> tuple[EventSummary, list[Case]]:
+    """The first file of an event that was fetched holds its games as FETCHED writes them."""
+    games = FETCHED.validate_json(files[0]) if submission.fetch else _read(files[:1], "The games")
+    return prepare(submission.source, games, _read(files[1:], "The earlier games"), submission.options)
+
+
+def _read(files: Sequence[bytes], what: str) -> Iterator[Game | Skipped]:
+    try:
+        games = (game for file in files for game in read_games(io.BytesIO(file), UPLOAD_LIMITS))
+        for number, game in enumerate(games):
+            if number == MOST_EARLIER_GAMES:
+                raise ReadError(f"there are more than {MOST_EARLIER_GAMES:,}, which is the limit")
+            yield game
+    except ReadError as error:
+        raise ValueError(f"{what} cannot be read: {error}.") from None

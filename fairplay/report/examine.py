@@ -1,0 +1,239 @@
+"""One player's case, to their part of the report."""
+
+from collections import Counter
+from importlib.metadata import version
+from statistics import mean
+from typing import TYPE_CHECKING
+
+import chess
+import numpy as np
+
+from fairplay.analysis import DEEP, SCREEN
+from fairplay.intake.event import Case
+from fairplay.report.schema import (
+    HIGHER_BY,
+    LEAST_GAMES,
+    LEAST_POSITIONS,
+    Figures,
+    Finding,
+    GameUsed,
+    Look,
+    Method,
+    PlayerReport,
+    Rating,
+    Share,
+    TestResult,
+    Trigger,
+    WeightyMove,
+)
+from fairplay.stats import identity
+from fairplay.stats.context import raised
+from fairplay.stats.judge import Judge, Reading, Verdict, enough
+from fairplay.stats.positions import Table, as_played_by
+from fairplay.stats.scores import Test, top_move_counts
+
+if TYPE_CHECKING:
+    from models.inference.predictor import Predictor
+
+MOVES_SHOWN, MOVES_SHOWN_FOR_REVIEW = 4, 8
+_FINDINGS: dict[Trigger, str] = {
+    "likelihood": "engine moves that players of this rating rarely find are unusually common",
+    "regan": "the moves agree with the engine far more than this rating predicts",
+    "same_player": "the style differs from the account's earlier games",
+    "think_time": "think time does not follow the difficulty of the positions",
+}
+
+
+def examine(case: Case, judge: Judge, predictor: "Predictor") -> Finding:
+    return Finding(player=_player(case, judge, predictor), method=_method(judge, predictor))
+
+
+def _player(case: Case, judge: Judge, predictor: "Predictor") -> PlayerReport:
+    sides = [each.side for each in case.games]
+    too_little = TestResult(tested=False, reason="too little data")
+    report = PlayerReport(
+        name=case.name,
+        title=next((side.player.title for side in sides if side.player.title), None),
+        status="too_little_data",
+        summary=f"A review needs {LEAST_GAMES} games and {LEAST_POSITIONS} undecided positions from move 9 on.",
+        rating=Rating(assumed=round(mean([side.player.rating or 0 for side in sides] or [0])), basis=case.rating_basis),
+        games_used=len(sides),
+        positions_used=0,
+        games_left_out=case.games_left_out,
+        positions_left_out={},
+        same_player=too_little,
+        think_time=too_little,
+    )
+    if len(sides) < LEAST_GAMES:
+        return report
+    table, left_out = judge.screened(sides, predictor)
+    report.games_used, report.positions_used, report.positions_left_out = len(set(table.game)), len(table), left_out
+    if idle := len(sides) - report.games_used:
+        report.games_left_out = {**case.games_left_out, "no position that counts": idle}
+    if not enough(table):
+        return report
+
+    verdict = judge.verdict(table)
+    turns = as_played_by([raised(side, HIGHER_BY) for side in sides], table.turns(), predictor)
+    stronger = Verdict(
+        judge.read(judge.searched(turns, SCREEN), SCREEN),
+        judge.read(judge.searched(turns, DEEP), DEEP) if verdict.deep else None,
+    )
+    report.score, report.score_if_stronger = (round(each.z("likelihood"), 2) for each in (verdict, stronger))
+    report.screening = _look(verdict.screen, stronger.screen)
+    report.deep = _look(verdict.deep, stronger.deep) if verdict.deep and stronger.deep else None
+    report.think_time = _think_time(verdict.screen, stronger.screen)
+    report.same_player = _same_player(case, judge, predictor)
+    report.triggers = judge.triggers(verdict, report.same_player.z)
+    report.status = "review" if report.triggers else "nothing_unusual"
+    report.summary = _summary(report, judge.triggers(stronger, report.same_player.z))
+    report.ipr = judge.ipr(table)
+    report.games = _games(case, verdict.deep or verdict.screen, judge)
+    shown = MOVES_SHOWN_FOR_REVIEW if report.triggers else MOVES_SHOWN
+    report.moves = _weighty_moves(case, verdict.deep or verdict.screen, shown)
+    return report
+
+
+def _summary(report: PlayerReport, triggers_if_stronger: list[Trigger]) -> str:
+    if not report.triggers:
+        looked = " Screening stood out, but with the deeper search it stays under the threshold." if report.deep else ""
+        return f"No test passes its threshold.{looked}"
+    found = "; ".join(_FINDINGS[test] for test in report.triggers)
+    holds = "This holds" if triggers_if_stronger else "This would not stand out"
+    return f"{found[0].upper()}{found[1:]}. {holds} for a player {HIGHER_BY} points stronger."
+
+
+def _result(test: Test, reading: Reading, stronger: Reading, sign: int = 1) -> TestResult:
+    """`sign` turns a score back into the figure that people know, such as a loss."""
+    if not (outcome := reading.outcomes.get(test)):
+        return TestResult(tested=False, reason="no position fits this test")
+    return TestResult(
+        tested=True,
+        z=round(outcome.z, 2),
+        z_if_stronger=round(stronger.z(test), 2),
+        observed=round(sign * outcome.observed, 4),
+        expected=round(sign * outcome.expected, 4),
+        sample=outcome.turns,
+    )
+
+
+def _look(reading: Reading, stronger: Reading) -> Look:
+    signs: dict[Test, int] = {
+        "likelihood": 1,
+        "regan": 1,
+        "move_match": 1,
+        "equal_value": 1,
+        "scaled_loss": -1,
+        "t1": 1,
+    }
+    return Look(
+        search=str(reading.search),
+        positions=len(reading.table),
+        tests={test: _result(test, reading, stronger, sign) for test, sign in signs.items()},
+        figures=figures_of(reading.table),
+    )
+
+
+def figures_of(table: Table) -> Figures:
+    def top(n: int) -> Share:
+        counted = top_move_counts(table, n)
+        return Share(hits=(table.played[counted] < n).sum(), of=counted.sum())
+
+    lost = np.minimum(np.round(100 * (table.pawns[table.menus.starts] - table.pawns[table.chosen])), 500)
+    return Figures(
+        t1=top(1),
+        t2=top(2),
+        t3=top(3),
+        centipawn_loss=round(lost.sum() / max(len(lost), 1), 1),
+        lost_over={limit: Share(hits=(lost > limit).sum(), of=len(lost)) for limit in (0, 10, 25, 50, 100, 200)},
+    )
+
+
+def _think_time(reading: Reading, stronger: Reading) -> TestResult:
+    if "think_time" in reading.outcomes:
+        return _result("think_time", reading, stronger, -1)
+    clocks = not np.isnan(reading.table.seconds).all()
+    return TestResult(tested=False, reason="too few moves have clocks" if clocks else "the games have no clocks")
+
+
+def _same_player(case: Case, judge: Judge, predictor: "Predictor") -> TestResult:
+    norm = judge.fitted.identity
+    speed = Counter(each.game.speed for each in case.games).most_common(1)[0][0]
+    event = identity.usable(each.side for each in case.games if each.game.speed == speed)
+    event = sorted(event, key=lambda side: side.game.date)[-identity.MOST_EVENT :]
+    earlier = [each.side for each in case.earlier]
+    if not earlier:
+        return TestResult(tested=False, reason="no earlier games at this speed were supplied")
+    if not norm or judge.fitted.weights_id != predictor.weights_id:
+        return TestResult(tested=False, reason="not calibrated for these style weights: see `plyprint calibrate`")
+    found = event and identity.contrast(identity.styles_of(event, predictor), identity.styles_of(earlier, predictor))
+    if not found:
+        needs = f"{identity.LEAST_EVENT} event games and {identity.LEAST_EARLIER} earlier ones, of 15 moves or more"
+        return TestResult(tested=False, reason=f"it needs {needs}, with colours in common")
+    return TestResult(
+        tested=True,
+        z=round(norm.z(found), 2),
+        observed=round(np.exp(found.log_ratio), 2),
+        expected=round(np.exp(np.dot(norm.mean, [1, found.size])), 2),
+        sample=len(event) + len(earlier),
+    )
+
+
+def _games(case: Case, reading: Reading, judge: Judge) -> list[GameUsed]:
+    norm, table, games = judge.adjustment(reading.search).norms["likelihood"], reading.table, []
+    for index, played in enumerate(case.games):
+        turns = table.game == index
+        outcome = norm.judge(reading.scores["likelihood"].where(turns), table.context[turns])
+        games.append(
+            GameUsed(
+                number=played.number,
+                url=played.game.url,
+                colour="black" if played.colour else "white",
+                opponent=played.game.players[1 - played.colour].name,
+                result=played.game.result,
+                rating=played.side.player.rating or 0,
+                positions=turns.sum(),
+                z=round(outcome.z, 2) if outcome else None,
+            )
+        )
+    return games
+
+
+def _weighty_moves(case: Case, reading: Reading, most: int) -> list[WeightyMove]:
+    table, weights, moves = reading.table, reading.scores["likelihood"].observed, []
+    for turn in np.argsort(-weights, kind="stable")[: min(most, (weights > 0).sum())]:
+        played, ply = case.games[table.game[turn]], int(table.ply[turn])
+        board, uci = chess.Board(f"{table.position[turn]} 0 {ply // 2 + 1}"), played.game.moves[ply]
+        on_lichess = played.game.url.startswith("https://lichess.org/")
+        moves.append(
+            WeightyMove(
+                game=played.number,
+                url=f"{played.game.url}#{ply + 1}" if on_lichess else played.game.url,
+                ply=ply,
+                fen=board.fen(),
+                san=board.san(chess.Move.from_uci(uci)),
+                uci=uci,
+                engine_rank=table.played[turn] + 1,
+                human_odds=round(table.human[table.chosen[turn]], 4),
+                weight=round(weights[turn], 2),
+                seconds=None if np.isnan(table.seconds[turn]) else round(table.seconds[turn], 1),
+            )
+        )
+    return moves
+
+
+def _method(judge: Judge, predictor: "Predictor") -> Method:
+    fitted = judge.fitted
+    return Method(
+        plyprint=version("plyprint"),
+        engine=judge.analyser.engine_name,
+        screening=str(SCREEN),
+        deep=str(DEEP),
+        weights=predictor.weights_id,
+        calibration=fitted.id,
+        calibration_engine=fitted.engine,
+        calibration_players=fitted.players,
+        regan_form=f"{fitted.models.form}, {fitted.models.scale}",
+        thresholds=fitted.thresholds,
+        honest_quantiles=fitted.honest_quantiles,
+    )

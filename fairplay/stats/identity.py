@@ -1,0 +1,86 @@
+"""Is this the same player? An event's games against that account's own earlier games, one to one."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from pydantic import BaseModel
+
+from fairplay.stats.segments import Floats, Ints
+from games.game import Side
+
+if TYPE_CHECKING:
+    from models.inference.predictor import Predictor
+
+LEAST_PLIES = 30
+LEAST_EVENT, MOST_EVENT = 5, 12
+LEAST_EARLIER, MOST_EARLIER = 8, 24  # the sizes that the error rate is calibrated on
+LEAST_PLAYERS = 30
+
+
+class Styles(NamedTuple):
+    vectors: Floats
+    colours: Ints
+
+    def take(self, games: slice | Sequence[int]) -> "Styles":
+        return Styles(self.vectors[games], self.colours[games])
+
+
+class Contrast(NamedTuple):
+    log_ratio: float  # ln of the variance between the two sets of games over that within them
+    size: float
+
+
+class IdentityNorm(BaseModel, frozen=True):
+    """Both are linear in the size of the sets: with more games, a person's own drift shows more."""
+
+    mean: list[float]
+    deviation: list[float]
+
+    def z(self, found: Contrast) -> float:
+        terms = np.array([1, found.size])
+        return float((found.log_ratio - terms @ self.mean) / (terms @ self.deviation))
+
+
+def usable(sides: Iterable[Side]) -> list[Side]:
+    return [side for side in sides if len(side.game.moves) >= LEAST_PLIES]
+
+
+def styles_of(sides: Sequence[Side], predictor: "Predictor") -> Styles:
+    return Styles(np.asarray(predictor.game_vectors(sides), float), np.array([side.colour for side in sides]))
+
+
+def contrast(event: Styles, earlier: Styles) -> Contrast | None:
+    """An analysis of variance. White games meet only White games, or a lopsided draw would look like a new style."""
+    if len(event.colours) < LEAST_EVENT or len(earlier.colours) < LEAST_EARLIER:
+        return None
+    between, within, freedom = [], 0.0, 0
+    for colour in (0, 1):
+        now, then = event.vectors[event.colours == colour], earlier.vectors[earlier.colours == colour]
+        if len(now) and len(then):
+            between.append(((now.mean(0) - then.mean(0)) ** 2).sum() / (1 / len(now) + 1 / len(then)))
+            within += sum(((games - games.mean(0)) ** 2).sum() for games in (now, then))
+            freedom += len(now) + len(then) - 2
+    if freedom < LEAST_EVENT or not within:
+        return None
+    size = 1 / (1 / len(event.colours) + 1 / len(earlier.colours))
+    return Contrast(float(np.log(np.mean(between) / (within / freedom) + 1e-9)), size)
+
+
+def own_contrasts(event: Styles, earlier: Styles) -> list[Contrast]:
+    sizes = ((LEAST_EVENT, LEAST_EARLIER), (9, 12), (MOST_EVENT, MOST_EARLIER))
+    found = (contrast(event.take(slice(now)), earlier.take(slice(then))) for now, then in sizes)
+    return list(dict.fromkeys(each for each in found if each))
+
+
+def fit_identity(contrasts: Sequence[Contrast]) -> IdentityNorm:
+    ratios, sizes = np.array(contrasts).T
+    design = np.stack([np.ones(len(sizes)), sizes], axis=1)
+    mean = np.linalg.lstsq(design, ratios)[0]
+    # Only the upper half sets the deviation: it is the longer tail, and the one that sends people to review.
+    excess = ratios - design @ mean
+    above = excess > 0
+    slope = max(np.linalg.lstsq(design[above], excess[above])[0][1], 0) * np.sqrt(np.pi / 2)
+    level = np.sqrt((excess[above] ** 2).mean())
+    slope = min(slope, level / sizes.mean())
+    return IdentityNorm(mean=mean.tolist(), deviation=[level - slope * sizes.mean(), slope])

@@ -1,0 +1,131 @@
+"""The two steps of a review: screen everyone cheaply, look deeper at the few outliers, and decide."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from fairplay.analysis import DEEP, SCREEN, Analyser
+from fairplay.calibration.calibration import Calibration, CalibrationError, find_calibration
+from fairplay.calibration.transfer import Adjustment, adjust
+from fairplay.engine import Search
+from fairplay.report.schema import LEAST_GAMES, LEAST_POSITIONS, Ipr, Trigger
+from fairplay.settings import ReviewSettings
+from fairplay.stats.ipr import skill_of
+from fairplay.stats.norms import Outcome
+from fairplay.stats.positions import Table, Turn, screened, searched
+from fairplay.stats.scores import Scored, Test, score
+from games.game import Side
+from games.stockfish import find_stockfish
+
+if TYPE_CHECKING:
+    from models.inference.predictor import Predictor
+
+log = logging.getLogger(__name__)
+
+LOOK_DEEPER_FROM: dict[Test, float] = {"likelihood": 2.0, "regan": 2.5}
+
+
+@dataclass(frozen=True)
+class Reading:
+    table: Table
+    search: Search
+    scores: dict[Test, Scored]
+    outcomes: dict[Test, Outcome]
+
+    def z(self, test: Test) -> float:
+        return self.outcomes[test].z if test in self.outcomes else 0
+
+
+@dataclass(frozen=True)
+class Verdict:
+    screen: Reading
+    deep: Reading | None
+
+    def z(self, test: Test) -> float:
+        """Two searches are two noisy views of what a strong engine would play, so their mean is the best."""
+        return (self.screen.z(test) + self.deep.z(test)) / 2 if self.deep else self.screen.z(test)
+
+
+def enough(table: Table) -> bool:
+    return len(table) >= LEAST_POSITIONS and len(set(table.game)) >= LEAST_GAMES
+
+
+class Judge:
+    def __init__(self, calibration: Calibration, analyser: Analyser) -> None:
+        self.calibration = calibration
+        self.fitted = calibration.fitted
+        self.analyser = analyser
+        self._adjustments: dict[Search, Adjustment] = {}
+        if (analyser.engine_name, str(SCREEN)) == (self.fitted.engine, self.fitted.screening):
+            self._adjustments = {
+                SCREEN: Adjustment(models=self.fitted.models, norms=self.fitted.norms),
+                DEEP: self.fitted.deep,
+            }
+
+    def screened(self, sides: Sequence[Side], predictor: "Predictor") -> tuple[Table, Counter[str]]:
+        return screened(sides, self.analyser, predictor, self.adjustment(SCREEN).stretch)
+
+    def searched(self, turns: Sequence[Turn], search: Search) -> Table:
+        return searched(turns, self.analyser, search, self.adjustment(search).stretch)
+
+    def read(self, table: Table, search: Search) -> Reading:
+        adjustment = self.adjustment(search)
+        scores = score(table, adjustment.models, adjustment.stretch)
+        outcomes = {test: adjustment.norms[test].judge(scored, table.context) for test, scored in scores.items()}
+        if (timed := outcomes["think_time"]) and timed.turns < LEAST_POSITIONS:
+            del outcomes["think_time"]
+        return Reading(table, search, scores, {test: outcome for test, outcome in outcomes.items() if outcome})
+
+    def verdict(self, table: Table) -> Verdict:
+        screen = self.read(table, SCREEN)
+        if all(screen.z(test) < gate for test, gate in LOOK_DEEPER_FROM.items()):
+            return Verdict(screen, None)
+        return Verdict(screen, self.read(self.searched(table.turns(), DEEP), DEEP))
+
+    def triggers(self, verdict: Verdict, same_player: float | None) -> list[Trigger]:
+        """The tests that send the player to review."""
+        found: dict[Trigger, float] = {
+            "likelihood": verdict.z("likelihood"),
+            "regan": verdict.z("regan"),
+            "same_player": same_player or 0,
+            "think_time": verdict.screen.z("think_time"),
+        }
+        return [test for test, z in found.items() if z >= self.fitted.thresholds[test]]
+
+    def ipr(self, table: Table) -> Ipr:
+        adjustment = self.adjustment(SCREEN)
+        skill = skill_of(table, self.fitted.models, self.calibration.yardstick, adjustment.stretch, adjustment.s_and_c)
+        return self.fitted.rating_scale.performance(skill)
+
+    def adjustment(self, search: Search) -> Adjustment:
+        if search not in self._adjustments:
+            self._adjustments[search] = self._recalibrate(search)
+        return self._adjustments[search]
+
+    def _recalibrate(self, search: Search) -> Adjustment:
+        fitted, engine = self.fitted, self.analyser.engine_name
+        reference = self.calibration.reference()
+        log.info(
+            "Carrying the calibration from %s to %s at depth %d. The first time, that analyses %d positions.",
+            *(fitted.engine, engine, search.depth, len(reference)),
+        )
+        turns = reference if search == SCREEN else self.searched(reference, SCREEN).turns()
+        table = searched(turns, self.analyser, search, stretch=0)
+        if len(table) > len(reference) / 4:
+            adjustment = adjust(table, fitted.models, fitted.norms, fitted.anchor)
+            if 0.4 < adjustment.stretch < 2.5:
+                return adjustment
+        raise CalibrationError(
+            f"{engine} values positions too differently from {fitted.engine} for the calibration to carry over. "
+            "Refit it with this engine, from games of honest players: plyprint calibrate GAMES.pgn"
+        )
+
+
+@contextmanager
+def open_judge(predictor: "Predictor", settings: ReviewSettings, processes: int) -> Iterator[Judge]:
+    calibration = find_calibration(settings.data_dir, predictor.moves_id, settings.calibration)
+    with closing(Analyser(find_stockfish(), settings.data_dir, processes)) as analyser:
+        yield Judge(calibration, analyser)

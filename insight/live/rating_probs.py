@@ -1,0 +1,54 @@
+"""From one MoveNet pass to the odds at every rating, and to what each move would add to its player's tally."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from insight.style.habits import HABITS
+from insight.style.tally import LEVELS
+from models.features.game_arrays import SITES, Array
+from models.features.move_features import NAMES
+from models.features.softmax import expected
+from models.inference.policy import Outlook
+from models.nets.move_net import Context
+
+_COLUMN = {name: column for column, name in enumerate(NAMES)}
+_OTB, _LICHESS = SITES.index("otb"), SITES.index("lichess")
+
+
+@dataclass(frozen=True)
+class Appraisal:
+    """A row for each legal move, as in `Positions`. Odds are at the mover's own rating, then at each of LEVELS."""
+
+    offsets: Array
+    odds: Array  # [rows, 1 + LEVELS]
+    shows: Array  # [rows, HABITS]: 1 where the move shows the habit
+
+    @classmethod
+    def of(cls, outlook: Outlook, context: Context) -> "Appraisal":
+        positions = outlook.positions
+        fact = cache(lambda name: positions.facts[:, _COLUMN[name]].copy())
+        shows = np.array([habit.counts(fact) for habit in HABITS], np.float32).T.copy()
+        return cls(positions.offsets, np.exp(outlook.log_odds(_at_every_level(context))), shows)
+
+    def own_rates(self) -> Array:
+        """[positions, HABITS]: the chance of a move that shows the habit, at the mover's rating."""
+        return expected(self.odds[:, :1].copy(), self.shows, self.offsets)[:, 0]
+
+    def level_rates(self) -> Array:
+        """[positions, LEVELS, HABITS]"""
+        return expected(self.odds, self.shows, self.offsets)[:, 1:]
+
+
+def tallies(odds: Array, shows: Array, rates: Array) -> Array:
+    """[moves, TALLY], from the odds and habits of moves played and their positions' rates at the mover's rating."""
+    return np.concatenate([np.log(np.maximum(odds[:, 1:], 1e-9)), shows, rates, np.maximum(rates * (1 - rates), 0)], 1)
+
+
+def _at_every_level(context: Context) -> Context:
+    """The mover as they are, then two players of each level. Over-the-board games are read on Lichess's scale."""
+    every = Context(*np.array(context, np.float32)[..., None].repeat(1 + len(LEVELS), 2))
+    every.rating[:, 1:] = every.opponent[:, 1:] = LEVELS
+    every.site[context.site == _OTB, 1:] = _LICHESS
+    return every

@@ -1,0 +1,170 @@
+"""The model step for live games: one MoveNet pass and one cached StyleNet step for each new ply."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from games.game import Game
+from insight.live.pending import Played, Waiting
+from insight.live.rating_probs import Appraisal
+from insight.live.records import NOBODY, Mover, Prospects, pack
+from insight.style.gallery import Gallery
+from models.features.game_arrays import Array, GameTable, IllegalGame, ranges
+from models.inference.policy import Outlook
+from models.inference.predictor import Predictor
+from models.nets.move_net import Context
+from models.nets.style_net import StyleCache
+
+__all__ = ["Advance", "IllegalGame", "LiveEngine", "analyse"]
+
+
+class Advance(NamedTuple):
+    """Keep a game's records before `first`, and append these. A game of n plies has n + 1 records."""
+
+    first: int
+    records: list[bytes]
+
+
+class _Seen(NamedTuple):
+    """All of a game that its records depend on."""
+
+    header: bytes
+    moves: bytes
+    clocks: bytes
+
+    @classmethod
+    def of(cls, table: GameTable, game: int) -> "_Seen":
+        first, end = table.starts[game : game + 2].tolist()
+        clocks = table.clocks[first : max(first, end - 1)]  # the last mover's clock matters only at their next turn
+        return cls(table.info[game : game + 1].tobytes(), table.moves[first:end].tobytes(), clocks.tobytes())
+
+    def continues(self, old: "_Seen") -> bool:
+        return self.header == old.header and self.moves.startswith(old.moves) and self.clocks.startswith(old.clocks)
+
+
+@dataclass(slots=True)
+class _State:
+    slots: tuple[int, int]
+    tallies: list[Array] = field(default_factory=lambda: [NOBODY.tally] * 2)
+    seen: _Seen | None = None
+    waiting: Waiting | None = None
+    records: int = 0
+
+
+class LiveEngine:
+    """Only a cache: a game that it has not seen, or whose past has changed (a takeback), is read from its start."""
+
+    def __init__(self, predictor: Predictor, gallery: Gallery | None = None) -> None:
+        self._predictor, self._gallery = predictor, gallery or Gallery.load(predictor.folder)
+        self._cache = StyleCache(predictor.style)
+        self._games: dict[str, _State] = {}
+
+    def __len__(self) -> int:
+        return len(self._games)
+
+    def forget(self, game_id: str) -> None:
+        if state := self._games.pop(game_id, None):
+            for slot in state.slots:
+                self._cache.give_back(slot)
+
+    @torch.inference_mode()
+    def step(self, games: Sequence[Game]) -> list[Advance | IllegalGame]:
+        """Bring these games, whose ids are distinct, up to date."""
+        table = GameTable.of(games)
+        seen = [_Seen.of(table, i) for i in range(len(games))]
+        firsts = np.array([self._records_kept(game.id, now) for game, now in zip(games, seen, strict=True)], np.int64)
+        illegal = table.first_illegal((firsts - 1).clip(0))
+        results: list[Advance | IllegalGame] = []
+        states: dict[int, _State] = {}
+        for i, (game, first, ply) in enumerate(zip(games, firsts.tolist(), illegal.tolist(), strict=True)):
+            results.append(IllegalGame(game, ply) if ply >= 0 else Advance(first, []))
+            if ply < 0:
+                states[i] = self._games[game.id] if first else self._start(game.id)
+                states[i].seen = None  # so that a step that fails halfway leaves no cache that looks sound
+        which, plies = ranges(firsts, (np.diff(table.starts) + 1 - firsts) * (illegal < 0))
+        size = self._predictor.runner.batch
+        for at in range(0, len(which), size):
+            some = which[at : at + size]
+            records = self._read(table, some, plies[at : at + size], [states[i] for i in some.tolist()])
+            for i, record in zip(some.tolist(), records, strict=True):
+                if isinstance(result := results[i], Advance):
+                    result.records.append(record)
+        for i, state in states.items():
+            state.seen, state.records = seen[i], len(games[i].moves) + 1
+        return results
+
+    def _records_kept(self, game_id: str, now: _Seen) -> int:
+        state = self._games.get(game_id)
+        return state.records if state and state.seen and now.continues(state.seen) else 0
+
+    def _start(self, game_id: str) -> _State:
+        self.forget(game_id)
+        state = self._games[game_id] = _State((self._cache.take(), self._cache.take()))
+        return state
+
+    def _read(self, table: GameTable, games: Array, plies: Array, states: list[_State]) -> list[bytes]:
+        """The records of positions that come in their games' order."""
+        outlook = Outlook.at(self._predictor.moves, self._predictor.runner, table, games, plies)
+        appraisal = Appraisal.of(outlook, Context.at(table, games, plies))
+        left: list[Waiting] = []
+        for state, now in zip(states, Waiting.each(outlook, appraisal), strict=True):
+            if state.waiting:
+                left.append(state.waiting)
+            state.waiting = now
+        movers = [NOBODY] * len(states)
+        if left:
+            moved = plies.nonzero()[0]
+            found = self._movers(table, games[moved], plies[moved] - 1, [states[i] for i in moved.tolist()], left)
+            for i, mover in zip(moved.tolist(), found, strict=True):
+                movers[i] = mover
+        prospects = Prospects(outlook.positions.codes, appraisal.odds[:, 0], appraisal.odds[:, 2:-1])
+        return pack(movers, prospects, appraisal.offsets.tolist())
+
+    def _movers(
+        self, table: GameTable, games: Array, plies: Array, states: list[_State], left: list[Waiting]
+    ) -> list[Mover]:
+        """Each player as they stand after these moves, played in the positions `left`."""
+        played, colours = Played.of(left, table.played(games, plies).tolist()), plies % 2
+        slots = [state.slots[colour] for state, colour in zip(states, colours.tolist(), strict=True)]
+        masters, similarities = self._gallery.nearest(self._embed(played.tokens, plies // 2, slots))
+        rated = (~np.isnan(table.info["rating"][games, colours])).tolist()
+        movers = []
+        for i, (state, ply) in enumerate(zip(states, plies.tolist(), strict=True)):
+            tally = state.tallies[ply % 2] = state.tallies[ply % 2] + played.tallies[i]
+            mover = Mover(ply // 2 + 1, rated[i], played.ranks[i], played.odds[i], tally, masters[i], similarities[i])
+            movers.append(mover)
+        return movers
+
+    def _embed(self, moves: Tensor, numbers: Array, slots: list[int]) -> Array:
+        """A player with several new moves takes several rounds; everyone else shares the first."""
+        style, device = self._predictor.style, self._predictor.device
+        if len(set(slots)) == len(slots):
+            number, where = torch.from_numpy(np.array([numbers, slots])).to(device)
+            return style.step(moves, number, self._cache, where).cpu().numpy()
+        taken: Counter[int] = Counter()
+        rounds = np.empty(len(slots), np.int64)
+        for i, slot in enumerate(slots):
+            rounds[i] = taken[slot]
+            taken[slot] += 1
+        vectors = moves.new_empty(len(slots), style.shape.size)
+        columns = np.stack([np.arange(len(slots)), numbers, slots])
+        for turn in range(rounds.max() + 1):
+            at, number, where = torch.from_numpy(columns[:, rounds == turn]).to(device)
+            vectors[at] = style.step(moves[at], number, self._cache, where)
+        return vectors.cpu().numpy()
+
+
+def analyse(predictor: Predictor, games: Sequence[Game]) -> list[list[bytes]]:
+    """Each game's records, with nothing cached."""
+    numbered = [game.model_copy(update={"id": str(i)}) for i, game in enumerate(games, 1)]
+    records = []
+    for result in LiveEngine(predictor).step(numbered):
+        if isinstance(result, IllegalGame):
+            raise result
+        records.append(result.records)
+    return records

@@ -1,0 +1,136 @@
+"""Choosing a move as a person of some rating would: a draw from the model's odds, which an engine may veto."""
+
+import asyncio
+import math
+from contextlib import suppress
+from random import Random
+from typing import NamedTuple
+
+import chess
+import numpy as np
+from chess.engine import Limit
+
+from insight.play.adviser import Adviser, Line
+from insight.play.fallback import instinct
+from insight.play.turn import Odds
+
+CLUB_RATING = 1200  # from here up, mate in one is never missed and a won ending never given away
+WON, WON_ENDING = 400, 150  # centipawns; an engine's value for a won ending fades as the fifty moves run down
+ENDING_PIECES = 12
+RAREST = 0.03  # of the likeliest move's odds; the model's long tail is mostly its own error
+MOST_VETOES = 4
+TECHNIQUE_NODES, NODES_A_PLY = 20_000, 1000  # the longer without progress, the harder the engine looks
+
+
+class Skill(NamedTuple):
+    temperature: float  # under 1, likely moves become likelier still
+    vigilance: float  # the share of moves that the engine checks
+    tolerance: float  # the most expected score that a checked move may lose
+    depth: float
+    patience: float  # plies without a capture or pawn move in a won ending, before the engine takes over
+
+    @classmethod
+    def at(cls, rating: int) -> "Skill":
+        return cls(*(float(np.interp(rating, list(SKILLS), column)) for column in zip(*SKILLS.values(), strict=True)))
+
+
+# Set so that, in training games, the bot errs about as often as the people of each rating did.
+SKILLS = {
+    800: Skill(1.0, 0.0, 0.15, 4, 16),
+    1000: Skill(1.0, 0.15, 0.15, 4, 14),
+    1400: Skill(0.85, 0.6, 0.10, 4, 12),
+    1800: Skill(0.8, 0.8, 0.08, 4, 10),
+    2200: Skill(0.7, 1.0, 0.06, 6, 8),
+    2600: Skill(0.6, 1.0, 0.03, 8, 6),
+}
+
+
+class Choice(NamedTuple):
+    move: chess.Move
+    doubt: float  # from 0, for a move that anyone would play at once, to 1
+
+
+async def choose(
+    board: chess.Board, odds: Odds | None, rating: int, adviser: Adviser, rng: Random, seconds: float | None = None
+) -> Choice:
+    """One of the moves in `odds`; without odds, any legal one. The engine is given `seconds` at most."""
+    board, skill = board.copy(), Skill.at(rating)
+    given = {move: odds[move.uci()] for move in board.legal_moves if move.uci() in odds} if odds else {}
+    moves = list(given or board.legal_moves)
+    mates = [move for move in moves if _mates(board, move)]
+    if len(moves) == 1 or (mates and (rating >= CLUB_RATING or not given)):
+        return Choice(max(mates or moves, key=lambda move: given.get(move, 0)), 0)
+    move = None
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            if weights := given or await _engine_odds(board, rating, adviser):
+                move = _draw(weights, skill, rng)
+                move = await _reviewed(board, move, weights, rating, adviser, rng)
+    return Choice(move or instinct(board, rng), 1 - max(given.values(), default=0.5))
+
+
+async def _reviewed(
+    board: chess.Board, move: chess.Move, odds: dict[chess.Move, float], rating: int, adviser: Adviser, rng: Random
+) -> chess.Move:
+    """The move, or another if the engine vetoes it."""
+    skill, ending = Skill.at(rating), board.occupied.bit_count() <= ENDING_PIECES
+    vigilant = rng.random() < skill.vigilance
+    stalled = board.halfmove_clock >= skill.patience * (1 if ending else 2)
+    if _mates(board, move) or not (vigilant or ending or stalled or _goes_nowhere(board, move)):
+        return move
+    limit, left = Limit(depth=round(skill.depth)), dict(odds)
+    among = list(odds) if len(odds) < board.legal_moves.count() else None
+    if not (lines := await adviser.lines(board, limit, among=among)):
+        return move
+    best = lines[0]
+    won = best.value >= (WON_ENDING if ending else WON)
+    if won and stalled:
+        technique = Limit(nodes=TECHNIQUE_NODES + NODES_A_PLY * board.halfmove_clock)
+        return (await adviser.lines(board, technique, among=among) or lines)[0].moves[0]
+
+    async def vetoed(move: chess.Move) -> bool:
+        if won and _goes_nowhere(board, move):
+            return True
+        if not vigilant and not (won and ending and rating >= CLUB_RATING):
+            return False
+        found = await adviser.lines(board, limit, among=[move])
+        return bool(found) and _loses_too_much(best, found[0], skill.tolerance)
+
+    for _ in range(MOST_VETOES):
+        if move == best.moves[0] or not await vetoed(move):
+            return move
+        del left[move]
+        move = _draw(left, skill, rng)
+    return best.moves[0]
+
+
+def _loses_too_much(best: Line, line: Line, tolerance: float) -> bool:
+    """Far ahead or behind, the expected score hardly moves; but people do not hand over a rook there either."""
+    return best.chance - line.chance > tolerance or min(best.value, 1200) - max(line.value, -1200) > 450
+
+
+def _draw(odds: dict[chess.Move, float], skill: Skill, rng: Random) -> chess.Move:
+    top = max(*odds.values(), 1e-30)
+    weights = [(p / top) ** (1 / skill.temperature) if p >= RAREST * top else 1e-12 for p in odds.values()]
+    return rng.choices(list(odds), weights)[0]
+
+
+async def _engine_odds(board: chess.Board, rating: int, adviser: Adviser) -> dict[chess.Move, float]:
+    """A stand-in for the model: a shallow search's better moves, told apart less sharply at lower ratings."""
+    lines = await adviser.lines(board, Limit(depth=3), most=6)
+    blur = float(np.interp(rating, (800, 1500, 2600), (250, 110, 30)))
+    return {line.moves[0]: math.exp(min(line.value - lines[0].value, 0) / blur) for line in lines}
+
+
+def _mates(board: chess.Board, move: chess.Move) -> bool:
+    board.push(move)
+    mates = board.is_checkmate()
+    board.pop()
+    return mates
+
+
+def _goes_nowhere(board: chess.Board, move: chess.Move) -> bool:
+    board.push(move)
+    drawish = board.is_stalemate() or board.is_repetition(2)
+    board.pop()
+    return drawish

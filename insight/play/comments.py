@@ -1,0 +1,211 @@
+"""What the bot says about its opponent's style. Each line rests on a figure, and on what `access` allows."""
+
+from dataclasses import dataclass
+from random import Random
+
+from insight.access import Access
+from insight.play.phrases import HEDGES, chance, counted, last_games, listing, numbered, sendable, you_do
+from insight.play.summary import Findings, Reading
+from insight.schema import Profile, Sureness, Trait
+
+REMARK_MOVES = (10, 20, 30)  # fixed, since a remark that the play prompted would be a comment on the play
+LEAST_MOVES = 10  # for a summary of one game
+SUMMARY_TRAITS = 2
+
+
+@dataclass(frozen=True)
+class Commentator:
+    """Speaks to one player in one game. The same seed gives the same words."""
+
+    seed: str
+    colour: int
+    name: str | None = None
+    past: Profile | None = None  # from their finished games
+    rated: bool = True  # whether those had ratings to compare with
+
+    def greeting(self, granted: Access) -> str:
+        hello = self._pick("hello", "Hi", "Hello", "Welcome") + (f", {self.name}!" if self.name else "!")
+        if not self.past or not granted.shows_masters_of(self.colour):
+            return self._pick(
+                "greeting",
+                f"{hello} It's too early to tell how you play, so I'll watch and tell you what I saw at the end.",
+                f"{hello} Which master do you play like? Too early to tell; I'll have a guess when we finish.",
+                f"{hello} Your style is new to me, and it's too early to tell. Let's see what your moves say.",
+            )
+        games, style = last_games(self.past.games), self.past.style
+        master, hedge = style.masters[0].name, self._hedge(style.sureness, 1)
+        return self._pick(
+            "greeting",
+            f"{hello} I've read {games}, and the master you most resemble is {master} ({hedge}).",
+            f"{hello} Going by {games}, your nearest master is {master} ({hedge}).",
+            f"{hello} I did my homework: in {games} I see a little of {master} ({hedge}).",
+            f"{hello} Nearest master in {games}: {master} ({hedge}).",
+        )
+
+    def remark(self, move: int, reading: Reading, granted: Access) -> str | None:
+        """For one of REMARK_MOVES. Habits come first, and a master at most twice: one game's match is mostly noise."""
+        spare = self._traits(granted)[SUMMARY_TRAITS:]  # the strongest are kept for the summary
+        Random(self.seed).shuffle(spare)
+        early, middle, late = REMARK_MOVES
+        if trait := dict(zip((early, late), spare, strict=False)).get(move):
+            return self._habit_remark(trait, first=move == early)
+        now = reading.checkpoints.get(move)
+        if move == late or not now or not granted.shows_masters_of(self.colour):
+            return None
+        master, hedge = now.masters[0], self._hedge(now.sureness, 2 if move == early else 3)
+        if move == middle and not spare and early in reading.checkpoints:
+            before = reading.checkpoints[early].masters[0]
+            if before == master:
+                return self._pick(
+                    "still",
+                    f"Ten moves on, your nearest master is still {master} ({hedge}).",
+                    f"Move {move}, and I'm sticking with {master} ({hedge}).",
+                )
+            return self._pick(
+                "change",
+                f"At move {move}, {master} has passed {before} as your nearest master ({hedge}).",
+                f"After {move} moves I'd say {master} rather than {before} ({hedge}).",
+                f"Style check at move {move}: less {before}, more {master} ({hedge}).",
+            )
+        if self.past and master == self.past.style.masters[0].name:
+            return f"True to form: these {move} moves point to {master} too."
+        return self._pick(
+            "first",
+            f"Your first {move} moves today are nearest in style to {master} ({hedge}).",
+            f"From these {move} moves alone I'd say you play like {master}, or else {now.masters[1]} ({hedge}).",
+            f"{move} moves in, today's play reminds me most of {master} ({hedge}).",
+        )
+
+    def style(self, reading: Reading, granted: Access, *, to_player: bool) -> list[str]:
+        """The answer to somebody who asks, during the game."""
+        if not granted.shows_masters_of(self.colour):
+            return ["I can't talk about style just now. Ask me when the game is over."]
+        whose = "Your" if to_player else f"{self.name or 'My opponent'}'s"
+        lines = ["This game is too young: it's too early to tell. I take a fresh look every five moves."]
+        if reading.checkpoints:
+            move, now = max(reading.checkpoints.items())
+            options = (listing(now.masters), now.masters[0])
+            lines = [
+                _first_fit(*(f"{whose} nearest at move {move}: {it} ({self._hedge(now.sureness)})." for it in options))
+            ]
+        if to_player and self.past:
+            style = self.past.style
+            usual = f"In {last_games(self.past.games)}: {style.masters[0].name} ({self._hedge(style.sureness)})."
+            habits = (f"{usual} You {you_do(trait, self._peers)}." for trait in self._traits(granted)[:1])
+            lines.append(_first_fit(*habits, usual))
+        return lines
+
+    def summary(self, reading: Reading, granted: Access) -> list[str]:
+        """Once the game is over. Somebody who is already in another gets only what a player may see."""
+        if not granted.shows_masters_of(self.colour):
+            return []
+        found = reading.findings if granted.level == "everything" else None
+        enough = found if found and found.moves >= LEAST_MOVES else None
+        habits = self._traits(granted)[:SUMMARY_TRAITS]
+        lines = [self._master(enough), *self._habits(habits)]
+        if enough:
+            lines += [*self._leanings(enough, habits), self._level(enough), self._surprise(enough)]
+        elif granted.level != "everything":
+            lines.append("You're in another game now, so I'm holding back my figures on this one.")
+        return lines
+
+    def _master(self, found: Findings | None) -> str:
+        thanks = self._pick("thanks", "Thanks for the game!", "Thank you for playing!", "That's the game, thank you!")
+        if not self.past:
+            if not found:
+                return f"{thanks} It's too early to tell your style from that."
+            master, hedge = found.style.masters[0].name, self._hedge(found.style.sureness)
+            return self._pick(
+                "master",
+                f"{thanks} Your nearest master today was {master}. From one game, that's {hedge}.",
+                f"{thanks} Over all {found.moves} moves you played most like {master} ({hedge}).",
+            )
+        usual, hedge = self.past.style.masters[0].name, self._hedge(self.past.style.sureness)
+        games = last_games(self.past.games).replace("last", "previous")
+        if not found:
+            return f"{thanks} Your nearest master, from {games}, is {usual} ({hedge})."
+        today = found.style.masters[0].name
+        if today == usual:
+            agreed = f"Today and {games} agree on your nearest master: {usual} ({hedge})."
+            return _first_fit(f"{thanks} {agreed}", agreed)
+        plain = f"Nearest master today: {today}. In {games}: {usual} ({hedge})."
+        weighed = f"{thanks} Today leaned to {today}, but on {games} I'd still say {usual} ({hedge})."
+        return self._pick("master", f"{thanks} {plain}", *[weighed] * (self.past.games > 1)) or plain
+
+    def _habits(self, traits: list[Trait]) -> list[str]:
+        if not traits or not self.past:
+            return []
+        habits, games = " and ".join(map(you_do, traits)), last_games(self.past.games)
+        line = self._pick(
+            "habits",
+            f"Compared with {self._peers}, in {games} you {habits}.",
+            f"What sets you apart from {self._peers} in {games}: you {habits}.",
+        )
+        line = line or _first_fit(f"Your habits, next to {self._peers}: you {habits}.")
+        return [line] if line else [f"You {you_do(trait, self._peers)}." for trait in traits]
+
+    def _leanings(self, found: Findings, habits: list[Trait]) -> list[str]:
+        """This game's counts make up the two traits, where earlier games have shown fewer."""
+        known = {trait.key for trait in habits}
+        leanings = [it for it in found.leanings if it.key not in known][: SUMMARY_TRAITS - len(habits)]
+        if not leanings:
+            return [] if habits else ["No habit stood out in this game: it's too early to tell what yours are."]
+        both = " and ".join(counted(it, brief=bool(index)) for index, it in enumerate(leanings))
+        line = self._pick(
+            "leanings",
+            f"Today you were {both}. Habit or chance? Too early to tell.",
+            f"In this one game, at least, you were {both}.",
+        )
+        line = line or _first_fit(f"Today you were {both}.")
+        return [line] if line else [f"Today you were {counted(it)}." for it in leanings]
+
+    def _level(self, found: Findings) -> str:
+        rating, low, high = (50 * round(it / 50) for it in (found.level.rating, found.level.low, found.level.high))
+        usual = f" Your earlier play suggests {50 * round(self.past.level.rating / 50)}." if self.past else ""
+        return self._pick(
+            "level",
+            f"Today's moves suggest a rating near {rating}; one game only narrows it to {low}-{high}.{usual}",
+            f"From these {found.moves} moves I'd guess a rating of {rating}, probably within {low}-{high}.{usual}",
+            f"As a rating, this game looks like {rating}, or anywhere from {low} to {high}.{usual}",
+        )
+
+    def _surprise(self, found: Findings) -> str:
+        move, odds, usual = numbered(found.rarest_ply, found.rarest.san), chance(found.rarest.p), found.instead
+        if found.rarest.p >= 0.1:
+            return f"You rarely surprised me: even your least expected move, {move}, had odds of {odds}."
+        return self._pick(
+            "surprise",
+            f"Your most surprising move was {move}: I put the odds at {odds}, and expected {usual.san}.",
+            f"I didn't see {move} coming ({odds}). The likeliest move there was {usual.san}, at {usual.p:.0%}.",
+            f"Biggest surprise: {move} (odds: {odds}). I was waiting for {usual.san}.",
+        )
+
+    def _habit_remark(self, trait: Trait, *, first: bool) -> str:
+        assert self.past
+        games, habit = last_games(self.past.games), you_do(trait, self._peers)
+        if first:
+            options = (f"Something I found in {games}: you {habit}.", f"From {games}, not this one: you {habit}.")
+        else:
+            options = (f"One more from {games}: you {habit}.", f"Also in {games}: you {habit}.")
+        filed = f'My notes on {games} say "{trait.label}": you {habit}.'
+        return self._pick(f"habit {first}", *options, *[filed] * first) or f"In earlier games you {habit}."
+
+    def _hedge(self, sureness: Sureness, turn: int = 0) -> str:
+        """The plain name for the summary and for answers; other words at each other turn of the talk."""
+        plain, *others = HEDGES[sureness]
+        return others[(turn + Random(self.seed).randrange(6)) % len(others)] if turn else plain
+
+    @property
+    def _peers(self) -> str:
+        return "players of your rating" if self.rated else "other players"
+
+    def _traits(self, granted: Access) -> list[Trait]:
+        return list(self.past.traits) if self.past and granted.level in ("own", "everything") else []
+
+    def _pick(self, topic: str, *options: str) -> str:
+        """One of the wordings that fit in a chat line, or "" if none does."""
+        return Random(f"{self.seed} {topic}").choice([it for it in options if sendable(it)] or [""])
+
+
+def _first_fit(*options: str) -> str:
+    return next(filter(sendable, options), "")

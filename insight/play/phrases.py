@@ -1,0 +1,65 @@
+"""Figures as the bot says them, and what Lichess's chat will carry."""
+
+import re
+from collections.abc import Sequence
+
+from insight.play.summary import Leaning
+from insight.schema import Sureness, Trait
+from insight.style.habits import HABITS
+from insight.style.traits import how_often
+
+LONGEST_LINE = 140
+_LINK = re.compile(r"https?://|\w\.(?:com|org|edu)\b", re.IGNORECASE)
+_HABITS = {habit.key: habit for habit in HABITS}
+
+# The first of each is its plain name. The others save the bot from saying the same thing four times in a game.
+HEDGES: dict[Sureness, tuple[str, ...]] = {
+    "too early to tell": ("too early to tell", "really too early to tell", "still too early to tell"),
+    "a first hint": ("only a first hint", "a guess, for now", "don't hold me to it", "a faint signal so far"),
+    "a fair guess": ("a fair guess", "a decent guess", "plausible, not certain", "a reasonable bet"),
+    "likely": ("a likely match", "I'm fairly sure", "more likely than not", "a good bet"),
+}
+
+
+def sendable(text: str) -> bool:
+    """Lichess refuses a longer line, counted in UTF-16, and silently drops a bot's links."""
+    return 0 < len(text.strip().encode("utf-16-le")) // 2 <= LONGEST_LINE and not _LINK.search(text)
+
+
+def you_do(trait: Trait, peers: str | None = None) -> str:
+    """Such as "trade pieces 20% more often", and "than" the peers if they are given."""
+    verb, rest = _HABITS[trait.key].does.split(" ", 1)
+    action = f"{verb.removesuffix('es' if verb.endswith('shes') else 's')} {rest}"
+    if not trait.observed:
+        return f"never {action}" + (f", unlike {peers}" if peers else "")
+    return f"{action} {how_often(trait.observed, trait.expected, peers)}"
+
+
+def counted(leaning: Leaning, *, brief: bool = False) -> str:
+    """Such as "keen on giving check (5 times; I expected 2)"."""
+    times = {0: "not once", 1: "once", 2: "twice"}.get(leaning.observed, f"{leaning.observed} times")
+    expected = round(leaning.expected)
+    figures = f"{leaning.observed}, not {expected}" if brief else f"{times}; I expected {expected}"
+    return f"{'keen on' if leaning.observed > leaning.expected else 'shy of'} {_HABITS[leaning.key].doing} ({figures})"
+
+
+def chance(p: float) -> str:
+    if p >= 0.1:
+        return f"{p:.0%}"
+    return f"1 in {float(f'{1 / p:.2g}'):.0f}" if p > 0.001 else "less than 1 in 1000"
+
+
+def numbered(ply: int, san: str) -> str:
+    return f"{ply // 2 + 1}{'...' if ply % 2 else '. '}{san}"
+
+
+def last_games(count: int) -> str:
+    return "your last game" if count == 1 else f"your last {count} games"
+
+
+def listing(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def upper_first(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -1,0 +1,86 @@
+"""What one game shows of one player: the figures behind the bot's comments. Free of torch."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from games.game import Game
+from insight.access import REFRESH_MOVES, master_names
+from insight.live.overlay import describe, side_insight
+from insight.live.records import unpack
+from insight.schema import Level, LikelyMove, StyleMatch, Sureness
+from insight.style.habits import HABITS
+from insight.style.tally import Tally
+from insight.style.traits import LEAST_COUNT, z_scores
+
+LEAST_LEANING = 0.8  # standard deviations
+
+
+class ReadingRequest(BaseModel):
+    """The call "bot_reading", which answers with a Reading."""
+
+    game: Game
+    colour: int = Field(ge=0, le=1)
+
+
+class Checkpoint(BaseModel):
+    masters: list[str]
+    sureness: Sureness  # it depends on the number of moves alone, so it gives nothing away
+
+
+class Leaning(BaseModel):
+    """How often a habit showed in this game, and how often the model expected it in the same positions."""
+
+    key: str
+    observed: int
+    expected: float
+
+
+class Findings(BaseModel):
+    moves: int
+    style: StyleMatch
+    level: Level
+    leanings: list[Leaning]  # strongest first
+    rarest_ply: int
+    rarest: LikelyMove
+    instead: LikelyMove  # the likeliest move in that position
+
+
+class Reading(BaseModel):
+    checkpoints: dict[int, Checkpoint] = {}  # by the player's move: 5, 10, 15, ...
+    findings: Findings | None = None  # only once the game is over
+
+
+def read_side(game: Game, colour: int, records: Sequence[bytes]) -> Reading:
+    plies = range(colour, len(game.moves), 2)
+    checkpoints = {}
+    for move in range(REFRESH_MOVES, len(plies) + 1, REFRESH_MOVES):
+        so_far = records[: plies[move - 1] + 2]
+        if side := side_insight(so_far[-1]):
+            checkpoints[move] = Checkpoint(masters=master_names(so_far, colour), sureness=side.style.sureness)
+    findings = _findings(game, plies, records) if game.finished and plies else None
+    return Reading(checkpoints=checkpoints, findings=findings)
+
+
+def _findings(game: Game, plies: range, records: Sequence[bytes]) -> Findings:
+    last = records[plies[-1] + 1]
+    ply = min(plies, key=lambda ply: unpack(records[ply + 1])[0].p)
+    before, after = describe(game, records[ply : ply + 2], ply)
+    side, tally = side_insight(last), Tally.of(unpack(last)[0].tally)
+    assert side and after.last
+    z = abs(z_scores(tally)) * (np.maximum(tally.observed, tally.expected) >= LEAST_COUNT)
+    leanings = [
+        Leaning(key=HABITS[habit].key, observed=round(tally.observed[habit]), expected=tally.expected[habit])
+        for habit in np.argsort(-z).tolist()
+        if z[habit] >= LEAST_LEANING
+    ]
+    return Findings(
+        moves=side.moves,
+        style=side.style,
+        level=side.level,
+        leanings=leanings,
+        rarest_ply=ply,
+        rarest=after.last,
+        instead=before.likely[0],
+    )

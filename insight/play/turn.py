@@ -1,0 +1,62 @@
+"""The question that the bot puts to the move model: what would a person play here? Free of torch."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from pydantic import BaseModel
+
+from games.game import Game, Player, Seconds, Side, Uci
+from insight.style.gallery import Gallery
+
+if TYPE_CHECKING:
+    from models.inference.predictor import Predictor
+
+WEAKEST, STRONGEST, USUAL = 800, 2600, 1500
+USUAL_CLOCK = 600  # a game with no clock is played like a rapid one
+
+Odds = dict[str, float]
+
+
+class Taste(BaseModel, frozen=True):
+    weights: str
+    values: list[float]
+    openings: list[Side] = []
+
+
+class Turn(BaseModel, frozen=True):
+    """The call "bot_odds", which answers with a TurnOdds."""
+
+    moves: tuple[Uci, ...]
+    fen: str | None = None  # where the moves start
+    rating: int
+    base: Seconds = USUAL_CLOCK
+    increment: Seconds = 0
+    clock: Seconds = USUAL_CLOCK
+    style: str | Taste | None = None  # a master's name, or a person's taste
+
+    def odds(self, predictor: "Predictor") -> Odds:
+        taste, earlier = None, self.style.openings if isinstance(self.style, Taste) else []
+        if isinstance(self.style, str):
+            taste = Gallery.load(predictor.folder).taste(self.style)
+        elif self.style and self.style.weights == predictor.weights_id:  # to other weights it would be noise
+            taste = np.array(self.style.values, np.float32)
+        player = Player(rating=self.rating)
+        game = Game(
+            white=player,
+            black=player,
+            moves=self.moves,
+            clocks=(self.clock,) * len(self.moves),
+            base=self.base,
+            increment=self.increment,
+            site="lichess",
+        )
+        return predictor.next_odds(game, taste, self.fen, earlier)
+
+
+class TurnOdds(BaseModel):
+    odds: Odds
+
+
+def playable(rating: int | None) -> int:
+    """The nearest rating that the bot can play at."""
+    return min(max(rating or USUAL, WEAKEST), STRONGEST)

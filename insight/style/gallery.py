@@ -1,0 +1,128 @@
+"""The masters, and the measurements that say how far to trust a match or a level. Free of torch."""
+
+import difflib
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel
+from safetensors import safe_open
+from safetensors.numpy import save
+
+from insight.schema import MapPoint, Match, StyleMatch, Sureness
+from insight.style.level import LevelScale
+from models import location
+
+Array = NDArray[Any]
+
+FILE = "gallery.safetensors"
+FORMAT = 1
+GAME_MOVES = 40  # a longer game counts as this many moves towards confidence
+_SURENESS: tuple[tuple[float, Sureness], ...] = ((0.5, "likely"), (0.35, "a fair guess"), (0.14, "a first hint"))
+_ARRAYS = ("centre", "lens", "styles", "tastes", "places")
+
+
+class UnknownMaster(ValueError):
+    pass
+
+
+class Notes(BaseModel, frozen=True):
+    format: int = FORMAT
+    weights: str
+    names: list[str]
+    moves: list[int]  # confidence was measured after this many moves
+    confidence: list[float]
+    level: LevelScale
+
+
+@dataclass(frozen=True)
+class Gallery:
+    notes: Notes
+    centre: Array
+    lens: Array  # takes a centred player vector to the space in which strength and speed do not show
+    styles: Array  # the masters in that space, as unit vectors
+    tastes: Array
+    places: Array
+
+    @staticmethod
+    def load(folder: Path | None = None) -> "Gallery":
+        return _load(folder or location.weights_folder())
+
+    def save(self, folder: Path) -> None:
+        arrays = {name: np.ascontiguousarray(getattr(self, name), np.float16) for name in _ARRAYS}
+        (folder / FILE).write_bytes(save(arrays, {"plyprint": self.notes.model_dump_json()}))
+        _load.cache_clear()
+
+    @property
+    def names(self) -> list[str]:
+        return self.notes.names
+
+    @property
+    def weights_id(self) -> str:
+        return self.notes.weights
+
+    @property
+    def points(self) -> list[MapPoint]:
+        return [MapPoint(name=name, x=x, y=y) for name, (x, y) in zip(self.names, self.places.tolist(), strict=True)]
+
+    def find(self, text: str) -> str:
+        """The master with these words in their name, in any order and letter case."""
+        wanted = set(words := _words(text))
+        found = [name for name in self.names if wanted and wanted <= set(_words(name))]
+        if len(exact := [name for name in found if _words(name) == words] or found) == 1:
+            return exact[0]
+        if found:
+            raise UnknownMaster(f"more than one master has that name: {', '.join(found[:4])}")
+        surnames = {_words(name)[-1]: name for name in self.names}
+        close = [surnames[name] for name in difflib.get_close_matches(words[-1] if words else "", surnames)]
+        raise UnknownMaster("no master has that name" + (f"; the nearest: {', '.join(close)}" if close else ""))
+
+    def taste(self, name: str) -> Array:
+        taste: Array = self.tastes[self.names.index(self.find(name))]
+        return taste
+
+    def similarities(self, vectors: Array) -> Array:
+        """[players, masters], from game vectors or plain means of them."""
+        cosines: Array = unit((vectors - self.centre) @ self.lens) @ self.styles.T
+        return cosines
+
+    def nearest(self, vectors: Array) -> tuple[list[list[str]], Array]:
+        cosines, names = self.similarities(vectors), self.names
+        three = np.argpartition(-cosines, 2, 1)[:, :3]
+        three = np.take_along_axis(three, np.argsort(-np.take_along_axis(cosines, three, 1), 1), 1)
+        return [[names[i] for i in row] for row in three.tolist()], np.take_along_axis(cosines, three, 1)
+
+    def match(self, names: list[str], similarities: Array, moves: int) -> StyleMatch:
+        """`moves` counts at most GAME_MOVES from each game."""
+        confidence = float(np.interp(np.log(max(moves, 1)), np.log(self.notes.moves), self.notes.confidence))
+        sureness: Sureness = next((word for least, word in _SURENESS if confidence >= least), "too early to tell")
+        masters = [Match(name=n, similarity=round(s, 4)) for n, s in zip(names, similarities.tolist(), strict=True)]
+        return StyleMatch(masters=masters, confidence=round(confidence, 3), sureness=sureness)
+
+    def place(self, name: str, vector: Array) -> MapPoint:
+        """Among the three nearest masters, and closest to the first: a flat map cannot be true to them all."""
+        cosines = self.similarities(vector[None])[0]
+        x, y = np.array([0.7, 0.2, 0.1]) @ self.places[np.argsort(-cosines)[:3]]
+        return MapPoint(name=name, x=round(x, 4), y=round(y, 4))
+
+
+def unit(vectors: Array) -> Array:
+    scaled: Array = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9)
+    return scaled
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"\w+", name.casefold())
+
+
+@cache
+def _load(folder: Path) -> Gallery:
+    with safe_open(location.weights_file(folder, FILE), "np") as file:
+        notes = Notes.model_validate_json(file.metadata()["plyprint"])
+        if (notes.format, notes.weights) != (FORMAT, location.weights_id(folder)):
+            raise ValueError(f"the gallery in {folder} was not made for the weights beside it; run `plyprint rebuild`")
+        return Gallery(notes, *(file.get_tensor(name).astype(np.float32) for name in _ARRAYS))

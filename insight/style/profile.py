@@ -1,0 +1,128 @@
+"""One player's portrait, from many finished games."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import chess
+import numpy as np
+
+from games.game import Side
+from insight.live.rating_probs import Appraisal, tallies
+from insight.schema import Example, Profile
+from insight.style.gallery import GAME_MOVES, Gallery, unit
+from insight.style.habits import HABITS
+from insight.style.tally import LEVELS, TALLY, Tally
+from insight.style.traits import how_often, traits
+from models.features.game_arrays import Array
+from models.inference.predictor import Predictor, Reading
+from models.inference.preference import MOST_MOVES, Choices, fit_taste
+
+STRONGER_BY = 400
+_EXAMPLES = 3
+_FIRST_EXAMPLE_PLY = 8  # the same opening move three times over shows little
+
+
+class Portrait(NamedTuple):
+    profile: Profile
+    vector: Array
+    taste: Array
+
+
+class _Sign(NamedTuple):
+    """A move that went against the odds for a habit."""
+
+    strength: float
+    side: int
+    ply: int
+    p: float
+
+
+class _Sums:
+    """All that a portrait needs of the moves read so far, in memory that does not grow with them."""
+
+    def __init__(self, size: int) -> None:
+        self.vector, self.tally = np.zeros(size), np.zeros(TALLY)
+        self.rates = np.zeros((len(LEVELS), len(HABITS)))
+        self.signs: dict[tuple[int, bool], list[_Sign]] = {}
+        self.choices: list[Choices] = []
+        self.moves = 0
+
+    def add(self, predictor: Predictor, reading: Reading) -> None:
+        appraisal = Appraisal.of(reading.outlook, reading.context)
+        odds, shows, rates = appraisal.odds[reading.rows], appraisal.shows[reading.rows], appraisal.own_rates()
+        self.vector += weight_of(reading.moves.counts) @ predictor.embed(reading)
+        self.tally += tallies(odds, shows, rates).sum(0)
+        self.rates += appraisal.level_rates().sum(0)
+        if self.moves < MOST_MOVES:
+            self.choices.append(reading.choices())
+        self.moves += len(odds)
+        # A move that nobody would play is more often a slip than a habit.
+        games, plies = reading.moves.games, reading.moves.plies
+        gaps = (shows - rates) * ((odds[:, 0] > 0.03) & (plies >= _FIRST_EXAMPLE_PLY))[:, None]
+        for often, strengths in ((True, gaps), (False, -gaps)):
+            for habit, at in enumerate(strengths.argmax(0).tolist()):
+                if strengths[at, habit] > 0.2:
+                    sign = _Sign(float(strengths[at, habit]), int(games[at]), int(plies[at]), float(odds[at, 0]))
+                    self.signs[habit, often] = sorted([*self.signs.get((habit, often), []), sign])[-_EXAMPLES:]
+
+
+def weight_of(moves: Array) -> Array:
+    """A game cut short says less about its player than a whole one."""
+    return np.minimum(moves / 20, 1)
+
+
+def portray(
+    predictor: Predictor, player: str, sides: Sequence[Side], advance: Callable[[int], None] = lambda _games: None
+) -> Portrait:
+    sides = [side for side in sides if side.plies]
+    if not sides:
+        raise ValueError(f"{player} made no move in these games")
+    gallery, sums = Gallery.load(predictor.folder), _Sums(predictor.style.shape.size)
+    for reading in predictor.read(sides):
+        sums.add(predictor, reading)
+        advance(len(reading.moves.sides))
+    counts = np.array([len(side.plies) for side in sides])
+    mean, tally = (sums.vector / weight_of(counts).sum()).astype(np.float32), Tally.of(sums.tally)
+    ratings = [side.player.rating for side in sides if side.player.rating]
+    found = traits(tally, rated=2 * len(ratings) > len(sides))
+    for trait in found:
+        signs = sums.signs.get(([habit.key for habit in HABITS].index(trait.key), trait.z > 0), [])
+        trait.examples = [_example(sides[sign.side], sign) for sign in reversed(signs)]
+    masters, similarities = gallery.nearest(mean[None])
+    level = gallery.notes.level.level(tally.log_likelihoods, sums.moves)
+    profile = Profile(
+        player=player,
+        games=len(sides),
+        moves=sums.moves,
+        style=gallery.match(masters[0], similarities[0], int(counts.clip(max=GAME_MOVES).sum())),
+        level=level,
+        traits=found,
+        try_next=_try_next(tally, sums.rates, max(float(np.median(ratings or [0])), level.rating)),
+        place=gallery.place(player, mean),
+        weights=predictor.weights_id,
+    )
+    return Portrait(profile, unit(mean), fit_taste(sums.choices, predictor.moves.taste_prior))
+
+
+def _try_next(tally: Tally, rates: Array, rating: float) -> str | None:
+    """The habit that moves with rating, and in which this player is furthest from stronger players."""
+    stronger = min(100 * round((rating + STRONGER_BY) / 100), LEVELS[-1])
+    if stronger < rating + STRONGER_BY / 2:
+        return None
+    now, then = (np.array([np.interp(level, LEVELS, column) for column in rates.T]) for level in (rating, stronger))
+    trend = np.sign(then - now) * (abs(then - now) > 0.03 * now)
+    gaps = trend * (then - tally.observed) / np.sqrt(tally.variance.clip(1)) * (tally.observed > 0)
+    best = int(gaps.argmax())
+    if gaps[best] < 2:
+        return None
+    change, theirs = "more" if trend[best] > 0 else "less", how_often(then[best], tally.observed[best])
+    return f"Try {HABITS[best].doing} {change} often: in the same positions, players rated {stronger} do it {theirs}."
+
+
+def _example(side: Side, sign: _Sign) -> Example:
+    game, board = side.game, chess.Board()
+    for uci in game.moves[: sign.ply]:
+        board.push_uci(uci)
+    uci, opponent = game.moves[sign.ply], game.players[1 - side.colour].name
+    san, p = board.san(chess.Move.from_uci(uci)), round(sign.p, 4)
+    return Example(fen=board.fen(), uci=uci, san=san, ply=sign.ply, p=p, opponent=opponent, url=game.url)

@@ -1,0 +1,157 @@
+"""Games as flat arrays: the one form that the networks take, be it two live games or a month of Lichess."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any
+
+import chess
+import numpy as np
+from numpy.typing import NDArray
+
+from games.game import Game
+from models.features import rules
+from models.features.move_codes import CODE
+
+Array = NDArray[Any]
+LogOdds = Callable[[Array, Array], Array]  # of the moves played in these games at these plies, for anybody
+
+NO_CLOCK = 65535
+SITES = ("unknown", "lichess", "chess.com", "otb")
+# Pairs are White's and Black's; NaN is unknown. `player` indexes a prepared table's names, and -1 is nobody.
+INFO = np.dtype(
+    [
+        ("player", "i4", 2),
+        ("rating", "f4", 2),
+        ("base", "f4", 2),
+        ("increment", "f4", 2),
+        ("site", "u1"),
+        ("month", "i4"),
+    ]
+)
+
+
+class IllegalGame(ValueError):
+    def __init__(self, game: Game, ply: int) -> None:
+        super().__init__(f"move {ply // 2 + 1} of game {game.id or '?'} is illegal: {game.moves[ply]}")
+
+
+@dataclass(frozen=True)
+class GameTable:
+    moves: Array
+    clocks: Array  # whole seconds, so that a stream and an export of one game agree
+    starts: Array  # where each game begins in `moves` and `clocks`, and where the last one ends
+    info: Array
+    names: Sequence[str] = ()
+    board: Array = field(default_factory=rules.START.copy)  # where every game starts
+
+    @classmethod
+    def of(cls, games: Sequence[Game], fen: str | None = None) -> "GameTable":
+        starts = np.cumsum([0, *(len(game.moves) for game in games)])
+        moves = np.fromiter(map(CODE.__getitem__, chain.from_iterable(game.moves for game in games)), np.uint16)
+        clocks = whole_seconds(list(chain.from_iterable(clocks_of(game, len(game.moves)) for game in games)))
+        info = np.array([info_of(game) for game in games], INFO)
+        return cls(moves, clocks, starts, info, board=_board(fen) if fen else rules.START)
+
+    def __len__(self) -> int:
+        return len(self.info)
+
+    def plies(self, games: Array) -> Array:
+        lengths: Array = self.starts[games + 1] - self.starts[games]
+        return lengths
+
+    def played(self, games: Array, plies: Array) -> Array:
+        moves: Array = self.moves[self.starts[games] + plies]
+        return moves
+
+    def moves_made(self, games: Array, colours: Array) -> Array:
+        counts: Array = (self.plies(games) + 1 - colours) // 2
+        return counts
+
+    def first_illegal(self, trusted: Array | None = None) -> Array:
+        """For each game, the ply of its first illegal move, or -1. The networks must never be shown one."""
+        trusted = np.zeros(len(self), np.int64) if trusted is None else trusted
+        return rules.first_illegal(self.board, self.moves, self.starts, trusted)
+
+    def mover(self, plies: Array) -> Array:
+        colours: Array = (plies + self.board[rules.TURN]) % 2
+        return colours
+
+    def clock(self, games: Array, plies: Array) -> Array:
+        """The seconds that the mover had before each of these moves; NaN if unknown."""
+        seconds = self.info["base"][games, self.mover(plies)]
+        later = plies >= 2
+        known = self.clocks[self.starts[games[later]] + plies[later] - 2]
+        seconds[later] = np.where(known == NO_CLOCK, np.nan, known)
+        return seconds
+
+    def duration(self, games: Array, colours: Array) -> Array:
+        """Base time and 40 increments, in seconds."""
+        seconds: Array = self.info["base"][games, colours] + 40 * self.info["increment"][games, colours]
+        return seconds
+
+
+@dataclass(frozen=True)
+class SideMoves:
+    """The moves of a few sides, one side after another."""
+
+    sides: Array  # which of the sides asked for these are
+    counts: Array
+    games: Array
+    plies: Array
+
+    @classmethod
+    def batches(
+        cls, table: GameTable, games: Array, colours: Array, skip: int, size: int, until: int | None = None
+    ) -> Iterator["SideMoves"]:
+        """Each side's moves from number `skip` up to `until`, about `size` at a time. Sides with none are left out."""
+        counts = table.moves_made(games, colours).clip(0, until) - skip
+        sides = np.flatnonzero(counts > 0)
+        batch = (np.cumsum(counts[sides]) - counts[sides]) // size
+        for some in np.split(sides, np.flatnonzero(np.diff(batch)) + 1) if len(sides) else ():
+            which, plies = ranges(colours[some] + 2 * skip, counts[some], 2)
+            yield cls(some, counts[some], games[some][which], plies)
+
+    def grid(self) -> tuple[Array, Array]:
+        return grid(self.counts)
+
+
+def grid(counts: Array) -> tuple[Array, Array]:
+    """Rows that come in groups, laid out a group to a line: their numbers, and which are not padding."""
+    slots = np.arange(max(1, counts.max()))
+    real = slots < counts[:, None]
+    return np.where(real, (np.cumsum(counts) - counts)[:, None] + slots, 0), real
+
+
+def clocks_of(game: Game, plies: int) -> tuple[float | None, ...]:
+    return game.clocks[:plies] + (None,) * (plies - len(game.clocks))
+
+
+def whole_seconds(clocks: Sequence[float | None]) -> Array:
+    seconds = np.array(clocks, np.float64)
+    return np.where(np.isnan(seconds), NO_CLOCK, seconds.clip(0, NO_CLOCK - 1)).astype(np.uint16)
+
+
+def info_of(game: Game, players: tuple[int, int] = (-1, -1), month: int = 0) -> tuple[Any, ...]:
+    bases, increments = zip(game.time_control(0), game.time_control(1), strict=True)
+    ratings = [min(player.rating, 9999) if player.rating and player.rating > 0 else None for player in game.players]
+    return players, ratings, bases, increments, SITES.index(game.site), month
+
+
+def ranges(firsts: Array, counts: Array, step: int = 1) -> tuple[Array, Array]:
+    """Several ranges end to end: which range each number is from, and the numbers."""
+    owner = np.repeat(np.arange(len(counts)), counts)
+    return owner, firsts[owner] + step * (np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner])
+
+
+def _board(fen: str) -> Array:
+    position = chess.Board(fen)
+    if not position.is_valid():
+        raise ValueError(f"not a position of standard chess: {fen}")
+    board = np.zeros_like(rules.START)
+    for square, piece in position.piece_map().items():
+        board[square] = piece.piece_type + 6 * (piece.color == chess.BLACK)
+    corners = (chess.H1, chess.A1, chess.H8, chess.A8)
+    board[rules.RIGHTS] = sum((position.clean_castling_rights() >> square & 1) << i for i, square in enumerate(corners))
+    board[rules.PASSANT], board[rules.TURN] = position.ep_square or 0, position.turn == chess.BLACK
+    return board

@@ -1,0 +1,114 @@
+"""Players, each with some of their games in a random order that is the same in every run."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from models.features.game_arrays import SITES, Array, GameTable, ranges
+
+LONG_GAME = 40  # plies
+SPEED_LIMITS = (180, 480, 1500)  # bullet, blitz, rapid, and slower
+_CHUNK = 1_000_000
+
+
+def scramble(numbers: Array) -> Array:
+    """SplitMix64's mixing step: a fixed random number for each number."""
+    x: Array = numbers.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        x = (x ^ x >> np.uint64(shift)) * np.uint64(factor)
+    x ^= x >> np.uint64(31)
+    return x
+
+
+@dataclass(frozen=True)
+class Cohort:
+    table: GameTable
+    players: Array  # indices into the table's names
+    counts: Array
+    sides: Array  # 2 * game + colour, one player after another
+
+    @classmethod
+    def of(cls, table: GameTable, wanted: Array, most: int, least_plies: int = LONG_GAME) -> "Cohort":
+        """Up to `most` games of each wanted player; `wanted` is a mask over the table's names."""
+        wanted, kept = np.append(wanted, False), np.zeros(0, np.int64)
+        for first in range(0, len(table), _CHUNK):
+            games = np.arange(first, min(first + _CHUNK, len(table)))
+            sides = (2 * games[table.plies(games) >= least_plies, None] + np.arange(2)).ravel()
+            sides = np.concatenate([kept, sides[wanted[table.info["player"][sides // 2, sides % 2]]]])
+            owners = table.info["player"][sides // 2, sides % 2]
+            players, counts = np.unique(owners, return_counts=True)
+            kept = sides[np.lexsort((scramble(sides), owners))][
+                ranges(np.cumsum(counts) - counts, counts.clip(0, most))[1]
+            ]
+        return cls(table, players, counts.clip(0, most), kept)
+
+    def __len__(self) -> int:
+        return len(self.players)
+
+    @property
+    def names(self) -> list[str]:
+        return [self.table.names[player] for player in self.players]
+
+    @property
+    def firsts(self) -> Array:
+        firsts: Array = np.cumsum(self.counts) - self.counts
+        return firsts
+
+    @property
+    def owners(self) -> Array:
+        """For each side, its player's place in this cohort."""
+        return np.repeat(np.arange(len(self)), self.counts)
+
+    def each(self) -> list[Array]:
+        return np.split(self.sides, self.firsts[1:]) if len(self) else []
+
+    def only(self, mask: Array) -> "Cohort":
+        return Cohort(self.table, self.players[mask], self.counts[mask], self.sides[mask[self.owners]])
+
+    def games(self, first: int | Array, end: int | Array) -> "Cohort":
+        """A slice of each player's games."""
+        counts = (np.minimum(self.counts, end) - first).clip(0)
+        return replace(self, counts=counts, sides=self.sides[ranges(self.firsts + first, counts)[1]])
+
+    def keeping(self, mask: Array) -> "Cohort":
+        """Only some of the sides."""
+        return replace(self, counts=np.bincount(self.owners[mask], minlength=len(self)), sides=self.sides[mask])
+
+    def as_colour(self, colour: int) -> "Cohort":
+        return self.keeping(self.sides % 2 == colour)
+
+    def sorted_by(self, keys: Array) -> "Cohort":
+        """Each player's games in the order of a key for each side."""
+        return replace(self, sides=self.sides[np.lexsort((keys, self.owners))])
+
+    def draws(self, games: int, times: int, random: np.random.Generator) -> Array:
+        """[times x players who have that many games, games]: random places in `sides`, a player to a row."""
+        enough = [(first, count) for first, count in zip(self.firsts, self.counts, strict=True) if count >= games]
+        return np.array([first + random.permutation(count)[:games] for _ in range(times) for first, count in enough])
+
+    def mean(self, values: Array) -> Array:
+        """For each player, of a value for each side. Every player must have a game."""
+        means: Array = (np.add.reduceat(values, self.firsts).T / self.counts.astype(np.float32)).T
+        return means
+
+    def median(self, values: Array) -> Array:
+        known = (part[~np.isnan(part)] for part in np.split(values, self.firsts[1:]))
+        return np.array([np.median(part) if len(part) else np.nan for part in known])[: len(self)]
+
+    @property
+    def rating(self) -> Array:
+        return self.median(self.table.info["rating"][self.sides // 2, self.sides % 2])
+
+    @property
+    def duration(self) -> Array:
+        return self.median(self.table.duration(self.sides // 2, self.sides % 2))
+
+    @property
+    def speed(self) -> Array:
+        """The band of SPEED_LIMITS in which each player has most games; unknown counts as slow."""
+        bands = np.digitize(self.table.duration(self.sides // 2, self.sides % 2), SPEED_LIMITS)
+        speeds: Array = self.mean(np.eye(len(SPEED_LIMITS) + 1)[bands]).argmax(1)
+        return speeds
+
+    def plays_on(self, site: str) -> Array:
+        return self.mean((self.table.info["site"][self.sides // 2] == SITES.index(site)).astype(float)) > 0.5

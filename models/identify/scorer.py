@@ -1,0 +1,137 @@
+"""Naming the player of some games among given candidates, by style, openings and think time."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from safetensors import safe_open
+from safetensors.numpy import save
+
+from models import location
+from models.features.game_arrays import Array, LogOdds
+from models.identify.cohort import Cohort
+from models.identify.leanings import leanings
+from models.identify.plda import Centroids, Plda
+from models.identify.repertoire import Repertoire
+from models.identify.setups import setup_centroids
+from models.identify.think_time import think_vectors
+from models.inference.policy import LOG_P
+from models.inference.predictor import Predictor
+from models.training.prepare import Progress
+
+FILE = "identify.safetensors"
+FORMAT = 2
+LATE = 15  # moves dropped in the harder task
+# Players differ in other ways over the board than online, and after the opening than in it.
+KINDS = {(False, False): "online", (False, True): "online-late", (True, False): "otb", (True, True): "otb-late"}
+SETUPS = ("white-setup", "black-setup")
+VIEWS = ("style", "leanings", *SETUPS)
+# Think time is compared over the whole game or from move LATE on, as fitted. Between the two, any games with clocks
+# would look alike, for the moves that they all lack.
+CLOCKS = {"clock": 0, "clock-late": LATE}
+_LATE_FROM = 8  # moves skipped
+
+
+class Prints(NamedTuple):
+    """What is compared, for each player of a cohort."""
+
+    kind: str
+    clock: str  # which of CLOCKS
+    views: dict[str, Centroids]  # for that, and each of VIEWS
+    openings: Repertoire
+
+    @classmethod
+    def of(cls, cohort: Cohort, styles: Array, leanings: Array, log_p: LogOdds, skip: int) -> "Prints":
+        clock = "clock-late" if skip else "clock"
+        times = think_vectors(cohort.table, cohort.sides, log_p, max(skip, CLOCKS[clock]))
+        games = {"style": styles, "leanings": leanings, clock: times}
+        views = {view: Centroids.of(vectors, cohort.owners, len(cohort)) for view, vectors in games.items()}
+        views |= {view: setup_centroids(cohort.as_colour(colour), skip) for colour, view in enumerate(SETUPS)}
+        kind = KINDS[bool(cohort.plays_on("otb").mean() > 0.5), skip >= _LATE_FROM]
+        return cls(kind, clock, views, Repertoire(cohort, log_p, skip))
+
+    @classmethod
+    def read(cls, predictor: Predictor, cohort: Cohort, skip: int, progress: Progress) -> "Prints":
+        table, sides, style, width = cohort.table, cohort.sides, predictor.style, predictor.moves.shape.width
+        styles, means = (np.zeros((len(sides), n), np.float32) for n in (style.shape.size, style.shape.token - width))
+        logs = np.zeros(len(table.moves), np.float16)
+        for reading in predictor.read_table(table, sides // 2, sides % 2, skip):
+            moves = reading.moves
+            styles[moves.sides] = predictor.embed(reading)
+            means[moves.sides] = leanings(style, width, *reading.by_game)
+            logs[table.starts[moves.games] + moves.plies] = reading.tokens[:, LOG_P].cpu().numpy()
+            progress("reading moves", int(moves.sides[-1]) + 1, len(sides))
+        return cls.of(cohort, styles, means, lambda games, plies: logs[table.starts[games] + plies].astype("f4"), skip)
+
+    @property
+    def games(self) -> Array:
+        """How many of each player's games have a move that counts."""
+        return self.views["style"].counts
+
+
+class Evidence(NamedTuple):
+    """Log likelihood ratios [queries, candidates] that two sets of games are one player's."""
+
+    style: Array
+    leanings: Array
+    setups: Array
+    positions: Array  # the repertoire, in each of its settings
+    own_moves: Array
+    clock: Array
+
+    @property
+    def moves(self) -> Array:
+        """[queries, candidates, all but the clock]"""
+        return np.dstack(self[:-1])
+
+
+@dataclass(frozen=True)
+class Scorer:
+    pldas: dict[str, Plda]  # for each of CLOCKS, and each "kind.view"
+    weights: dict[str, Array]  # for each of KINDS, of each part of the evidence, as those overlap
+
+    @classmethod
+    def load(cls, folder: Path) -> "Scorer":
+        with safe_open(location.weights_file(folder, FILE), "np") as file:
+            if file.metadata() != _header(folder):
+                raise ValueError(
+                    f"{folder / FILE} was not made by this release for the weights beside it; run `plyprint rebuild`"
+                )
+            pldas = {
+                part: Plda(*(file.get_tensor(f"{part}.{name}").astype(np.float32) for name in Plda._fields))
+                for part in (*CLOCKS, *(f"{kind}.{view}" for kind in KINDS.values() for view in VIEWS))
+            }
+            return cls(pldas, {kind: file.get_tensor(f"{kind}.weights") for kind in KINDS.values()})
+
+    def save(self, folder: Path) -> None:
+        arrays = {
+            f"{part}.{name}": np.ascontiguousarray(array, np.float16 if name == "axes" else np.float32)
+            for part, plda in self.pldas.items()
+            for name, array in plda._asdict().items()
+        }
+        arrays |= {f"{kind}.weights": weights.astype(np.float32) for kind, weights in self.weights.items()}
+        (folder / FILE).write_bytes(save(arrays, _header(folder)))
+
+    def evidence(self, queries: Prints, candidates: Prints) -> Evidence:
+        style, means, white, black = (
+            self.pldas[f"{candidates.kind}.{view}"].evidence(queries.views[view], candidates.views[view])
+            for view in VIEWS
+        )
+        clock = self.pldas[candidates.clock].evidence(queries.views[queries.clock], candidates.views[candidates.clock])
+        positions, own_moves = queries.openings.evidence(candidates.openings)
+        return Evidence(style, means, white + black, positions, own_moves, _tame(clock))
+
+    def scores(self, evidence: Evidence, kind: str, clocks: bool) -> Array:
+        scores: Array = evidence.moves @ self.weights[kind][:-1] + clocks * self.weights[kind][-1] * evidence.clock
+        return scores
+
+
+def _header(folder: Path) -> dict[str, str]:
+    return {"plyprint": f"format {FORMAT}, weights {location.weights_id(folder)}"}
+
+
+def _tame(ratios: Array) -> Array:
+    """Another time control makes anyone's clock look like a stranger's, so no mismatch may count for much."""
+    tamed: Array = np.logaddexp(ratios, -8.0) - np.logaddexp(0, -8.0)
+    return tamed

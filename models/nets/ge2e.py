@@ -1,0 +1,65 @@
+"""The generalised end-to-end loss, and batches of players for it."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from models.features.game_arrays import Array
+from models.identify.cohort import Cohort
+
+
+class GE2E(nn.Module):
+    """Each game against every player's centroid, its own being left out: logits `w * cosine + b`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.w, self.b = nn.Parameter(torch.tensor(10.0)), nn.Parameter(torch.tensor(-5.0))
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        """vectors [players, games, size], of unit length."""
+        players, games, _ = vectors.shape
+        total = vectors.sum(1)
+        cosines = vectors @ functional.normalize(total, dim=1).T
+        own = functional.cosine_similarity(vectors, total[:, None] - vectors, dim=2)
+        labels = torch.arange(players, device=vectors.device)[:, None].expand(-1, games)
+        logits = self.w.clamp(min=1e-3) * cosines.scatter(2, labels[..., None], own[..., None]) + self.b
+        return functional.cross_entropy(logits.flatten(0, 1), labels.flatten())
+
+
+class Halves(nn.Module):
+    """The task as it is asked: match the centroid of half a player's games to that of the other half."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.log_w = nn.Parameter(torch.tensor(12.0).log())
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        first, second = (functional.normalize(half.sum(1), dim=1) for half in vectors.chunk(2, 1))
+        logits, labels = self.log_w.exp() * first @ second.T, torch.arange(len(first), device=vectors.device)
+        return (functional.cross_entropy(logits, labels) + functional.cross_entropy(logits.T, labels)) / 2
+
+
+class Batches:
+    """Players who are alike in rating, speed and site, so that only style tells them apart."""
+
+    def __init__(self, cohort: Cohort, players: int, games: int, masters_share: float = 0.3) -> None:
+        self.cohort = cohort = cohort.only(cohort.counts >= games)
+        if len(cohort) < 2:
+            raise ValueError(f"training needs two players with {games} games of 40 plies or more; found {len(cohort)}")
+        self.players, self.games = min(players, len(cohort)), games
+        otb, weights = cohort.plays_on("otb"), np.sqrt(cohort.counts)
+        for kind, share in ((otb, masters_share), (~otb, 1 - masters_share)):
+            weights[kind] *= share / weights[kind].sum().clip(1)
+        self.weights = weights / weights.sum()
+        self.traits = np.stack([np.nan_to_num(cohort.rating, nan=2300) / 100, 3.0 * cohort.speed, 50.0 * otb], 1)
+
+    def draw(self, random: np.random.Generator, alike: bool = True) -> Array:
+        """[players, games] of sides."""
+        cohort, keys = self.cohort, np.log(self.weights) + random.gumbel(size=len(self.cohort))
+        if alike:
+            keys -= abs(self.traits - self.traits[random.choice(len(cohort), p=self.weights)]).sum(1) * random.random()
+        who = np.argsort(-keys)[: self.players]
+        places = [random.choice(count, self.games, replace=False) for count in cohort.counts[who]]
+        sides: Array = cohort.sides[cohort.firsts[who, None] + np.array(places)]
+        return sides

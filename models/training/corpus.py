@@ -1,0 +1,64 @@
+"""A folder of training and test games, as `plyprint eval` and `plyprint rebuild` take it."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from models.features.game_arrays import Array
+from models.identify.cohort import Cohort
+from models.inference.predictor import Predictor
+from models.training.prepare import OnSkip, Progress, prepare, table_folder
+from models.training.token_store import TokenStore
+
+MOST_GAMES = 200
+
+
+@dataclass(frozen=True)
+class Corpus:
+    folder: Path
+    work: Path
+    predictor: Predictor
+    on_skip: OnSkip
+    progress: Progress = lambda *_: None
+
+    @cached_property
+    def train(self) -> TokenStore:
+        return self._store("*-train*")
+
+    @cached_property
+    def test(self) -> TokenStore:
+        return self._store("*-test*")
+
+    @cached_property
+    def training_players(self) -> Cohort:
+        table = self.train.table
+        return Cohort.of(table, ~self._is_tested(self.train), MOST_GAMES)
+
+    @cached_property
+    def test_players(self) -> Cohort:
+        return Cohort.of(self.test.table, self._is_tested(self.test), MOST_GAMES)
+
+    def vectors(self, cohort: Cohort, skip: int = 0, until: int | None = None) -> Array:
+        return self.store_of(cohort).embed(self.predictor.style, cohort.sides, skip, until)
+
+    def vectors_and_leanings(self, cohort: Cohort, skip: int) -> tuple[Array, Array]:
+        return self.store_of(cohort).embed_with_leanings(self.predictor.style, cohort.sides, skip)
+
+    def store_of(self, cohort: Cohort) -> TokenStore:
+        return self.train if cohort.table is self.train.table else self.test
+
+    def _is_tested(self, store: TokenStore) -> Array:
+        tested = {
+            name for names in json.loads((self.folder / "test-players.json").read_text()).values() for name in names
+        }
+        return np.array([name in tested for name in store.table.names])
+
+    def _store(self, pattern: str) -> TokenStore:
+        if not (files := sorted(self.folder.glob(pattern))):
+            raise ValueError(f"{self.folder} has no files named {pattern}; docs/training.md describes a corpus folder")
+        folder, predictor = table_folder(self.work, files), self.predictor
+        table = prepare(files, folder, self.on_skip, self.progress)
+        return TokenStore(table, folder, predictor.moves, predictor.moves_id, predictor.runner, self.progress)

@@ -1,0 +1,14 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def moves(
+    file: Annotated[Path, typer.Argument(help="PGN or Lichess NDJSON, plain or compressed.", show_default=False)],
+    as_json: Annotated[bool, typer.Option("--json", help="One JSON object a ply.")] = False,
+) -> None:
+    """The odds of each move, for a player of that rating with that much time."""
+    from plyprint.cli.files.moves_run import print_odds
+
+    print_odds(file, as_json)

@@ -1,0 +1,78 @@
+"""`plyprint moves`: a file's games, ply by ply, in constant memory."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+
+import chess
+from pydantic_core import to_json
+from rich.progress import Progress
+
+from games.formats.movetext import move_label
+from games.formats.reader import Skipped, read_games
+from games.game import Game, Player
+from plyprint.cli import terminal
+
+BATCH_PLIES = 2048
+LIKELIEST = 3
+
+Odds = dict[str, float]
+Batch = list[tuple[int, Game]]  # each with its index in the file
+
+
+def print_odds(path: Path, as_json: bool) -> None:
+    lines = _json_lines if as_json else _table_lines
+    with (
+        terminal.open_seekable(path) as file,
+        terminal.progress_bar() as progress,
+        terminal.reading(progress, file, "Weighing the moves") as stream,
+    ):
+        batches = _batches(read_games(stream), progress)
+        first = next(batches, None)  # before the models load, so that a bad file is refused at once
+        if first is None:
+            raise ValueError(f"no game in {path} could be used")
+        predictor = terminal.load_predictor(progress)
+        for batch in chain([first], batches):
+            odds = predictor.odds([game for _, game in batch])
+            if sys.stdout.isatty():
+                progress.stop()  # from here on the lines show the progress
+            for (index, game), game_odds in zip(batch, odds, strict=True):
+                sys.stdout.writelines(f"{line}\n" for line in lines(index, game, game_odds))
+
+
+def _batches(items: Iterable[Game | Skipped], progress: Progress) -> Iterator[Batch]:
+    batch: Batch = []
+    plies = 0
+    for index, item in enumerate(items):
+        if isinstance(item, Skipped):
+            terminal.remark(progress, f"Left out {item}")
+            continue
+        batch.append((index, item))
+        plies += len(item.moves) + 1
+        if plies >= BATCH_PLIES:
+            yield batch
+            batch, plies = [], 0
+    if batch:
+        yield batch
+
+
+def _json_lines(index: int, game: Game, odds: list[Odds]) -> Iterator[str]:
+    for ply, (played, ply_odds) in enumerate(zip(game.moves, odds, strict=True)):
+        yield to_json({"game": index, "ply": ply, "played": played, "odds": ply_odds}).decode()
+
+
+def _table_lines(index: int, game: Game, odds: list[Odds]) -> Iterator[str]:
+    yield terminal.printable(f"Game {index + 1}: {_named(game.white)} v {_named(game.black)}, {game.result}")
+    yield f"  {'Played':<15}{'Odds':>6}  {'Rank':>4}   Likeliest"
+    board = chess.Board()
+    for ply, (played, ply_odds) in enumerate(zip(game.moves, odds, strict=True)):
+        ranked = sorted(ply_odds, key=ply_odds.__getitem__, reverse=True)
+        likeliest = ", ".join(f"{board.san(chess.Move.from_uci(m))} {ply_odds[m]:.0%}" for m in ranked[:LIKELIEST])
+        label = move_label(ply, board.san_and_push(chess.Move.from_uci(played)))
+        yield f"  {label:<15}{ply_odds[played]:>6.1%}  {ranked.index(played) + 1:>4}   {likeliest}"
+    yield ""
+
+
+def _named(player: Player) -> str:
+    return f"{player.name} ({player.rating})" if player.rating else player.name

@@ -1,0 +1,49 @@
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+class _Scale(StrEnum):
+    LICHESS = "lichess"
+    CHESS_COM = "chess.com"
+    OTB = "otb"
+
+
+def review(
+    source: Annotated[
+        str,
+        typer.Argument(metavar="FILE|URL", help="PGN or Lichess NDJSON; or a Lichess arena, Swiss or broadcast."),
+    ],
+    ratings: Annotated[
+        Path | None, typer.Option(help="A CSV file of names and ratings, to use instead of those in the games.")
+    ] = None,
+    rating_scale: Annotated[
+        _Scale | None, typer.Option(help="Whose ratings they are.", show_default="the games' site's")
+    ] = None,
+    history: Annotated[
+        list[Path] | None, typer.Option(help="Players' earlier games, for the same-player test. May be repeated.")
+    ] = None,
+    title: Annotated[str, typer.Option(help="Of the report.", show_default="the event's name")] = "",
+    html: Annotated[Path | None, typer.Option(help="Save the full report as one printable file.")] = None,
+    csv: Annotated[Path | None, typer.Option(help="Save the ranking for a spreadsheet.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the full report as one JSON object.")] = False,
+    engines: Annotated[int | None, typer.Option(min=1, help="Stockfish processes.", show_default="one a core")] = None,
+) -> None:
+    """Screen an event for engine assistance. It gives evidence to weigh, never a verdict."""
+    from fairplay.intake.event import Options
+    from fairplay.intake.ratings import read_ratings
+    from plyprint.cli.files.review_run import print_review
+
+    supplied = read_ratings(ratings.read_bytes()) if ratings else {}
+    scale = rating_scale and rating_scale.value
+    options = Options.model_validate({"title": title[:200], "ratings": supplied, "rating_scale": scale})
+    inputs = [Path(source), *(history or ()), *([ratings] if ratings else ())]
+    for out in filter(None, (html, csv)):
+        if out.is_dir() or not out.resolve().parent.is_dir():
+            raise ValueError(f"{out} cannot be written: give a file in a folder that exists.")
+        if any(out.resolve() == other.resolve() for other in inputs):
+            raise ValueError(f"{out} is also read or written by this review, and would be overwritten.")
+        inputs.append(out)
+    print_review(source, history or [], options, html, csv, as_json, engines)

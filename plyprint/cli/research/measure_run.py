@@ -1,0 +1,56 @@
+"""`plyprint eval` and `plyprint rebuild`."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain, groupby
+from pathlib import Path
+
+import platformdirs
+
+from fairplay.calibration.calibration import SHIPPED, USER_FILE
+from fairplay.settings import ReviewSettings
+from insight.style.gallery import Gallery
+from insight.style.gallery_build import build_gallery
+from models import location
+from models.identify.scorer import Scorer
+from models.inference.devices import Runner
+from models.inference.predictor import Predictor
+from models.training.corpus import Corpus
+from models.training.scorer import fit_scorer
+from plyprint.cli.research.calibrate_run import calibrate_on_corpus
+from plyprint.cli.stages import stages
+from plyprint.evaluation.models.gallery import gallery_figures
+from plyprint.evaluation.models.identification import identification_figures
+from plyprint.evaluation.models.policy import odds_figures, taste_figures
+
+
+@contextmanager
+def open_corpus(folder: Path, weights: Path | None, work: Path | None, half: bool | None) -> Iterator[Corpus]:
+    work = work or platformdirs.user_cache_path("plyprint") / "work"
+    with stages() as shown:
+        yield Corpus(folder, work, Predictor.load(weights, Runner.best(half)), shown.skip, shown.progress)
+
+
+def print_figures(corpus: Corpus, as_json: bool) -> None:
+    scorer, gallery = Scorer.load(corpus.predictor.folder), Gallery.load(corpus.predictor.folder)
+    parts = odds_figures(corpus), taste_figures(corpus), identification_figures(corpus, scorer)
+    for section, figures in groupby(chain(*parts, gallery_figures(corpus, gallery)), lambda figure: figure.section):
+        if not as_json:
+            print(f"\n### {section}\n\n| | Result (95% interval) | Measured on |\n|---|---|---|")
+        for figure in figures:
+            fields = {name: value for name, value in figure._asdict().items() if name != "form"}
+            print(json.dumps(fields) if as_json else f"| {figure.name} | {figure.text()} | {figure.of} |", flush=True)
+
+
+def rebuild_all(corpus: Corpus, fair_play: bool) -> None:
+    folder = corpus.predictor.folder
+    fit_scorer(corpus).save(folder)
+    gallery = build_gallery(corpus)
+    gallery.save(folder)
+    print(f"Saved the scorer and a gallery of {len(gallery.names)} masters in {folder}.", flush=True)
+    if fair_play:
+        path = SHIPPED if folder.resolve() == location.SHIPPED.resolve() else ReviewSettings().data_dir / USER_FILE
+        calibrate_on_corpus(corpus.folder, Predictor.load(folder), path)
+        print(f"Saved the fair-play calibration as {path}.")
+    print("Workers that start with these weights embed the stored profiles again.")

@@ -1,0 +1,49 @@
+import gc
+import logging
+import os
+import signal
+import sys
+import threading
+from typing import Annotated
+
+import typer
+
+log = logging.getLogger(__name__)
+
+
+def worker(
+    follow_stdin: Annotated[bool, typer.Option(hidden=True, help="Stop when standard input closes.")] = False,
+) -> None:
+    """Run the models for live games, profiles, the bot and reviews. Start several to share the load."""
+    from plyprint.cli import service
+    from plyprint.settings import Settings
+
+    if follow_stdin:
+        threading.Thread(target=_stop_with_parent, daemon=True).start()
+    service.run(_work(Settings().find_redis()))
+
+
+async def _work(redis_url: str) -> None:
+    log.info("Loading the models")
+    import torch
+
+    from games.classics import classic_games
+    from insight.live.step import analyse
+    from models.inference.predictor import Predictor
+    from store.connection import connect
+    from worker.service import serve
+    from worker.settings import WorkerSettings
+
+    settings = WorkerSettings()
+    torch.set_num_threads(settings.threads)
+    predictor = Predictor.load()
+    analyse(predictor, classic_games()[:1])  # warm up before we hold shards and calls wait on us
+    gc.freeze()  # again, now that PyTorch is loaded
+    log.info("The worker is ready, on %s", predictor.device, extra={"weights": predictor.weights_id})
+    async with connect(redis_url) as redis:
+        await serve(redis, predictor, settings)
+
+
+def _stop_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os.kill(os.getpid(), signal.SIGTERM)

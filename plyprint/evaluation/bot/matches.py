@@ -1,0 +1,68 @@
+"""Whole games against Stockfish's weakened levels, and won endings against its full strength."""
+
+from collections.abc import Awaitable, Callable, Sequence
+
+import chess
+import chess.engine
+import numpy as np
+from chess.engine import Limit
+
+from games.stockfish import find_stockfish
+from insight.play.adviser import Adviser
+from plyprint.evaluation.bot.player import Player
+
+RATINGS = (1000, 1500, 2000, 2500)
+# A weakened Stockfish 15 settles on its move at this depth, however long it then goes on searching.
+LEVELS = {1350: 1, 1700: 4, 2000: 7}
+MOST_PLIES = 300
+DEFENCE = Limit(depth=8)
+ENDINGS = {
+    "queen": "8/8/8/4k3/8/8/8/KQ6 w - - 0 1",
+    "rook": "8/8/8/4k3/8/8/8/KR6 w - - 0 1",
+    "two pawns": "8/8/4k3/8/8/4K3/3PP3/8 w - - 0 1",
+    "a rook up": "6k1/5ppp/8/8/8/8/5PPP/R5K1 b - - 0 1",
+}
+
+Opponent = Callable[[chess.Board], Awaitable[chess.Move]]
+
+
+async def points(player: Player, rating: int, level: int, games: int) -> float:
+    _, engine = await chess.engine.popen_uci(str(find_stockfish()))
+    try:
+        await engine.configure({"UCI_LimitStrength": True, "UCI_Elo": level})
+
+        async def reply(board: chess.Board) -> chess.Move:
+            played = await engine.play(board.copy(stack=board.halfmove_clock), Limit(depth=LEVELS[level]))
+            assert played.move
+            return played.move
+
+        return sum([await _play(chess.Board(), player, rating, number % 2 == 0, reply) for number in range(games)])
+    finally:
+        await engine.quit()
+
+
+async def conversion(player: Player, rating: int, fen: str, defender: Adviser) -> int | None:
+    """The moves that the bot takes to mate with White, if it does."""
+
+    async def reply(board: chess.Board) -> chess.Move:
+        return (await defender.lines(board, DEFENCE))[0].moves[0]
+
+    board = chess.Board(fen)
+    return (len(board.move_stack) + 1) // 2 if await _play(board, player, rating, chess.WHITE, reply) == 1 else None
+
+
+def performance(points: Sequence[float], games: int) -> str:
+    """The likeliest Elo on Stockfish's scale, and those that the likelihood ratio does not reject."""
+    elos, won = np.arange(500, 3010, 10), np.array(points)
+    expected = 1 / (1 + 10 ** ((np.array(list(LEVELS)) - elos[:, None]) / 400))
+    logs = np.log(expected) @ won + np.log1p(-expected) @ (games - won)
+    plausible = elos[logs >= logs.max() - 1.92]
+    if not 0 < won.sum() < games * len(won):
+        return f"over {plausible[0]}" if won.sum() else f"under {plausible[-1]}"
+    return f"{elos[logs.argmax()]} ({plausible[0]}–{plausible[-1]})"
+
+
+async def _play(board: chess.Board, player: Player, rating: int, colour: chess.Color, reply: Opponent) -> float:
+    while not (board.is_game_over() or board.is_fifty_moves() or board.is_repetition() or board.ply() >= MOST_PLIES):
+        board.push(await player.move(board, rating) if board.turn == colour else await reply(board))
+    return float(board.turn != colour) if board.is_checkmate() else 0.5

@@ -1,0 +1,279 @@
+"""The review's error rates and power on the corpus's test players, as Markdown."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.stats import binomtest
+
+from fairplay.analysis import SCREEN
+from fairplay.calibration import corpus
+from fairplay.calibration.fit import assistant_moves
+from fairplay.report.examine import figures_of
+from fairplay.stats.context import raised, with_rating
+from fairplay.stats.judge import Judge, enough
+from fairplay.stats.positions import Table, as_played_by
+from fairplay.stats.scores import Test, score
+from plyprint.evaluation.fairplay.trial import Subject, planted
+
+if TYPE_CHECKING:
+    from models.inference.predictor import Predictor
+
+ANALYSED_GAMES, SET = 27, 9
+# Engine time sets these.
+ONLINE, MASTERS = 150, 20
+PLANTED_PLAYERS, TWO_STEP_PLAYERS, OTHER_ENGINE_PLAYERS = 30, 10, 30
+SIZES = (4, SET, ANALYSED_GAMES)
+SHARES, DRAWS = (0.05, 0.1, 0.25, 0.5, 1), 10
+BANDS = {"under 1500": (0, 1500), "1500–1899": (1500, 1900), "1900–2499": (1900, 2500), "2500 and up": (2500, 9999)}
+RIVALS: dict[Test, str] = {"likelihood": "Likelihood", "regan": "Regan", "t1": "T1"}
+# A score over all of a player's games that honest play reaches once in a billion. The test players were never
+# vetted, so the figures that depend on their honesty are given with and without such a player.
+BEYOND_DOUBT = 6
+
+Moves = Callable[[Table], Sequence[str]]
+
+
+def figures(folder: Path, judge: Judge, predictor: "Predictor", other: Judge | None) -> Iterator[str]:
+    online = [
+        Subject(sides, ANALYSED_GAMES, judge, predictor)
+        for sides in corpus.held_out_players(folder, "online", ONLINE, 40)
+    ]
+    masters = [
+        Subject(each, SET, judge, predictor) for each in corpus.held_out_players(folder, "masters", MASTERS, SET)
+    ]
+    bots = [Subject(sides, SET, judge, predictor) for sides in corpus.strong_bots(folder, SET)]
+    fitted = judge.fitted
+    yield (
+        f"Calibration `{fitted.id}` ({fitted.players} players, {fitted.turns:,} positions), "
+        f"{judge.analyser.engine_name}, weights `{predictor.weights_id}`."
+    )
+    yield _section("Held-out log-loss", ["Model", "Nats a move"], fitted.held_out_log_loss.items())
+    doubted = [each for each in online if judge.read(each.table, SCREEN).z("likelihood") >= BEYOND_DOUBT]
+    rest = [each for each in online if not any(each is other for other in doubted)]
+    yield _doubted(doubted, judge)
+    yield _honest_scores(online, rest, masters, judge)
+    yield _rating(online, judge)
+    yield _same_player(online, judge)
+    yield _think_time(online, judge)
+    yield _power(online, rest, judge, other)
+    yield _false_alarms(online, rest, masters)
+    yield _two_steps(online, bots, judge)
+    yield _underrated(rest, judge, predictor)
+    if other:
+        yield _other_engine(online[:OTHER_ENGINE_PLAYERS], judge, other, predictor)
+
+
+def _section(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = ("| " + " | ".join(map(str, row)) + " |" for row in (header, ["---"] * len(header), *rows))
+    return f"### {title}\n\n" + "\n".join(lines)
+
+
+def _rate(hits: Sequence[bool]) -> str:
+    low, high = binomtest(int(sum(hits)), len(hits)).proportion_ci()
+    return f"{sum(hits)} of {len(hits)}: {np.mean(hits):.1%} ({low:.1%}–{high:.1%})"
+
+
+def _spread(scores: Sequence[float]) -> str:
+    return f"{np.mean(scores):+.2f} ± {np.std(scores, ddof=1):.2f}" if len(scores) > 9 else "–"
+
+
+def _z(tables: Iterable[Table], judge: Judge, test: Test) -> list[float]:
+    readings = (judge.read(table, SCREEN).outcomes for table in tables)
+    return [outcomes[test].z for outcomes in readings if test in outcomes]
+
+
+def _nines(subjects: Sequence[Subject]) -> list[Table]:
+    return [table for subject in subjects for table in subject.sets(SET)]
+
+
+def _first_nines(subjects: Sequence[Subject]) -> list[Table]:
+    return [table for subject in subjects if enough(table := subject.table.where(subject.table.game < SET))]
+
+
+def _doubted(players: Sequence[Subject], judge: Judge) -> str:
+    rows = []
+    for each in players:
+        z, loss = judge.read(each.table, SCREEN).z("likelihood"), figures_of(each.table).centipawn_loss
+        rows.append([f"{each.rating:.0f}, {each.speed}", f"{z:.1f}", loss, judge.ipr(each.table).rating])
+    title = f"Outliers: test players who score {BEYOND_DOUBT} or more on all their games"
+    return _section(title, ["Rating", "z", "Centipawn loss", "IPR"], rows)
+
+
+def _honest_scores(online: Sequence[Subject], rest: Sequence[Subject], masters: Sequence[Subject], judge: Judge) -> str:
+    tests: tuple[Test, ...] = ("likelihood", "regan", "move_match", "equal_value", "scaled_loss", "think_time")
+    groups = {band: [each for each in rest if low <= each.rating < high] for band, (low, high) in BANDS.items()}
+    groups |= {speed: [each for each in rest if each.speed == speed] for speed in ("bullet", "blitz", "rapid")}
+    groups |= {"all online": list(rest), "the same with outliers": list(online), "masters": list(masters)}
+    rows = []
+    for name, group in groups.items():
+        found = [judge.read(table, SCREEN).outcomes for table in _nines(group)]
+        spreads = (_spread([each[test].z for each in found if test in each]) for test in tests)
+        rows.append([name, f"{len(found)} ({len(group)})", *spreads])
+    header = ["Players", "Sets (players)", *(test.replace("_", " ").capitalize() for test in tests)]
+    return _section("Honest z-scores on nine games: mean ± deviation", header, rows)
+
+
+def _false_alarms(online: Sequence[Subject], rest: Sequence[Subject], masters: Sequence[Subject]) -> str:
+    rows = []
+    for name, group, size in [
+        *((name, group, size) for size in SIZES for name, group in (("online", rest), ("with outliers", online))),
+        ("masters", masters, SET),
+    ]:
+        found = [subject.triggers(table) for subject in group for table in subject.sets(size)]
+        by = Counter(test.replace("_", " ") for triggers in found for test in triggers)
+        rows.append([f"{size}, {name}", _rate(list(map(bool, found))), ", ".join(f"{t} {n}" for t, n in by.items())])
+    return _section("Honest sets sent to review: all tests, both steps", ["Games", "Sets (95% interval)", "By"], rows)
+
+
+def _best_of(judge: Judge) -> Moves:
+    return lambda table: [next(iter(each)) for each in judge.analyser.values(list(table.position), SCREEN)]
+
+
+def _caught(tables: Sequence[Table], moves: Moves, share: float, judge: Judge, bars: dict[Test, float]) -> list[float]:
+    chance, passed = np.random.default_rng(0), []
+    for table in tables:
+        engine = moves(table)
+        for _ in range(1 if share == 1 else DRAWS):
+            reading = judge.read(planted(table, engine, share, chance), SCREEN)
+            passed.append([reading.z(test) > bar for test, bar in bars.items()])
+    return [float(rate) for rate in np.mean(passed, axis=0)]
+
+
+def _power(online: Sequence[Subject], rest: Sequence[Subject], judge: Judge, other: Judge | None) -> str:
+    bars, with_outliers = (
+        {test: float(np.quantile(_z(_nines(group), judge, test), 0.99)) for test in RIVALS} for group in (rest, online)
+    )
+    tables = _first_nines(rest[:PLANTED_PLAYERS])
+    sources: dict[str, Moves] = {
+        "the screening search": _best_of(judge),
+        "depth 10, one line": lambda table: assistant_moves(table, judge.analyser),
+    }
+    if other:
+        sources[f"{other.analyser.engine_name}, depth {SCREEN.depth}"] = _best_of(other)
+    rows = []
+    for source, moves in sources.items():
+        columns = [*((share, bars) for share in SHARES), (0.25, with_outliers)]
+        rates = np.array([_caught(tables, moves, share, judge, its_bars) for share, its_bars in columns]).T
+        rows += [
+            [source, name, *(f"{rate:.0%}" for rate in row)] for name, row in zip(RIVALS.values(), rates, strict=True)
+        ]
+    title = f"Planted engine moves caught by screening at 1% false positives ({len(tables)} players)"
+    return _section(title, ["Planted from", "Test", *(f"{share:.0%}" for share in SHARES), "25%, with outliers"], rows)
+
+
+def _two_steps(online: Sequence[Subject], bots: Sequence[Subject], judge: Judge) -> str:
+    def engine_tests(table: Table) -> bool:
+        return bool({"likelihood", "regan"} & set(judge.triggers(judge.verdict(table), None)))
+
+    chance, tables = np.random.default_rng(0), _first_nines(online[:TWO_STEP_PLAYERS])
+    rows = []
+    for share in SHARES:
+        draws = [(table, assistant_moves(table, judge.analyser)) for table in tables] * (1 if share == 1 else DRAWS)
+        hits = [engine_tests(planted(table, moves, share, chance)) for table, moves in draws]
+        rows.append([f"{share:.0%} planted from depth 10 ({len(tables)} players)", f"{np.mean(hits):.0%}"])
+    found = _nines(bots)
+    scores = [judge.verdict(table).z("likelihood") for table in found]
+    caught = f"{sum(map(engine_tests, found))} of {len(found)} (scores {min(scores):.1f} to {max(scores):.1f})"
+    rows.append(["Strong bots, at their own ratings of over 3000", caught])
+    entered = ([with_rating(side, 2000) for side in bot.sides] for bot in bots)
+    scores = _z(_nines([Subject(sides, SET, judge, bots[0].predictor) for sides in entered]), judge, "likelihood")
+    rows.append(["Strong bots, entered as 2000", f"screening scores {min(scores):.1f} to {max(scores):.1f}"])
+    return _section("Sent to review by both steps, on nine games", ["Sets", "Sent to review"], rows)
+
+
+def _underrated(online: Sequence[Subject], judge: Judge, predictor: "Predictor") -> str:
+    true, low = [], []
+    for subject in online:
+        for table in _first_nines([subject]):
+            turns = as_played_by([raised(side, -200) for side in subject.sides[:SET]], table.turns(), predictor)
+            true += _z([table], judge, "likelihood")
+            low += _z([judge.searched(turns, SCREEN)], judge, "likelihood")
+    bar = judge.fitted.thresholds["likelihood"]
+    rows = [
+        [name, _spread(z), _rate([each >= bar for each in z])] for name, z in (("true", true), ("200 too low", low))
+    ]
+    return _section("Honest players at a wrong rating", ["Rating", "Screening z", f"At {bar} or more"], rows)
+
+
+def _rating(online: Sequence[Subject], judge: Judge) -> str:
+    found = [judge.ipr(subject.table.where(subject.table.game < 20)) for subject in online]
+    true = np.array([np.mean([side.player.rating or 0 for side in subject.sides[:20]]) for subject in online])
+    ipr, low, high = np.array([(each.rating, each.low, each.high) for each in found]).T
+    row = [
+        f"{np.corrcoef(ipr, true)[0, 1]:.2f}",
+        f"{np.mean(ipr - true):+.0f} ± {np.std(ipr - true):.0f}",
+        f"±{np.median(high - low) / 2:.0f}",
+        _rate(((low <= true) & (true <= high)).tolist()),
+    ]
+    return _section("IPR from 20 games against the true rating", ["Correlation", "Error", "Interval", "Covered"], [row])
+
+
+def _same_player(online: Sequence[Subject], judge: Judge) -> str:
+    own, swapped = [], []
+    for account in online:
+        earlier = account.comparable[:-SET]
+        own.append(account.same_player(account.comparable[-SET:], earlier, account))
+        swapped += [
+            stand_in.same_player(stand_in.comparable[-SET:], earlier, account)
+            for stand_in in online
+            if stand_in is not account
+            and stand_in.speed == account.speed
+            and abs(stand_in.rating - account.rating) < 150
+        ]
+    bar, rows = judge.fitted.thresholds["same_player"], []
+    for name, found in (("the owner", own), ("another player of that speed, within 150 points", swapped)):
+        scores = np.array([z for z in found if z is not None])
+        rows.append(
+            [name, len(scores), _spread(scores.tolist()), *(f"{(scores >= z).mean():.1%}" for z in (2.33, bar))]
+        )
+    header = ["Who played", "Pairs", "z", "At 2.33 or more", f"At {bar} or more (review)"]
+    return _section("Same player: the latest nine games against up to 24 earlier ones", header, rows)
+
+
+def _think_time(online: Sequence[Subject], judge: Judge) -> str:
+    chance, honest = np.random.default_rng(0), _nines(online)
+    blind = [
+        replace(table, seconds=np.where(np.isnan(table.seconds), np.nan, chance.uniform(3, 8, len(table))))
+        for table in honest
+    ]
+    bar, rows = judge.fitted.thresholds["think_time"], []
+    for name, tables in (("real", honest), ("simulated: 3 to 8 s at random", blind)):
+        scores = np.array(_z(tables, judge, "think_time"))
+        rows.append(
+            [name, len(scores), _spread(scores.tolist()), *(f"{(scores >= z).mean():.1%}" for z in (2.33, bar))]
+        )
+    header = ["Times", "Sets", "z", "At 2.33 or more", f"At {bar} or more (review)"]
+    return _section("Think time on nine games", header, rows)
+
+
+def _other_engine(online: Sequence[Subject], judge: Judge, other: Judge, predictor: "Predictor") -> str:
+    pairs = [
+        (ours[0], theirs[0])
+        for subject in online
+        if (ours := _first_nines([subject]))
+        and (theirs := _first_nines([Subject(subject.sides, SET, other, predictor)]))
+    ]
+    here, there = zip(*pairs, strict=True)
+    tests: tuple[Test, ...] = ("likelihood", "regan")
+    fitted, name = judge.fitted, other.analyser.engine_name
+
+    def uncarried(test: Test) -> list[float]:
+        found = (fitted.norms[test].judge(score(table, fitted.models)[test], table.context) for table in there)
+        return [outcome.z for outcome in found if outcome]
+
+    def row(label: str, tables: Sequence[Table], by: Judge) -> list[object]:
+        highest = max(_z(tables, by, "likelihood"))
+        ipr = np.mean([by.ipr(table).rating for table in tables])
+        return [label, *(_spread(_z(tables, by, test)) for test in tests), f"{ipr:.0f}", f"{highest:.1f}"]
+
+    rows: list[Sequence[object]] = [
+        row(judge.analyser.engine_name, here, judge),
+        row(f"{name}, as a review does it", there, other),
+        [f"{name}, were the calibration not carried over", *(_spread(uncarried(test)) for test in tests), "", ""],
+    ]
+    header = ["Engine", "Likelihood z", "Regan z", "Mean IPR", "Highest z"]
+    return _section(f"Screening with another Stockfish, on nine games of {len(pairs)} honest players", header, rows)

@@ -1,0 +1,86 @@
+"""How well the odds foretell the test games' moves, with and without a personal taste."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from models.features.game_arrays import SITES, Array
+from models.inference.policy import Outlook
+from models.inference.precedents import Precedents
+from models.inference.preference import fit_taste
+from models.nets.move_net import Context
+from models.training.corpus import Corpus
+from models.training.moves import FIRST_SCORED_PLY, scored_moves
+from plyprint.evaluation.models.figures import Figure, mean_of
+
+SECTION = "Move odds"
+
+
+def odds_figures(corpus: Corpus) -> Iterator[Figure]:
+    table = corpus.test.table
+    games, plies = scored_moves(table, np.flatnonzero(table.info["site"] != SITES.index("otb")))
+    hit, loss, top = (column[:, 0] for column in _score(corpus, games, plies, None))
+    rating = table.info["rating"][games, plies % 2]
+    for band, inside in (("1100–1999", (rating >= 1100) & (rating < 2000)), ("2000 and up", rating >= 2000)):
+        of = f"{inside.sum():,} moves"
+        yield from mean_of(SECTION, f"Top-1, ratings {band}", hit[inside], games[inside], of)
+        yield from mean_of(SECTION, f"Log-loss, ratings {band}", loss[inside], games[inside], of, ".3f")
+    # Each move carries its bin's sign, so that the mean is the sum of the bins' absolute gaps.
+    bins = (top * 10).astype(int).clip(0, 9)
+    gaps = (top - hit) * np.sign(np.bincount(bins, top - hit, 10))[bins]
+    yield from mean_of(SECTION, "Expected calibration error", gaps, games, f"{len(gaps):,} moves, ten bins", ".3f")
+
+
+def taste_figures(corpus: Corpus, games: int = 20) -> Iterator[Figure]:
+    players = corpus.test_players
+    for kind, otb, size in (("online players", False, games), ("masters", True, 3 * games)):
+        some = players.only((players.plays_on("otb") == otb) & (players.counts >= size + games))
+        found: list[Array] = []
+        for player, sides in enumerate(some.each()):
+            plies, scores = _with_taste(corpus, sides[:size], sides[size : size + games])
+            hits, losses = scores[:2, :, 1:] - scores[:2, :, :1]
+            found.append(np.column_stack([hits, losses, plies, np.full(len(plies), player)]))
+            corpus.progress("fitting tastes", player + 1, len(some))
+        if not found:
+            continue
+        linear_hits, hits, linear_losses, losses, plies, who = np.concatenate(found).T
+        later = plies >= FIRST_SCORED_PLY
+        for part, kept, hit, loss in (
+            ("", later, hits, losses),
+            (", without precedents", later, linear_hits, linear_losses),
+            (", first five moves", ~later, hits, losses),
+            (", whole games", plies >= 0, hits, losses),
+        ):
+            name, of = f"with a taste from {size} games, {kind}{part}", f"{kept.sum():,} moves of other games"
+            yield from mean_of(SECTION, f"Change in top-1 {name}", hit[kept], who[kept], of, "+.2%")
+            yield from mean_of(SECTION, f"Change in log-loss {name}", loss[kept], who[kept], of, "+.3f")
+
+
+def _with_taste(corpus: Corpus, known: Array, asked: Array) -> tuple[Array, Array]:
+    """The plies and the scores of the asked sides' moves."""
+    predictor, table = corpus.predictor, corpus.test.table
+    choices = [reading.choices() for reading in predictor.read_table(table, known // 2, known % 2)]
+    precedents = Precedents(predictor.moves, predictor.runner, table, known // 2, known % 2)
+    games, plies = scored_moves(table, np.unique(asked // 2), 0)
+    own = np.isin(2 * games + plies % 2, asked)
+    person = fit_taste(choices, predictor.moves.taste_prior), precedents
+    return plies[own], _score(corpus, games[own], plies[own], person)
+
+
+def _score(corpus: Corpus, games: Array, plies: Array, person: tuple[Array, Precedents] | None) -> Array:
+    """[3, moves, ways]: hits, log-losses and top odds. For a person, also with their taste, and with precedents too."""
+    predictor, table, found = corpus.predictor, corpus.test.table, [np.zeros((3, 0, 3 if person else 1))]
+    for first in range(0, len(games), predictor.runner.batch):
+        at = games[first : first + predictor.runner.batch], plies[first : first + predictor.runner.batch]
+        outlook, context = Outlook.at(predictor.moves, predictor.runner, table, *at), Context.at(table, *at).column()
+        logs = outlook.log_odds(context)
+        if person:
+            taste, precedents = person
+            tasted = outlook.log_odds(context, taste)[:, 0]
+            logs = np.column_stack([logs, tasted, precedents.sway(table, *at, outlook.positions, tasted)])
+        played = logs[outlook.positions.rows_of(table.played(*at))]
+        top = np.maximum.reduceat(logs, outlook.positions.offsets[:-1])
+        found.append(np.stack([played == top, -played, np.exp(top)]))
+        if person is None:
+            corpus.progress("scoring moves", first + len(played), len(games))
+    return np.concatenate(found, 1)

@@ -1,0 +1,113 @@
+"""The move queue: the side that games go in at.
+
+A game's newest state waits in its hash, and the stream of its shard holds one ticket for it. A state that arrives
+while another still waits replaces it and keeps its place in the line. So an overloaded worker skips to each game's
+newest state, and the backlog never exceeds one state a game.
+
+Each shard has two lanes, and a game that has a follower takes the quick one, so that no viewer waits for the rest.
+"""
+
+import zlib
+from collections.abc import Iterable
+from enum import StrEnum
+from itertools import product
+
+from redis.asyncio import Redis
+
+from games.game import UNKNOWN, Game
+from store.connection import run_script
+from store.keys import game_key, key, notice_channel, playing_key
+from store.live.messages import GameUpdate, Source
+
+SHARDS = 16
+DELAY_PLIES = 3
+IDLE_SECONDS = 3600  # a running game that is silent for this long is dropped
+
+
+class Lane(StrEnum):
+    OTHERS = "moves"
+    WATCHED = "watched-moves"
+
+
+# Lua: put a game's ticket in its lane of a shard.
+ENQUEUE = f"""
+local function enqueue(id, shard)
+    local watched = redis.call('PUBSUB', 'NUMSUB', '{notice_channel("")}' .. id)[2] > 0
+    redis.call('XADD', (watched and '{key(Lane.WATCHED, "")}' or '{key(Lane.OTHERS, "")}') .. shard, '*', 'game', id)
+end
+"""
+
+_SUBMIT = (
+    ENQUEUE
+    + """
+local idle = ARGV[1]
+for i = 2, #ARGV, 7 do
+    local id, game, shard, state, update = unpack(ARGV, i, i + 4)
+    -- A slow source may still report as running what a quicker one has seen end.
+    if state ~= 'running' or redis.call('HEXISTS', game, 'finished') == 0 then
+        if redis.call('HSET', game, 'next', update) == 1 then enqueue(id, shard) end
+        redis.call('EXPIRE', game, idle)
+        if state == 'finished' then redis.call('HSET', game, 'finished', 1) end
+        for _, playing in ipairs({ARGV[i + 5], ARGV[i + 6]}) do
+            if playing ~= '' and state == 'running' then
+                redis.call('SADD', playing, id)
+                redis.call('EXPIRE', playing, idle)
+            elseif playing ~= '' then
+                redis.call('SREM', playing, id)
+            end
+        end
+    end
+end
+"""
+)
+
+
+def shard_of(game_id: str) -> int:
+    return zlib.crc32(game_id.encode()) % SHARDS
+
+
+def stream_key(shard: int, lane: Lane) -> str:
+    return key(lane, shard)
+
+
+def held_back(game: Game, source: Source, *, behind: int) -> GameUpdate:
+    """What may be shown of a game, from a source that itself withholds `behind` plies."""
+    if not game.finished and source != "replay":
+        game = game.cut(max(len(game.moves) - max(DELAY_PLIES - behind, 0), 0))
+    return GameUpdate(game=game, source=source)
+
+
+async def submit(redis: Redis, game: Game, source: Source, *, behind: int) -> None:
+    """Say what a game now is. Of a running game, the last three plies never enter the queue."""
+    await submit_many(redis, [game], source, behind=behind)
+
+
+async def submit_many(redis: Redis, games: Iterable[Game], source: Source, *, behind: int) -> None:
+    """As `submit`, in one round trip."""
+    args = [arg for game in games for arg in _script_arguments(held_back(game, source, behind=behind))]
+    await run_script(redis, _SUBMIT, IDLE_SECONDS, *args)
+
+
+async def waiting(redis: Redis, game_id: str) -> GameUpdate | None:
+    """The state of this game that no worker has stored yet."""
+    state = await redis.hget(game_key(game_id), "next")
+    return GameUpdate.model_validate_json(state) if state else None
+
+
+async def backlog(redis: Redis) -> int:
+    """How many games wait for a worker."""
+    pipe = redis.pipeline(transaction=False)
+    for shard, lane in product(range(SHARDS), Lane):
+        pipe.xlen(stream_key(shard, lane))
+    return sum(await pipe.execute())
+
+
+def _script_arguments(update: GameUpdate) -> tuple[str, ...]:
+    game = update.game
+    if not game.id:
+        raise ValueError("A game needs an id to enter the queue.")
+    state = "replay" if update.source == "replay" else "finished" if game.finished else "running"
+    # Whoever writes a file chooses its names, so a file says nothing of who is playing now.
+    live = update.source not in ("replay", "upload")
+    playing = (playing_key(player.name) if live and player.name != UNKNOWN else "" for player in game.players)
+    return game.id, game_key(game.id), str(shard_of(game.id)), state, update.model_dump_json(), *playing

@@ -1,0 +1,88 @@
+import bz2
+import gzip
+import io
+import subprocess
+import sys
+import tracemalloc
+
+import pytest
+
+from games.formats.reader import UPLOAD_LIMITS, Limits, ReadError, read_raw
+from games.formats.text import zstd
+from tests.games.test_reader import GAME, TAGS, read
+
+PACK = {"gz": gzip.compress, "bz2": bz2.compress, "zst": zstd.compress}
+CAPPED = """
+import resource, sys
+from pathlib import Path
+from games import reader
+if sys.platform == "linux":
+    resource.setrlimit(resource.RLIMIT_AS, (300 << 20, 300 << 20))
+for name in sys.argv[1:]:
+    for limits in (reader.FILE_LIMITS, reader.UPLOAD_LIMITS):
+        try:
+            print("read", next(reader.read_games(Path(name), limits)))
+        except reader.ReadError as error:
+            print(error)
+"""
+
+
+def test_bombs_are_refused_before_any_game_under_a_memory_cap(tmp_path):
+    fillings = {"gz": b" " * 2_000_000, "bz2": b"\n" * 2_000_000, "zst": GAME.encode() * 15_000}
+    for suffix, filling in fillings.items():
+        (tmp_path / suffix).write_bytes(PACK[suffix](filling) * 2000)  # four gigabytes
+    command = [sys.executable, "-c", CAPPED, *(tmp_path / suffix for suffix in fillings)]
+    said = subprocess.run(command, capture_output=True, text=True, check=True, timeout=300).stdout.splitlines()
+    assert all("more than 200 times its size" in line for line in said[0::2])
+    assert all("more than 20 MB" in line for line in said[1::2])
+    assert len(said) == 6
+
+
+@pytest.mark.parametrize("start", ["", TAGS + "1. e4 {", GAME, '{"id": "'])
+@pytest.mark.parametrize("filling", ["x", "x\n"])
+def test_text_without_end_is_refused(start, filling):
+    if start.startswith("{") and filling == "x\n":
+        filling = "\n"
+    with pytest.raises(ReadError, match="5,000 characters"):
+        read(start + filling * 6000, limits=Limits(max_game_chars=5000))
+
+
+def test_the_limit_of_a_game_is_not_one_of_the_file():
+    for game in (GAME, "1. e4 e5 1-0\n"):
+        assert len(read(game * 200, limits=Limits(max_game_chars=500))) == 200
+
+
+def test_too_many_games():
+    limits = Limits(max_games=3)
+    assert len(read(GAME * 3, limits=limits)) == 3
+    with pytest.raises(ReadError, match="more than 3 games"):
+        read(GAME * 4, limits=limits)
+
+
+def test_an_oversized_upload_is_refused_before_its_first_game():
+    with pytest.raises(ReadError, match="more than 20 MB"):
+        next(read_raw(io.BytesIO(GAME.encode() * 150_000), UPLOAD_LIMITS))
+
+
+def test_deep_variations():
+    def nested(depth):
+        return read(f"{TAGS}1. e4 {'(1. d4 ' * depth}{')' * depth} e5 1-0\n{GAME}")
+
+    assert nested(100)[0].moves == ("e2e4", "e7e5")
+    skipped, following = nested(50_000)
+    assert "more than 100 deep" in skipped.reason
+    assert following.moves
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_memory_does_not_grow_with_the_file(pack):
+    def peak(games):
+        source = io.BytesIO(pack(GAME.replace("Club", "Club" * 200).encode() * games))
+        tracemalloc.start()
+        try:
+            assert sum(1 for _ in read_raw(source)) == games
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    assert peak(3000) < 1.5 * peak(300)

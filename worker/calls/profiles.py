@@ -1,0 +1,108 @@
+"""The worker's answers about people: profiles, "players like you", and what a master would play."""
+
+import asyncio
+from collections.abc import Sequence
+
+import numpy as np
+
+from games.game import Game, Player
+from games.players import sides_of
+from insight.schema import RATINGS, Profile
+from insight.style.gallery import Gallery
+from insight.style.profile import portray
+from store import profiles
+from store.connection import AWAY
+from store.profiles import (
+    MasterOdds,
+    MasterOddsRequest,
+    Neighbour,
+    ProfileRequest,
+    Similar,
+    SimilarRequest,
+    StoredProfile,
+)
+from worker.context import Context, Handler
+
+MASTER = Player(rating=RATINGS[-1])
+
+
+async def current_profile(context: Context, name: str) -> StoredProfile | None:
+    """The stored profile, embedded again if other weights made it."""
+    stored = await profiles.load(context.redis, name)
+    if stored is not None and stored.weights != context.predictor.weights_id:
+        embedded = await _embed(context, stored.player, stored.games)
+        stored = embedded.model_copy(update={"fetched_at": stored.fetched_at})
+        await profiles.save(context.redis, stored)
+    return stored
+
+
+async def embed_enrolled(context: Context) -> None:
+    """Bring every enrolled profile up to this worker's weights. A worker does so once, in the background."""
+    while True:
+        try:
+            for entry in await profiles.enrolled(context.redis):
+                if entry.weights != context.predictor.weights_id:
+                    await current_profile(context, entry.player)
+            return
+        except AWAY:
+            await asyncio.sleep(1)
+
+
+async def profile(context: Context, payload: bytes) -> Profile:
+    request = ProfileRequest.model_validate_json(payload)
+    if not request.games:
+        return Profile.model_validate((await _stored(context, request.player)).profile)
+    embedded = await _embed(context, request.player, request.games)
+    if request.keep:
+        await profiles.save(context.redis, embedded)
+    return Profile.model_validate(embedded.profile)
+
+
+async def similar(context: Context, payload: bytes) -> Similar:
+    request = SimilarRequest.model_validate_json(payload)
+    asker = await _stored(context, request.player)
+    others = [
+        entry
+        for entry in await profiles.enrolled(context.redis)
+        if entry.weights == asker.weights and entry.player.casefold() != asker.player.casefold()
+    ]
+    cosines = np.array([entry.vector for entry in others]).reshape(-1, len(asker.vector)) @ np.array(asker.vector)
+    nearest = np.argsort(-cosines)[: request.most]
+    found = [Neighbour(name=others[index].player, similarity=round(float(cosines[index]), 3)) for index in nearest]
+    return Similar(players=found, searched=len(others))
+
+
+async def master_odds(context: Context, payload: bytes) -> MasterOdds:
+    request = MasterOddsRequest.model_validate_json(payload)
+    gallery = Gallery.load()
+    name = gallery.find(request.master)
+    # The master sits down to this position at a master's strength and with time to think.
+    game = Game(white=MASTER, black=MASTER, moves=request.game.moves, site="otb", speed="classical")
+    return MasterOdds(master=name, odds=await context.compute(context.predictor.next_odds, game, gallery.taste(name)))
+
+
+async def _stored(context: Context, name: str) -> StoredProfile:
+    stored = await current_profile(context, name)
+    if stored is None:
+        raise ValueError(f"There is no stored profile of {name}.")
+    return stored
+
+
+async def _embed(context: Context, name: str, games: Sequence[Game]) -> StoredProfile:
+    # A running game would let its own moves show through the traits and their examples.
+    sides = [side for side in sides_of([game for game in games if game.finished], name) if side.plies]
+    if not sides:
+        raise ValueError(f"{name} has no finished games of standard chess to go by.")
+    player = sides[0].player.name
+    portrait = await context.compute(portray, context.predictor, player, sides)
+    return StoredProfile(
+        player=player,
+        weights=context.predictor.weights_id,
+        vector=portrait.vector.tolist(),
+        taste=portrait.taste.tolist(),
+        games=[side.game for side in sides],
+        profile=portrait.profile.model_dump(),
+    )
+
+
+HANDLERS: dict[str, Handler] = {"profile": profile, "similar": similar, "master_odds": master_odds}

@@ -1,0 +1,91 @@
+"""Answers the calls of one lane, a few at a time."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Mapping
+from contextlib import nullcontext
+
+from store.calls.client import ANSWERED, FAILED, REFUSED
+from store.calls.lane import Call, CallLane
+from store.connection import AWAY
+from worker import metrics
+from worker.calls.priority import RightOfWay
+from worker.context import Context, Handler
+
+log = logging.getLogger(__name__)
+
+AT_ONCE = 4
+
+
+class CallServer:
+    def __init__(
+        self,
+        lane: CallLane,
+        context: Context,
+        handlers: Mapping[str, Handler],
+        right_of_way: RightOfWay,
+        *,
+        urgent: bool,
+        lease_seconds: float,
+    ) -> None:
+        self._lane = lane
+        self._context = context
+        self._handlers = handlers
+        self._right_of_way = right_of_way
+        self._urgent = urgent
+        self._lease_seconds = lease_seconds
+        self._in_hand: dict[Call, asyncio.Task[None]] = {}
+
+    async def run(self) -> None:
+        """If Redis goes away this raises, the calls in hand go on, and it can be run again."""
+        await self._lane.open()
+        beat = self._lease_seconds / 5
+        renewed_at = 0.0
+        while True:
+            room = AT_ONCE - len(self._in_hand)
+            if time.monotonic() - renewed_at >= beat:
+                renewed_at = time.monotonic()
+                await self._lane.renew(self._in_hand)
+                calls = await self._lane.take_over(room, self._lease_seconds)
+            elif room:
+                calls = await self._lane.take(room, beat)
+            else:
+                await asyncio.wait(self._in_hand.values(), timeout=beat, return_when=asyncio.FIRST_COMPLETED)
+                continue
+            for call in calls:
+                if call not in self._in_hand:
+                    self._in_hand[call] = asyncio.create_task(self._serve(call))
+
+    async def abandon(self) -> None:
+        """Drop the calls in hand. Another worker will take them over."""
+        tasks = list(self._in_hand.values())
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _serve(self, call: Call) -> None:
+        try:
+            if not self._urgent:
+                await self._right_of_way.give_way()
+            with self._right_of_way.taken() if self._urgent else nullcontext():
+                request = await self._lane.request(call)
+                await self._lane.finish(call, None if request is None else await self._answer(call.kind, request))
+        except AWAY:
+            log.warning("Redis went away during a %r call, which will be tried again", call.kind)
+        finally:
+            del self._in_hand[call]
+
+    async def _answer(self, kind: str, request: bytes) -> bytes:
+        if kind not in self._handlers:
+            return REFUSED + f"This worker has no {kind!r} call.".encode()
+        try:
+            with metrics.CALLS.labels(kind).time():
+                return ANSWERED + (await self._handlers[kind](self._context, request)).model_dump_json().encode()
+        except ValueError as error:
+            return REFUSED + str(error).encode(errors="replace")
+        except AWAY:
+            raise
+        except Exception:
+            log.exception("A %r call failed", kind, extra={"kind": kind})
+            return FAILED
