@@ -10,7 +10,7 @@ Milliseconds = Annotated[float, AfterValidator(lambda milliseconds: max(millisec
 Room = Literal["player", "spectator"]
 
 
-class User(BaseModel, frozen=True):
+class EventUser(BaseModel, frozen=True):
     """Anonymous players and Lichess's AI have no id."""
 
     id: str | None = None
@@ -30,7 +30,7 @@ class User(BaseModel, frozen=True):
 
 class Challenge(BaseModel, frozen=True):
     id: str  # the game will have the same
-    challenger: User | None = None
+    challenger: EventUser | None = None
     variant: str = Field(validation_alias=AliasPath("variant", "key"))
     rated: bool
     speed: str
@@ -38,7 +38,7 @@ class Challenge(BaseModel, frozen=True):
     increment: float = Field(0, validation_alias=AliasPath("timeControl", "increment"))
 
 
-class State(BaseModel, frozen=True):
+class GameStateEvent(BaseModel, frozen=True):
     moves: str
     wtime: Milliseconds
     btime: Milliseconds
@@ -64,19 +64,19 @@ class State(BaseModel, frozen=True):
         return (self.wtakeback, self.btakeback)[colour]
 
 
-class Setup(BaseModel, frozen=True):
+class GameFullEvent(BaseModel, frozen=True):
     """The first line of a game's stream."""
 
     id: str
     variant: str = Field(validation_alias=AliasPath("variant", "key"))
     speed: Speed
     rated: bool
-    white: User
-    black: User
+    white: EventUser
+    black: EventUser
     fen: str = Field("startpos", alias="initialFen")
     base: Milliseconds | None = Field(None, validation_alias=AliasPath("clock", "initial"))
     increment: Milliseconds = Field(0, validation_alias=AliasPath("clock", "increment"))
-    state: State
+    state: GameStateEvent
 
     @property
     def standard(self) -> bool:
@@ -89,13 +89,18 @@ class ChatLine(BaseModel, frozen=True):
     text: str
 
 
-class Gone(BaseModel, frozen=True):
+class OpponentGone(BaseModel, frozen=True):
     gone: bool
     claim_in: float | None = Field(None, alias="claimWinInSeconds")
 
 
-GameEvent = Setup | State | ChatLine | Gone
-_KINDS: dict[str, type[GameEvent]] = {"gameFull": Setup, "gameState": State, "chatLine": ChatLine, "opponentGone": Gone}
+GameEvent = GameFullEvent | GameStateEvent | ChatLine | OpponentGone
+_KINDS: dict[str, type[GameEvent]] = {
+    "gameFull": GameFullEvent,
+    "gameState": GameStateEvent,
+    "chatLine": ChatLine,
+    "opponentGone": OpponentGone,
+}
 
 
 def game_event(line: dict[str, Any]) -> GameEvent | None:

@@ -7,12 +7,12 @@ from collections.abc import Awaitable
 
 from redis.asyncio import Redis
 
-from bot.game.move_selector import Brain
+from bot.game.move_selector import MoveSelector
 from bot.limiter import BotLimiter
 from bot.lobby.account import Account, account_of, raise_for_token
 from bot.lobby.lobby import Lobby
 from bot.lobby.ownership import Ownership
-from bot.services import Services
+from bot.services import BotServices
 from bot.settings import BotSettings, Timing
 from games.lichess.client import Lichess, LichessError, LichessSettings, RateLimited
 from insight.play.adviser import Adviser
@@ -33,7 +33,7 @@ async def serve(
         account = await _sign_in(lichess, timing)
         Gallery.load()  # now, rather than during a game
         await adviser.ready()
-        services = Services(redis, lichess, Brain(redis, adviser), account, settings, timing)
+        services = BotServices(redis, lichess, MoveSelector(redis, adviser), account, settings, timing)
         ownership = Ownership(redis, account.id, timing.lease)
         try:
             while True:

@@ -15,7 +15,7 @@ from extension_api.live import sockets
 from extension_api.live.presence import Presence
 from extension_api.live.rooms import Rooms
 from extension_api.routes import games, pages, people, play, reviews, sign_in, status, uploads
-from extension_api.services import SERVICES, Services
+from extension_api.services import SERVICES, ApiServices
 from extension_api.settings import ApiSettings
 from games.lichess.client import Lichess, LichessSettings
 from store.limiter import RedisLimiter
@@ -32,7 +32,7 @@ def create_app(redis: Redis, settings: ApiSettings, lichess_settings: LichessSet
         client = Lichess(lichess_settings or LichessSettings(), RedisLimiter(redis), patient=False)
         async with client as lichess, Notices(redis) as notices:
             presence = Presence(redis, lichess, settings.recheck_seconds)
-            app[SERVICES] = Services(redis, settings, lichess, presence, Rooms(redis, notices))
+            app[SERVICES] = ApiServices(redis, settings, lichess, presence, Rooms(redis, notices))
             yield
             await presence.close()
 

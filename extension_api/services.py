@@ -12,7 +12,7 @@ from games.lichess.client import Lichess
 
 
 @dataclass(frozen=True)
-class Services:
+class ApiServices:
     redis: Redis
     settings: ApiSettings
     lichess: Lichess
@@ -20,4 +20,4 @@ class Services:
     rooms: Rooms
 
 
-SERVICES = web.AppKey("services", Services)
+SERVICES = web.AppKey("services", ApiServices)

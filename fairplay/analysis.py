@@ -17,7 +17,7 @@ CACHE_FILE = "engine-cache-1.sqlite"  # the number is the format's version
 SAVED_TOGETHER = 200
 
 
-class Analyser:
+class EnginePool:
     def __init__(self, program: Path, data_dir: Path, processes: int = 1) -> None:
         data_dir.mkdir(parents=True, exist_ok=True)
         self._cache = _open_cache(data_dir / CACHE_FILE)

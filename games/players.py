@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from games.game import UNKNOWN, Game, Side
 
-MOST_LISTED = 12
+MAX_LISTED = 12
 UNREADABLE = "\ufffd"  # stands for a letter that the file did not write in UTF-8
 
 
@@ -34,7 +34,7 @@ def pick_player(games: Iterable[Game], name: str | None) -> str:
     if len(loose) == 1:
         return loose[0]
     close = [spelling[folded] for folded in difflib.get_close_matches(wanted, spelling, cutoff=0.75)]
-    listed = list(dict.fromkeys([*loose, *close, *(name for name, _ in counts.most_common(MOST_LISTED))]))[:MOST_LISTED]
+    listed = list(dict.fromkeys([*loose, *close, *(name for name, _ in counts.most_common(MAX_LISTED))]))[:MAX_LISTED]
     more = f"; and {len(counts) - len(listed)} more" if len(counts) > len(listed) else ""
     there = "; ".join(f"{written} ({counts[written]})" for written in listed)
     raise UnknownPlayer(f"no player is named {name!r}. The players, with their games: {there}{more}")

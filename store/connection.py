@@ -8,7 +8,7 @@ from redis.asyncio.retry import Retry
 from redis.backoff import ExponentialBackoff
 
 # Redis is down, restarting or still loading its data: worth waiting for.
-AWAY = (exceptions.ConnectionError, exceptions.TimeoutError)
+CONNECTION_ERRORS = (exceptions.ConnectionError, exceptions.TimeoutError)
 
 
 def connect(url: str) -> Redis:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from redis.asyncio import Redis
 
 from games.lichess.limiter import LEASE_SECONDS, Limiter, Pool
-from store.connection import AWAY, run_script
+from store.connection import CONNECTION_ERRORS, run_script
 from store.keys import key
 
 PAUSE = key("lichess", "pause")
@@ -61,14 +61,14 @@ class RedisLimiter(Limiter):
     async def _keep(self, pool: Pool, holder: str) -> None:
         while True:
             await asyncio.sleep(self._lease / 4)
-            with suppress(*AWAY):
+            with suppress(*CONNECTION_ERRORS):
                 await run_script(self._redis, _RENEW, _keys(pool)[0], holder, self._lease)
 
     async def _release(self, pool: Pool, holder: str) -> None:
         pipe = self._redis.pipeline()
         for name in _keys(pool):
             pipe.zrem(name, holder)
-        with suppress(*AWAY):  # the lease runs out
+        with suppress(*CONNECTION_ERRORS):  # the lease runs out
             await pipe.execute()
 
 

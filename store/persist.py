@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 
 from redis.exceptions import ResponseError
 
-from store.connection import AWAY
+from store.connection import CONNECTION_ERRORS
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ async def keep_running(name: str, job: Callable[[], Awaitable[None]]) -> None:
     while True:
         try:
             return await job()
-        except AWAY as error:
+        except CONNECTION_ERRORS as error:
             _report("Redis cannot be reached; waiting for it", error, trace=False)
         except Exception as error:
             _report(f"{name} stopped and will start again", error, trace=not isinstance(error, ResponseError))

@@ -16,7 +16,7 @@ from store.keys import key
 
 CACHE_SECONDS = 24 * 3600
 EXPECT_SECONDS = 900
-MOST_GAMES = 500
+MAX_GAMES = 500
 ENROLLED = key("enrolled")  # name -> Enrolled
 
 
@@ -42,7 +42,7 @@ class ProfileRequest(BaseModel):
     """The call "profile", which answers with a Profile. Without games it uses the stored ones."""
 
     player: str
-    games: list[Game] = Field([], max_length=MOST_GAMES)
+    games: list[Game] = Field([], max_length=MAX_GAMES)
     keep: bool = False  # only for games that Lichess gave as this account's: a file's names prove nothing
 
 

@@ -19,8 +19,8 @@ State = Literal["queued", "running", "done", "failed", "cancelled"]
 
 TASKS = key("review-tasks")
 READ_EVENT = "event"
-MOST_ATTEMPTS = 4
-MOST_ACTIVE, MOST_KEPT = 5, 200  # for each key
+MAX_ATTEMPTS = 4
+MAX_ACTIVE, MAX_KEPT = 5, 200  # for each key
 
 
 class TooManyReviews(ValueError):
@@ -38,7 +38,7 @@ class Job(BaseModel):
     error: str | None = None
 
 
-class Task(NamedTuple):
+class ReviewTask(NamedTuple):
     job: str
     part: str  # READ_EVENT, or a player's number
     token: str
@@ -69,11 +69,11 @@ if redis.call('HGET', job .. ':work', 'holder:' .. part) ~= ARGV[3] then return 
 """
 _SUBMIT = f"""{_PRELUDE}
 local owned, running = redis.call('ZRANGE', ARGV[2], 0, -1), 0
-if #owned >= {MOST_KEPT} then return 'kept' end
+if #owned >= {MAX_KEPT} then return 'kept' end
 for _, other in ipairs(owned) do
     if active('{key("review")}:' .. other) then running = running + 1 end
 end
-if running >= {MOST_ACTIVE} then return 'active' end
+if running >= {MAX_ACTIVE} then return 'active' end
 redis.call('HSET', job, 'format', 1, 'id', id, 'state', 'queued', 'title', ARGV[3], 'created', ARGV[4])
 for i = 5, #ARGV do redis.call('RPUSH', job .. ':input', ARGV[i]) end
 redis.call('ZADD', ARGV[2], now, id)
@@ -119,9 +119,9 @@ async def submit(redis: Redis, owner: str, title: str, inputs: Sequence[bytes]) 
     job = Job(id=secrets.token_hex(8), title=title, state="queued", created=datetime.now(UTC))
     refusal = await run_script(redis, _SUBMIT, job.id, _owned(owner), title, job.created.isoformat(), *inputs)
     if refusal == b"active":
-        raise TooManyReviews(f"A key may have {MOST_ACTIVE} reviews under way. Wait for one, or cancel it.")
+        raise TooManyReviews(f"A key may have {MAX_ACTIVE} reviews under way. Wait for one, or cancel it.")
     if refusal:
-        raise TooManyReviews(f"A key may keep {MOST_KEPT} reviews. Save an old one and delete it.")
+        raise TooManyReviews(f"A key may keep {MAX_KEPT} reviews. Save an old one and delete it.")
     return job
 
 
@@ -151,13 +151,13 @@ async def delete(redis: Redis, owner: str, job_id: str) -> None:
     await run_script(redis, _DELETE, job_id, _owned(owner))
 
 
-async def claim(redis: Redis, lease_seconds: float) -> Task | None:
+async def claim(redis: Redis, lease_seconds: float) -> ReviewTask | None:
     token = secrets.token_hex(8)
     found = await run_script(redis, _CLAIM, "", token, lease_seconds)
-    return Task(found[0].decode(), found[1].decode(), token, found[2]) if found else None
+    return ReviewTask(found[0].decode(), found[1].decode(), token, found[2]) if found else None
 
 
-async def inputs_of(redis: Redis, task: Task) -> list[bytes]:
+async def inputs_of(redis: Redis, task: ReviewTask) -> list[bytes]:
     """What was submitted, or the player's case. Nothing, once the job has been stopped."""
     found: list[bytes | None]
     if task.part == READ_EVENT:
@@ -167,21 +167,21 @@ async def inputs_of(redis: Redis, task: Task) -> list[bytes]:
     return [each for each in found if each is not None]
 
 
-async def renew(redis: Redis, task: Task, lease_seconds: float) -> bool:
+async def renew(redis: Redis, task: ReviewTask, lease_seconds: float) -> bool:
     """False once the job has been stopped, or the task has gone to another worker."""
     return bool(await run_script(redis, _RENEW, *task[:3], lease_seconds))
 
 
-async def release(redis: Redis, task: Task) -> None:
+async def release(redis: Redis, task: ReviewTask) -> None:
     await run_script(redis, _RELEASE, *task[:3])
 
 
-async def finish(redis: Redis, task: Task, outputs: Sequence[bytes]) -> None:
+async def finish(redis: Redis, task: ReviewTask, outputs: Sequence[bytes]) -> None:
     """A player's task gives a finding. Reading the event gives its summary, its title, and then the cases."""
     await run_script(redis, _FINISH, *task[:3], *outputs)
 
 
-async def fail(redis: Redis, task: Task, message: str) -> None:
+async def fail(redis: Redis, task: ReviewTask, message: str) -> None:
     await run_script(redis, _FAIL, *task[:3], message.encode(errors="replace"))
 
 

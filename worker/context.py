@@ -17,7 +17,7 @@ Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class Context:
+class WorkerContext:
     redis: Redis
     predictor: "Predictor"
     executor: Executor | None = None
@@ -27,4 +27,4 @@ class Context:
         return await asyncio.get_running_loop().run_in_executor(self.executor, function, *args)
 
 
-Handler = Callable[[Context, bytes], Awaitable[BaseModel]]
+Handler = Callable[[WorkerContext, bytes], Awaitable[BaseModel]]

@@ -14,18 +14,18 @@ from insight.live.step import LiveEngine
 from models.inference.predictor import Predictor
 from store.calls.client import OTHER_CALLS, URGENT_CALLS
 from store.calls.lane import CallLane
-from store.connection import AWAY
+from store.connection import CONNECTION_ERRORS
 from store.live import workers
 from store.live.queue import Lane
 from store.persist import keep_running
 from worker import metrics
 from worker.calls import play as bot_calls
 from worker.calls import profiles as profile_calls
-from worker.calls.priority import RightOfWay
+from worker.calls.priority import PriorityGate
 from worker.calls.server import AT_ONCE, CallServer
-from worker.context import Context, Handler
-from worker.live.batcher import Analyst
-from worker.live.lease import Lease
+from worker.context import Handler, WorkerContext
+from worker.live.batcher import GameBatcher
+from worker.live.lease import ShardLease
 from worker.live.moves import MoveLoop
 from worker.reviews import jobs as reviews
 from worker.settings import WorkerSettings
@@ -42,7 +42,7 @@ async def serve(
     """Work until cancelled."""
     settings = settings or WorkerSettings()
     name = f"{socket.gethostname()}-{secrets.token_hex(4)}"
-    right_of_way = RightOfWay()
+    right_of_way = PriorityGate()
     async with AsyncExitStack() as stack:
 
         def threads(purpose: str, count: int) -> ThreadPoolExecutor:
@@ -52,11 +52,11 @@ async def serve(
             return pool
 
         stack.push_async_callback(_resign, redis, name)
-        lease = Lease(redis, name, settings.lease_seconds)
-        analysts = {lane: Analyst(LiveEngine(predictor), settings.cached_games) for lane in Lane}
+        lease = ShardLease(redis, name, settings.lease_seconds)
+        analysts = {lane: GameBatcher(LiveEngine(predictor), settings.cached_games) for lane in Lane}
         metrics.CACHED_GAMES.set_function(lambda: sum(map(len, analysts.values())))
         batch = settings.batch or predictor.runner.batch
-        background = Context(redis, predictor, threads("background", AT_ONCE))
+        background = WorkerContext(redis, predictor, threads("background", AT_ONCE))
         jobs: dict[str, Callable[[], Awaitable[None]]] = {
             "The lease": lease.keep,
             "Pruning": lease.prune,
@@ -69,7 +69,7 @@ async def serve(
         for purpose, stream in (("urgent", URGENT_CALLS), ("other", OTHER_CALLS)):
             server = CallServer(
                 CallLane(redis, stream, name),
-                Context(redis, predictor, threads(purpose, AT_ONCE)),
+                WorkerContext(redis, predictor, threads(purpose, AT_ONCE)),
                 handlers,
                 right_of_way,
                 urgent=stream == URGENT_CALLS,
@@ -83,5 +83,5 @@ async def serve(
 
 
 async def _resign(redis: Redis, name: str) -> None:
-    with suppress(*AWAY, TimeoutError):
+    with suppress(*CONNECTION_ERRORS, TimeoutError):
         await asyncio.wait_for(workers.resign(redis, name), 2)

@@ -9,7 +9,7 @@ from contextlib import aclosing, suppress
 
 from bot import metrics
 from bot.events import ChatLine, Room
-from bot.services import Services
+from bot.services import BotServices
 from games.lichess.client import LichessError, RateLimited, Unreachable
 from games.lichess.limiter import CALLS
 from insight.play.phrases import sendable
@@ -21,8 +21,8 @@ TRIES = 3
 log = logging.getLogger(__name__)
 
 
-class Chat:
-    def __init__(self, services: Services, game_id: str) -> None:
+class ChatChannel:
+    def __init__(self, services: BotServices, game_id: str) -> None:
         self._lichess, self._timing, self._me = services.lichess, services.timing, services.account.id
         self._id, self._path = game_id, f"/api/bot/game/{game_id}/chat"
         self._sent_at: deque[float] = deque(maxlen=LINES_IN_WINDOW)

@@ -7,34 +7,34 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 
-from bot.chat.channel import Chat
-from bot.chat.commands import Asked, parse
-from bot.chat.opponent import TROUBLE, Acquaintance
+from bot.chat.channel import ChatChannel
+from bot.chat.commands import CommandCall, parse
+from bot.chat.opponent import TROUBLE, OpponentProfile
 from bot.events import ChatLine, Room
-from bot.game.state import Table
-from bot.services import Services
+from bot.game.state import GameState
+from bot.services import BotServices
 from bot.waiting import within
 from insight.access import Access, Viewer, access, forbids_help
 from insight.play.comments import REMARK_MOVES, Commentator
 from insight.play.phrases import listing
-from insight.play.summary import Reading, ReadingRequest
+from insight.play.summary import GameSummary, SummaryRequest
 from store.calls.client import call
 from store.live import overlays
 from store.live.queue import DELAY_PLIES, held_back
 
 GREETING_PLIES = range(2, 20)  # a line sent before the first move may never show on the page
 LATE_PLIES = 8  # for a remark
-MOST_ANSWERS: dict[Room, int] = {"player": 30, "spectator": 10}
+MAX_ANSWERS: dict[Room, int] = {"player": 30, "spectator": 10}
 READING_SECONDS = 20
 
 log = logging.getLogger(__name__)
 
 
-class Talk:
-    def __init__(self, services: Services, table: Table) -> None:
-        self._services, self.table, self._chat = services, table, Chat(services, table.id)
+class Chatter:
+    def __init__(self, services: BotServices, table: GameState) -> None:
+        self._services, self.table, self._chat = services, table, ChatChannel(services, table.id)
         self._theirs, self._name = 1 - table.colour, table.opponent.name
-        self.known = Acquaintance(services, self._name if table.opponent.human else None)
+        self.known = OpponentProfile(services, self._name if table.opponent.human else None)
         self.quiet = not table.opponent.human
         self.all_said = asyncio.Event()
         self._greeted = self._said_before = False
@@ -69,9 +69,9 @@ class Talk:
             command, words = parsed
             allowed = self._from_opponent(line) or (command.public and line.room == "spectator")
             # Whoever floods the chat is ignored, but can still be forgotten.
-            if allowed and (self._answers[line.room] < MOST_ANSWERS[line.room] or command.usage == "!forget"):
+            if allowed and (self._answers[line.room] < MAX_ANSWERS[line.room] or command.usage == "!forget"):
                 self._answers[line.room] += 1
-                self._jobs.put_nowait(partial(self._answer, command.answer, Asked(self, line.room, words)))
+                self._jobs.put_nowait(partial(self._answer, command.answer, CommandCall(self, line.room, words)))
 
     def catch_up(self) -> None:
         """The stream was down, and does not repeat the chat that it missed."""
@@ -97,7 +97,7 @@ class Talk:
             return ["I can't work out styles just now. Please ask again in a moment."]
         return self._commentator.style(reading, await self._access(room), to_player=room == "player")
 
-    async def _answer(self, answer: Callable[[Asked], Awaitable[list[str]]], asked: Asked) -> None:
+    async def _answer(self, answer: Callable[[CommandCall], Awaitable[list[str]]], asked: CommandCall) -> None:
         await self._chat.say(asked.room, *await answer(asked))
 
     async def _greet(self) -> None:
@@ -112,7 +112,7 @@ class Talk:
     async def _remark(self, move: int) -> None:
         if self.quiet:
             return
-        reading = await self._reading() or Reading()
+        reading = await self._reading() or GameSummary()
         remark = self._commentator.remark(move, reading, await self._access("player"))
         if remark and not self.table.state.over and len(self.table.moves) <= self._due_at(move) + LATE_PLIES:
             await self._chat.say("player", remark)
@@ -136,7 +136,7 @@ class Talk:
             if self._from_opponent(line):
                 self._heard[line.text] += 1
                 if (parsed := parse(line.text)) and parsed[0].lasting:
-                    await parsed[0].answer(Asked(self, "player", parsed[1]))
+                    await parsed[0].answer(CommandCall(self, "player", parsed[1]))
         self._hear_new(said or [])
 
     async def _hear_missed(self) -> None:
@@ -149,14 +149,14 @@ class Talk:
             if counts[line.text] > self._heard[line.text]:
                 self.hear(line)
 
-    async def _reading(self) -> Reading | None:
+    async def _reading(self) -> GameSummary | None:
         """Of the game as it may be shown, and against an opponent of the rating that the bot plays at."""
         game = held_back(self.table.game, "bot", behind=0).game
         me = game.players[self.table.colour].model_copy(update={"rating": self.table.rating})
         game = game.model_copy(update={("white", "black")[self.table.colour]: me})
-        request = ReadingRequest(game=game, colour=self._theirs)
+        request = SummaryRequest(game=game, colour=self._theirs)
         with suppress(*TROUBLE):
-            return Reading.model_validate_json(
+            return GameSummary.model_validate_json(
                 await call(self._services.redis, "bot_reading", request, READING_SECONDS)
             )
         return None

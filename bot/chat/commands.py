@@ -11,26 +11,26 @@ from insight.play.phrases import LONGEST_LINE, last_games, sendable, upper_first
 from insight.style.gallery import Gallery, UnknownMaster
 
 if TYPE_CHECKING:
-    from bot.chat.chatter import Talk
+    from bot.chat.chatter import Chatter
 
 STORE_SECONDS = 5
 
 
-class Asked(NamedTuple):
-    talk: "Talk"
+class CommandCall(NamedTuple):
+    talk: "Chatter"
     room: Room
     words: str  # those after the command
 
 
-class Command(NamedTuple):
+class ChatCommand(NamedTuple):
     usage: str
     help: str
-    answer: Callable[[Asked], Awaitable[list[str]]]
+    answer: Callable[[CommandCall], Awaitable[list[str]]]
     public: bool = False  # spectators may use it
     lasting: bool = False  # it holds for the rest of the game, so a restarted bot runs it again
 
 
-async def _help(asked: Asked) -> list[str]:
+async def _help(asked: CommandCall) -> list[str]:
     entries = [f"{it.usage}: {it.help}" for it in COMMANDS.values() if it.public or asked.room == "player"]
     lines = entries[:1]
     for entry in entries[1:]:
@@ -39,18 +39,18 @@ async def _help(asked: Asked) -> list[str]:
     return lines
 
 
-async def _style(asked: Asked) -> list[str]:
+async def _style(asked: CommandCall) -> list[str]:
     return await asked.talk.style(asked.room)
 
 
-async def _quiet(asked: Asked) -> list[str]:
+async def _quiet(asked: CommandCall) -> list[str]:
     asked.talk.quiet = asked.words != "off"
     if asked.talk.quiet:
         return ["I'll keep quiet for the rest of this game. Type !quiet off if you want the summary after all."]
     return ["I'm talking again."]
 
 
-async def _mirror(asked: Asked) -> list[str]:
+async def _mirror(asked: CommandCall) -> list[str]:
     if asked.words == "off":
         return _plain(asked)
     known = asked.talk.known
@@ -61,7 +61,7 @@ async def _mirror(asked: Asked) -> list[str]:
     return [f"From my next move I'll play in your own style, as I learned it from {last_games(known.profile.games)}."]
 
 
-async def _as(asked: Asked) -> list[str]:
+async def _as(asked: CommandCall) -> list[str]:
     if asked.words == "off":
         return _plain(asked)
     gallery = Gallery.load()
@@ -74,12 +74,12 @@ async def _as(asked: Asked) -> list[str]:
     return [f"From my next move I'll play in the style of {master}, though still like a {asked.talk.table.rating}."]
 
 
-def _plain(asked: Asked) -> list[str]:
+def _plain(asked: CommandCall) -> list[str]:
     asked.talk.table.style = None
     return [f"Back to playing like any {asked.talk.table.rating}."]
 
 
-async def _join(asked: Asked) -> list[str]:
+async def _join(asked: CommandCall) -> list[str]:
     await asked.talk.wait_for_games()
     with suppress(*TROUBLE):
         if await within(STORE_SECONDS, asked.talk.known.enrol()):
@@ -90,7 +90,7 @@ async def _join(asked: Asked) -> list[str]:
     return ["I have no profile of your finished games just now, so you are not enrolled. Try again next game."]
 
 
-async def _forget(asked: Asked) -> list[str]:
+async def _forget(asked: CommandCall) -> list[str]:
     if not isinstance(asked.talk.table.style, str):
         asked.talk.table.style = None
     try:
@@ -101,17 +101,17 @@ async def _forget(asked: Asked) -> list[str]:
 
 
 COMMANDS = {
-    "help": Command("!help", "this list", _help, public=True),
-    "style": Command("!style", "nearest masters", _style, public=True),
-    "mirror": Command("!mirror", "I play in your style", _mirror, lasting=True),
-    "as": Command("!as Tal", "I play in a master's style", _as, lasting=True),
-    "quiet": Command("!quiet", "no more comments", _quiet, lasting=True),
-    "join": Command("!join", "let players like you find you", _join),
-    "forget": Command("!forget", "erase what I keep on you", _forget, lasting=True),
+    "help": ChatCommand("!help", "this list", _help, public=True),
+    "style": ChatCommand("!style", "nearest masters", _style, public=True),
+    "mirror": ChatCommand("!mirror", "I play in your style", _mirror, lasting=True),
+    "as": ChatCommand("!as Tal", "I play in a master's style", _as, lasting=True),
+    "quiet": ChatCommand("!quiet", "no more comments", _quiet, lasting=True),
+    "join": ChatCommand("!join", "let players like you find you", _join),
+    "forget": ChatCommand("!forget", "erase what I keep on you", _forget, lasting=True),
 }
 
 
-def parse(text: str) -> tuple[Command, str] | None:
+def parse(text: str) -> tuple[ChatCommand, str] | None:
     """By prefix, since Lichess drops a repeated line: "!style2" gets through where a second "!style" does not."""
     first, _, words = text.strip().casefold().partition(" ")
     for name, command in COMMANDS.items():

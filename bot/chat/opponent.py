@@ -7,12 +7,12 @@ from contextlib import suppress
 
 from redis.exceptions import RedisError
 
-from bot.services import Services
+from bot.services import BotServices
 from bot.waiting import within
 from games.game import Game
 from games.lichess.client import LichessError
 from games.players import sides_of
-from insight.play.turn import Taste
+from insight.play.turn import Preference
 from insight.schema import Profile
 from insight.style.gallery import Gallery
 from models.inference.openings import openings
@@ -28,11 +28,11 @@ TROUBLE = (NoAnswer, Refused, RedisError, LichessError, TimeoutError)
 log = logging.getLogger(__name__)
 
 
-class Acquaintance:
-    def __init__(self, services: Services, name: str | None) -> None:
+class OpponentProfile:
+    def __init__(self, services: BotServices, name: str | None) -> None:
         self._services, self._redis, self._name = services, services.redis, name
         self.profile: Profile | None = None
-        self.taste: Taste | None = None
+        self.taste: Preference | None = None
         self.settled = asyncio.Event()  # there is no more to wait for
         self.forgotten = False
 
@@ -43,7 +43,7 @@ class Acquaintance:
             if stored and not self.forgotten:
                 self.profile = Profile.model_validate(stored.profile)
                 earlier = openings(sides_of(stored.games, stored.player))
-                self.taste = Taste(weights=stored.weights, values=stored.taste, openings=earlier)
+                self.taste = Preference(weights=stored.weights, values=stored.taste, openings=earlier)
         except TROUBLE as error:
             log.info("The earlier games of %s could not be read. %s", self._name, error)
         finally:

@@ -13,7 +13,7 @@ from bot import metrics
 from insight.play.adviser import Adviser
 from insight.play.chooser import Choice, choose
 from insight.play.pace import Clock
-from insight.play.turn import Odds, Turn, TurnOdds
+from insight.play.turn import Odds, PolicyReply, PolicyRequest
 from store.calls.client import NoAnswer, Refused, call
 
 FAIR_WAIT = 0.5  # a worker that misses a shorter deadline may be only busy
@@ -24,14 +24,14 @@ LEVEL, WORSE = 40, -200  # centipawns
 log = logging.getLogger(__name__)
 
 
-class Brain:
+class MoveSelector:
     """Shared by all games, so that only one of them at a time waits on a worker that is down."""
 
     def __init__(self, redis: Redis, adviser: Adviser) -> None:
         self._redis, self._adviser, self._rng = redis, adviser, Random()
         self._down_until: float | None = None
 
-    async def choose(self, board: chess.Board, turn: Turn, clock: Clock) -> Choice:
+    async def choose(self, board: chess.Board, turn: PolicyRequest, clock: Clock) -> Choice:
         odds = await self._odds(turn, clock.patience)
         metrics.MOVES.labels("worker" if odds else "fallback").inc()
         return await choose(board, odds, turn.rating, self._adviser, self._rng, clock.patience)
@@ -42,7 +42,7 @@ class Brain:
         value = lines[0].value * (1 if board.ply() % 2 == colour else -1) if lines else 0
         return value <= (LEVEL if board.ply() >= DRAW_PLIES else WORSE)
 
-    async def _odds(self, turn: Turn, seconds: float) -> Odds | None:
+    async def _odds(self, turn: PolicyRequest, seconds: float) -> Odds | None:
         if self._down_until is not None:
             if time.monotonic() < self._down_until:
                 return None
@@ -58,4 +58,4 @@ class Brain:
         if self._down_until is not None:
             log.info("The move model is back.")
         self._down_until = None
-        return TurnOdds.model_validate_json(answer).odds
+        return PolicyReply.model_validate_json(answer).odds

@@ -10,10 +10,10 @@ from typing import Any
 
 from redis.exceptions import RedisError
 
-from bot.chat.chatter import Talk
-from bot.events import ChatLine, Gone, Setup, State, game_event
-from bot.game.state import Table
-from bot.services import Services
+from bot.chat.chatter import Chatter
+from bot.events import ChatLine, GameFullEvent, GameStateEvent, OpponentGone, game_event
+from bot.game.state import GameState
+from bot.services import BotServices
 from games.lichess.client import LichessError, RateLimited, Rejected
 from store.live.queue import submit
 
@@ -24,11 +24,11 @@ REFUSALS_AT_START, REFUSALS_IN_GAME = 4, 40
 log = logging.getLogger(__name__)
 
 
-class Play:
-    def __init__(self, services: Services, game_id: str, on_over: Callable[[], None]) -> None:
+class GameSession:
+    def __init__(self, services: BotServices, game_id: str, on_over: Callable[[], None]) -> None:
         self._services, self._timing, self._id, self._on_over = services, services.timing, game_id, on_over
-        self.table: Table | None = None
-        self.talk: Talk | None = None
+        self.table: GameState | None = None
+        self.talk: Chatter | None = None
         self._jobs: dict[str, asyncio.Task[None]] = {}
         self._started: set[asyncio.Task[None]] = set()
         self._changed = asyncio.Event()
@@ -73,38 +73,38 @@ class Play:
         async with aclosing(lines):
             async for line in lines:
                 match game_event(line):
-                    case Setup(standard=False):
+                    case GameFullEvent(standard=False):
                         log.warning("Game %s is not standard chess, so the bot cannot play it.", self._id)
                         return await self._post("abort")
-                    case Setup() as setup:
+                    case GameFullEvent() as setup:
                         self._on_setup(setup)
-                    case State() as state:
+                    case GameStateEvent() as state:
                         self._on_state(state)
                     case ChatLine() as said if self.talk:
                         self.talk.hear(said)
-                    case Gone(gone=True, claim_in=float(seconds)):
+                    case OpponentGone(gone=True, claim_in=float(seconds)):
                         self._start("claim", self._claim(seconds))
-                    case Gone():
+                    case OpponentGone():
                         self._stop("claim")
                 if self.table and self.table.state.over:
                     return None
         raise LichessError("The stream ended before the game.")
 
-    def _on_setup(self, setup: Setup) -> None:
+    def _on_setup(self, setup: GameFullEvent) -> None:
         if self.talk:
             self.talk.catch_up()
         elif self.table is None:
-            self.table = table = Table(setup, self._services.account.id, self._services.settings)
+            self.table = table = GameState(setup, self._services.account.id, self._services.settings)
             self._changed.set()
             self._start("share", self._share(table))
             if setup.state.over:  # its summary is not ours to repeat
                 return
             log.info("Game %s: playing %s at %d.", self._id, table.opponent.name or "a guest", table.rating)
-            self.talk = Talk(self._services, table)
+            self.talk = Chatter(self._services, table)
             self._start("talk", self.talk.run())
         self._on_state(setup.state, fresh=True)
 
-    def _on_state(self, state: State, *, fresh: bool = False) -> None:
+    def _on_state(self, state: GameStateEvent, *, fresh: bool = False) -> None:
         table = self.table
         assert table and self.talk
         moves, before, theirs = table.moves, table.state, 1 - table.colour
@@ -124,7 +124,7 @@ class Play:
         if state.asks_takeback(theirs) and (fresh or not before.asks_takeback(theirs)):
             self._start("takeback", self._answer_takeback(table))
 
-    async def _move(self, table: Table) -> None:
+    async def _move(self, table: GameState) -> None:
         """Runs until the stream shows another position, which cancels it."""
         if not any(table.board.legal_moves):
             return
@@ -149,11 +149,11 @@ class Play:
             await self._post("claim-victory")
             await asyncio.sleep(self._timing.call)
 
-    async def _answer_draw(self, table: Table) -> None:
+    async def _answer_draw(self, table: GameState) -> None:
         agreed = await self._services.brain.takes_draw(table.board.copy(), table.colour)
         await self._post(f"draw/{'yes' if agreed else 'no'}")
 
-    async def _answer_takeback(self, table: Table) -> None:
+    async def _answer_takeback(self, table: GameState) -> None:
         self._takebacks += 1
         agreed = not table.setup.rated and self._takebacks <= self._services.settings.takebacks
         await self._post(f"takeback/{'yes' if agreed else 'no'}")
@@ -175,7 +175,7 @@ class Play:
                 await asyncio.sleep(max(min(wanted, affordable, LONGEST_RETRY), self._timing.retry))
                 pause = min(2 * pause, LONGEST_RETRY)
 
-    async def _share(self, table: Table) -> None:
+    async def _share(self, table: GameState) -> None:
         """Into the queue, for spectators, and so that the API knows that our opponent is in a game."""
         while True:
             await self._changed.wait()

@@ -4,29 +4,29 @@ import time
 
 import chess
 
-from bot.events import Setup, State
+from bot.events import GameFullEvent, GameStateEvent
 from bot.settings import BotSettings
 from games.game import Game, Result
 from insight.play.pace import Clock
-from insight.play.turn import USUAL_CLOCK, Taste, Turn, playable
+from insight.play.turn import USUAL_CLOCK, PolicyRequest, Preference, playable
 
 _RESULTS: dict[str | None, Result] = {"white": "1-0", "black": "0-1", None: "1/2-1/2"}
 
 
-class Table:
-    def __init__(self, setup: Setup, account_id: str, settings: BotSettings) -> None:
+class GameState:
+    def __init__(self, setup: GameFullEvent, account_id: str, settings: BotSettings) -> None:
         self.setup, self.id = setup, setup.id
         self.colour = int(setup.black.id == account_id)
         self.opponent = (setup.black, setup.white)[self.colour]
         self.rating = playable(settings.rating or self.opponent.rating)
-        self.style: str | Taste | None = None
+        self.style: str | Preference | None = None
         self.board = chess.Board()
         self.moves: tuple[str, ...] = ()
         self._written: list[str] = []
         self._clocks: list[float | None] = []
         self.update(setup.state)
 
-    def update(self, state: State) -> None:
+    def update(self, state: GameStateEvent) -> None:
         """Each state lists the whole game, be it a repeat, a takeback or the first after a gap."""
         written = state.moves.split()
         while self._written != written[: len(self._written)]:
@@ -56,9 +56,11 @@ class Table:
         return Clock(max(left, 0), self.setup.base, self.setup.increment)
 
     @property
-    def turn(self) -> Turn:
+    def turn(self) -> PolicyRequest:
         left, base, increment = self.clock
-        return Turn(moves=self.moves, rating=self.rating, base=base, increment=increment, clock=left, style=self.style)
+        return PolicyRequest(
+            moves=self.moves, rating=self.rating, base=base, increment=increment, clock=left, style=self.style
+        )
 
     @property
     def game(self) -> Game:

@@ -6,7 +6,7 @@ from bot.events import Challenge
 from bot.settings import BotSettings, Pace
 
 PACES: tuple[str, ...] = get_args(Pace)
-LEAST_SECONDS = 60  # of base time and 40 increments; in less, one dropped stream would lose the game
+MIN_SECONDS = 60  # of base time and 40 increments; in less, one dropped stream would lose the game
 
 
 def decline_reason(challenge: Challenge, settings: BotSettings) -> str | None:
@@ -17,7 +17,7 @@ def decline_reason(challenge: Challenge, settings: BotSettings) -> str | None:
         return "onlyBot" if human else "noBot"
     if challenge.base is None:
         return "tooSlow"
-    if challenge.base + 40 * challenge.increment < LEAST_SECONDS:
+    if challenge.base + 40 * challenge.increment < MIN_SECONDS:
         return "tooFast"
     if challenge.speed not in settings.speeds:
         asked = PACES.index(challenge.speed) if challenge.speed in PACES else len(PACES)

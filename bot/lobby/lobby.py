@@ -12,10 +12,10 @@ from redis.exceptions import RedisError
 
 from bot import metrics
 from bot.events import Challenge
-from bot.game.session import Play
+from bot.game.session import GameSession
 from bot.lobby.account import raise_for_token
 from bot.lobby.challenge_filter import decline_reason
-from bot.services import Services
+from bot.services import BotServices
 from games.lichess.client import LichessError, RateLimited, Rejected
 from store.live import overlays
 
@@ -26,11 +26,11 @@ log = logging.getLogger(__name__)
 
 
 class Lobby:
-    def __init__(self, services: Services) -> None:
+    def __init__(self, services: BotServices) -> None:
         self._services, self._settings, self._lichess = services, services.settings, services.lichess
         self._queue: dict[str, Challenge] = {}
         self._seats: dict[str, str | None] = {}  # game -> opponent, from the moment we decide to accept
-        self._plays: dict[str, Play] = {}  # these outlast their seats, for the summary
+        self._plays: dict[str, GameSession] = {}  # these outlast their seats, for the summary
         self._tasks: set[asyncio.Task[None]] = set()
         self._closing = False
 
@@ -145,7 +145,7 @@ class Lobby:
 
         try:
             if not accept or await self._accept(game_id):
-                self._plays[game_id] = Play(self._services, game_id, leave)
+                self._plays[game_id] = GameSession(self._services, game_id, leave)
                 await self._plays[game_id].run()
         except Exception:
             log.exception("Game %s failed.", game_id)

@@ -10,26 +10,26 @@ from typing import TYPE_CHECKING
 
 import chess
 
-from bot.uci.options import Options, Style
+from bot.uci.options import UciOptions, UciStyle
 from bot.waiting import within
 from games.formats.movetext import printable
 from insight.play.adviser import Adviser
 from insight.play.chooser import choose
 from insight.play.pace import Clock
-from insight.play.turn import USUAL_CLOCK, Turn
+from insight.play.turn import USUAL_CLOCK, PolicyRequest
 
 if TYPE_CHECKING:
     from models.inference.predictor import Predictor
 
-MOST_PLIES, RECENT_PLIES = 1000, 16  # of a longer game, the model is shown only the end
+MAX_PLIES, RECENT_PLIES = 1000, 16  # of a longer game, the model is shown only the end
 
 
-class Engine:
+class UciEngine:
     def __init__(self, load: Callable[[], "Predictor"], write: Callable[[str], object]) -> None:
         self._load, self._write = load, write
-        self._options, self._rng = Options(), Random()
+        self._options, self._rng = UciOptions(), Random()
         self._predictor: Predictor | None = None
-        self._style: Style | None = None
+        self._style: UciStyle | None = None
         self._style_asked = ("", "")
         self._board: chess.Board | None = chess.Board()
         self._base = 0.0  # the most time that this game's clock has shown
@@ -53,7 +53,7 @@ class Engine:
     async def _obey(self, command: str, rest: str) -> None:
         match command:
             case "uci":
-                for line in ("id name plyprint", "id author the plyprint project", *Options.declarations(), "uciok"):
+                for line in ("id name plyprint", "id author the plyprint project", *UciOptions.declarations(), "uciok"):
                     self._write(line)
             case "isready":
                 self._write("readyok")
@@ -83,7 +83,7 @@ class Engine:
             self._style_asked, self._style = asked, None
             if any(asked):
                 try:
-                    self._style = await asyncio.to_thread(Style.load, self._predictor, *asked)
+                    self._style = await asyncio.to_thread(UciStyle.load, self._predictor, *asked)
                     self._tell(f"playing in the style of {self._style.name}")
                 except (ValueError, OSError) as error:
                     self._tell(f"playing in no particular style: {error}")
@@ -117,10 +117,10 @@ class Engine:
         left = max(times[f"{side}time"] - self._options.overhead / 1000, 0)
         return Clock(left, self._base, max(times.get(f"{side}inc", 0), 0))
 
-    def _turn(self, board: chess.Board, clock: Clock) -> Turn:
-        shown = board if len(board.move_stack) <= MOST_PLIES else board.copy(stack=RECENT_PLIES)
+    def _turn(self, board: chess.Board, clock: Clock) -> PolicyRequest:
+        shown = board if len(board.move_stack) <= MAX_PLIES else board.copy(stack=RECENT_PLIES)
         fen = shown.root().fen()
-        return Turn(
+        return PolicyRequest(
             moves=tuple(move.uci() for move in shown.move_stack),
             fen=None if fen == chess.STARTING_FEN else fen,
             rating=self._options.rating,

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from games.formats.reader import read_games
 from games.game import Game
 from games.players import pick_player, sides_of
-from insight.play.turn import STRONGEST, USUAL, WEAKEST, Taste, playable
+from insight.play.turn import STRONGEST, USUAL, WEAKEST, Preference, playable
 from insight.style.gallery import Gallery
 from models.inference.openings import openings
 
@@ -19,14 +19,14 @@ if TYPE_CHECKING:
 EMPTY = "<empty>"
 
 
-class Options(BaseModel):
+class UciOptions(BaseModel):
     model_config = ConfigDict(validate_assignment=True)
 
     limit_strength: Annotated[bool, Field(title="UCI_LimitStrength")] = True
     elo: Annotated[int, Field(title="UCI_Elo", ge=WEAKEST, le=STRONGEST)] = USUAL
     opponent: Annotated[str, Field(title="UCI_Opponent")] = ""  # title, rating, kind and name
     match_opponent: Annotated[bool, Field(title="MatchOpponent")] = False
-    style: Annotated[str, Field(title="Style")] = ""
+    style: Annotated[str, Field(title="UciStyle")] = ""
     style_file: Annotated[str, Field(title="StyleFile")] = ""
     pauses: Annotated[bool, Field(title="Pauses")] = False
     overhead: Annotated[int, Field(title="Move Overhead", ge=0, le=10_000)] = 100
@@ -43,7 +43,7 @@ class Options(BaseModel):
         return lines
 
     def set(self, title: str, value: str) -> None:
-        names = {str(field.title).lower(): name for name, field in Options.model_fields.items()}
+        names = {str(field.title).lower(): name for name, field in UciOptions.model_fields.items()}
         if title.lower() not in names:
             raise ValueError(f"there is no option {title}")
         try:
@@ -60,12 +60,12 @@ class Options(BaseModel):
 
 
 @dataclass(frozen=True)
-class Style:
+class UciStyle:
     name: str
-    taste: str | Taste
+    taste: str | Preference
 
     @classmethod
-    def load(cls, predictor: "Predictor", name: str, file: str) -> "Style":
+    def load(cls, predictor: "Predictor", name: str, file: str) -> "UciStyle":
         """A master; or, with a file of games, a player in it."""
         if not file:
             master = Gallery.load(predictor.folder).find(name)
@@ -76,4 +76,4 @@ class Style:
         if not sides:
             raise ValueError(f"{player} made no move in {file}")
         values = predictor.fit_taste(sides).tolist()
-        return cls(player, Taste(weights=predictor.weights_id, values=values, openings=openings(sides)))
+        return cls(player, Preference(weights=predictor.weights_id, values=values, openings=openings(sides)))

@@ -29,7 +29,7 @@ class Claims(BaseModel):
     page: bool = Field(False, description="Set by the server's own pages, and by no other client.")
 
 
-class Call:
+class RequestContext:
     def __init__(self, request: web.Request) -> None:
         self.request = request
         self.services = services = request.app[SERVICES]

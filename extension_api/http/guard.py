@@ -15,7 +15,7 @@ from games.formats.reader import ReadError
 from games.lichess.client import LichessError
 from games.players import UnknownPlayer
 from store.calls.client import NoAnswer, Refused
-from store.connection import AWAY
+from store.connection import CONNECTION_ERRORS
 
 log = logging.getLogger(__name__)
 
@@ -97,7 +97,7 @@ def _explain(error: Exception, route: str) -> Problem:
         return Problem(422, str(error)[:1].upper() + str(error)[1:])
     if isinstance(error, NoAnswer | LichessError):
         return Problem(503, str(error))
-    if isinstance(error, AWAY):
+    if isinstance(error, CONNECTION_ERRORS):
         return Problem(503, "Redis cannot be reached. Try again in a moment.")
     log.error("%s failed", route, exc_info=error)
     return Problem(500, "The server failed on this request; its log says why.")

@@ -19,7 +19,7 @@ from typing import Any, Literal, TypedDict, TypeVar, Unpack, get_type_hints
 from aiohttp import web
 from pydantic import BaseModel, ValidationError
 
-from extension_api.http.context import Call
+from extension_api.http.context import RequestContext
 from extension_api.http.problems import Problem, invalid
 
 JSON_BYTES = 256 * 2**10
@@ -28,7 +28,7 @@ BODY_SECONDS = 120
 Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Any]])
 
 
-class Options(TypedDict, total=False):
+class RouteOptions(TypedDict, total=False):
     status: int
     costly: bool
     odds: bool
@@ -59,7 +59,7 @@ class Route:
         return get_type_hints(self.handler)
 
     async def respond(self, request: web.Request) -> web.StreamResponse:
-        call = Call(request)
+        call = RequestContext(request)
         await call.admit(costly=self.costly, by_session=self.auth == "viewer")
         if self.odds:
             await call.require_odds()
@@ -68,7 +68,7 @@ class Route:
             return web.json_response(text=answer.model_dump_json(by_alias=True), status=self.status)
         return web.Response(status=204) if answer is None else answer
 
-    async def _arguments(self, call: Call) -> dict[str, Any]:
+    async def _arguments(self, call: RequestContext) -> dict[str, Any]:
         arguments: dict[str, Any] = {}
         where = ""
         try:
@@ -93,19 +93,19 @@ class Routes(list[Route]):
         super().__init__()
         self._tag = tag
 
-    def get(self, path: str, **options: Unpack[Options]) -> Callable[[Handler], Handler]:
+    def get(self, path: str, **options: Unpack[RouteOptions]) -> Callable[[Handler], Handler]:
         return self._declare("GET", path, options)
 
-    def post(self, path: str, **options: Unpack[Options]) -> Callable[[Handler], Handler]:
+    def post(self, path: str, **options: Unpack[RouteOptions]) -> Callable[[Handler], Handler]:
         return self._declare("POST", path, options)
 
-    def put(self, path: str, **options: Unpack[Options]) -> Callable[[Handler], Handler]:
+    def put(self, path: str, **options: Unpack[RouteOptions]) -> Callable[[Handler], Handler]:
         return self._declare("PUT", path, options)
 
-    def delete(self, path: str, **options: Unpack[Options]) -> Callable[[Handler], Handler]:
+    def delete(self, path: str, **options: Unpack[RouteOptions]) -> Callable[[Handler], Handler]:
         return self._declare("DELETE", path, options)
 
-    def _declare(self, method: str, path: str, options: Options) -> Callable[[Handler], Handler]:
+    def _declare(self, method: str, path: str, options: RouteOptions) -> Callable[[Handler], Handler]:
         def declare(handler: Handler) -> Handler:
             self.append(Route(method, path, handler, self._tag, **options))
             return handler

@@ -10,7 +10,7 @@ from redis.asyncio import Redis
 
 from games.lichess.client import STATUS_BATCH, Lichess, LichessError
 from insight.access import forbids_help
-from store.connection import AWAY
+from store.connection import CONNECTION_ERRORS
 from store.keys import key, records_key
 from store.live import overlays
 from store.live.wanted import want
@@ -19,12 +19,12 @@ PATIENCE = 3  # seconds that a request waits for Lichess
 STATUS_SECONDS = 1800  # while Lichess does not answer, its last word stands this long
 MEMORY_SECONDS = 3 * 3600
 UNSEEN_SECONDS = 120  # a claimed game that never arrives, such as a variant, stops counting
-MOST_REMEMBERED = 10
+MAX_REMEMBERED = 10
 SOME_GAME = "?"
 NO_RECORDS = 10**6
 
 
-class Known(NamedTuple):
+class KnownPlaying(NamedTuple):
     names: set[str]
     seats: set[str]
 
@@ -41,7 +41,7 @@ class Presence:
             self._asking.cancel()
             await asyncio.wait([self._asking])
 
-    async def remember(self, account: str | None, names: Collection[str], seats: Collection[str]) -> Known:
+    async def remember(self, account: str | None, names: Collection[str], seats: Collection[str]) -> KnownPlaying:
         """Note the names and games that somebody has claimed; None is a loopback server's owner."""
         now = time.time()
         pipe = self._redis.pipeline(transaction=False)
@@ -49,12 +49,12 @@ class Presence:
             if claimed:
                 memory = _memory_key(account, kind)
                 pipe.zadd(memory, dict.fromkeys(claimed, now))
-                pipe.zremrangebyrank(memory, 0, -MOST_REMEMBERED - 1)
+                pipe.zremrangebyrank(memory, 0, -MAX_REMEMBERED - 1)
                 pipe.expire(memory, MEMORY_SECONDS)
         for kind in ("names", "seats"):
             pipe.zrangebyscore(_memory_key(account, kind), now - MEMORY_SECONDS, "+inf", withscores=True)
         *_, known_names, known_seats = await pipe.execute()
-        return Known(
+        return KnownPlaying(
             {name.decode() for name, _ in known_names},
             {
                 seat.decode()
@@ -106,7 +106,7 @@ class Presence:
             lately = time.monotonic() - 2 * self._recheck_seconds
             self._recent = {name: seen for name, seen in self._recent.items() if seen > lately}
             names = list(dict.fromkeys([*self._waiting, *self._recent]))[:STATUS_BATCH]
-            with suppress(*AWAY):
+            with suppress(*CONNECTION_ERRORS):
                 await self._ask(names)
             for name in self._waiting.keys() & names:
                 self._waiting.pop(name)[0].set()

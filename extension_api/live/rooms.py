@@ -13,7 +13,7 @@ from extension_api import metrics
 from extension_api.live.views import Board, view_without_plies
 from insight.access import Access
 from insight.live.overlay import describe
-from store.connection import AWAY
+from store.connection import CONNECTION_ERRORS
 from store.live import overlays
 from store.live.messages import GameUpdate
 from store.live.notices import Notices
@@ -22,23 +22,23 @@ RECENT_SCENES = 32
 PLIES_IN_LOOP = 4  # any more are rendered in a thread
 
 
-class _Ply(NamedTuple):
+class _RenderedPly(NamedTuple):
     json: str
     board: Board
 
 
-class Scene:
+class GameSnapshot:
     """One state of a game. It takes over the plies that the state before it had rendered."""
 
-    def __init__(self, update: GameUpdate, records: list[bytes], before: "Scene | None") -> None:
+    def __init__(self, update: GameUpdate, records: list[bytes], before: "GameSnapshot | None") -> None:
         self.update, self.records = update, records
-        self._plies: list[_Ply] = []
+        self._plies: list[_RenderedPly] = []
         self._views: dict[tuple[Access, int], str] = {}
         self._rendering = asyncio.Lock()
         if before is not None:
             self._plies = before._plies[: self.shared_with(before)]
 
-    def shared_with(self, other: "Scene") -> int:
+    def shared_with(self, other: "GameSnapshot") -> int:
         """How many positions, from the start, are the same in both."""
         game, other_game = self.update.game, other.update.game
         if game.players != other_game.players:
@@ -66,10 +66,10 @@ class Scene:
                 self._plies += self._describe(first) if few else await asyncio.to_thread(self._describe, first)
                 metrics.RENDERED.inc(missing)
 
-    def _describe(self, first: int) -> list[_Ply]:
+    def _describe(self, first: int) -> list[_RenderedPly]:
         before = self._plies[first - 1].board.fen if first else None
         return [
-            _Ply(ply.model_dump_json(), Board.of(ply))
+            _RenderedPly(ply.model_dump_json(), Board.of(ply))
             for ply in describe(self.update.game, self.records[first:], first, before)
         ]
 
@@ -78,7 +78,7 @@ class Scene:
 class Room:
     """A followed game. Its followers are woken, not sent to, so a slow one holds up nobody and queues nothing."""
 
-    scene: Scene | None = None
+    scene: GameSnapshot | None = None
     loaded: bool = False
     followers: set[asyncio.Event] = field(default_factory=set)
     task: asyncio.Task[None] = field(init=False)
@@ -88,9 +88,9 @@ class Rooms:
     def __init__(self, redis: Redis, notices: Notices) -> None:
         self._redis, self._notices = redis, notices
         self._rooms: dict[str, Room] = {}
-        self._recent: OrderedDict[str, Scene] = OrderedDict()
+        self._recent: OrderedDict[str, GameSnapshot] = OrderedDict()
 
-    async def scene(self, game_id: str) -> Scene | None:
+    async def scene(self, game_id: str) -> GameSnapshot | None:
         """The game as it is stored now."""
         room = self._rooms.get(game_id)
         scene = await self._read(game_id, self._recent.pop(game_id, None) or (room.scene if room else None), 0)
@@ -122,7 +122,7 @@ class Rooms:
             async for first in changes:
                 try:
                     room.scene = await self._read(game_id, room.scene or self._recent.get(game_id), first) or room.scene
-                except AWAY:
+                except CONNECTION_ERRORS:
                     await asyncio.sleep(0.5)
                     changes.note(0)
                     continue
@@ -130,7 +130,7 @@ class Rooms:
                 for follower in room.followers:
                     follower.set()
 
-    async def _read(self, game_id: str, before: Scene | None, first: int) -> Scene | None:
+    async def _read(self, game_id: str, before: GameSnapshot | None, first: int) -> GameSnapshot | None:
         kept = before.records[:first] if before else []
         stored = await overlays.read(self._redis, game_id, len(kept))
         if stored is None:
@@ -143,7 +143,7 @@ class Rooms:
         state = stored.update.game, stored.update.source, records
         if before and (before.update.game, before.update.source, before.records) == state:
             return before
-        return Scene(stored.update, records, before)
+        return GameSnapshot(stored.update, records, before)
 
 
 def _common(one: Sequence[Any], other: Sequence[Any]) -> int:

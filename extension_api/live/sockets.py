@@ -8,14 +8,14 @@ from contextlib import suppress
 from aiohttp import WSCloseCode, web
 
 from extension_api import metrics
-from extension_api.http.context import Call
+from extension_api.http.context import RequestContext
 from extension_api.http.problems import Problem
 from extension_api.http.routing import Routes
-from extension_api.live.rooms import Room, Scene
+from extension_api.live.rooms import GameSnapshot, Room
 from extension_api.live.views import Alive, SocketMessage
 from extension_api.routes.games import GamePath, keep_coming, why_missing
 from insight.access import Viewer, access
-from store.connection import AWAY
+from store.connection import CONNECTION_ERRORS
 
 routes = Routes("Games")
 
@@ -25,7 +25,7 @@ ALIVE_SECONDS = 20  # Chrome suspends an extension whose socket is silent for 30
 
 
 @routes.get("/api/v1/games/{id}/ws", status=101, model=SocketMessage)
-async def follow_game(call: Call, path: GamePath) -> web.WebSocketResponse:
+async def follow_game(call: RequestContext, path: GamePath) -> web.WebSocketResponse:
     """A WebSocket that sends a view of the game whenever it changes.
 
     A browser gives its session token as the protocols `["plyprint", "bearer.TOKEN"]`. What the client sends is
@@ -42,7 +42,7 @@ async def follow_game(call: Call, path: GamePath) -> web.WebSocketResponse:
     try:
         await socket.prepare(call.request)
         with metrics.SOCKETS.track_inprogress():
-            await _Follower(call, socket, path.id, viewer).run()
+            await _SocketSession(call, socket, path.id, viewer).run()
     finally:
         del sockets[socket]
     return socket
@@ -53,12 +53,12 @@ async def close_all(app: web.Application) -> None:
     await asyncio.gather(*closing)
 
 
-class _Follower:
-    def __init__(self, call: Call, socket: web.WebSocketResponse, game_id: str, viewer: Viewer) -> None:
+class _SocketSession:
+    def __init__(self, call: RequestContext, socket: web.WebSocketResponse, game_id: str, viewer: Viewer) -> None:
         self._call, self._socket, self._game_id = call, socket, game_id
         self._viewer: Viewer | None = viewer  # None while it cannot be checked
         self._changed = asyncio.Event()
-        self._whole: Scene | None = None  # the scene whose plies the client holds
+        self._whole: GameSnapshot | None = None  # the scene whose plies the client holds
         self._last_text, self._last_sent = "", time.monotonic()
 
     async def run(self) -> None:
@@ -93,7 +93,7 @@ class _Follower:
                 await keep_coming(self._call, self._game_id, room.scene)
             except Problem:
                 return SESSION_ENDED
-            except AWAY:
+            except CONNECTION_ERRORS:
                 self._viewer = None
             self._changed.set()
 
@@ -103,7 +103,7 @@ class _Follower:
         try:
             while await self._changed.wait():
                 self._changed.clear()
-                with suppress(*AWAY):
+                with suppress(*CONNECTION_ERRORS):
                     if room.loaded and not greeted:
                         greeted = True
                         await keep_coming(self._call, self._game_id, room.scene)

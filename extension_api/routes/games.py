@@ -4,11 +4,11 @@ import chess
 from aiohttp import web
 from pydantic import BaseModel, Field
 
-from extension_api.http.context import Call, allow
+from extension_api.http.context import RequestContext, allow
 from extension_api.http.names import GameId, is_lichess_id
 from extension_api.http.problems import Problem
 from extension_api.http.routing import Routes
-from extension_api.live.rooms import Scene
+from extension_api.live.rooms import GameSnapshot
 from extension_api.live.views import GameView, ListedGame, Waiting, listed_game, position_after
 from insight.access import REFRESH_MOVES, access
 from insight.schema import LikelyMove, MapPoint
@@ -20,7 +20,7 @@ from store.profiles import MasterOdds, MasterOddsRequest
 
 routes = Routes("Games")
 
-MOST_DETAILED = 60
+MAX_DETAILED = 60
 _STATUS = {"pending": 404, "not_found": 404, "sign_in": 401, "unusable": 422}
 
 
@@ -30,7 +30,7 @@ class GamePath(BaseModel):
 
 class ListQuery(BaseModel):
     most: int = Field(500, ge=1, le=1000)
-    detail: bool = Field(False, description=f"Add the position and the masters, to at most {MOST_DETAILED} games.")
+    detail: bool = Field(False, description=f"Add the position and the masters, to at most {MAX_DETAILED} games.")
 
 
 class GameList(BaseModel):
@@ -56,14 +56,14 @@ class MasterList(BaseModel):
 
 
 @routes.get("/api/v1/games")
-async def list_games(call: Call, query: ListQuery) -> GameList:
+async def list_games(call: RequestContext, query: ListQuery) -> GameList:
     """The games that the server follows.
 
     Running games come first, the last to start at the top. Uploads are never listed.
     """
     viewer = await call.viewer()
     games = []
-    for update in await overlays.listed(call.redis, min(query.most, MOST_DETAILED) if query.detail else query.most):
+    for update in await overlays.listed(call.redis, min(query.most, MAX_DETAILED) if query.detail else query.most):
         records = None
         if query.detail:
             first = max(len(update.game.moves) - 2 * REFRESH_MOVES, 0)
@@ -74,7 +74,7 @@ async def list_games(call: Call, query: ListQuery) -> GameList:
 
 
 @routes.get("/api/v1/games/{id}", model=GameView)
-async def get_game(call: Call, path: GamePath) -> web.Response:
+async def get_game(call: RequestContext, path: GamePath) -> web.Response:
     """One game, as this viewer may see it.
 
     Any Lichess game will do, running or finished. The first request for one starts the fetch and answers 404 with
@@ -86,7 +86,7 @@ async def get_game(call: Call, path: GamePath) -> web.Response:
 
 
 @routes.get("/api/v1/games/{id}/masters/{master}")
-async def get_master_moves(call: Call, path: MasterPath, query: PlyQuery) -> MasterMoves:
+async def get_master_moves(call: RequestContext, path: MasterPath, query: PlyQuery) -> MasterMoves:
     """What a master would play in a position of this game.
 
     The odds come from the master's taste, at a master's strength. Only for a viewer who may see everything.
@@ -107,18 +107,18 @@ async def get_master_moves(call: Call, path: MasterPath, query: PlyQuery) -> Mas
 
 
 @routes.get("/api/v1/masters", auth="none")
-async def list_masters(call: Call) -> MasterList:
+async def list_masters(call: RequestContext) -> MasterList:
     """The gallery of masters, each with a place on its map."""
     return MasterList(masters=Gallery.load().points)
 
 
-async def keep_coming(call: Call, game_id: str, scene: Scene | None) -> None:
+async def keep_coming(call: RequestContext, game_id: str, scene: GameSnapshot | None) -> None:
     """Tell the watcher that somebody is looking, so that it fetches the game or gives it a stream."""
     if call.trusted and not (scene and scene.update.over):
         await want(call.redis, game_id)
 
 
-async def why_missing(call: Call, game_id: str) -> Waiting:
+async def why_missing(call: RequestContext, game_id: str) -> Waiting:
     if await queue.waiting(call.redis, game_id):
         message = "Analysing the game…" if await workers.alive(call.redis) else "No worker is running to analyse it."
         return Waiting(type="waiting", code="pending", message=message)
@@ -133,7 +133,7 @@ async def why_missing(call: Call, game_id: str) -> Waiting:
     return Waiting(type="waiting", code="pending", message=message)
 
 
-async def _scene(call: Call, game_id: str) -> Scene:
+async def _scene(call: RequestContext, game_id: str) -> GameSnapshot:
     scene = await call.services.rooms.scene(game_id)
     await keep_coming(call, game_id, scene)
     if scene is None:

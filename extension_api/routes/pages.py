@@ -2,7 +2,7 @@
 
 from aiohttp import web
 
-from extension_api.http.context import Call
+from extension_api.http.context import RequestContext
 from extension_api.http.routing import Routes
 from extension_api.http.templating import render
 from extension_api.routes.games import GamePath
@@ -13,12 +13,12 @@ routes = Routes("Pages")
 
 
 @routes.get("/", auth="none")
-async def games_page(call: Call) -> web.Response:
+async def games_page(call: RequestContext) -> web.Response:
     return render(call, "games.html")
 
 
 @routes.get("/games/{id}", auth="none")
-async def game_page(call: Call, path: GamePath) -> web.Response:
+async def game_page(call: RequestContext, path: GamePath) -> web.Response:
     if path.id != call.request.match_info["id"]:
         raise web.HTTPFound(f"/games/{path.id}?playing={path.id}")
     return render(call, "game.html", game_id=path.id, ratings=RATINGS)
@@ -26,12 +26,12 @@ async def game_page(call: Call, path: GamePath) -> web.Response:
 
 @routes.get("/players", auth="none")
 @routes.get("/players/{name}", auth="none")
-async def profile_page(call: Call) -> web.Response:
+async def profile_page(call: RequestContext) -> web.Response:
     return render(call, "profile.html", name=call.request.match_info.get("name", ""))
 
 
 @routes.get("/docs", auth="none")
-async def docs_page(call: Call) -> web.Response:
+async def docs_page(call: RequestContext) -> web.Response:
     document = call.request.app[DOCUMENT]
     sections: dict[str, list[object]] = {}
     for path, methods in document["paths"].items():

@@ -6,7 +6,7 @@ import time
 from aiohttp import web
 from pydantic import BaseModel, Field
 
-from extension_api.http.context import COOKIE, Call, allow
+from extension_api.http.context import COOKIE, RequestContext, allow
 from extension_api.http.names import UserName
 from extension_api.http.problems import Problem
 from extension_api.http.routing import Routes
@@ -56,7 +56,7 @@ class Me(BaseModel):
 
 
 @routes.get("/api/v1/players/{name}", costly=True)
-async def get_player(call: Call, path: PlayerPath) -> PlayerCard:
+async def get_player(call: RequestContext, path: PlayerPath) -> PlayerCard:
     """A Lichess player's card, from their recent finished games.
 
     The first request takes some seconds. Someone in a running game gets their own masters and traits, and nobody
@@ -68,7 +68,7 @@ async def get_player(call: Call, path: PlayerPath) -> PlayerCard:
 
 
 @routes.get("/api/v1/me")
-async def get_me(call: Call) -> Me:
+async def get_me(call: RequestContext) -> Me:
     """Who the server takes the viewer to be."""
     viewer = await call.viewer()
     return Me(
@@ -81,7 +81,7 @@ async def get_me(call: Call) -> Me:
 
 
 @routes.put("/api/v1/me/enrolment", costly=True, status=204)
-async def enrol(call: Call) -> None:
+async def enrol(call: RequestContext) -> None:
     """Enrol for "players like you".
 
     The server keeps the viewer's profile and its games, and other people's searches can find their name.
@@ -93,13 +93,13 @@ async def enrol(call: Call) -> None:
 
 
 @routes.delete("/api/v1/me/enrolment", status=204)
-async def withdraw(call: Call) -> None:
+async def withdraw(call: RequestContext) -> None:
     """Leave "players like you"."""
     await profiles.withdraw(call.redis, call.own_name())
 
 
 @routes.get("/api/v1/me/similar", costly=True)
-async def get_similar(call: Call) -> Similar:
+async def get_similar(call: RequestContext) -> Similar:
     """Players like you.
 
     The search starts from the viewer's own Lichess games, and covers only people who enrolled themselves.
@@ -112,7 +112,7 @@ async def get_similar(call: Call) -> Similar:
 
 
 @routes.delete("/api/v1/me", status=204)
-async def erase(call: Call) -> web.Response:
+async def erase(call: RequestContext) -> web.Response:
     """Erase the viewer's profile, its games, their enrolment and all their sessions."""
     name = call.own_name()
     await profiles.erase(call.redis, name)
@@ -123,7 +123,7 @@ async def erase(call: Call) -> web.Response:
     return response
 
 
-async def judge(call: Call, name: str, *, on_lichess: bool) -> Access:
+async def judge(call: RequestContext, name: str, *, on_lichess: bool) -> Access:
     """What the viewer may see of this person. Refuses if that is nothing."""
     viewer = await call.viewer()
     # Whether the person is playing matters only to a viewer who might be their opponent unknown to us.
@@ -146,11 +146,11 @@ def card(granted: Access, profile: Profile) -> PlayerCard:
     )
 
 
-async def portray(call: Call, request: ProfileRequest) -> Profile:
+async def portray(call: RequestContext, request: ProfileRequest) -> Profile:
     return Profile.model_validate_json(await calls.call(call.redis, "profile", request, timeout=WORKER_SECONDS))
 
 
-async def _profile_of(call: Call, name: str) -> Profile:
+async def _profile_of(call: RequestContext, name: str) -> Profile:
     stored = await profiles.load(call.redis, name)
     if stored is None or time.time() - stored.fetched_at > FRESH_SECONDS:
         await profiles.expect(call.redis, name)

@@ -8,7 +8,7 @@ import chess
 from aiohttp import web
 from pydantic import BaseModel, Field
 
-from extension_api.http.context import Call, allow
+from extension_api.http.context import RequestContext, allow
 from extension_api.http.problems import Problem
 from extension_api.http.routing import Routes
 from extension_api.http.templating import render
@@ -19,8 +19,8 @@ from insight.play.adviser import Adviser
 from insight.play.chooser import choose
 from insight.play.comments import REMARK_MOVES, Commentator
 from insight.play.pace import Clock
-from insight.play.summary import Reading, ReadingRequest
-from insight.play.turn import STRONGEST, USUAL, WEAKEST, Turn, TurnOdds
+from insight.play.summary import GameSummary, SummaryRequest
+from insight.play.turn import STRONGEST, USUAL, WEAKEST, PolicyReply, PolicyRequest
 from insight.style.gallery import Gallery, UnknownMaster
 from store.calls.client import call as ask_worker
 from store.profiles import ProfileRequest
@@ -28,8 +28,8 @@ from store.profiles import ProfileRequest
 routes = Routes("Play")
 
 ADVISER = web.AppKey("adviser", Adviser)
-MOST_PLIES = 600  # where Lichess draws a game
-MOST_EARLIER, MOST_EARLIER_PLIES = 20, 160
+MAX_PLIES = 600  # where Lichess draws a game
+MAX_EARLIER, MAX_EARLIER_PLIES = 20, 160
 WORKER_SECONDS = 30
 PACE = Clock(90, 90, 0)  # the page has no clock, and nobody wants to wait
 GUEST = Player(name="Guest")
@@ -39,10 +39,10 @@ _ENDINGS = {
     chess.Termination.INSUFFICIENT_MATERIAL: "insufficient material",
 }
 
-Moves = Annotated[list[Uci], Field(max_length=MOST_PLIES, description="From the starting position, in UCI.")]
+Moves = Annotated[list[Uci], Field(max_length=MAX_PLIES, description="From the starting position, in UCI.")]
 
 
-class Sitting(BaseModel):
+class PlayRequest(BaseModel):
     moves: Moves = []
     colour: Literal["white", "black"] = Field("white", description="The person's side.")
     rating: int = Field(USUAL, ge=WEAKEST, le=STRONGEST, description="What the bot plays like.")
@@ -52,7 +52,7 @@ class Sitting(BaseModel):
         return int(self.colour == "black")
 
 
-class MoveWanted(Sitting):
+class MoveRequest(PlayRequest):
     master: str = Field("", max_length=100, description="Whose style the bot plays in, if anybody's.")
 
 
@@ -68,10 +68,10 @@ class Position(BaseModel):
     pause: float = Field(description="The seconds that a person might have taken over the reply.")
 
 
-class CommentsWanted(Sitting):
+class CommentsRequest(PlayRequest):
     over: bool = Field(False, description="The person has resigned.")
     seed: str = Field("", max_length=64, description="The same seed gives the same wording.")
-    earlier: list[Sitting] = Field([], max_length=MOST_EARLIER, description="The person's finished games.")
+    earlier: list[PlayRequest] = Field([], max_length=MAX_EARLIER, description="The person's finished games.")
 
 
 class Comments(BaseModel):
@@ -86,13 +86,13 @@ async def lifetime(app: web.Application) -> AsyncIterator[None]:
 
 
 @routes.get("/play", auth="none")
-async def play_page(call: Call) -> web.Response:
-    limits = {"weakest": WEAKEST, "strongest": STRONGEST, "usual": USUAL, "most_earlier": MOST_EARLIER}
+async def play_page(call: RequestContext) -> web.Response:
+    limits = {"weakest": WEAKEST, "strongest": STRONGEST, "usual": USUAL, "most_earlier": MAX_EARLIER}
     return render(call, "play.html", masters=sorted(Gallery.load().names), remark_moves=REMARK_MOVES, **limits)
 
 
 @routes.post("/api/v1/play/move", odds=True)
-async def play_move(call: Call, body: MoveWanted) -> Position:
+async def play_move(call: RequestContext, body: MoveRequest) -> Position:
     """The position, after the bot's reply if it is its turn.
 
     It is refused to someone in a running game on Lichess.
@@ -104,8 +104,8 @@ async def play_move(call: Call, body: MoveWanted) -> Position:
     except UnknownMaster as error:
         raise Problem(422, f"Style: {error}.") from None
     if board.ply() % 2 != body.side and not _ending(board):
-        turn = Turn(moves=tuple(move.uci() for move in board.move_stack), rating=body.rating, style=master)
-        odds = TurnOdds.model_validate_json(await ask_worker(call.redis, "bot_odds", turn, WORKER_SECONDS)).odds
+        turn = PolicyRequest(moves=tuple(move.uci() for move in board.move_stack), rating=body.rating, style=master)
+        odds = PolicyReply.model_validate_json(await ask_worker(call.redis, "bot_odds", turn, WORKER_SECONDS)).odds
         choice = await choose(board, odds, body.rating, call.request.app[ADVISER], Random(), WORKER_SECONDS)
         pause = PACE.pause(board.ply(), choice.doubt, Random())
         board.push(choice.move)
@@ -124,7 +124,7 @@ async def play_move(call: Call, body: MoveWanted) -> Position:
 
 
 @routes.post("/api/v1/play/comments", costly=True, auth="none")
-async def play_comments(call: Call, body: CommentsWanted) -> Comments:
+async def play_comments(call: RequestContext, body: CommentsRequest) -> Comments:
     """All that the bot has to say of a game so far, as it would in its chat on Lichess.
 
     It is refused to someone in a running game on Lichess. Nothing is stored.
@@ -135,10 +135,10 @@ async def play_comments(call: Call, body: CommentsWanted) -> Comments:
     over = body.over or _ending(_board(body.moves)) is not None
     earlier = [_game(it, finished=True) for it in body.earlier if len(it.moves) > it.side]
     # The start of a long game says enough, and keeps the work in bounds.
-    earlier = [game.model_copy(update={"moves": game.moves[:MOST_EARLIER_PLIES]}) for game in earlier]
+    earlier = [game.model_copy(update={"moves": game.moves[:MAX_EARLIER_PLIES]}) for game in earlier]
     past = await portray(call, ProfileRequest(player=GUEST.name, games=earlier)) if earlier else None
-    request = ReadingRequest(game=_game(body, finished=over), colour=body.side)
-    reading = Reading.model_validate_json(await ask_worker(call.redis, "bot_reading", request, WORKER_SECONDS))
+    request = SummaryRequest(game=_game(body, finished=over), colour=body.side)
+    reading = GameSummary.model_validate_json(await ask_worker(call.redis, "bot_reading", request, WORKER_SECONDS))
     speaker, playing = Commentator(body.seed, body.side, None, past, rated=False), Access("own", colour=body.side)
     remarks = {move: speaker.remark(move, reading, playing) for move in REMARK_MOVES if move in reading.checkpoints}
     return Comments(
@@ -148,7 +148,7 @@ async def play_comments(call: Call, body: CommentsWanted) -> Comments:
     )
 
 
-async def _admit(call: Call) -> None:
+async def _admit(call: RequestContext) -> None:
     """On a public server, a player who had merely logged out could ask it for moves."""
     if not call.settings.open_play:
         await call.require_sign_in()
@@ -169,10 +169,10 @@ def _ending(board: chess.Board) -> str | None:
         return _ENDINGS[outcome.termination]
     if board.is_repetition(3):
         return "repetition"
-    return "the fifty-move rule" if board.is_fifty_moves() else "length" if board.ply() >= MOST_PLIES else None
+    return "the fifty-move rule" if board.is_fifty_moves() else "length" if board.ply() >= MAX_PLIES else None
 
 
-def _game(sitting: Sitting, *, finished: bool) -> Game:
+def _game(sitting: PlayRequest, *, finished: bool) -> Game:
     moves = tuple(move.uci() for move in _board(sitting.moves).move_stack)
     bot = Player(rating=sitting.rating)
     white, black = (bot, GUEST) if sitting.side else (GUEST, bot)

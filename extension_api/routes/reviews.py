@@ -6,7 +6,7 @@ from typing import Literal
 from aiohttp import web
 from pydantic import BaseModel, Field
 
-from extension_api.http.context import Call
+from extension_api.http.context import RequestContext
 from extension_api.http.problems import Problem
 from extension_api.http.routing import Routes
 from extension_api.http.templating import render
@@ -34,7 +34,7 @@ class Jobs(BaseModel):
 
 
 @routes.post("/api/v1/reviews", status=202, costly=True, auth="key", accepts=ACCEPTS)
-async def submit_review(call: Call) -> Job:
+async def submit_review(call: RequestContext) -> Job:
     """Review an event.
 
     Send the address of an arena, a Swiss or a broadcast, or a PGN or NDJSON file: as JSON, as a form, or the file
@@ -50,19 +50,19 @@ async def submit_review(call: Call) -> Job:
 
 
 @routes.get("/api/v1/reviews", auth="key")
-async def list_reviews(call: Call) -> Jobs:
+async def list_reviews(call: RequestContext) -> Jobs:
     """This key's reviews, newest first."""
     return Jobs(reviews=await reviews.listed(call.redis, await _owner(call)))
 
 
 @routes.get("/api/v1/reviews/{id}", auth="key")
-async def review_progress(call: Call, path: JobPath) -> Job:
+async def review_progress(call: RequestContext, path: JobPath) -> Job:
     """A review's state and progress."""
     return await _job(call, path)
 
 
 @routes.get("/api/v1/reviews/{id}/report", auth="key", odds=True, model=Report)
-async def review_report(call: Call, path: JobPath, query: ReportQuery) -> web.Response:
+async def review_report(call: RequestContext, path: JobPath, query: ReportQuery) -> web.Response:
     """A finished review's report, as JSON, one printable HTML file, or CSV."""
     job = await _job(call, path)
     if job.state != "done" or not (stored := await reviews.results(call.redis, job.id)):
@@ -77,24 +77,24 @@ async def review_report(call: Call, path: JobPath, query: ReportQuery) -> web.Re
 
 
 @routes.post("/api/v1/reviews/{id}/cancel", auth="key")
-async def cancel_review(call: Call, path: JobPath) -> Job:
+async def cancel_review(call: RequestContext, path: JobPath) -> Job:
     """Stop a review. One that has ended stays as it is."""
     await reviews.cancel(call.redis, (await _job(call, path)).id)
     return await _job(call, path)
 
 
 @routes.delete("/api/v1/reviews/{id}", status=204, auth="key")
-async def delete_review(call: Call, path: JobPath) -> None:
+async def delete_review(call: RequestContext, path: JobPath) -> None:
     """Erase a review with its games and results."""
     await reviews.delete(call.redis, await _owner(call), (await _job(call, path)).id)
 
 
 @routes.get("/reviews", auth="none")
-async def reviews_page(call: Call) -> web.Response:
+async def reviews_page(call: RequestContext) -> web.Response:
     return render(call, "reviews.html")
 
 
-async def _owner(call: Call) -> str:
+async def _owner(call: RequestContext) -> str:
     if call.bearer and (found := await api_keys.check(call.redis, call.bearer)):
         return found.id
     problem = "This API key is not valid." if call.bearer else "Send an API key as `Authorization: Bearer KEY`."
@@ -102,7 +102,7 @@ async def _owner(call: Call) -> str:
     raise Problem(401, message, headers={"WWW-Authenticate": "Bearer"})
 
 
-async def _job(call: Call, path: JobPath) -> Job:
+async def _job(call: RequestContext, path: JobPath) -> Job:
     if job := await reviews.find(call.redis, await _owner(call), path.id):
         return job
     raise Problem(404, "This key has no such review.")

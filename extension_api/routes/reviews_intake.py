@@ -8,21 +8,21 @@ from aiohttp import BodyPartReader, web
 from aiohttp.http_exceptions import HttpProcessingError
 from pydantic import Field, ValidationError
 
-from extension_api.http.context import Call
+from extension_api.http.context import RequestContext
 from extension_api.http.problems import Problem, invalid
 from extension_api.http.routing import BODY_SECONDS, read_body
-from fairplay.intake.event import Options
+from fairplay.intake.event import EventOptions
 from fairplay.intake.ratings import read_ratings
 from fairplay.intake.submission import Submission
 from games.formats.movetext import printable
 from games.lichess.client import EVENTS
 from games.lichess.targets import parse_target
 
-MOST_FIELDS = 500
+MAX_FIELDS = 500
 UPLOADED = "an uploaded file"
 
 
-class ReviewRequest(Options):
+class ReviewRequest(EventOptions):
     url: str = Field("", max_length=500, description="Of a Lichess arena, Swiss, broadcast or broadcast round.")
     games: str = Field("", description="PGN or Lichess NDJSON, in place of `url`.")
     history: str = Field("", description="The players' earlier games, as PGN or Lichess NDJSON.")
@@ -38,7 +38,7 @@ ACCEPTS: dict[str, dict[str, Any]] = {
 }
 
 
-async def read_submission(call: Call) -> tuple[Submission, list[bytes]]:
+async def read_submission(call: RequestContext) -> tuple[Submission, list[bytes]]:
     request, most, name = call.request, call.settings.upload_bytes, UPLOADED
     try:
         if request.content_type == "multipart/form-data":
@@ -63,7 +63,7 @@ async def read_submission(call: Call) -> tuple[Submission, list[bytes]]:
         raise invalid(error, "body") from None
     except ValueError as error:
         raise Problem(400, str(error)) from None
-    options = Options(title=asked.title, ratings=asked.ratings, rating_scale=asked.rating_scale)
+    options = EventOptions(title=asked.title, ratings=asked.ratings, rating_scale=asked.rating_scale)
     return Submission(source=asked.url.strip() or name, fetch=bool(asked.url), options=options), [*games, *history]
 
 
@@ -75,8 +75,8 @@ async def _form(request: web.Request, most: int) -> tuple[Mapping[str, str], dic
     try:
         async with asyncio.timeout(BODY_SECONDS):
             async for part in await request.multipart():
-                if not isinstance(part, BodyPartReader) or (count := count + 1) > MOST_FIELDS:
-                    raise Problem(400, f"A form may have {MOST_FIELDS} plain fields at most.")
+                if not isinstance(part, BodyPartReader) or (count := count + 1) > MAX_FIELDS:
+                    raise Problem(400, f"A form may have {MAX_FIELDS} plain fields at most.")
                 data = bytearray()
                 while not part.at_eof():
                     data += (chunk := await part.read_chunk(2**16))

@@ -14,7 +14,7 @@ from urllib.parse import parse_qsl, urlencode
 from aiohttp import web
 from pydantic import BaseModel, Field
 
-from extension_api.http.context import COOKIE, Call
+from extension_api.http.context import COOKIE, RequestContext
 from extension_api.http.problems import Problem
 from extension_api.http.routing import Routes
 from extension_api.http.templating import render
@@ -58,19 +58,19 @@ class NewSession(BaseModel):
 
 
 @routes.post("/api/v1/sign-in", auth="none")
-async def start_sign_in(call: Call, body: SignInStart) -> Attempt:
+async def start_sign_in(call: RequestContext, body: SignInStart) -> Attempt:
     """Start an extension's sign-in."""
     return _attempt(call, body.redirect_uri)
 
 
 @routes.post("/api/v1/sessions", auth="none", costly=True, status=201)
-async def create_session(call: Call, body: SignInEnd) -> NewSession:
+async def create_session(call: RequestContext, body: SignInEnd) -> NewSession:
     """Finish an extension's sign-in, with the code that Lichess sent back."""
     return await _redeem(call, body.code, body.code_verifier, body.redirect_uri)
 
 
 @routes.delete("/api/v1/sessions/current", status=204)
-async def end_session(call: Call) -> web.Response:
+async def end_session(call: RequestContext) -> web.Response:
     """Sign out."""
     if call.token:
         await sessions.end(call.redis, call.token)
@@ -80,7 +80,7 @@ async def end_session(call: Call) -> web.Response:
 
 
 @routes.get("/auth/sign-in", auth="none")
-async def leave_for_lichess(call: Call) -> web.Response:
+async def leave_for_lichess(call: RequestContext) -> web.Response:
     attempt = _attempt(call, _callback(call))
     kept = {
         "state": attempt.state,
@@ -93,7 +93,7 @@ async def leave_for_lichess(call: Call) -> web.Response:
 
 
 @routes.get("/auth/callback", auth="none", costly=True)
-async def return_from_lichess(call: Call) -> web.Response:
+async def return_from_lichess(call: RequestContext) -> web.Response:
     cookie, query = call.request.cookies.get(ATTEMPT_COOKIE, ""), call.request.query
     kept = dict(parse_qsl(cookie)) if cookie.isascii() else {}
     if "state" not in kept or query.get("state") != kept["state"]:
@@ -112,7 +112,7 @@ async def return_from_lichess(call: Call) -> web.Response:
     return response
 
 
-def _attempt(call: Call, redirect_uri: str) -> Attempt:
+def _attempt(call: RequestContext, redirect_uri: str) -> Attempt:
     state, verifier = secrets.token_urlsafe(16), secrets.token_urlsafe(48)
     query = {
         "response_type": "code",
@@ -125,7 +125,7 @@ def _attempt(call: Call, redirect_uri: str) -> Attempt:
     return Attempt(url=f"{call.lichess.settings.url}/oauth?{urlencode(query)}", state=state, code_verifier=verifier)
 
 
-async def _redeem(call: Call, code: str, verifier: str, redirect_uri: str) -> NewSession:
+async def _redeem(call: RequestContext, code: str, verifier: str, redirect_uri: str) -> NewSession:
     form = {
         "grant_type": "authorization_code",
         "code": code,
@@ -153,7 +153,7 @@ def _text(answer: object, field: str) -> str:
     return value
 
 
-def _callback(call: Call) -> str:
+def _callback(call: RequestContext) -> str:
     return f"{str(call.settings.public_url or call.request.url.origin()).rstrip('/')}/auth/callback"
 
 
@@ -162,6 +162,6 @@ def _own_path(path: str | None) -> str:
     return path if path and re.fullmatch(r"(/[A-Za-z0-9_-]{1,64}){1,4}", path) else "/"
 
 
-def _set_cookie(call: Call, response: web.Response, name: str, value: str, seconds: int) -> None:
+def _set_cookie(call: RequestContext, response: web.Response, name: str, value: str, seconds: int) -> None:
     secure = call.settings.public_url is not None and call.settings.public_url.scheme == "https"
     response.set_cookie(name, value, max_age=seconds, httponly=True, samesite="Lax", secure=secure)

@@ -7,7 +7,7 @@ from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel, Field
 
-from extension_api.http.context import Call
+from extension_api.http.context import RequestContext
 from extension_api.http.guard import proxied
 from extension_api.http.problems import Problem
 from extension_api.http.routing import Routes
@@ -27,7 +27,7 @@ class Health(BaseModel):
 
 
 @routes.get("/api/v1/health", auth="none")
-async def get_health(call: Call) -> Health:
+async def get_health(call: RequestContext) -> Health:
     """Whether the server works. Without Redis it answers 503."""
     alive = await workers.alive(call.redis)
     backlog, lichess = await queue.backlog(call.redis), await lichess_status(call.redis)
@@ -36,13 +36,13 @@ async def get_health(call: Call) -> Health:
 
 @routes.get("/openapi.json", auth="none")
 @routes.get("/api/v1/openapi.json", auth="none", produces=("application/json",))
-async def get_openapi(call: Call) -> web.Response:
+async def get_openapi(call: RequestContext) -> web.Response:
     """This document."""
     return web.json_response(call.request.app[DOCUMENT])
 
 
 @routes.get("/metrics", auth="none")
-async def get_metrics(call: Call) -> web.Response:
+async def get_metrics(call: RequestContext) -> web.Response:
     if proxied(call.request) or ip_address(call.request.remote or "::1").is_global:
         raise Problem(403, "Metrics are served only to direct callers on the server's own network.")
     return web.Response(body=generate_latest(), headers={"Content-Type": CONTENT_TYPE_LATEST})

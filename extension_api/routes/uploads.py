@@ -10,7 +10,7 @@ from itertools import islice
 
 from pydantic import BaseModel, Field
 
-from extension_api.http.context import Call, allow
+from extension_api.http.context import RequestContext, allow
 from extension_api.http.problems import Problem
 from extension_api.http.routing import Routes
 from extension_api.routes.people import PlayerCard, card, judge, portray
@@ -24,9 +24,9 @@ from store.profiles import ProfileRequest
 
 routes = Routes("Files")
 
-MOST_USED = 200
-MOST_NAMED = 20
-MOST_COMPARED = 2000
+MAX_USED = 200
+MAX_NAMED = 20
+MAX_COMPARED = 2000
 # Two games are taken for one if they share all the shorter one's plies: OPENING_PLIES where their lengths are close,
 # or else THEORY_PLIES.
 OPENING_PLIES, CLOSE_PLIES, THEORY_PLIES = 10, 12, 30
@@ -48,10 +48,10 @@ class PlayerChoice(BaseModel):
 
 
 class FileCard(PlayerCard):
-    in_file: int = Field(description=f"How many games the file holds. The player's latest {MOST_USED} are used.")
-    players: list[str] = Field(description=f"The {MOST_NAMED} players who are in most games.")
+    in_file: int = Field(description=f"How many games the file holds. The player's latest {MAX_USED} are used.")
+    players: list[str] = Field(description=f"The {MAX_NAMED} players who are in most games.")
     skipped: int
-    reasons: list[str] = Field(description=f"Why games were left out; the first {MOST_NAMED}.")
+    reasons: list[str] = Field(description=f"Why games were left out; the first {MAX_NAMED}.")
 
 
 class _Selection(BaseModel):
@@ -63,7 +63,7 @@ class _Selection(BaseModel):
 
 
 @routes.post("/api/v1/games", costly=True, odds=True, status=201)
-async def upload_game(call: Call, query: GameChoice, body: bytes) -> Uploaded:
+async def upload_game(call: RequestContext, query: GameChoice, body: bytes) -> Uploaded:
     """Analyse one finished game of a file.
 
     The body is the file itself: PGN or Lichess NDJSON, plain or compressed.
@@ -80,7 +80,7 @@ async def upload_game(call: Call, query: GameChoice, body: bytes) -> Uploaded:
 
 
 @routes.post("/api/v1/profiles", costly=True, odds=True)
-async def upload_profile(call: Call, query: PlayerChoice, body: bytes) -> FileCard:
+async def upload_profile(call: RequestContext, query: PlayerChoice, body: bytes) -> FileCard:
     """A player's card from the finished games of a file.
 
     The body is the file itself. Nothing of it is kept, and it is never compared with other people.
@@ -90,7 +90,7 @@ async def upload_profile(call: Call, query: PlayerChoice, body: bytes) -> FileCa
     skipped = sorted([*found.skipped, *(Skipped(n, RUNNING) for n, game in found.games.items() if is_running(game))])
     left_out = {item.number for item in skipped}
     games = [game for number, game in found.games.items() if number not in left_out]
-    reasons = [str(item) for item in skipped[:MOST_NAMED]]
+    reasons = [str(item) for item in skipped[:MAX_NAMED]]
     if not games:
         raise Problem(422, f"No game of {found.player} can be used: {'; '.join(reasons[:3])}.")
     profile = await portray(call, ProfileRequest(player=found.player, games=games))
@@ -118,20 +118,20 @@ def _select(body: bytes, name: str | None) -> _Selection:
     player = pick_player((raw.game for raw in raws), name or None)
     theirs = [raw for raw in raws if any(side.is_named(player) for side in raw.game.players)]
     games = {}
-    for raw in sorted(theirs, key=lambda raw: raw.game.date, reverse=True)[:MOST_USED]:
+    for raw in sorted(theirs, key=lambda raw: raw.game.date, reverse=True)[:MAX_USED]:
         checked = check_moves(raw)
         if isinstance(checked, Skipped):
             skipped.append(checked)
         else:
             games[raw.number] = checked
     counts = Counter(side.name for raw in raws for side in raw.game.players if side.name != UNKNOWN)
-    players = [name for name, _ in counts.most_common(MOST_NAMED)]
+    players = [name for name, _ in counts.most_common(MAX_NAMED)]
     return _Selection(player=player, players=players, in_file=len(items), games=games, skipped=skipped)
 
 
-async def _running_test(call: Call) -> Callable[[Game], bool]:
+async def _running_test(call: RequestContext) -> Callable[[Game], bool]:
     """A file's result is anybody's to write, so its games are also compared with those that we know to be running."""
-    running = [update.game for update in await overlays.listed(call.redis, MOST_COMPARED) if forbids_help(update)]
+    running = [update.game for update in await overlays.listed(call.redis, MAX_COMPARED) if forbids_help(update)]
     ids = {game.id for game in running}
     by_opening = defaultdict(list)
     for game in running:

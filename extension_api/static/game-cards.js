@@ -2,7 +2,7 @@
 import { bar, el, fill, percent, svg } from "./ui.js";
 import { levelLine, numbered, playerName, spoken, sureness } from "./words.js";
 
-const MOST_BITS = 10;
+const MAX_BITS = 10;
 const SURPRISING = 0.05;
 
 /** `side` is the player's insight at the position shown; without one, `names` are all that may be known. */
@@ -115,19 +115,19 @@ export function drawGraph(graph, plies, shown) {
   const [width, peaks] = [graphWidth(plies), peaksOf(plies)];
   const bars = plies.slice(1).map((insight) => {
     const { ply, last } = insight;
-    const height = Math.max(Math.min(last.surprise, MOST_BITS), 0.25);
+    const height = Math.max(Math.min(last.surprise, MAX_BITS), 0.25);
     const shape = { x: ply - 1, y: ply % 2 ? -height : 0, width: 1, height, class: peaks.includes(insight) && "peak" };
     return svg("rect", shape, svg("title", {}, `${numbered(ply - 1, last.san)}: ${percent(last.p)}`));
   });
   const { last } = plies[shown];
-  graph.setAttribute("viewBox", `0 ${-MOST_BITS} ${width} ${2 * MOST_BITS}`);
+  graph.setAttribute("viewBox", `0 ${-MAX_BITS} ${width} ${2 * MAX_BITS}`);
   graph.setAttribute("aria-valuemax", plies.length - 1);
   graph.setAttribute("aria-valuenow", shown);
   graph.setAttribute("aria-valuetext", last ? numbered(shown - 1, last.san) : "The starting position");
   fill(
     graph,
     svg("line", { x1: 0, x2: width, y1: 0, y2: 0 }),
-    svg("rect", { class: "cursor", x: shown - 1, y: -MOST_BITS, width: 1, height: 2 * MOST_BITS }),
+    svg("rect", { class: "cursor", x: shown - 1, y: -MAX_BITS, width: 1, height: 2 * MAX_BITS }),
     bars,
   );
 }

@@ -5,8 +5,8 @@ import { api, byId, count, el, fill, say } from "./ui.js";
 const STORE = "plyprint.play";
 const VERSION = 1;
 const REMARK_MOVES = byId("play").dataset.remarkMoves.split(",").map(Number);
-const MOST_EARLIER = Number(byId("play").dataset.mostEarlier);
-const LEAST_PLIES = 20; // a shorter game is not worth remembering
+const MAX_EARLIER = Number(byId("play").dataset.mostEarlier);
+const MIN_PLIES = 20; // a shorter game is not worth remembering
 
 const board = createBoard(byId("board"), {
   movable: { free: false, events: { after: dropped } },
@@ -49,9 +49,9 @@ function trouble(error, again) {
 }
 
 function newGame() {
-  const kept = game?.finished && game.moves.length >= LEAST_PLIES ? [sitting(game)] : [];
+  const kept = game?.finished && game.moves.length >= MIN_PLIES ? [sitting(game)] : [];
   const settings = { colour: byId("colour").value, rating: Number(byId("rating").value), master: byId("master").value };
-  advance({ ...settings, moves: [], seed: String(Math.random()) }, [...kept, ...earlier].slice(0, MOST_EARLIER));
+  advance({ ...settings, moves: [], seed: String(Math.random()) }, [...kept, ...earlier].slice(0, MAX_EARLIER));
 }
 
 /** Make `next` the game, once the server has accepted it and played its reply. */

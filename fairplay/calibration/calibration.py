@@ -15,11 +15,11 @@ from pydantic import BaseModel
 from fairplay.calibration.transfer import Adjustment, Anchor
 from fairplay.report.schema import Trigger
 from fairplay.stats.identity import IdentityNorm
-from fairplay.stats.ipr import RatingScale, Yardstick
+from fairplay.stats.ipr import RatingScale, ReferenceSet
 from fairplay.stats.norms import Norm
-from fairplay.stats.positions import Turn
+from fairplay.stats.positions import JudgedTurn
 from fairplay.stats.scores import MoveModels, Test
-from fairplay.stats.segments import Menus
+from fairplay.stats.segments import Segments
 
 SHIPPED = Path(__file__).with_name("calibration.npz")
 USER_FILE = "fair-play-calibration.npz"  # in the data folder
@@ -29,7 +29,7 @@ class CalibrationError(ValueError):
     """The scores would not mean what they claim to."""
 
 
-class Fitted(BaseModel, frozen=True):
+class CalibrationParams(BaseModel, frozen=True):
     format: Literal[1] = 1
     engine: str
     screening: str = "depth 6, MultiPV 5, other moves depth 2"  # that of the files which do not say
@@ -54,22 +54,22 @@ class Fitted(BaseModel, frozen=True):
 
 @dataclass(frozen=True)
 class Calibration:
-    fitted: Fitted
-    yardstick: Yardstick
+    fitted: CalibrationParams
+    yardstick: ReferenceSet
     path: Path
 
     @classmethod
     def load(cls, path: Path) -> "Calibration":
         try:
             with np.load(path) as file:
-                fitted = Fitted.model_validate_json(file["fitted"].tobytes())
-                return cls(fitted, Yardstick(Menus(file["sizes"]), file["pawns"]), path)
+                fitted = CalibrationParams.model_validate_json(file["fitted"].tobytes())
+                return cls(fitted, ReferenceSet(Segments(file["sizes"]), file["pawns"]), path)
         except (ValueError, KeyError, BadZipFile, EOFError, TypeError):
             raise CalibrationError(
                 f"{path} is not a calibration of this version of plyprint. `plyprint calibrate` makes one."
             ) from None
 
-    def reference(self) -> list[Turn]:
+    def reference(self) -> list[JudgedTurn]:
         """The positions, with the moves that people played there, that carry the calibration to another engine."""
         with np.load(self.path) as file:
             odds = iter(file["human"].astype(float).tolist())
@@ -77,11 +77,11 @@ class Calibration:
         turns = []
         for position, played, context in zip(*columns, strict=True):
             moves = sorted(move.uci() for move in chess.Board(f"{position} 0 1").legal_moves)
-            turns.append(Turn(0, 0, position, played, np.nan, context, {move: next(odds) for move in moves}))
+            turns.append(JudgedTurn(0, 0, position, played, np.nan, context, {move: next(odds) for move in moves}))
         return turns
 
 
-def save(path: Path, fitted: Fitted, yardstick: Yardstick, reference: list[Turn]) -> None:
+def save(path: Path, fitted: CalibrationParams, yardstick: ReferenceSet, reference: list[JudgedTurn]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder, "draft.npz")

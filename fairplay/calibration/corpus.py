@@ -15,7 +15,7 @@ from games.game import UNKNOWN, Game, Side, Speed, speed_of
 
 PLAYERS = 600
 EVENT_GAMES = 12
-LEAST_GAMES = 9
+MIN_GAMES = 9
 EARLIER_GAMES = 24
 STRONG_BOT = 2500
 
@@ -44,7 +44,7 @@ def calibration_players(corpus: Path) -> list[list[Side]]:
         entries = [entry for entry in entries if entry.speed == speed]
         chance.shuffle(entries)
         entries.sort(key=lambda entry: entry.date)
-        if len(entries) < LEAST_GAMES:
+        if len(entries) < MIN_GAMES:
             continue
         start = chance.randrange(max(1, len(entries) - EVENT_GAMES + 1))
         event = entries[start : start + EVENT_GAMES]

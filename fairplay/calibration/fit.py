@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 
-from fairplay.analysis import ASSISTANT, DEEP, SCREEN, Analyser
-from fairplay.calibration.calibration import CalibrationError, Fitted, save
+from fairplay.analysis import ASSISTANT, DEEP, SCREEN, EnginePool
+from fairplay.calibration.calibration import CalibrationError, CalibrationParams, save
 from fairplay.calibration.transfer import adjust, anchor_of
-from fairplay.intake.event import STATED, Options, prepare
-from fairplay.report.schema import LEAST_GAMES, LEAST_POSITIONS, Trigger
+from fairplay.intake.event import STATED, EventOptions, prepare
+from fairplay.report.schema import MIN_GAMES, MIN_POSITIONS, Trigger
 from fairplay.stats import identity, regan
 from fairplay.stats.context import FEATURES
-from fairplay.stats.ipr import Yardstick, fit_scale, skill_of
+from fairplay.stats.ipr import ReferenceSet, fit_scale, skill_of
 from fairplay.stats.judge import enough
 from fairplay.stats.norms import SET_SIZES, Norm, fit_norm, game_sets
-from fairplay.stats.positions import Table, all_turns, joined, screened, searched
-from fairplay.stats.scores import MoveModels, Scored, Test, choice_likelihood, score
+from fairplay.stats.positions import PositionSet, all_turns, joined, screened, searched
+from fairplay.stats.scores import MoveModels, Test, TurnScores, choice_likelihood, score
 from fairplay.stats.segments import Floats, fit_weights
 from games.formats.limits import Skipped
 from games.game import Game, Side
@@ -31,8 +31,8 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 EVENT_GAMES = SET_SIZES[-1]
-LEAST_PLAYERS, MOST_PLAYERS = 20, 600
-MOST_GAMES = 100_000  # no more of a larger file is read
+MIN_PLAYERS, MAX_PLAYERS = 20, 600
+MAX_GAMES = 100_000  # no more of a larger file is read
 STAND_ALONE = 200  # with fewer players, the fit leans on the shipped calibration
 REFERENCE_GAMES, ASSISTED_GAMES, YARDSTICK_TURNS = 230, 200, 600
 REGAN_TURNS, HONEST_TURNS = 25_000, 60_000
@@ -50,20 +50,24 @@ LIMITS: dict[Trigger, tuple[float, float]] = {
 def players_of(games: Iterable[Game | Skipped]) -> list[list[Side]]:
     """Rated players' latest games at their main speed. Bots, and ratings that are in doubt, are left out."""
     players = []
-    for case in prepare("", islice(games, MOST_GAMES), (), Options())[1]:
+    for case in prepare("", islice(games, MAX_GAMES), (), EventOptions())[1]:
         sides = [each.side for each in case.games]
-        if len(sides) < LEAST_GAMES or case.rating_basis != STATED or any(side.player.title == "BOT" for side in sides):
+        if len(sides) < MIN_GAMES or case.rating_basis != STATED or any(side.player.title == "BOT" for side in sides):
             continue
         speed = Counter(side.game.speed for side in sides).most_common(1)[0][0]
         latest = sorted((side for side in sides if side.game.speed == speed), key=lambda side: side.game.date)[::-1]
-        players.append(latest[: EVENT_GAMES + identity.MOST_EARLIER])
+        players.append(latest[: EVENT_GAMES + identity.MAX_EARLIER])
     players.sort(key=lambda sides: -min(len(sides), EVENT_GAMES))
-    return players[:MOST_PLAYERS]
+    return players[:MAX_PLAYERS]
 
 
 def calibrate(
-    players: Sequence[Sequence[Side]], analyser: Analyser, predictor: "Predictor", out: Path, shipped: Fitted | None
-) -> Fitted:
+    players: Sequence[Sequence[Side]],
+    analyser: EnginePool,
+    predictor: "Predictor",
+    out: Path,
+    shipped: CalibrationParams | None,
+) -> CalibrationParams:
     """Each player's first twelve games are analysed; any others serve as their earlier games."""
     _require_players(len(players))
     tables = []
@@ -95,7 +99,7 @@ def calibrate(
     anchor = anchor_of(reference, models, norms)
     deep = adjust(searched(reference.turns(), analyser, DEEP, stretch=0), models, norms, anchor)
     few = _thinned(reference, YARDSTICK_TURNS)
-    yardstick = Yardstick(few.menus, few.pawns)
+    yardstick = ReferenceSet(few.menus, few.pawns)
 
     log.info("Fitting the rating scale and the test of style")
     same_player, honest["same_player"] = _fit_identity(players, predictor)
@@ -105,7 +109,7 @@ def calibrate(
     }
     if not same_player and shipped and shipped.weights_id == predictor.weights_id:
         same_player, thresholds["same_player"] = shipped.identity, shipped.thresholds["same_player"]
-    fitted = Fitted(
+    fitted = CalibrationParams(
         engine=analyser.engine_name,
         screening=str(SCREEN),
         moves_id=predictor.moves_id,
@@ -130,20 +134,20 @@ def calibrate(
     return fitted
 
 
-def assistant_moves(table: Table, analyser: Analyser) -> list[str]:
+def assistant_moves(table: PositionSet, analyser: EnginePool) -> list[str]:
     return [next(iter(values)) for values in analyser.values(list(table.position), ASSISTANT)]
 
 
 def _require_players(count: int) -> None:
-    if count < LEAST_PLAYERS:
+    if count < MIN_PLAYERS:
         raise CalibrationError(
-            f"A calibration needs {LEAST_PLAYERS} rated players with at least {LEAST_GAMES} finished games and "
-            f"{LEAST_POSITIONS} undecided positions each, and these games have at most {count}."
+            f"A calibration needs {MIN_PLAYERS} rated players with at least {MIN_GAMES} finished games and "
+            f"{MIN_POSITIONS} undecided positions each, and these games have at most {count}."
         )
 
 
 def _fit_models(
-    tables: Sequence[Table], analyser: Analyser, prior: Fitted | None
+    tables: Sequence[PositionSet], analyser: EnginePool, prior: CalibrationParams | None
 ) -> tuple[MoveModels, dict[str, float]]:
     """A fifth of the players are held out, to choose the form of Regan's model by."""
     taught = joined(table for number, table in enumerate(tables) if number % 5)
@@ -189,22 +193,22 @@ def _level(parameters: Sequence[float]) -> Floats:
     return np.outer(np.eye(len(FEATURES))[0], parameters)
 
 
-def _thinned(table: Table, most: int) -> Table:
+def _thinned(table: PositionSet, most: int) -> PositionSet:
     return table.where(np.random.default_rng(0).permutation(len(table)) < most)
 
 
-def _first_games(tables: Sequence[Table], games: int) -> Table:
+def _first_games(tables: Sequence[PositionSet], games: int) -> PositionSet:
     """About that many games, from as many different players as there are."""
     each = -(-games // len(tables))
     return joined(table.where(table.game < each) for table in tables[:games])
 
 
-def _timed(scores: Sequence[dict[Test, Scored]]) -> bool:
+def _timed(scores: Sequence[dict[Test, TurnScores]]) -> bool:
     return sum(bool(each["think_time"].variance.any()) for each in scores) >= STAND_ALONE / 2
 
 
 def _honest_scores(
-    tables: Sequence[Table], scores: Sequence[dict[Test, Scored]], test: Test, norm: Norm
+    tables: Sequence[PositionSet], scores: Sequence[dict[Test, TurnScores]], test: Test, norm: Norm
 ) -> list[float]:
     outcomes = (
         norm.judge(scored[test].where(turns), table.context[turns])
@@ -212,7 +216,7 @@ def _honest_scores(
         for size in SET_SIZES
         for turns in game_sets(table, size)
     )
-    return [outcome.z for outcome in outcomes if outcome and outcome.turns >= LEAST_POSITIONS * 0.8]
+    return [outcome.z for outcome in outcomes if outcome and outcome.turns >= MIN_POSITIONS * 0.8]
 
 
 def _fit_identity(
@@ -221,10 +225,10 @@ def _fit_identity(
     found = []
     for sides in players:
         event, earlier = identity.usable(sides[:EVENT_GAMES]), identity.usable(sides[EVENT_GAMES:])
-        if len(event) >= identity.LEAST_EVENT and len(earlier) >= identity.LEAST_EARLIER:
-            styles = (identity.styles_of(each, predictor) for each in (event, earlier[: identity.MOST_EARLIER]))
+        if len(event) >= identity.MIN_EVENT and len(earlier) >= identity.MIN_EARLIER:
+            styles = (identity.styles_of(each, predictor) for each in (event, earlier[: identity.MAX_EARLIER]))
             found.append(identity.own_contrasts(*styles))
-    if sum(map(bool, found)) < identity.LEAST_PLAYERS:
+    if sum(map(bool, found)) < identity.MIN_PLAYERS:
         return None, []
     contrasts = [each for player in found for each in player]
     norm = identity.fit_identity(contrasts)

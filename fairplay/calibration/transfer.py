@@ -13,8 +13,8 @@ from fairplay.engine import DECIDED
 from fairplay.stats.context import FEATURES
 from fairplay.stats.ipr import fit_s_and_c
 from fairplay.stats.norms import Norm
-from fairplay.stats.positions import Table
-from fairplay.stats.scores import MoveModels, Scored, Test, choice_likelihood, score
+from fairplay.stats.positions import PositionSet
+from fairplay.stats.scores import MoveModels, Test, TurnScores, choice_likelihood, score
 from fairplay.stats.segments import Floats, fit_weights
 
 _SHIFTED = [FEATURES.index(name) for name in ("1", "rating", "time")]
@@ -39,7 +39,7 @@ class Adjustment(BaseModel, frozen=True):
     s_and_c: list[float] = [0, 0]
 
 
-def anchor_of(table: Table, models: MoveModels, norms: dict[Test, Norm]) -> Anchor:
+def anchor_of(table: PositionSet, models: MoveModels, norms: dict[Test, Norm]) -> Anchor:
     scores = _engine_scores(table, models)
     residuals = {test: _residuals(table, scored, norms[test]) for test, scored in scores.items()}
     return Anchor(
@@ -51,7 +51,7 @@ def anchor_of(table: Table, models: MoveModels, norms: dict[Test, Norm]) -> Anch
     )
 
 
-def adjust(table: Table, models: MoveModels, norms: dict[Test, Norm], anchor: Anchor) -> Adjustment:
+def adjust(table: PositionSet, models: MoveModels, norms: dict[Test, Norm], anchor: Anchor) -> Adjustment:
     """`table` is the reference positions under the other analysis, decided ones included."""
     stretch = 1.0
     for _ in range(6):  # which positions count depends on the size of the pawn, and that is measured on them
@@ -77,29 +77,29 @@ def adjust(table: Table, models: MoveModels, norms: dict[Test, Norm], anchor: An
     return Adjustment(models=models, norms=adjusted, stretch=stretch, s_and_c=s_and_c.tolist())
 
 
-def _engine_scores(table: Table, models: MoveModels) -> dict[Test, Scored]:
+def _engine_scores(table: PositionSet, models: MoveModels) -> dict[Test, TurnScores]:
     return {test: scored for test, scored in score(table, models).items() if test != "think_time"}
 
 
-def _residuals(table: Table, scored: Scored, norm: Norm) -> tuple[Floats, float]:
+def _residuals(table: PositionSet, scored: TurnScores, norm: Norm) -> tuple[Floats, float]:
     """Their sums against the shifted features, and their variance over what the model claims."""
     left = scored.observed - scored.expected - np.sqrt(scored.variance) * (table.context @ norm.bias)
     return left @ table.context[:, _SHIFTED], float((left**2).sum() / scored.variance.sum())
 
 
-def _taste(table: Table, models: MoveModels) -> Floats:
+def _taste(table: PositionSet, models: MoveModels) -> Floats:
     """What to add to the honest model's weights, in every context, to fit these turns best."""
     likelihood, usual = choice_likelihood(table), table.context @ models.honest_weights
     start = np.zeros((1, usual.shape[1]))
     return np.asarray(fit_weights(lambda extra: likelihood(usual + extra), np.ones((len(table), 1)), start, 4)[0][0])
 
 
-def _rescaled(table: Table, stretch: float) -> Table:
+def _rescaled(table: PositionSet, stretch: float) -> PositionSet:
     scaled = replace(table, pawns=table.pawns * stretch)
     return scaled.where(np.abs(scaled.pawns[table.menus.starts]) <= DECIDED / 100)
 
 
-def _gap(table: Table) -> float:
+def _gap(table: PositionSet) -> float:
     """How far the third move typically trails the first, which tells the size of an engine's pawn."""
     starts = table.menus.starts[table.sizes > 2]
     return float(np.exp(np.log((table.pawns[starts] - table.pawns[starts + 2]).clip(0.05, 3)).mean()))

@@ -21,17 +21,17 @@ Ratings = dict[Name, Annotated[int, Field(ge=100, le=4000)]]
 
 UNRATED_AS = 2600  # so that nobody is sent to review only for being strong and unknown
 UNSETTLED = 150  # an established rating does not move this far in a day
-MOST_NOTES = 20
+MAX_NOTES = 20
 STATED = "as in the games"
 
 
-class Options(BaseModel, extra="forbid"):
+class EventOptions(BaseModel, extra="forbid"):
     title: Name = ""
     ratings: Ratings = Field({}, max_length=10_000, description="By name. They replace the ratings in the games.")
     rating_scale: RatingScale | None = Field(None, description="Whose ratings they are, if not the games' site's.")
 
 
-class Played(BaseModel):
+class CaseGame(BaseModel):
     number: int
     game: Game
     colour: int
@@ -47,17 +47,17 @@ class Case(BaseModel):
     format: Literal[1] = 1
     name: str
     rating_basis: str
-    games: list[Played]
+    games: list[CaseGame]
     games_left_out: dict[str, int]
-    earlier: list[Played]
+    earlier: list[CaseGame]
 
 
 def prepare(
-    source: str, items: Iterable[Game | Skipped], history: Iterable[Game | Skipped], options: Options
+    source: str, items: Iterable[Game | Skipped], history: Iterable[Game | Skipped], options: EventOptions
 ) -> tuple[EventSummary, list[Case]]:
     left_out: Counter[str] = Counter()
     left_out_of: dict[str, Counter[str]] = defaultdict(Counter)
-    played: dict[str, list[Played]] = defaultdict(list)
+    played: dict[str, list[CaseGame]] = defaultdict(list)
     names: dict[str, str] = {}
     events: Counter[str] = Counter()
     notes, seen, digest, number = [], set(), hashlib.sha256(), 0
@@ -80,11 +80,11 @@ def prepare(
             if reason:
                 left_out_of[name][reason] += 1
             else:
-                played[name].append(Played(number=number, game=game, colour=colour))
+                played[name].append(CaseGame(number=number, game=game, colour=colour))
     if not played:
         why = ", ".join(f"{count} {reason}" for reason, count in left_out.items()) or "none names its players"
         raise ValueError(f"There is no game to review: {why if number else 'the event has none yet'}.")
-    notes[MOST_NOTES:] = [f"…and {len(notes) - MOST_NOTES} more."] if len(notes) > MOST_NOTES else []
+    notes[MAX_NOTES:] = [f"…and {len(notes) - MAX_NOTES} more."] if len(notes) > MAX_NOTES else []
 
     supplied = {fold_name(name): rating for name, rating in options.ratings.items()}
     if strangers := [name for name in options.ratings if fold_name(name) not in names]:
@@ -131,29 +131,29 @@ def _fingerprint(game: Game) -> int:
 
 
 def _earlier_games(
-    history: Iterable[Game | Skipped], played: dict[str, list[Played]], seen: set[int], notes: list[str]
-) -> dict[str, list[Played]]:
+    history: Iterable[Game | Skipped], played: dict[str, list[CaseGame]], seen: set[int], notes: list[str]
+) -> dict[str, list[CaseGame]]:
     """Each player's latest games from outside the event, at the speed that they mostly played in it."""
     speeds = {name: Counter(each.game.speed for each in games).most_common(1)[0][0] for name, games in played.items()}
-    earlier: dict[str, list[Played]] = defaultdict(list)
+    earlier: dict[str, list[CaseGame]] = defaultdict(list)
     unreadable = 0
     for game in history:
         if isinstance(game, Skipped):
             unreadable += 1
-        elif not _why_not(game) and len(game.moves) >= identity.LEAST_PLIES and _fingerprint(game) not in seen:
+        elif not _why_not(game) and len(game.moves) >= identity.MIN_PLIES and _fingerprint(game) not in seen:
             seen.add(_fingerprint(game))
             for colour, name in _people(game):
                 if name in speeds and (game.speed == speeds[name] or None in (game.speed, speeds[name])):
                     kept = earlier[name]
-                    kept.append(Played(number=0, game=game, colour=colour))
+                    kept.append(CaseGame(number=0, game=game, colour=colour))
                     kept.sort(key=lambda each: each.game.date, reverse=True)
-                    del kept[identity.MOST_EARLIER :]
+                    del kept[identity.MAX_EARLIER :]
     if unreadable:
         notes.append(f"{unreadable} of the earlier games could not be read.")
     return earlier
 
 
-def _rated(games: Sequence[Played], supplied: int | None) -> tuple[list[Played], str]:
+def _rated(games: Sequence[CaseGame], supplied: int | None) -> tuple[list[CaseGame], str]:
     """The games at the rating to judge by. Where that is in doubt, the doubt goes to the player."""
     stated = [each.side.player.rating for each in games]
     known = [rating for rating in stated if rating]
@@ -171,7 +171,7 @@ def _rated(games: Sequence[Played], supplied: int | None) -> tuple[list[Played],
     return [each.model_copy(update={"game": with_rating(each.side, rating).game}) for each, rating in pairs], basis
 
 
-def _provisional(games: Sequence[Played]) -> bool:
+def _provisional(games: Sequence[CaseGame]) -> bool:
     """Lichess's PGN does not mark it, but a rating that leaps within a day gives it away."""
     by_day = defaultdict(list)
     for each in games:
@@ -181,7 +181,7 @@ def _provisional(games: Sequence[Played]) -> bool:
     return leaps or any(each.side.player.provisional for each in games)
 
 
-def _performance(games: Sequence[Played]) -> int:
+def _performance(games: Sequence[CaseGame]) -> int:
     points = {"1-0": 400, "0-1": -400}
     shown = [
         opponent + points.get(each.game.result, 0) * (-1 if each.colour else 1)

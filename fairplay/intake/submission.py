@@ -6,12 +6,12 @@ from typing import Literal
 
 from pydantic import BaseModel, TypeAdapter
 
-from fairplay.intake.event import Case, Options, prepare
+from fairplay.intake.event import Case, EventOptions, prepare
 from fairplay.report.schema import EventSummary
 from games.formats.reader import UPLOAD_LIMITS, ReadError, Skipped, read_games
 from games.game import Game
 
-MOST_EARLIER_GAMES = 20_000
+MAX_EARLIER_GAMES = 20_000
 FETCHED: TypeAdapter[list[Game | Skipped]] = TypeAdapter(list[Game | Skipped])
 
 
@@ -21,7 +21,7 @@ class Submission(BaseModel):
     format: Literal[1] = 1
     source: str
     fetch: bool
-    options: Options
+    options: EventOptions
 
 
 def open_submission(submission: Submission, files: Sequence[bytes]) -> tuple[EventSummary, list[Case]]:
@@ -34,8 +34,8 @@ def _read(files: Sequence[bytes], what: str) -> Iterator[Game | Skipped]:
     try:
         games = (game for file in files for game in read_games(io.BytesIO(file), UPLOAD_LIMITS))
         for number, game in enumerate(games):
-            if number == MOST_EARLIER_GAMES:
-                raise ReadError(f"there are more than {MOST_EARLIER_GAMES:,}, which is the limit")
+            if number == MAX_EARLIER_GAMES:
+                raise ReadError(f"there are more than {MAX_EARLIER_GAMES:,}, which is the limit")
             yield game
     except ReadError as error:
         raise ValueError(f"{what} cannot be read: {error}.") from None

@@ -12,8 +12,8 @@ from fairplay.analysis import DEEP, SCREEN
 from fairplay.intake.event import Case
 from fairplay.report.schema import (
     HIGHER_BY,
-    LEAST_GAMES,
-    LEAST_POSITIONS,
+    MIN_GAMES,
+    MIN_POSITIONS,
     Figures,
     Finding,
     GameUsed,
@@ -28,8 +28,8 @@ from fairplay.report.schema import (
 )
 from fairplay.stats import identity
 from fairplay.stats.context import raised
-from fairplay.stats.judge import Judge, Reading, Verdict, enough
-from fairplay.stats.positions import Table, as_played_by
+from fairplay.stats.judge import Evidence, Judge, TestResults, enough
+from fairplay.stats.positions import PositionSet, as_played_by
 from fairplay.stats.scores import Test, top_move_counts
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def _player(case: Case, judge: Judge, predictor: "Predictor") -> PlayerReport:
         name=case.name,
         title=next((side.player.title for side in sides if side.player.title), None),
         status="too_little_data",
-        summary=f"A review needs {LEAST_GAMES} games and {LEAST_POSITIONS} undecided positions from move 9 on.",
+        summary=f"A review needs {MIN_GAMES} games and {MIN_POSITIONS} undecided positions from move 9 on.",
         rating=Rating(assumed=round(mean([side.player.rating or 0 for side in sides] or [0])), basis=case.rating_basis),
         games_used=len(sides),
         positions_used=0,
@@ -64,7 +64,7 @@ def _player(case: Case, judge: Judge, predictor: "Predictor") -> PlayerReport:
         same_player=too_little,
         think_time=too_little,
     )
-    if len(sides) < LEAST_GAMES:
+    if len(sides) < MIN_GAMES:
         return report
     table, left_out = judge.screened(sides, predictor)
     report.games_used, report.positions_used, report.positions_left_out = len(set(table.game)), len(table), left_out
@@ -75,7 +75,7 @@ def _player(case: Case, judge: Judge, predictor: "Predictor") -> PlayerReport:
 
     verdict = judge.verdict(table)
     turns = as_played_by([raised(side, HIGHER_BY) for side in sides], table.turns(), predictor)
-    stronger = Verdict(
+    stronger = Evidence(
         judge.read(judge.searched(turns, SCREEN), SCREEN),
         judge.read(judge.searched(turns, DEEP), DEEP) if verdict.deep else None,
     )
@@ -103,7 +103,7 @@ def _summary(report: PlayerReport, triggers_if_stronger: list[Trigger]) -> str:
     return f"{found[0].upper()}{found[1:]}. {holds} for a player {HIGHER_BY} points stronger."
 
 
-def _result(test: Test, reading: Reading, stronger: Reading, sign: int = 1) -> TestResult:
+def _result(test: Test, reading: TestResults, stronger: TestResults, sign: int = 1) -> TestResult:
     """`sign` turns a score back into the figure that people know, such as a loss."""
     if not (outcome := reading.outcomes.get(test)):
         return TestResult(tested=False, reason="no position fits this test")
@@ -117,7 +117,7 @@ def _result(test: Test, reading: Reading, stronger: Reading, sign: int = 1) -> T
     )
 
 
-def _look(reading: Reading, stronger: Reading) -> Look:
+def _look(reading: TestResults, stronger: TestResults) -> Look:
     signs: dict[Test, int] = {
         "likelihood": 1,
         "regan": 1,
@@ -134,7 +134,7 @@ def _look(reading: Reading, stronger: Reading) -> Look:
     )
 
 
-def figures_of(table: Table) -> Figures:
+def figures_of(table: PositionSet) -> Figures:
     def top(n: int) -> Share:
         counted = top_move_counts(table, n)
         return Share(hits=(table.played[counted] < n).sum(), of=counted.sum())
@@ -149,7 +149,7 @@ def figures_of(table: Table) -> Figures:
     )
 
 
-def _think_time(reading: Reading, stronger: Reading) -> TestResult:
+def _think_time(reading: TestResults, stronger: TestResults) -> TestResult:
     if "think_time" in reading.outcomes:
         return _result("think_time", reading, stronger, -1)
     clocks = not np.isnan(reading.table.seconds).all()
@@ -160,7 +160,7 @@ def _same_player(case: Case, judge: Judge, predictor: "Predictor") -> TestResult
     norm = judge.fitted.identity
     speed = Counter(each.game.speed for each in case.games).most_common(1)[0][0]
     event = identity.usable(each.side for each in case.games if each.game.speed == speed)
-    event = sorted(event, key=lambda side: side.game.date)[-identity.MOST_EVENT :]
+    event = sorted(event, key=lambda side: side.game.date)[-identity.MAX_EVENT :]
     earlier = [each.side for each in case.earlier]
     if not earlier:
         return TestResult(tested=False, reason="no earlier games at this speed were supplied")
@@ -168,7 +168,7 @@ def _same_player(case: Case, judge: Judge, predictor: "Predictor") -> TestResult
         return TestResult(tested=False, reason="not calibrated for these style weights: see `plyprint calibrate`")
     found = event and identity.contrast(identity.styles_of(event, predictor), identity.styles_of(earlier, predictor))
     if not found:
-        needs = f"{identity.LEAST_EVENT} event games and {identity.LEAST_EARLIER} earlier ones, of 15 moves or more"
+        needs = f"{identity.MIN_EVENT} event games and {identity.MIN_EARLIER} earlier ones, of 15 moves or more"
         return TestResult(tested=False, reason=f"it needs {needs}, with colours in common")
     return TestResult(
         tested=True,
@@ -179,7 +179,7 @@ def _same_player(case: Case, judge: Judge, predictor: "Predictor") -> TestResult
     )
 
 
-def _games(case: Case, reading: Reading, judge: Judge) -> list[GameUsed]:
+def _games(case: Case, reading: TestResults, judge: Judge) -> list[GameUsed]:
     norm, table, games = judge.adjustment(reading.search).norms["likelihood"], reading.table, []
     for index, played in enumerate(case.games):
         turns = table.game == index
@@ -199,7 +199,7 @@ def _games(case: Case, reading: Reading, judge: Judge) -> list[GameUsed]:
     return games
 
 
-def _weighty_moves(case: Case, reading: Reading, most: int) -> list[WeightyMove]:
+def _weighty_moves(case: Case, reading: TestResults, most: int) -> list[WeightyMove]:
     table, weights, moves = reading.table, reading.scores["likelihood"].observed, []
     for turn in np.argsort(-weights, kind="stable")[: min(most, (weights > 0).sum())]:
         played, ply = case.games[table.game[turn]], int(table.ply[turn])

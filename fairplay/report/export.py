@@ -11,7 +11,7 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from fairplay.report.schema import CHANCE_RATES, LEAST_GAMES, LEAST_POSITIONS, PlayerReport, Report, WeightyMove
+from fairplay.report.schema import CHANCE_RATES, MIN_GAMES, MIN_POSITIONS, PlayerReport, Report, WeightyMove
 
 STATUS_WORDS = {"review": "Review", "nothing_unusual": "Nothing unusual", "too_little_data": "Too little data"}
 PLOT_WIDTH, PLOT_HEIGHT = 900, 130
@@ -37,7 +37,7 @@ def as_html(report: Report) -> str:
         plot=_plot(report),
         board=_board,
         pieces=Markup("".join(chess.svg.PIECES.values())),
-        least=(LEAST_GAMES, LEAST_POSITIONS),
+        least=(MIN_GAMES, MIN_POSITIONS),
         chance_rates=CHANCE_RATES,
     )
 

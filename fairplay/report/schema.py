@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 Status = Literal["nothing_unusual", "review", "too_little_data"]
 Trigger = Literal["likelihood", "regan", "same_player", "think_time"]
 
-LEAST_GAMES, LEAST_POSITIONS = 3, 60
+MIN_GAMES, MIN_POSITIONS = 3, 60
 # The share of honest players sent to review, by their number of games: as measured in docs/fair-play-figures.md,
 # but never less than the 0.5% that the thresholds aim at.
 CHANCE_RATES = {9: 0.005, 27: 0.014}

@@ -12,10 +12,10 @@ from games.game import Side
 if TYPE_CHECKING:
     from models.inference.predictor import Predictor
 
-LEAST_PLIES = 30
-LEAST_EVENT, MOST_EVENT = 5, 12
-LEAST_EARLIER, MOST_EARLIER = 8, 24  # the sizes that the error rate is calibrated on
-LEAST_PLAYERS = 30
+MIN_PLIES = 30
+MIN_EVENT, MAX_EVENT = 5, 12
+MIN_EARLIER, MAX_EARLIER = 8, 24  # the sizes that the error rate is calibrated on
+MIN_PLAYERS = 30
 
 
 class Styles(NamedTuple):
@@ -43,7 +43,7 @@ class IdentityNorm(BaseModel, frozen=True):
 
 
 def usable(sides: Iterable[Side]) -> list[Side]:
-    return [side for side in sides if len(side.game.moves) >= LEAST_PLIES]
+    return [side for side in sides if len(side.game.moves) >= MIN_PLIES]
 
 
 def styles_of(sides: Sequence[Side], predictor: "Predictor") -> Styles:
@@ -52,7 +52,7 @@ def styles_of(sides: Sequence[Side], predictor: "Predictor") -> Styles:
 
 def contrast(event: Styles, earlier: Styles) -> Contrast | None:
     """An analysis of variance. White games meet only White games, or a lopsided draw would look like a new style."""
-    if len(event.colours) < LEAST_EVENT or len(earlier.colours) < LEAST_EARLIER:
+    if len(event.colours) < MIN_EVENT or len(earlier.colours) < MIN_EARLIER:
         return None
     between, within, freedom = [], 0.0, 0
     for colour in (0, 1):
@@ -61,14 +61,14 @@ def contrast(event: Styles, earlier: Styles) -> Contrast | None:
             between.append(((now.mean(0) - then.mean(0)) ** 2).sum() / (1 / len(now) + 1 / len(then)))
             within += sum(((games - games.mean(0)) ** 2).sum() for games in (now, then))
             freedom += len(now) + len(then) - 2
-    if freedom < LEAST_EVENT or not within:
+    if freedom < MIN_EVENT or not within:
         return None
     size = 1 / (1 / len(event.colours) + 1 / len(earlier.colours))
     return Contrast(float(np.log(np.mean(between) / (within / freedom) + 1e-9)), size)
 
 
 def own_contrasts(event: Styles, earlier: Styles) -> list[Contrast]:
-    sizes = ((LEAST_EVENT, LEAST_EARLIER), (9, 12), (MOST_EVENT, MOST_EARLIER))
+    sizes = ((MIN_EVENT, MIN_EARLIER), (9, 12), (MAX_EVENT, MAX_EARLIER))
     found = (contrast(event.take(slice(now)), earlier.take(slice(then))) for now, then in sizes)
     return list(dict.fromkeys(each for each in found if each))
 

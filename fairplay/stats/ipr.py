@@ -13,19 +13,19 @@ from pydantic import BaseModel
 from fairplay.report.schema import Ipr
 from fairplay.stats import regan
 from fairplay.stats.context import CENTRE, FEATURES, RATING, UNIT
-from fairplay.stats.positions import Table
+from fairplay.stats.positions import PositionSet
 from fairplay.stats.scores import MoveModels
-from fairplay.stats.segments import Floats, Menus, fit_weights
+from fairplay.stats.segments import Floats, Segments, fit_weights
 
 _CURVED = [FEATURES.index(name) for name in ("rating²", "rating × time", "rating × chess.com")]
 
 
-class Yardstick(NamedTuple):
-    menus: Menus
+class ReferenceSet(NamedTuple):
+    menus: Segments
     pawns: Floats
 
 
-class Skill(NamedTuple):
+class ReganFit(NamedTuple):
     s: float
     c: float
     log_loss: float  # ln of the mean scaled loss projected on the yardstick
@@ -38,7 +38,7 @@ class RatingScale(BaseModel, frozen=True):
     widening: float  # of the variance that the fit claims
     personal: float  # the variance between players of one rating
 
-    def performance(self, skill: Skill) -> Ipr:
+    def performance(self, skill: ReganFit) -> Ipr:
         per_point = self.weights[RATING] / UNIT
         nominal = CENTRE + UNIT * skill.context[RATING]
         rating = nominal + (skill.log_loss - skill.context @ self.weights) / per_point
@@ -47,7 +47,7 @@ class RatingScale(BaseModel, frozen=True):
         return Ipr(rating=middle, low=low, high=high, s=round(skill.s, 4), c=round(skill.c, 3))
 
 
-def fit_s_and_c(table: Table, models: MoveModels, stretch: float) -> tuple[Floats, Floats]:
+def fit_s_and_c(table: PositionSet, models: MoveModels, stretch: float) -> tuple[Floats, Floats]:
     """(ln s, ln c) for all of these turns, whatever the player's rating, and their covariance."""
     loss = regan.losses(table.pawns * stretch, table.menus, models.scale)
     likelihood = regan.likelihood(models.form, loss, table.menus, table.played)
@@ -56,8 +56,12 @@ def fit_s_and_c(table: Table, models: MoveModels, stretch: float) -> tuple[Float
 
 
 def skill_of(
-    table: Table, models: MoveModels, yardstick: Yardstick, stretch: float = 1, offset: Sequence[float] = (0, 0)
-) -> Skill:
+    table: PositionSet,
+    models: MoveModels,
+    yardstick: ReferenceSet,
+    stretch: float = 1,
+    offset: Sequence[float] = (0, 0),
+) -> ReganFit:
     found, covariance = fit_s_and_c(table, models, stretch)
     found = found - offset
     menus, pawns = yardstick
@@ -70,10 +74,10 @@ def skill_of(
     here = log_loss(found)
     slope = np.array([(log_loss(found + step) - here) / 1e-3 for step in 1e-3 * np.eye(2)])
     s, c = np.exp(found)
-    return Skill(float(s), float(c), here, float(slope @ covariance @ slope), table.context.mean(0))
+    return ReganFit(float(s), float(c), here, float(slope @ covariance @ slope), table.context.mean(0))
 
 
-def fit_scale(skills: Sequence[Skill], dependence: float, prior: RatingScale | None) -> RatingScale:
+def fit_scale(skills: Sequence[ReganFit], dependence: float, prior: RatingScale | None) -> RatingScale:
     """What the fits' own errors, widened by `dependence`, do not explain is the spread between players."""
     design = np.array([skill.context for skill in skills])
     design[:, _CURVED] = 0  # a straight line can be read backwards, far past the ratings that people have

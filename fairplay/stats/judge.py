@@ -7,16 +7,16 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from fairplay.analysis import DEEP, SCREEN, Analyser
+from fairplay.analysis import DEEP, SCREEN, EnginePool
 from fairplay.calibration.calibration import Calibration, CalibrationError, find_calibration
 from fairplay.calibration.transfer import Adjustment, adjust
 from fairplay.engine import Search
-from fairplay.report.schema import LEAST_GAMES, LEAST_POSITIONS, Ipr, Trigger
+from fairplay.report.schema import MIN_GAMES, MIN_POSITIONS, Ipr, Trigger
 from fairplay.settings import ReviewSettings
 from fairplay.stats.ipr import skill_of
-from fairplay.stats.norms import Outcome
-from fairplay.stats.positions import Table, Turn, screened, searched
-from fairplay.stats.scores import Scored, Test, score
+from fairplay.stats.norms import TestStatistic
+from fairplay.stats.positions import JudgedTurn, PositionSet, screened, searched
+from fairplay.stats.scores import Test, TurnScores, score
 from games.game import Side
 from games.stockfish import find_stockfish
 
@@ -29,32 +29,32 @@ LOOK_DEEPER_FROM: dict[Test, float] = {"likelihood": 2.0, "regan": 2.5}
 
 
 @dataclass(frozen=True)
-class Reading:
-    table: Table
+class TestResults:
+    table: PositionSet
     search: Search
-    scores: dict[Test, Scored]
-    outcomes: dict[Test, Outcome]
+    scores: dict[Test, TurnScores]
+    outcomes: dict[Test, TestStatistic]
 
     def z(self, test: Test) -> float:
         return self.outcomes[test].z if test in self.outcomes else 0
 
 
 @dataclass(frozen=True)
-class Verdict:
-    screen: Reading
-    deep: Reading | None
+class Evidence:
+    screen: TestResults
+    deep: TestResults | None
 
     def z(self, test: Test) -> float:
         """Two searches are two noisy views of what a strong engine would play, so their mean is the best."""
         return (self.screen.z(test) + self.deep.z(test)) / 2 if self.deep else self.screen.z(test)
 
 
-def enough(table: Table) -> bool:
-    return len(table) >= LEAST_POSITIONS and len(set(table.game)) >= LEAST_GAMES
+def enough(table: PositionSet) -> bool:
+    return len(table) >= MIN_POSITIONS and len(set(table.game)) >= MIN_GAMES
 
 
 class Judge:
-    def __init__(self, calibration: Calibration, analyser: Analyser) -> None:
+    def __init__(self, calibration: Calibration, analyser: EnginePool) -> None:
         self.calibration = calibration
         self.fitted = calibration.fitted
         self.analyser = analyser
@@ -65,27 +65,27 @@ class Judge:
                 DEEP: self.fitted.deep,
             }
 
-    def screened(self, sides: Sequence[Side], predictor: "Predictor") -> tuple[Table, Counter[str]]:
+    def screened(self, sides: Sequence[Side], predictor: "Predictor") -> tuple[PositionSet, Counter[str]]:
         return screened(sides, self.analyser, predictor, self.adjustment(SCREEN).stretch)
 
-    def searched(self, turns: Sequence[Turn], search: Search) -> Table:
+    def searched(self, turns: Sequence[JudgedTurn], search: Search) -> PositionSet:
         return searched(turns, self.analyser, search, self.adjustment(search).stretch)
 
-    def read(self, table: Table, search: Search) -> Reading:
+    def read(self, table: PositionSet, search: Search) -> TestResults:
         adjustment = self.adjustment(search)
         scores = score(table, adjustment.models, adjustment.stretch)
         outcomes = {test: adjustment.norms[test].judge(scored, table.context) for test, scored in scores.items()}
-        if (timed := outcomes["think_time"]) and timed.turns < LEAST_POSITIONS:
+        if (timed := outcomes["think_time"]) and timed.turns < MIN_POSITIONS:
             del outcomes["think_time"]
-        return Reading(table, search, scores, {test: outcome for test, outcome in outcomes.items() if outcome})
+        return TestResults(table, search, scores, {test: outcome for test, outcome in outcomes.items() if outcome})
 
-    def verdict(self, table: Table) -> Verdict:
+    def verdict(self, table: PositionSet) -> Evidence:
         screen = self.read(table, SCREEN)
         if all(screen.z(test) < gate for test, gate in LOOK_DEEPER_FROM.items()):
-            return Verdict(screen, None)
-        return Verdict(screen, self.read(self.searched(table.turns(), DEEP), DEEP))
+            return Evidence(screen, None)
+        return Evidence(screen, self.read(self.searched(table.turns(), DEEP), DEEP))
 
-    def triggers(self, verdict: Verdict, same_player: float | None) -> list[Trigger]:
+    def triggers(self, verdict: Evidence, same_player: float | None) -> list[Trigger]:
         """The tests that send the player to review."""
         found: dict[Trigger, float] = {
             "likelihood": verdict.z("likelihood"),
@@ -95,7 +95,7 @@ class Judge:
         }
         return [test for test, z in found.items() if z >= self.fitted.thresholds[test]]
 
-    def ipr(self, table: Table) -> Ipr:
+    def ipr(self, table: PositionSet) -> Ipr:
         adjustment = self.adjustment(SCREEN)
         skill = skill_of(table, self.fitted.models, self.calibration.yardstick, adjustment.stretch, adjustment.s_and_c)
         return self.fitted.rating_scale.performance(skill)
@@ -127,5 +127,5 @@ class Judge:
 @contextmanager
 def open_judge(predictor: "Predictor", settings: ReviewSettings, processes: int) -> Iterator[Judge]:
     calibration = find_calibration(settings.data_dir, predictor.moves_id, settings.calibration)
-    with closing(Analyser(find_stockfish(), settings.data_dir, processes)) as analyser:
+    with closing(EnginePool(find_stockfish(), settings.data_dir, processes)) as analyser:
         yield Judge(calibration, analyser)

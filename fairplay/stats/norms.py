@@ -9,8 +9,8 @@ from scipy.optimize import minimize
 from scipy.special import log_ndtr, ndtri_exp
 
 from fairplay.stats.context import FEATURES
-from fairplay.stats.positions import Table
-from fairplay.stats.scores import Scored
+from fairplay.stats.positions import PositionSet
+from fairplay.stats.scores import TurnScores
 from fairplay.stats.segments import Floats, Mask
 
 SET_SIZES = (3, 6, 12)
@@ -19,7 +19,7 @@ SET_SIZES = (3, 6, 12)
 _SHARES, _WIDTHS = np.array([0.95, 0.05]), np.array([0.89, 2.225])
 
 
-class Outcome(NamedTuple):
+class TestStatistic(NamedTuple):
     z: float
     turns: int
     observed: float  # the mean over those turns
@@ -33,7 +33,7 @@ class Norm(BaseModel, frozen=True):
     dependence: float = 1.2  # multiplies the variance: a plan lasts several moves
     personal: float = 0.05  # the deviation of a player's own bias, which more games never average away
 
-    def judge(self, scored: Scored, context: Floats) -> Outcome | None:
+    def judge(self, scored: TurnScores, context: Floats) -> TestStatistic | None:
         if not (turns := int((scored.variance > 0).sum())):
             return None
         excess, variance, spread = self._sums(scored, context)
@@ -41,9 +41,9 @@ class Norm(BaseModel, frozen=True):
         deviations = np.sqrt(self.dependence * variance + (_WIDTHS * self.personal * spread) ** 2)
         z = _mixed(np.array([_unskewed(excess / each, third_moment / each**3) for each in deviations]))
         counted = len(context) if scored.observed[scored.variance == 0].any() else turns  # forced moves stay
-        return Outcome(z, counted, scored.observed.sum() / counted, (scored.observed.sum() - excess) / counted)
+        return TestStatistic(z, counted, scored.observed.sum() / counted, (scored.observed.sum() - excess) / counted)
 
-    def _sums(self, scored: Scored, context: Floats) -> tuple[float, float, float]:
+    def _sums(self, scored: TurnScores, context: Floats) -> tuple[float, float, float]:
         deviation = np.sqrt(scored.variance)
         excess = scored.observed - scored.expected - deviation * (context @ self.bias)
         return excess.sum(), scored.variance.sum(), deviation.sum()
@@ -66,13 +66,13 @@ def _unskewed(z: float, skewness: float) -> float:
     return float(6 / skewness * (np.cbrt(1 + skewness * z / 2) - 1) + skewness / 6)
 
 
-def game_sets(table: Table, size: int) -> Iterator[Mask]:
+def game_sets(table: PositionSet, size: int) -> Iterator[Mask]:
     """The turns of each run of that many games."""
     for number in range((int(table.game.max(initial=-1)) + 1) // size):
         yield table.game // size == number
 
 
-def fit_norm(players: Sequence[tuple[Table, Scored]], prior: Norm) -> Norm:
+def fit_norm(players: Sequence[tuple[PositionSet, TurnScores]], prior: Norm) -> Norm:
     """Where the players are too few to tell, the result stays near the prior."""
     players = [(table, scored) for table, scored in players if scored.variance.any()]
     if not players:
@@ -83,7 +83,7 @@ def fit_norm(players: Sequence[tuple[Table, Scored]], prior: Norm) -> Norm:
     return norm
 
 
-def _fit_bias(players: Sequence[tuple[Table, Scored]], norm: Norm, prior: Norm) -> Norm:
+def _fit_bias(players: Sequence[tuple[PositionSet, TurnScores]], norm: Norm, prior: Norm) -> Norm:
     """Weighted least squares with a row for each player, whose turns are not independent."""
     rows, targets = [], []
     for table, scored in players:
@@ -96,7 +96,7 @@ def _fit_bias(players: Sequence[tuple[Table, Scored]], norm: Norm, prior: Norm) 
     return norm.model_copy(update={"bias": (prior.bias + change).tolist()})
 
 
-def _fit_spread(players: Sequence[tuple[Table, Scored]], norm: Norm, prior: Norm) -> Norm:
+def _fit_spread(players: Sequence[tuple[PositionSet, TurnScores]], norm: Norm, prior: Norm) -> Norm:
     sums = [
         norm._sums(scored.where(turns), table.context[turns])
         for table, scored in players

@@ -10,11 +10,11 @@ import chess
 import numpy as np
 from numpy.typing import NDArray
 
-from fairplay.analysis import SCREEN, Analyser
+from fairplay.analysis import SCREEN, EnginePool
 from fairplay.engine import DECIDED, PLAINLY_DECIDED, EngineError, Search, Values
 from fairplay.stats import regan
 from fairplay.stats.context import FEATURES, context_of
-from fairplay.stats.segments import Floats, Ints, Mask, Menus
+from fairplay.stats.segments import Floats, Ints, Mask, Segments
 from games.game import Side
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ FIRST_PLY, LAST_PLY = 16, 120  # moves 9 to 60
 OPENING, LATE, REPEATED, LOPSIDED = "moves 1–8", "after move 60", "repeated position", "decided (over 3 pawns)"
 
 
-class Turn(NamedTuple):
+class JudgedTurn(NamedTuple):
     game: int  # index into the player's games
     ply: int
     position: str  # EPD
@@ -35,7 +35,7 @@ class Turn(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class PositionSet:
     # For each turn:
     game: Ints
     ply: Ints
@@ -53,8 +53,8 @@ class Table:
         return len(self.game)
 
     @cached_property
-    def menus(self) -> Menus:
-        return Menus(self.sizes)
+    def menus(self) -> Segments:
+        return Segments(self.sizes)
 
     @cached_property
     def loss(self) -> Floats:
@@ -65,21 +65,21 @@ class Table:
         """Where the moves played are in the per-move arrays."""
         return self.menus.starts + self.played
 
-    def where(self, keep: Mask) -> "Table":
+    def where(self, keep: Mask) -> "PositionSet":
         per_move = self.menus.spread(keep)
         columns = {name: column[per_move if name in _PER_MOVE else keep] for name, column in self._columns().items()}
-        return Table(**columns)
+        return PositionSet(**columns)
 
-    def playing(self, moves: Sequence[str]) -> "Table":
+    def playing(self, moves: Sequence[str]) -> "PositionSet":
         """The same turns, had these moves been played."""
         found = self.move == self.menus.spread(np.array(moves, "S5"))
         return replace(self, played=self.menus.ranks[found])
 
-    def turns(self) -> list[Turn]:
+    def turns(self) -> list[JudgedTurn]:
         moves = np.split(self.move.astype(str), self.menus.starts[1:])
         human = np.split(self.human, self.menus.starts[1:])
         return [
-            Turn(
+            JudgedTurn(
                 int(self.game[i]),
                 int(self.ply[i]),
                 self.position[i],
@@ -98,14 +98,14 @@ class Table:
 _PER_MOVE = ("move", "pawns", "human")
 
 
-def joined(tables: Iterable[Table]) -> Table:
+def joined(tables: Iterable[PositionSet]) -> PositionSet:
     columns = [table._columns() for table in tables]
-    return Table(**{name: np.concatenate([each[name] for each in columns]) for name in columns[0]})
+    return PositionSet(**{name: np.concatenate([each[name] for each in columns]) for name in columns[0]})
 
 
 def screened(
-    sides: Sequence[Side], analyser: Analyser, predictor: "Predictor", stretch: float = 1
-) -> tuple[Table, Counter[str]]:
+    sides: Sequence[Side], analyser: EnginePool, predictor: "Predictor", stretch: float = 1
+) -> tuple[PositionSet, Counter[str]]:
     """The turns that count at the screening search, and how many others were left out for each reason."""
     left_out: Counter[str] = Counter()
     turns = _turns_of(sides, left_out)
@@ -116,12 +116,12 @@ def screened(
     return _table(turns, [each for _, each in kept]), +left_out
 
 
-def all_turns(sides: Sequence[Side], predictor: "Predictor") -> list[Turn]:
+def all_turns(sides: Sequence[Side], predictor: "Predictor") -> list[JudgedTurn]:
     """The turns that count unless a search finds them decided."""
     return as_played_by(sides, _turns_of(sides, Counter()), predictor)
 
 
-def as_played_by(sides: Sequence[Side], turns: Sequence[Turn], predictor: "Predictor") -> list[Turn]:
+def as_played_by(sides: Sequence[Side], turns: Sequence[JudgedTurn], predictor: "Predictor") -> list[JudgedTurn]:
     """The turns with the context and the human odds that these games' ratings give."""
     if not turns:
         return []
@@ -131,7 +131,7 @@ def as_played_by(sides: Sequence[Side], turns: Sequence[Turn], predictor: "Predi
     return [turn._replace(context=context[turn.game], human=each) for turn, each in zip(turns, odds, strict=True)]
 
 
-def searched(turns: Sequence[Turn], analyser: Analyser, search: Search, stretch: float = 1) -> Table:
+def searched(turns: Sequence[JudgedTurn], analyser: EnginePool, search: Search, stretch: float = 1) -> PositionSet:
     """Those of the turns that this search finds undecided; with a stretch of 0, all that it searches in full."""
     values = analyser.values([turn.position for turn in turns], search)
     kept = [(turn, each) for turn, each in zip(turns, values, strict=True) if _undecided(each, stretch)]
@@ -144,11 +144,11 @@ def _undecided(values: Values, stretch: float) -> bool:
     return best * stretch <= DECIDED and best <= PLAINLY_DECIDED
 
 
-def _turns_of(sides: Sequence[Side], left_out: Counter[str]) -> list[Turn]:
+def _turns_of(sides: Sequence[Side], left_out: Counter[str]) -> list[JudgedTurn]:
     return [turn for number, side in enumerate(sides) for turn in _turns(number, side, left_out)]
 
 
-def _turns(number: int, side: Side, left_out: Counter[str]) -> Iterable[Turn]:
+def _turns(number: int, side: Side, left_out: Counter[str]) -> Iterable[JudgedTurn]:
     game, board, seen = side.game, chess.Board(), set()
     increment = game.time_control(side.colour)[1]
     left_out[OPENING] += sum(ply < FIRST_PLY for ply in side.plies)
@@ -161,16 +161,16 @@ def _turns(number: int, side: Side, left_out: Counter[str]) -> Iterable[Turn]:
                 seen.add(position)
                 before, after = game.clock_before(ply), game.clocks[ply] if ply < len(game.clocks) else None
                 seconds = np.nan if before is None or after is None else max(before - after + increment, 0)
-                yield Turn(number, ply, position, move, seconds, np.empty(0), {})
+                yield JudgedTurn(number, ply, position, move, seconds, np.empty(0), {})
         board.push(chess.Move.from_uci(move))
 
 
-def _table(turns: Sequence[Turn], values: Sequence[Values]) -> Table:
+def _table(turns: Sequence[JudgedTurn], values: Sequence[Values]) -> PositionSet:
     pairs = list(zip(turns, values, strict=True))
     for turn, each in pairs:
         if each.keys() != turn.human.keys():
             raise EngineError(f"The engine did not value every legal move of {turn.position}. Is it Stockfish?")
-    return Table(
+    return PositionSet(
         game=np.array([turn.game for turn in turns], np.int64),
         ply=np.array([turn.ply for turn in turns], np.int64),
         position=np.array([turn.position for turn in turns], object),

@@ -7,30 +7,30 @@ from typing import Literal
 
 import numpy as np
 
-from fairplay.stats.segments import Floats, Ints, Likelihood, Menus
+from fairplay.stats.segments import Floats, Ints, Likelihood, Segments
 
 Form = Literal["shares", "powers"]
 Scale = Literal["pawns", "chances"]
 
-MOST_PAWNS = 10  # a mate counts as this much, or one blunder would outweigh a tournament
+MAX_PAWNS = 10  # a mate counts as this much, or one blunder would outweigh a tournament
 CHANCE_PER_PAWN = 0.368208  # the slope of Lichess's curve of winning chances
-LEAST_ODDS = 1e-6  # mouse slips happen
+MIN_ODDS = 1e-6  # mouse slips happen
 
 
-def losses(pawns: Floats, menus: Menus, scale: Scale) -> Floats:
+def losses(pawns: Floats, menus: Segments, scale: Scale) -> Floats:
     """δ: how much worse each move is than its position's best, in scaled pawns or in winning chances."""
-    pawns = pawns.clip(-MOST_PAWNS, MOST_PAWNS)
+    pawns = pawns.clip(-MAX_PAWNS, MAX_PAWNS)
     worth = np.sign(pawns) * np.log1p(np.abs(pawns)) if scale == "pawns" else 1 / (1 + np.exp(-CHANCE_PER_PAWN * pawns))
     return np.asarray(menus.spread(worth[menus.starts]) - worth)
 
 
-def odds(form: Form, loss: Floats, menus: Menus, s: Floats, c: Floats) -> Floats:
+def odds(form: Form, loss: Floats, menus: Segments, s: Floats, c: Floats) -> Floats:
     """Each move's probability, given s and c for each position."""
     u = (loss / menus.spread(s)) ** menus.spread(c)
     return menus.softmax(-u) if form == "shares" else _powers(np.exp(np.minimum(u, 20)), menus)
 
 
-def _powers(exponents: Floats, menus: Menus) -> Floats:
+def _powers(exponents: Floats, menus: Segments) -> Floats:
     """p_j = p_1^L_j. Newton's method finds x = -ln p_1, rising to it from a lower bound."""
     x = np.maximum.reduceat(np.log(menus.ranks + 1) / exponents, menus.starts)
     for _ in range(50):
@@ -42,12 +42,12 @@ def _powers(exponents: Floats, menus: Menus) -> Floats:
     return np.asarray(terms / menus.spread(total))
 
 
-def likelihood(form: Form, loss: Floats, menus: Menus, played: Ints) -> Likelihood:
+def likelihood(form: Form, loss: Floats, menus: Segments, played: Ints) -> Likelihood:
     """Of the moves played (by rank), as a function of each position's (ln s, ln c)."""
 
     def logs(parameters: Floats) -> Floats:
         s, c = np.exp(parameters.clip((-9, -3), (3, 1.5))).T
-        return np.asarray(np.log(odds(form, loss, menus, s, c)[menus.starts + played] + LEAST_ODDS))
+        return np.asarray(np.log(odds(form, loss, menus, s, c)[menus.starts + played] + MIN_ODDS))
 
     def with_gradient(parameters: Floats) -> tuple[Floats, Floats]:
         here, nudge = logs(parameters), 1e-4

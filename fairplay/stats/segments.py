@@ -17,7 +17,7 @@ Likelihood = Callable[[Floats], tuple[Floats, Floats]]
 
 
 @dataclass(frozen=True)
-class Menus:
+class Segments:
     """Says which stretch of a per-move array belongs to which position. Each stretch starts with the best move."""
 
     sizes: Ints

@@ -15,7 +15,7 @@ RUNNING = ("created", "started")
 NO_RESULT = (*RUNNING, "aborted", "noStart", "unknownFinish")
 
 
-class User(BaseModel):
+class ExportUser(BaseModel):
     name: str
     title: str | None = None
 
@@ -23,7 +23,7 @@ class User(BaseModel):
 class Seat(BaseModel):
     """An account, Lichess's AI or, with no fields, an anonymous player."""
 
-    user: User | None = None
+    user: ExportUser | None = None
     rating: int | None = Field(None, ge=0, lt=10_000)
     provisional: bool = False
     ai_level: int | None = Field(None, alias="aiLevel", ge=0, le=99)
@@ -46,7 +46,7 @@ class Seats(BaseModel):
     black: Seat = Seat.model_validate({})
 
 
-class Clock(BaseModel):
+class ExportClock(BaseModel):
     initial: Seconds
     increment: Seconds
 
@@ -65,7 +65,7 @@ class Export(BaseModel):
     created_at: AwareDatetime | None = Field(None, alias="createdAt")  # milliseconds, or berserk's datetime
     initial_fen: str | None = Field(None, alias="initialFen")
     moves: str | None = None  # SAN
-    clock: Clock | None = None
+    clock: ExportClock | None = None
     clocks: list[Annotated[float, Field(allow_inf_nan=False)] | None] = []  # centiseconds
     arena: Tournament | None = Field(None, alias="arenaTour")
 

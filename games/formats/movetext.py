@@ -31,7 +31,7 @@ OPENING = re.compile("^" + _OPENS.pattern, re.M)
 _MORE_MOVES = re.compile(r"\s*+(?:\d++\s*+\.[.\s]*+)?+(?:[NBRQK]?[a-h]?x?[a-h][1-8]|O-O)\b")
 
 
-class Line(NamedTuple):
+class Mainline(NamedTuple):
     san: list[str]
     clocks: list[float | None]  # as long as `san`, or empty
     result: str | None  # None if the text just stops
@@ -48,7 +48,7 @@ def printable(text: str, most: int) -> str:
     return text if text.isprintable() else "".join(char if char.isprintable() else " " for char in text)
 
 
-def main_lines(text: str, max_depth: int) -> Iterator[Line]:
+def main_lines(text: str, max_depth: int) -> Iterator[Mainline]:
     """One line for the game, and one more for each game without tags that follows its result."""
     if not text.isascii():
         text = text.translate(_TYPESET)
@@ -64,7 +64,7 @@ def main_lines(text: str, max_depth: int) -> Iterator[Line]:
         start = following.start()
 
 
-def _main_line(text: str, start: int, max_depth: int) -> tuple[Line, int]:
+def _main_line(text: str, start: int, max_depth: int) -> tuple[Mainline, int]:
     san: list[str] = []
     clocks: list[float | None] = []
     depth, result, fault, end = 0, None, None, len(text)
@@ -103,4 +103,4 @@ def _main_line(text: str, start: int, max_depth: int) -> tuple[Line, int]:
         fault = f"it has more than {MAX_PLIES} plies, which is the limit"
     if clocks:
         clocks += [None] * (len(san) - len(clocks))
-    return Line(san, clocks, result, fault), end
+    return Mainline(san, clocks, result, fault), end

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from games.formats.limits import BadGame, Limits, RawGame, Skipped
-from games.formats.movetext import OPENING, Line, main_lines
+from games.formats.movetext import OPENING, Mainline, main_lines
 from games.formats.tags import RESULTS, game_of
 from games.formats.text import too_long
 
@@ -36,7 +36,7 @@ def read_pgn(lines: Iterable[str], limits: Limits) -> Iterator[RawGame | Skipped
         raise too_long(number + 1, limits) from None
 
 
-def _check(line: Line, tags: dict[str, str], fault: str | None, may_be_cut: bool) -> None:
+def _check(line: Mainline, tags: dict[str, str], fault: str | None, may_be_cut: bool) -> None:
     if fault or line.fault:
         game_of(tags, (), None)  # being a variant is the better reason for moves like N@f3
         raise BadGame(fault or line.fault)

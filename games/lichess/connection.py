@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 RATE_LIMITED = Counter("plyprint_lichess_429", "Answers of 429 Too Many Requests from Lichess")
 
 
-class _Session(requests.Session):
+class _BerserkSession(requests.Session):
     """berserk sets no time-out, and writes booleans as "True", which Lichess has read as false."""
 
     timeout: tuple[float, float]
@@ -69,7 +69,7 @@ class Connection:
             trust_env=use_proxy,
             read_bufsize=LONGEST_LINE // 2,
         )
-        self._session = _Session()
+        self._session = _BerserkSession()
         self._session.headers.update(agent | self._authorization(None))
         self._session.timeout, self._session.trust_env = (CONNECT_SECONDS, self.settings.timeout_seconds), use_proxy
         self._berserk = berserk.Client(self._session, base_url=self.settings.url)

@@ -11,16 +11,16 @@ from games.game import Game
 from games.lichess.client import EVENTS, Lichess, NotFound, broadcast_games
 from games.lichess.limiter import BROADCASTS
 from games.lichess.targets import GAME_ID, Kind, Target
-from games.watcher.followed import RESEND_SECONDS, Rank
+from games.watcher.followed import RESEND_SECONDS, FollowPriority
 from games.watcher.follower import Follower
-from games.watcher.status_reporter import Report
+from games.watcher.status_reporter import StatusReporter
 
 TV_CHANNELS = ("best", "bullet", "blitz", "rapid", "classical")
 ARENA_OVERLAP = 10  # games paired together come in no fixed order, so read on a little past the known ones
 
 
 class Finder:
-    def __init__(self, lichess: Lichess, follower: Follower, report: Report) -> None:
+    def __init__(self, lichess: Lichess, follower: Follower, report: StatusReporter) -> None:
         self._lichess, self._follower, self._report, self._pace = lichess, follower, report, follower.pace
         self._names: list[str] = []
 
@@ -40,7 +40,7 @@ class Finder:
     async def _follow(self, target: Target) -> None:
         match target.kind:
             case "game":
-                self._follower.follow(target.id, "lichess", Rank.NAMED)
+                self._follower.follow(target.id, "lichess", FollowPriority.NAMED)
             case "user":
                 self._names.append(target.id)
             case "arena" | "swiss":
@@ -93,14 +93,14 @@ class Finder:
         if channels and not games:
             raise NotFound("no such channel")
         for game in games:
-            self._follower.follow(game["gameId"], "tv", Rank.FOUND)
+            self._follower.follow(game["gameId"], "tv", FollowPriority.FOUND)
 
     async def _tv_feed(self) -> None:
         """Only for the id of the featured game: the feed's own moves have no history and no delay."""
         async with aclosing(self._lichess.stream("/api/tv/feed")) as feed:
             async for line in feed:
                 if line.get("t") == "featured":
-                    self._follower.follow(line["d"]["id"], "tv", Rank.FOUND)
+                    self._follower.follow(line["d"]["id"], "tv", FollowPriority.FOUND)
 
     async def _users(self) -> None:
         async def look() -> None:
@@ -108,7 +108,7 @@ class Finder:
             users = {user.id: user for user in await self._lichess.user_status(names)}
             for user in users.values():
                 if user.playing_id:
-                    self._follower.follow(user.playing_id, "lichess", Rank.NAMED)
+                    self._follower.follow(user.playing_id, "lichess", FollowPriority.NAMED)
             unknown = [name for name in names if name.lower() not in users]
             self._report.note("unknown", f"Lichess has no player named {_some(unknown)}." if unknown else None)
             idle = users and not any(user.playing for user in users.values())
@@ -155,7 +155,7 @@ class Finder:
                     old += 1
                 else:
                     new.add(exported.id)
-                    await self._follower.take(exported, Rank.FOUND)
+                    await self._follower.take(exported, FollowPriority.FOUND)
                 if event.kind == "arena" and (old >= ARENA_OVERLAP or len(new) >= self._lichess.settings.most_games):
                     break
         return new

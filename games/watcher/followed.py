@@ -27,7 +27,7 @@ class Sink(Protocol):
         """The ids of the games being looked at."""
 
 
-class Rank(IntEnum):
+class FollowPriority(IntEnum):
     LOOKED_AT = 0
     NAMED = 1
     FOUND = 2  # in an event, or on TV
@@ -35,10 +35,10 @@ class Rank(IntEnum):
 
 
 @dataclass(eq=False)
-class Followed:
+class FollowedGame:
     id: str
     source: Source
-    rank: Rank
+    rank: FollowPriority
     sink: Sink
     game: Game | None = None  # as last sent
     behind: int = 0

@@ -11,7 +11,7 @@ from games.game import Game
 from games.lichess.client import Exported, Lichess, LichessError, NotFound, RateLimited
 from games.lichess.limiter import Pool
 from games.lichess.targets import GAME_ID
-from games.watcher.followed import Followed, Rank, Sink, Source
+from games.watcher.followed import FollowedGame, FollowPriority, Sink, Source
 from games.watcher.movestream import DELAY, MoveStream, OutOfStep
 from games.watcher.pace import Pace
 
@@ -26,7 +26,7 @@ class Follower:
     def __init__(self, lichess: Lichess, sink: Sink) -> None:
         self._lichess, self.sink, self._settings = lichess, sink, lichess.settings
         self.pace = Pace(self._settings)
-        self.games: dict[str, Followed] = {}
+        self.games: dict[str, FollowedGame] = {}
         self._looked_at: set[str] = set()
         self._resting: dict[str, float] = {}  # games that ended or were skipped, and when they may be asked for again
         self._most_streams = self._settings.move_streams
@@ -38,17 +38,17 @@ class Follower:
             self._tasks.create_task(self.pace.repeat(self._look, 1 / 6))
             self._tasks.create_task(self.pace.repeat(self._resend, 5))
 
-    def follow(self, game_id: str, source: Source, rank: Rank) -> Followed | None:
+    def follow(self, game_id: str, source: Source, rank: FollowPriority) -> FollowedGame | None:
         if followed := self.games.get(game_id):
             followed.rank = min(followed.rank, rank)
             return followed
         # A large event must leave room for the games that people open.
-        room = self._settings.most_games * (0.8 if rank is Rank.FOUND else 1)
+        room = self._settings.most_games * (0.8 if rank is FollowPriority.FOUND else 1)
         if len(self.games) >= room or game_id in self._resting or not GAME_ID.fullmatch(game_id):
             return None
-        return self.games.setdefault(game_id, Followed(game_id, source, rank, self.sink))
+        return self.games.setdefault(game_id, FollowedGame(game_id, source, rank, self.sink))
 
-    async def take(self, exported: Exported, rank: Rank) -> None:
+    async def take(self, exported: Exported, rank: FollowPriority) -> None:
         """Follow a game that has come in some other export."""
         if followed := self.follow(exported.id, "lichess", rank):
             await self._take_export(followed, exported.game, fresh=False)
@@ -77,7 +77,7 @@ class Follower:
         for followed, _ in batch.values():
             await self._miss(followed)
 
-    async def _take_export(self, followed: Followed, game: Game | Skipped, *, fresh: bool) -> None:
+    async def _take_export(self, followed: FollowedGame, game: Game | Skipped, *, fresh: bool) -> None:
         """Only a `fresh` export, one that nothing can have overtaken, may take moves back."""
         if isinstance(game, Skipped):
             return await self._skip(followed, f"Game {followed.id} is skipped: {game.reason}.", self.pace.seconds(1200))
@@ -92,7 +92,7 @@ class Follower:
         if game.finished:
             self._drop(followed, self.pace.seconds(20))
 
-    async def _miss(self, followed: Followed) -> None:
+    async def _miss(self, followed: FollowedGame) -> None:
         followed.misses += 1  # once may be a game that has only just begun
         followed.poll_at = time.monotonic() + self.pace.seconds(1 / 3)
         if followed.misses > 1 and followed.game and followed.game.finished:
@@ -101,12 +101,12 @@ class Follower:
             # Not for long: a challenge becomes a game with the same id.
             await self._skip(followed, f"Lichess has no game {followed.id}.", self.pace.seconds(5))
 
-    async def _skip(self, followed: Followed, reason: str, seconds: float) -> None:
+    async def _skip(self, followed: FollowedGame, reason: str, seconds: float) -> None:
         await self.sink.skipped(followed.id, reason, seconds)
         log.info("%s", reason)
         self._drop(followed, seconds)
 
-    def _drop(self, followed: Followed, rest: float) -> None:
+    def _drop(self, followed: FollowedGame, rest: float) -> None:
         self.games.pop(followed.id, None)
         self._resting[followed.id] = time.monotonic() + rest
         self._close_stream(followed)
@@ -118,17 +118,17 @@ class Follower:
         self._resting = {game_id: until for game_id, until in self._resting.items() if until > now}
         self._looked_at = set(await self.sink.wanted())
         for game_id in self._looked_at:
-            if not self.follow(game_id, "lichess", Rank.LEFT) and game_id not in self._resting:
+            if not self.follow(game_id, "lichess", FollowPriority.LEFT) and game_id not in self._resting:
                 reason = f"This server already follows {len(self.games)} games, which is its limit."
                 await self.sink.skipped(game_id, reason, self.pace.seconds(1))
         for followed in list(self.games.values()):
             endless = followed.game is None or followed.game.speed == "correspondence"
-            if endless and self._rank(followed) is Rank.LEFT:
+            if endless and self._rank(followed) is FollowPriority.LEFT:
                 self._drop(followed, 0)
         self._share_streams(now)
 
-    def _rank(self, followed: Followed) -> Rank:
-        return Rank.LOOKED_AT if followed.id in self._looked_at else followed.rank
+    def _rank(self, followed: FollowedGame) -> FollowPriority:
+        return FollowPriority.LOOKED_AT if followed.id in self._looked_at else followed.rank
 
     def _share_streams(self, now: float) -> None:
         if not self.pace.cautious:
@@ -138,7 +138,7 @@ class Follower:
         chosen = [
             followed
             for place, followed in enumerate(ready[: self._most_streams])
-            if self._rank(followed) <= Rank.NAMED or place < self._most_streams - SPARE_STREAMS
+            if self._rank(followed) <= FollowPriority.NAMED or place < self._most_streams - SPARE_STREAMS
         ]
         for followed in ready:
             if followed not in chosen:
@@ -148,18 +148,18 @@ class Follower:
                 followed.stream = self._tasks.create_task(self._stream(followed))
                 followed.stream.add_done_callback(partial(self._stream_ended, followed))
 
-    def _close_stream(self, followed: Followed) -> None:
+    def _close_stream(self, followed: FollowedGame) -> None:
         if followed.stream:
             followed.stream.cancel()
             self._streams_at = time.monotonic() + self.pace.seconds(1 / 3)
 
-    def _stream_ended(self, followed: Followed, stream: asyncio.Task[None]) -> None:
+    def _stream_ended(self, followed: FollowedGame, stream: asyncio.Task[None]) -> None:
         """Polling takes over at once. After the game's end, that brings its exact clocks."""
         followed.stream, followed.streaming, followed.poll_at = None, False, 0
         followed.stream_failures = 1 if stream.cancelled() else followed.stream_failures + 1
         followed.stream_at = time.monotonic() + self.pace.after(followed.stream_failures)
 
-    async def _stream(self, followed: Followed) -> None:
+    async def _stream(self, followed: FollowedGame) -> None:
         moves, opened_at, was_cautious = MoveStream(), time.monotonic(), self.pace.cautious
         lines = self._lichess.stream(f"/api/stream/game/{followed.id}", pool=Pool("moves", self._settings.move_streams))
         try:

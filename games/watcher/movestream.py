@@ -16,25 +16,25 @@ class OutOfStep(Exception):
     """A line does not follow from those before it. A new connection replays the game from its start."""
 
 
-class Heard(NamedTuple):
+class StreamedGame(NamedTuple):
     game: Game
     behind: int  # plies that Lichess still withholds
     took_back: bool
 
 
-class _Position(BaseModel):
+class _MoveLine(BaseModel):
     fen: str
     last_move: str | None = Field(None, alias="lm")
     white_clock: Seconds | None = Field(None, alias="wc")
     black_clock: Seconds | None = Field(None, alias="bc")
 
 
-class _Status(BaseModel):
+class _StatusField(BaseModel):
     name: str
 
 
-class _Description(BaseModel):
-    status: _Status | None = None
+class _DescriptionLine(BaseModel):
+    status: _StatusField | None = None
     winner: str | None = None
     turns: int | None = None
 
@@ -48,27 +48,27 @@ class MoveStream:
         self._clocks: list[float | None] = []
         self._fen: list[str] | None = None  # of the latest line
 
-    def hear(self, line: dict[str, Any], known: Game) -> Heard | None:
+    def hear(self, line: dict[str, Any], known: Game) -> StreamedGame | None:
         """The game after this line, if the line changes it. `known` is the game as last heard of, by any route."""
         try:
             if "id" in line:
-                return self._ending(_Description.model_validate(line), known)
+                return self._ending(_DescriptionLine.model_validate(line), known)
             if "fen" in line:
-                return self._move(_Position.model_validate(line), known)
+                return self._move(_MoveLine.model_validate(line), known)
         except ValidationError as error:
             raise OutOfStep("a line was malformed") from error
         return None
 
-    def _ending(self, description: _Description, known: Game) -> Heard | None:
+    def _ending(self, description: _DescriptionLine, known: Game) -> StreamedGame | None:
         # The opening description of a finished game may have a status too; its moves are yet to come.
         if self._fen is None or not description.status or description.status.name in RUNNING:
             return None
         if description.turns is not None and description.turns != len(self._moves):
             raise OutOfStep("the game ended with a different number of moves")
         ending = {"finished": True, "result": result_of(description.status.name, description.winner)}
-        return Heard(self._game(known).model_copy(update=ending), 0, took_back=False)
+        return StreamedGame(self._game(known).model_copy(update=ending), 0, took_back=False)
 
-    def _move(self, position: _Position, known: Game) -> Heard | None:
+    def _move(self, position: _MoveLine, known: Game) -> StreamedGame | None:
         fen, board, before = position.fen.split(), self._board, len(self._moves)
         if fen == self._fen:
             return None
@@ -86,7 +86,7 @@ class MoveStream:
         if len(self._moves) > MAX_PLIES:
             raise OutOfStep("the game is too long")
         # Lichess does not delay games without clocks.
-        return Heard(self._game(known), 0 if position.white_clock is None else DELAY, took_back)
+        return StreamedGame(self._game(known), 0 if position.white_clock is None else DELAY, took_back)
 
     def _leads_to(self, uci: str | None, fen: list[str]) -> bool:
         """If so, the move has been played on the board."""

@@ -10,7 +10,7 @@ from games.watcher.follower import Follower
 log = logging.getLogger(__name__)
 
 
-class Report:
+class StatusReporter:
     def __init__(self, lichess: Lichess, follower: Follower) -> None:
         self._lichess, self._follower = lichess, follower
         self._notes: dict[str, str] = {}

@@ -7,7 +7,7 @@ import chess
 import numpy as np
 
 from games.game import Game
-from insight.live.records import Mover, unpack
+from insight.live.records import MoverRecord, unpack
 from insight.schema import LikelyMove, PlayedMove, PlyInsight, SideInsight
 from insight.style.gallery import GAME_MOVES, Gallery
 from insight.style.tally import Tally
@@ -45,7 +45,7 @@ def side_insight(record: bytes) -> SideInsight | None:
     return _side(unpack(record)[0])
 
 
-def _side(mover: Mover) -> SideInsight | None:
+def _side(mover: MoverRecord) -> SideInsight | None:
     if not mover.moves:
         return None
     gallery, tally = Gallery.load(), Tally.of(mover.tally)

@@ -8,16 +8,22 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from insight.live.rating_probs import Appraisal, tallies
+from insight.live.rating_probs import RatingProbs, tallies
 from insight.style.habits import HABITS
 from models.features.game_arrays import Array
-from models.features.move_features import FACTS
-from models.inference.policy import Outlook, tokens
+from models.features.move_features import MOVE_FEATURES
+from models.inference.policy import PolicyOutput, tokens
 
-_CODE, _LOG_P, _FACTS, _SHOWS, _ODDS = 0, 1, 2, 2 + FACTS, 2 + FACTS + len(HABITS)  # where each begins in a row
+_CODE, _LOG_P, _FACTS, _SHOWS, _ODDS = (
+    0,
+    1,
+    2,
+    2 + MOVE_FEATURES,
+    2 + MOVE_FEATURES + len(HABITS),
+)  # where each begins in a row
 
 
-class Waiting(NamedTuple):
+class PendingPosition(NamedTuple):
     """All are copies, or one game would keep its whole batch alive."""
 
     vectors: Tensor
@@ -25,7 +31,7 @@ class Waiting(NamedTuple):
     means: Array  # the rates of the habits, then what anybody is expected to play
 
     @classmethod
-    def each(cls, outlook: Outlook, appraisal: Appraisal) -> Iterator["Waiting"]:
+    def each(cls, outlook: PolicyOutput, appraisal: RatingProbs) -> Iterator["PendingPosition"]:
         positions, anybody = outlook.positions, outlook.anybody
         columns = positions.codes[:, None], anybody.log_p[:, None], positions.facts, appraisal.shows, appraisal.odds
         rows, means = np.concatenate(columns, 1), np.concatenate([appraisal.own_rates(), anybody.expected], 1)
@@ -36,7 +42,7 @@ class Waiting(NamedTuple):
             yield cls(own, rows[start:end].copy(), mean.copy())
 
 
-class Played(NamedTuple):
+class PlayedBatch(NamedTuple):
     """The moves that came, one for each waiting position."""
 
     tokens: Tensor
@@ -45,7 +51,7 @@ class Played(NamedTuple):
     ranks: list[int]
 
     @classmethod
-    def of(cls, left: Sequence[Waiting], codes: Sequence[int]) -> "Played":
+    def of(cls, left: Sequence[PendingPosition], codes: Sequence[int]) -> "PlayedBatch":
         chosen = [(each, each.rows[:, _CODE].tolist().index(code)) for each, code in zip(left, codes, strict=True)]
         rows, means = np.array([each.rows[slot] for each, slot in chosen]), np.array([each.means for each in left])
         vectors, odds = torch.stack([each.vectors[slot] for each, slot in chosen]), rows[:, _ODDS].tolist()

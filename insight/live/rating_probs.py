@@ -10,15 +10,15 @@ from insight.style.tally import LEVELS
 from models.features.game_arrays import SITES, Array
 from models.features.move_features import NAMES
 from models.features.softmax import expected
-from models.inference.policy import Outlook
-from models.nets.move_net import Context
+from models.inference.policy import PolicyOutput
+from models.nets.move_net import PlayerContext
 
 _COLUMN = {name: column for column, name in enumerate(NAMES)}
 _OTB, _LICHESS = SITES.index("otb"), SITES.index("lichess")
 
 
 @dataclass(frozen=True)
-class Appraisal:
+class RatingProbs:
     """A row for each legal move, as in `Positions`. Odds are at the mover's own rating, then at each of LEVELS."""
 
     offsets: Array
@@ -26,7 +26,7 @@ class Appraisal:
     shows: Array  # [rows, HABITS]: 1 where the move shows the habit
 
     @classmethod
-    def of(cls, outlook: Outlook, context: Context) -> "Appraisal":
+    def of(cls, outlook: PolicyOutput, context: PlayerContext) -> "RatingProbs":
         positions = outlook.positions
         fact = cache(lambda name: positions.facts[:, _COLUMN[name]].copy())
         shows = np.array([habit.counts(fact) for habit in HABITS], np.float32).T.copy()
@@ -46,9 +46,9 @@ def tallies(odds: Array, shows: Array, rates: Array) -> Array:
     return np.concatenate([np.log(np.maximum(odds[:, 1:], 1e-9)), shows, rates, np.maximum(rates * (1 - rates), 0)], 1)
 
 
-def _at_every_level(context: Context) -> Context:
+def _at_every_level(context: PlayerContext) -> PlayerContext:
     """The mover as they are, then two players of each level. Over-the-board games are read on Lichess's scale."""
-    every = Context(*np.array(context, np.float32)[..., None].repeat(1 + len(LEVELS), 2))
+    every = PlayerContext(*np.array(context, np.float32)[..., None].repeat(1 + len(LEVELS), 2))
     every.rating[:, 1:] = every.opponent[:, 1:] = LEVELS
     every.site[context.site == _OTB, 1:] = _LICHESS
     return every

@@ -18,7 +18,7 @@ _HEAD = struct.Struct("<HH?Hf")
 _STEPS = 65535
 
 
-class Mover(NamedTuple):
+class MoverRecord(NamedTuple):
     moves: int
     rated: bool
     rank: int
@@ -28,16 +28,16 @@ class Mover(NamedTuple):
     similarities: Array
 
 
-NOBODY = Mover(0, False, 0, 0.0, np.zeros(TALLY), [], np.zeros(3))
+NOBODY = MoverRecord(0, False, 0, 0.0, np.zeros(TALLY), [], np.zeros(3))
 
 
-class Prospects(NamedTuple):
+class MoveProbs(NamedTuple):
     codes: Array
     odds: Array
     by_rating: Array  # [moves, RATINGS]
 
 
-def pack(movers: Sequence[Mover], prospects: Prospects, offsets: Sequence[int]) -> list[bytes]:
+def pack(movers: Sequence[MoverRecord], prospects: MoveProbs, offsets: Sequence[int]) -> list[bytes]:
     """A record for each mover, with the rows `offsets[i]:offsets[i + 1]` of the prospects."""
     by_rating = (prospects.by_rating * _STEPS + 0.5).astype("<u2", "C")
     odds, codes = prospects.odds.astype("<f4"), prospects.codes.astype("<u2")
@@ -57,10 +57,12 @@ def pack(movers: Sequence[Mover], prospects: Prospects, offsets: Sequence[int]) 
     ]
 
 
-def unpack(record: bytes) -> tuple[Mover, Prospects]:
+def unpack(record: bytes) -> tuple[MoverRecord, MoveProbs]:
     legal, moves, rated, rank, p = _HEAD.unpack_from(record)
     floats = np.frombuffer(record, "<f4", TALLY + 3 + legal, _HEAD.size)
     shorts = np.frombuffer(record, "<u2", legal * (1 + len(RATINGS)), _HEAD.size + floats.nbytes)
     names = record[_HEAD.size + floats.nbytes + shorts.nbytes :].decode()
-    mover = Mover(moves, rated, rank, p, floats[:TALLY], names.split("\0") if names else [], floats[TALLY : TALLY + 3])
-    return mover, Prospects(shorts[:legal], floats[TALLY + 3 :], shorts[legal:].reshape(legal, len(RATINGS)) / _STEPS)
+    mover = MoverRecord(
+        moves, rated, rank, p, floats[:TALLY], names.split("\0") if names else [], floats[TALLY : TALLY + 3]
+    )
+    return mover, MoveProbs(shorts[:legal], floats[TALLY + 3 :], shorts[legal:].reshape(legal, len(RATINGS)) / _STEPS)

@@ -10,27 +10,27 @@ import torch
 from torch import Tensor
 
 from games.game import Game
-from insight.live.pending import Played, Waiting
-from insight.live.rating_probs import Appraisal
-from insight.live.records import NOBODY, Mover, Prospects, pack
+from insight.live.pending import PendingPosition, PlayedBatch
+from insight.live.rating_probs import RatingProbs
+from insight.live.records import NOBODY, MoveProbs, MoverRecord, pack
 from insight.style.gallery import Gallery
-from models.features.game_arrays import Array, GameTable, IllegalGame, ranges
-from models.inference.policy import Outlook
+from models.features.game_arrays import Array, GameArrays, IllegalGame, ranges
+from models.inference.policy import PolicyOutput
 from models.inference.predictor import Predictor
-from models.nets.move_net import Context
+from models.nets.move_net import PlayerContext
 from models.nets.style_net import StyleCache
 
-__all__ = ["Advance", "IllegalGame", "LiveEngine", "analyse"]
+__all__ = ["IllegalGame", "LiveEngine", "RecordUpdate", "analyse"]
 
 
-class Advance(NamedTuple):
+class RecordUpdate(NamedTuple):
     """Keep a game's records before `first`, and append these. A game of n plies has n + 1 records."""
 
     first: int
     records: list[bytes]
 
 
-class _Seen(NamedTuple):
+class _GameInputs(NamedTuple):
     """All of a game that its records depend on."""
 
     header: bytes
@@ -38,21 +38,21 @@ class _Seen(NamedTuple):
     clocks: bytes
 
     @classmethod
-    def of(cls, table: GameTable, game: int) -> "_Seen":
+    def of(cls, table: GameArrays, game: int) -> "_GameInputs":
         first, end = table.starts[game : game + 2].tolist()
         clocks = table.clocks[first : max(first, end - 1)]  # the last mover's clock matters only at their next turn
         return cls(table.info[game : game + 1].tobytes(), table.moves[first:end].tobytes(), clocks.tobytes())
 
-    def continues(self, old: "_Seen") -> bool:
+    def continues(self, old: "_GameInputs") -> bool:
         return self.header == old.header and self.moves.startswith(old.moves) and self.clocks.startswith(old.clocks)
 
 
 @dataclass(slots=True)
-class _State:
+class _LiveGame:
     slots: tuple[int, int]
     tallies: list[Array] = field(default_factory=lambda: [NOBODY.tally] * 2)
-    seen: _Seen | None = None
-    waiting: Waiting | None = None
+    seen: _GameInputs | None = None
+    waiting: PendingPosition | None = None
     records: int = 0
 
 
@@ -62,7 +62,7 @@ class LiveEngine:
     def __init__(self, predictor: Predictor, gallery: Gallery | None = None) -> None:
         self._predictor, self._gallery = predictor, gallery or Gallery.load(predictor.folder)
         self._cache = StyleCache(predictor.style)
-        self._games: dict[str, _State] = {}
+        self._games: dict[str, _LiveGame] = {}
 
     def __len__(self) -> int:
         return len(self._games)
@@ -73,16 +73,16 @@ class LiveEngine:
                 self._cache.give_back(slot)
 
     @torch.inference_mode()
-    def step(self, games: Sequence[Game]) -> list[Advance | IllegalGame]:
+    def step(self, games: Sequence[Game]) -> list[RecordUpdate | IllegalGame]:
         """Bring these games, whose ids are distinct, up to date."""
-        table = GameTable.of(games)
-        seen = [_Seen.of(table, i) for i in range(len(games))]
+        table = GameArrays.of(games)
+        seen = [_GameInputs.of(table, i) for i in range(len(games))]
         firsts = np.array([self._records_kept(game.id, now) for game, now in zip(games, seen, strict=True)], np.int64)
         illegal = table.first_illegal((firsts - 1).clip(0))
-        results: list[Advance | IllegalGame] = []
-        states: dict[int, _State] = {}
+        results: list[RecordUpdate | IllegalGame] = []
+        states: dict[int, _LiveGame] = {}
         for i, (game, first, ply) in enumerate(zip(games, firsts.tolist(), illegal.tolist(), strict=True)):
-            results.append(IllegalGame(game, ply) if ply >= 0 else Advance(first, []))
+            results.append(IllegalGame(game, ply) if ply >= 0 else RecordUpdate(first, []))
             if ply < 0:
                 states[i] = self._games[game.id] if first else self._start(game.id)
                 states[i].seen = None  # so that a step that fails halfway leaves no cache that looks sound
@@ -92,27 +92,27 @@ class LiveEngine:
             some = which[at : at + size]
             records = self._read(table, some, plies[at : at + size], [states[i] for i in some.tolist()])
             for i, record in zip(some.tolist(), records, strict=True):
-                if isinstance(result := results[i], Advance):
+                if isinstance(result := results[i], RecordUpdate):
                     result.records.append(record)
         for i, state in states.items():
             state.seen, state.records = seen[i], len(games[i].moves) + 1
         return results
 
-    def _records_kept(self, game_id: str, now: _Seen) -> int:
+    def _records_kept(self, game_id: str, now: _GameInputs) -> int:
         state = self._games.get(game_id)
         return state.records if state and state.seen and now.continues(state.seen) else 0
 
-    def _start(self, game_id: str) -> _State:
+    def _start(self, game_id: str) -> _LiveGame:
         self.forget(game_id)
-        state = self._games[game_id] = _State((self._cache.take(), self._cache.take()))
+        state = self._games[game_id] = _LiveGame((self._cache.take(), self._cache.take()))
         return state
 
-    def _read(self, table: GameTable, games: Array, plies: Array, states: list[_State]) -> list[bytes]:
+    def _read(self, table: GameArrays, games: Array, plies: Array, states: list[_LiveGame]) -> list[bytes]:
         """The records of positions that come in their games' order."""
-        outlook = Outlook.at(self._predictor.moves, self._predictor.runner, table, games, plies)
-        appraisal = Appraisal.of(outlook, Context.at(table, games, plies))
-        left: list[Waiting] = []
-        for state, now in zip(states, Waiting.each(outlook, appraisal), strict=True):
+        outlook = PolicyOutput.at(self._predictor.moves, self._predictor.runner, table, games, plies)
+        appraisal = RatingProbs.of(outlook, PlayerContext.at(table, games, plies))
+        left: list[PendingPosition] = []
+        for state, now in zip(states, PendingPosition.each(outlook, appraisal), strict=True):
             if state.waiting:
                 left.append(state.waiting)
             state.waiting = now
@@ -122,21 +122,23 @@ class LiveEngine:
             found = self._movers(table, games[moved], plies[moved] - 1, [states[i] for i in moved.tolist()], left)
             for i, mover in zip(moved.tolist(), found, strict=True):
                 movers[i] = mover
-        prospects = Prospects(outlook.positions.codes, appraisal.odds[:, 0], appraisal.odds[:, 2:-1])
+        prospects = MoveProbs(outlook.positions.codes, appraisal.odds[:, 0], appraisal.odds[:, 2:-1])
         return pack(movers, prospects, appraisal.offsets.tolist())
 
     def _movers(
-        self, table: GameTable, games: Array, plies: Array, states: list[_State], left: list[Waiting]
-    ) -> list[Mover]:
+        self, table: GameArrays, games: Array, plies: Array, states: list[_LiveGame], left: list[PendingPosition]
+    ) -> list[MoverRecord]:
         """Each player as they stand after these moves, played in the positions `left`."""
-        played, colours = Played.of(left, table.played(games, plies).tolist()), plies % 2
+        played, colours = PlayedBatch.of(left, table.played(games, plies).tolist()), plies % 2
         slots = [state.slots[colour] for state, colour in zip(states, colours.tolist(), strict=True)]
         masters, similarities = self._gallery.nearest(self._embed(played.tokens, plies // 2, slots))
         rated = (~np.isnan(table.info["rating"][games, colours])).tolist()
         movers = []
         for i, (state, ply) in enumerate(zip(states, plies.tolist(), strict=True)):
             tally = state.tallies[ply % 2] = state.tallies[ply % 2] + played.tallies[i]
-            mover = Mover(ply // 2 + 1, rated[i], played.ranks[i], played.odds[i], tally, masters[i], similarities[i])
+            mover = MoverRecord(
+                ply // 2 + 1, rated[i], played.ranks[i], played.odds[i], tally, masters[i], similarities[i]
+            )
             movers.append(mover)
         return movers
 

@@ -20,7 +20,7 @@ RETRY_SECONDS = 30
 log = logging.getLogger(__name__)
 
 
-class Line(NamedTuple):
+class EngineLine(NamedTuple):
     moves: list[chess.Move]
     value: int  # centipawns, for the side to move
 
@@ -36,7 +36,7 @@ class Adviser:
     def __init__(self) -> None:
         self._engine: chess.engine.UciProtocol | None = None
         self._turn = asyncio.Lock()
-        self._search: asyncio.Task[list[Line]] | None = None
+        self._search: asyncio.Task[list[EngineLine]] | None = None
         self._failed_at: float | None = None
 
     async def __aenter__(self) -> Self:
@@ -53,7 +53,7 @@ class Adviser:
 
     async def lines(
         self, board: chess.Board, limit: chess.engine.Limit, most: int = 1, among: Sequence[chess.Move] | None = None
-    ) -> list[Line]:
+    ) -> list[EngineLine]:
         """The best lines, best first. A caller that gives up leaves its search to end, so the engine stays in step."""
         await self._turn.acquire()
         # Only the moves since the last capture or pawn move can matter, for repetitions.
@@ -64,7 +64,7 @@ class Adviser:
 
     async def _lines(
         self, board: chess.Board, limit: chess.engine.Limit, most: int, among: Sequence[chess.Move] | None
-    ) -> list[Line]:
+    ) -> list[EngineLine]:
         if self._failed_at is not None and time.monotonic() - self._failed_at < RETRY_SECONDS:
             return []
         try:
@@ -82,7 +82,7 @@ class Adviser:
             return []
         self._failed_at = None
         scored = (info for info in found if info.get("pv") and "score" in info)
-        return [Line(info["pv"], info["score"].relative.score(mate_score=MATE)) for info in scored]
+        return [EngineLine(info["pv"], info["score"].relative.score(mate_score=MATE)) for info in scored]
 
     async def _close(self) -> None:
         engine, self._engine = self._engine, None

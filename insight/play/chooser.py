@@ -10,15 +10,15 @@ import chess
 import numpy as np
 from chess.engine import Limit
 
-from insight.play.adviser import Adviser, Line
-from insight.play.fallback import instinct
+from insight.play.adviser import Adviser, EngineLine
+from insight.play.fallback import fallback_move
 from insight.play.turn import Odds
 
 CLUB_RATING = 1200  # from here up, mate in one is never missed and a won ending never given away
 WON, WON_ENDING = 400, 150  # centipawns; an engine's value for a won ending fades as the fifty moves run down
 ENDING_PIECES = 12
 RAREST = 0.03  # of the likeliest move's odds; the model's long tail is mostly its own error
-MOST_VETOES = 4
+MAX_VETOES = 4
 TECHNIQUE_NODES, NODES_A_PLY = 20_000, 1000  # the longer without progress, the harder the engine looks
 
 
@@ -66,7 +66,7 @@ async def choose(
             if weights := given or await _engine_odds(board, rating, adviser):
                 move = _draw(weights, skill, rng)
                 move = await _reviewed(board, move, weights, rating, adviser, rng)
-    return Choice(move or instinct(board, rng), 1 - max(given.values(), default=0.5))
+    return Choice(move or fallback_move(board, rng), 1 - max(given.values(), default=0.5))
 
 
 async def _reviewed(
@@ -96,7 +96,7 @@ async def _reviewed(
         found = await adviser.lines(board, limit, among=[move])
         return bool(found) and _loses_too_much(best, found[0], skill.tolerance)
 
-    for _ in range(MOST_VETOES):
+    for _ in range(MAX_VETOES):
         if move == best.moves[0] or not await vetoed(move):
             return move
         del left[move]
@@ -104,7 +104,7 @@ async def _reviewed(
     return best.moves[0]
 
 
-def _loses_too_much(best: Line, line: Line, tolerance: float) -> bool:
+def _loses_too_much(best: EngineLine, line: EngineLine, tolerance: float) -> bool:
     """Far ahead or behind, the expected score hardly moves; but people do not hand over a rook there either."""
     return best.chance - line.chance > tolerance or min(best.value, 1200) - max(line.value, -1200) > 450
 

@@ -5,11 +5,11 @@ from random import Random
 
 from insight.access import Access
 from insight.play.phrases import HEDGES, chance, counted, last_games, listing, numbered, sendable, you_do
-from insight.play.summary import Findings, Reading
+from insight.play.summary import Findings, GameSummary
 from insight.schema import Profile, Sureness, Trait
 
 REMARK_MOVES = (10, 20, 30)  # fixed, since a remark that the play prompted would be a comment on the play
-LEAST_MOVES = 10  # for a summary of one game
+MIN_MOVES = 10  # for a summary of one game
 SUMMARY_TRAITS = 2
 
 
@@ -42,7 +42,7 @@ class Commentator:
             f"{hello} Nearest master in {games}: {master} ({hedge}).",
         )
 
-    def remark(self, move: int, reading: Reading, granted: Access) -> str | None:
+    def remark(self, move: int, reading: GameSummary, granted: Access) -> str | None:
         """For one of REMARK_MOVES. Habits come first, and a master at most twice: one game's match is mostly noise."""
         spare = self._traits(granted)[SUMMARY_TRAITS:]  # the strongest are kept for the summary
         Random(self.seed).shuffle(spare)
@@ -76,7 +76,7 @@ class Commentator:
             f"{move} moves in, today's play reminds me most of {master} ({hedge}).",
         )
 
-    def style(self, reading: Reading, granted: Access, *, to_player: bool) -> list[str]:
+    def style(self, reading: GameSummary, granted: Access, *, to_player: bool) -> list[str]:
         """The answer to somebody who asks, during the game."""
         if not granted.shows_masters_of(self.colour):
             return ["I can't talk about style just now. Ask me when the game is over."]
@@ -95,12 +95,12 @@ class Commentator:
             lines.append(_first_fit(*habits, usual))
         return lines
 
-    def summary(self, reading: Reading, granted: Access) -> list[str]:
+    def summary(self, reading: GameSummary, granted: Access) -> list[str]:
         """Once the game is over. Somebody who is already in another gets only what a player may see."""
         if not granted.shows_masters_of(self.colour):
             return []
         found = reading.findings if granted.level == "everything" else None
-        enough = found if found and found.moves >= LEAST_MOVES else None
+        enough = found if found and found.moves >= MIN_MOVES else None
         habits = self._traits(granted)[:SUMMARY_TRAITS]
         lines = [self._master(enough), *self._habits(habits)]
         if enough:

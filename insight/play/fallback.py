@@ -7,7 +7,7 @@ import chess
 _WORTH = {None: 0, chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9, chess.KING: 0}
 
 
-def instinct(board: chess.Board, rng: Random) -> chess.Move:
+def fallback_move(board: chess.Board, rng: Random) -> chess.Move:
     """The move that wins most material after the best capture in reply; among equals, one towards the centre."""
     board = board.copy(stack=False)
 

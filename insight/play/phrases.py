@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from insight.play.summary import Leaning
+from insight.play.summary import HabitCount
 from insight.schema import Sureness, Trait
 from insight.style.habits import HABITS
 from insight.style.traits import how_often
@@ -35,7 +35,7 @@ def you_do(trait: Trait, peers: str | None = None) -> str:
     return f"{action} {how_often(trait.observed, trait.expected, peers)}"
 
 
-def counted(leaning: Leaning, *, brief: bool = False) -> str:
+def counted(leaning: HabitCount, *, brief: bool = False) -> str:
     """Such as "keen on giving check (5 times; I expected 2)"."""
     times = {0: "not once", 1: "once", 2: "twice"}.get(leaning.observed, f"{leaning.observed} times")
     expected = round(leaning.expected)

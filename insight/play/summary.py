@@ -12,13 +12,13 @@ from insight.live.records import unpack
 from insight.schema import Level, LikelyMove, StyleMatch, Sureness
 from insight.style.habits import HABITS
 from insight.style.tally import Tally
-from insight.style.traits import LEAST_COUNT, z_scores
+from insight.style.traits import MIN_COUNT, z_scores
 
-LEAST_LEANING = 0.8  # standard deviations
+MIN_LEANING = 0.8  # standard deviations
 
 
-class ReadingRequest(BaseModel):
-    """The call "bot_reading", which answers with a Reading."""
+class SummaryRequest(BaseModel):
+    """The call "bot_reading", which answers with a GameSummary."""
 
     game: Game
     colour: int = Field(ge=0, le=1)
@@ -29,7 +29,7 @@ class Checkpoint(BaseModel):
     sureness: Sureness  # it depends on the number of moves alone, so it gives nothing away
 
 
-class Leaning(BaseModel):
+class HabitCount(BaseModel):
     """How often a habit showed in this game, and how often the model expected it in the same positions."""
 
     key: str
@@ -41,18 +41,18 @@ class Findings(BaseModel):
     moves: int
     style: StyleMatch
     level: Level
-    leanings: list[Leaning]  # strongest first
+    leanings: list[HabitCount]  # strongest first
     rarest_ply: int
     rarest: LikelyMove
     instead: LikelyMove  # the likeliest move in that position
 
 
-class Reading(BaseModel):
+class GameSummary(BaseModel):
     checkpoints: dict[int, Checkpoint] = {}  # by the player's move: 5, 10, 15, ...
     findings: Findings | None = None  # only once the game is over
 
 
-def read_side(game: Game, colour: int, records: Sequence[bytes]) -> Reading:
+def read_side(game: Game, colour: int, records: Sequence[bytes]) -> GameSummary:
     plies = range(colour, len(game.moves), 2)
     checkpoints = {}
     for move in range(REFRESH_MOVES, len(plies) + 1, REFRESH_MOVES):
@@ -60,7 +60,7 @@ def read_side(game: Game, colour: int, records: Sequence[bytes]) -> Reading:
         if side := side_insight(so_far[-1]):
             checkpoints[move] = Checkpoint(masters=master_names(so_far, colour), sureness=side.style.sureness)
     findings = _findings(game, plies, records) if game.finished and plies else None
-    return Reading(checkpoints=checkpoints, findings=findings)
+    return GameSummary(checkpoints=checkpoints, findings=findings)
 
 
 def _findings(game: Game, plies: range, records: Sequence[bytes]) -> Findings:
@@ -69,11 +69,11 @@ def _findings(game: Game, plies: range, records: Sequence[bytes]) -> Findings:
     before, after = describe(game, records[ply : ply + 2], ply)
     side, tally = side_insight(last), Tally.of(unpack(last)[0].tally)
     assert side and after.last
-    z = abs(z_scores(tally)) * (np.maximum(tally.observed, tally.expected) >= LEAST_COUNT)
+    z = abs(z_scores(tally)) * (np.maximum(tally.observed, tally.expected) >= MIN_COUNT)
     leanings = [
-        Leaning(key=HABITS[habit].key, observed=round(tally.observed[habit]), expected=tally.expected[habit])
+        HabitCount(key=HABITS[habit].key, observed=round(tally.observed[habit]), expected=tally.expected[habit])
         for habit in np.argsort(-z).tolist()
-        if z[habit] >= LEAST_LEANING
+        if z[habit] >= MIN_LEANING
     ]
     return Findings(
         moves=side.moves,

@@ -17,14 +17,14 @@ USUAL_CLOCK = 600  # a game with no clock is played like a rapid one
 Odds = dict[str, float]
 
 
-class Taste(BaseModel, frozen=True):
+class Preference(BaseModel, frozen=True):
     weights: str
     values: list[float]
     openings: list[Side] = []
 
 
-class Turn(BaseModel, frozen=True):
-    """The call "bot_odds", which answers with a TurnOdds."""
+class PolicyRequest(BaseModel, frozen=True):
+    """The call "bot_odds", which answers with a PolicyReply."""
 
     moves: tuple[Uci, ...]
     fen: str | None = None  # where the moves start
@@ -32,10 +32,10 @@ class Turn(BaseModel, frozen=True):
     base: Seconds = USUAL_CLOCK
     increment: Seconds = 0
     clock: Seconds = USUAL_CLOCK
-    style: str | Taste | None = None  # a master's name, or a person's taste
+    style: str | Preference | None = None  # a master's name, or a person's taste
 
     def odds(self, predictor: "Predictor") -> Odds:
-        taste, earlier = None, self.style.openings if isinstance(self.style, Taste) else []
+        taste, earlier = None, self.style.openings if isinstance(self.style, Preference) else []
         if isinstance(self.style, str):
             taste = Gallery.load(predictor.folder).taste(self.style)
         elif self.style and self.style.weights == predictor.weights_id:  # to other weights it would be noise
@@ -53,7 +53,7 @@ class Turn(BaseModel, frozen=True):
         return predictor.next_odds(game, taste, self.fen, earlier)
 
 
-class TurnOdds(BaseModel):
+class PolicyReply(BaseModel):
     odds: Odds
 
 

@@ -30,7 +30,7 @@ class UnknownMaster(ValueError):
     pass
 
 
-class Notes(BaseModel, frozen=True):
+class GalleryHeader(BaseModel, frozen=True):
     format: int = FORMAT
     weights: str
     names: list[str]
@@ -41,7 +41,7 @@ class Notes(BaseModel, frozen=True):
 
 @dataclass(frozen=True)
 class Gallery:
-    notes: Notes
+    notes: GalleryHeader
     centre: Array
     lens: Array  # takes a centred player vector to the space in which strength and speed do not show
     styles: Array  # the masters in that space, as unit vectors
@@ -122,7 +122,7 @@ def _words(name: str) -> list[str]:
 @cache
 def _load(folder: Path) -> Gallery:
     with safe_open(location.weights_file(folder, FILE), "np") as file:
-        notes = Notes.model_validate_json(file.metadata()["plyprint"])
+        notes = GalleryHeader.model_validate_json(file.metadata()["plyprint"])
         if (notes.format, notes.weights) != (FORMAT, location.weights_id(folder)):
             raise ValueError(f"the gallery in {folder} was not made for the weights beside it; run `plyprint rebuild`")
         return Gallery(notes, *(file.get_tensor(name).astype(np.float32) for name in _ARRAYS))

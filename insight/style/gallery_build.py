@@ -6,24 +6,24 @@ from dataclasses import replace
 import numpy as np
 from scipy import linalg, optimize
 
-from insight.live.rating_probs import Appraisal, tallies
-from insight.style.gallery import GAME_MOVES, Gallery, Notes, unit
+from insight.live.rating_probs import RatingProbs, tallies
+from insight.style.gallery import GAME_MOVES, Gallery, GalleryHeader, unit
 from insight.style.level import LevelScale
 from insight.style.tally import TALLY
 from models.features.game_arrays import Array
 from models.identify.cohort import Cohort
-from models.inference.preference import fit_taste
+from models.inference.preference import fit_preference
 from models.training.corpus import Corpus
 from models.training.splits import validation_players
 
-LEAST_GAMES = 50  # of a master, to be in the gallery
+MIN_GAMES = 50  # of a master, to be in the gallery
 DIMENSIONS = 24  # of style; with more, a match tells masters apart better but repeats less often
 HALF = 20  # games that a match is checked against
 _ANONYMOUS = re.compile(r"[op]\d+")
 _CAREER_MONTHS = 40 * 12  # a game further than this from the middle of a career is a namesake's
 
 
-def build_gallery(corpus: Corpus, games: int = 100, players: int = 1200, least_games: int = LEAST_GAMES) -> Gallery:
+def build_gallery(corpus: Corpus, games: int = 100, players: int = 1200, least_games: int = MIN_GAMES) -> Gallery:
     """From up to `games` of each master, and up to `players` online players."""
     everyone = corpus.training_players
     masters = [_masters(cohort, least_games).games(0, games) for cohort in (everyone, corpus.test_players)]
@@ -42,7 +42,7 @@ def build_gallery(corpus: Corpus, games: int = 100, players: int = 1200, least_g
     centre, lens = _lens(sample, corpus.vectors(sample), centroids)
     styles = unit((centroids - centre) @ lens)
     tastes = np.array([taste for cohort in masters for taste in _tastes(corpus, cohort.games(0, games * 3 // 5))])
-    notes = Notes(
+    notes = GalleryHeader(
         weights=corpus.predictor.weights_id, names=names, moves=[], confidence=[], level=_level_scale(corpus, held_out)
     )
     gallery = Gallery(notes, centre, lens, styles, tastes, _map(styles))
@@ -81,7 +81,7 @@ def _tastes(corpus: Corpus, masters: Cohort) -> list[Array]:
     predictor, tastes = corpus.predictor, []
     for sides in masters.each():
         choices = [reading.choices() for reading in predictor.read_table(masters.table, sides // 2, sides % 2)]
-        tastes.append(fit_taste(choices, predictor.moves.taste_prior))
+        tastes.append(fit_preference(choices, predictor.moves.taste_prior))
         corpus.progress("fitting tastes", len(tastes), len(masters))
     return tastes
 
@@ -123,7 +123,7 @@ def side_tallies(corpus: Corpus, players: Cohort, until: int | None = None) -> A
     """[sides, TALLY], over each side's first `until` moves."""
     sums = np.zeros((len(players.sides), TALLY))
     for reading in corpus.predictor.read_table(players.table, players.sides // 2, players.sides % 2, until=until):
-        appraisal, moves = Appraisal.of(reading.outlook, reading.context), reading.moves
+        appraisal, moves = RatingProbs.of(reading.outlook, reading.context), reading.moves
         each = tallies(appraisal.odds[reading.rows], appraisal.shows[reading.rows], appraisal.own_rates())
         sums[moves.sides] = np.add.reduceat(each, np.cumsum(moves.counts) - moves.counts)
         corpus.progress("weighing moves", int(moves.sides[-1]) + 1, len(sums))

@@ -7,28 +7,28 @@ import chess
 import numpy as np
 
 from games.game import Side
-from insight.live.rating_probs import Appraisal, tallies
+from insight.live.rating_probs import RatingProbs, tallies
 from insight.schema import Example, Profile
 from insight.style.gallery import GAME_MOVES, Gallery, unit
 from insight.style.habits import HABITS
 from insight.style.tally import LEVELS, TALLY, Tally
 from insight.style.traits import how_often, traits
 from models.features.game_arrays import Array
-from models.inference.predictor import Predictor, Reading
-from models.inference.preference import MOST_MOVES, Choices, fit_taste
+from models.inference.predictor import EncodedMoves, Predictor
+from models.inference.preference import MAX_MOVES, ObservedMoves, fit_preference
 
 STRONGER_BY = 400
 _EXAMPLES = 3
 _FIRST_EXAMPLE_PLY = 8  # the same opening move three times over shows little
 
 
-class Portrait(NamedTuple):
+class ProfileResult(NamedTuple):
     profile: Profile
     vector: Array
     taste: Array
 
 
-class _Sign(NamedTuple):
+class _HabitExample(NamedTuple):
     """A move that went against the odds for a habit."""
 
     strength: float
@@ -43,17 +43,17 @@ class _Sums:
     def __init__(self, size: int) -> None:
         self.vector, self.tally = np.zeros(size), np.zeros(TALLY)
         self.rates = np.zeros((len(LEVELS), len(HABITS)))
-        self.signs: dict[tuple[int, bool], list[_Sign]] = {}
-        self.choices: list[Choices] = []
+        self.signs: dict[tuple[int, bool], list[_HabitExample]] = {}
+        self.choices: list[ObservedMoves] = []
         self.moves = 0
 
-    def add(self, predictor: Predictor, reading: Reading) -> None:
-        appraisal = Appraisal.of(reading.outlook, reading.context)
+    def add(self, predictor: Predictor, reading: EncodedMoves) -> None:
+        appraisal = RatingProbs.of(reading.outlook, reading.context)
         odds, shows, rates = appraisal.odds[reading.rows], appraisal.shows[reading.rows], appraisal.own_rates()
         self.vector += weight_of(reading.moves.counts) @ predictor.embed(reading)
         self.tally += tallies(odds, shows, rates).sum(0)
         self.rates += appraisal.level_rates().sum(0)
-        if self.moves < MOST_MOVES:
+        if self.moves < MAX_MOVES:
             self.choices.append(reading.choices())
         self.moves += len(odds)
         # A move that nobody would play is more often a slip than a habit.
@@ -62,7 +62,9 @@ class _Sums:
         for often, strengths in ((True, gaps), (False, -gaps)):
             for habit, at in enumerate(strengths.argmax(0).tolist()):
                 if strengths[at, habit] > 0.2:
-                    sign = _Sign(float(strengths[at, habit]), int(games[at]), int(plies[at]), float(odds[at, 0]))
+                    sign = _HabitExample(
+                        float(strengths[at, habit]), int(games[at]), int(plies[at]), float(odds[at, 0])
+                    )
                     self.signs[habit, often] = sorted([*self.signs.get((habit, often), []), sign])[-_EXAMPLES:]
 
 
@@ -73,7 +75,7 @@ def weight_of(moves: Array) -> Array:
 
 def portray(
     predictor: Predictor, player: str, sides: Sequence[Side], advance: Callable[[int], None] = lambda _games: None
-) -> Portrait:
+) -> ProfileResult:
     sides = [side for side in sides if side.plies]
     if not sides:
         raise ValueError(f"{player} made no move in these games")
@@ -101,7 +103,7 @@ def portray(
         place=gallery.place(player, mean),
         weights=predictor.weights_id,
     )
-    return Portrait(profile, unit(mean), fit_taste(sums.choices, predictor.moves.taste_prior))
+    return ProfileResult(profile, unit(mean), fit_preference(sums.choices, predictor.moves.taste_prior))
 
 
 def _try_next(tally: Tally, rates: Array, rating: float) -> str | None:
@@ -119,7 +121,7 @@ def _try_next(tally: Tally, rates: Array, rating: float) -> str | None:
     return f"Try {HABITS[best].doing} {change} often: in the same positions, players rated {stronger} do it {theirs}."
 
 
-def _example(side: Side, sign: _Sign) -> Example:
+def _example(side: Side, sign: _HabitExample) -> Example:
     game, board = side.game, chess.Board()
     for uci in game.moves[: sign.ply]:
         board.push_uci(uci)

@@ -6,9 +6,9 @@ from insight.schema import Trait
 from insight.style.habits import HABITS, Array
 from insight.style.tally import Tally
 
-LEAST_Z = 2.3  # by chance alone, about one player in three shows one such trait
-LEAST_COUNT = 3  # moves seen, or moves expected and not seen
-MOST_TRAITS = 5
+MIN_Z = 2.3  # by chance alone, about one player in three shows one such trait
+MIN_COUNT = 3  # moves seen, or moves expected and not seen
+MAX_TRAITS = 5
 
 
 def z_scores(tally: Tally) -> Array:
@@ -20,8 +20,8 @@ def z_scores(tally: Tally) -> Array:
 
 def standing_out(tally: Tally) -> list[int]:
     z = abs(z_scores(tally))
-    clear = np.flatnonzero((z >= LEAST_Z) & (np.maximum(tally.observed, tally.expected) >= LEAST_COUNT))
-    return sorted(clear.tolist(), key=lambda habit: -z[habit])[:MOST_TRAITS]
+    clear = np.flatnonzero((z >= MIN_Z) & (np.maximum(tally.observed, tally.expected) >= MIN_COUNT))
+    return sorted(clear.tolist(), key=lambda habit: -z[habit])[:MAX_TRAITS]
 
 
 def traits(tally: Tally, rated: bool) -> list[Trait]:

@@ -140,7 +140,7 @@ def toggle(p: Ints, kind: int, side: int, square: int) -> None:
 
 
 @inner
-def exchange(p: Ints, square: int, side: int, prize: int) -> int:
+def see(p: Ints, square: int, side: int, prize: int) -> int:
     """What `side` wins by starting to capture on `square`, with either side free to stop."""
     occupied, mover, balance, least, most = p[ALL], side, 0, 0, 99
     while True:
@@ -179,7 +179,7 @@ def loose(p: Ints, side: int, targets: int) -> tuple[int, int]:
     best = total = 0
     targets &= p[THEM - side] & ~p[KING]
     while targets:
-        gain = exchange(p, first(targets), side, VALUE[cheapest(p, targets & -targets)])
+        gain = see(p, first(targets), side, VALUE[cheapest(p, targets & -targets)])
         best, total = max(best, gain), total + gain
         targets &= targets - 1
     return best, total

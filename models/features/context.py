@@ -11,7 +11,7 @@ CONTEXT = 2 * _KNOTS + 9
 
 @entry
 def context_features(fields: Floats, otb: int, chess_com: int) -> Floats:
-    """[n, CONTEXT], from the fields of a Context as [5, n]. What is unknown leaves zeros, and sets a flag."""
+    """[n, CONTEXT], from the fields of a PlayerContext as [5, n]. What is unknown leaves zeros, and sets a flag."""
     out = np.zeros((fields.shape[1], CONTEXT), np.float32)
     for i in range(len(out)):
         rating, opponent, duration, clock, site = fields[0, i], fields[1, i], fields[2, i], fields[3, i], fields[4, i]

@@ -16,11 +16,11 @@ from models.features.bitboards import (
     attackers,
     cheapest,
     count,
-    exchange,
+    see,
     wide,
 )
-from models.features.move_features import FACTS, NAMES, a_step_ahead, against_rivals, at_a_glance
-from models.features.rules import MOST_MOVES, TURN, legal_moves, mirrored, play, rights_of, view
+from models.features.move_features import MOVE_FEATURES, NAMES, a_step_ahead, against_rivals, at_a_glance
+from models.features.rules import MAX_MOVES, TURN, legal_moves, mirrored, play, rights_of, view
 from models.features.tactics import SEARCH_DEPTH, STACK_WIDTH
 
 HISTORY = 4  # the position and the three before it
@@ -47,7 +47,7 @@ def _draw(past: Ints, moves: Ints, facts: Floats, planes: Floats) -> None:
         if kind:
             plane[kind - 1 + 6 * side] = 1
         if kind and kind < KING and near & p[THEM - side]:
-            plane[_LOOSE] = min(4, exchange(p, square, 1 - side, VALUE[kind])) / 2
+            plane[_LOOSE] = min(4, see(p, square, 1 - side, VALUE[kind])) / 2
     for m in range(len(moves)):
         source, target = planes[moves[m] & 63], planes[moves[m] >> 6 & 63]
         source[_SOURCES] += 0.25
@@ -64,7 +64,7 @@ def encode(start: Ints, moves: Ints, firsts: Ints, plies: Ints) -> tuple[Floats,
     the move, its (piece, from, to) as the mover sees them, and its facts.
     """
     n = len(plies)
-    past, legal = np.empty((n, HISTORY, 9), np.int64), np.empty((n, MOST_MOVES), np.int64)
+    past, legal = np.empty((n, HISTORY, 9), np.int64), np.empty((n, MAX_MOVES), np.int64)
     flags, offsets = np.zeros((n, FLAGS), np.float32), np.zeros(n + 1, np.int64)
     q, scratch = np.empty(9, np.int64), np.empty(9, np.int64)
     for i in range(n):
@@ -78,7 +78,7 @@ def encode(start: Ints, moves: Ints, firsts: Ints, plies: Ints) -> tuple[Floats,
         for right in range(4):
             flags[i, right] = rights_of(board) >> right & 1
         flags[i, 4], flags[i, 5] = 1 - black, min(plies[i], 80) / 40
-    planes, facts = np.zeros((n, 64, PLANES), np.float32), np.zeros((offsets[n], FACTS), np.float32)
+    planes, facts = np.zeros((n, 64, PLANES), np.float32), np.zeros((offsets[n], MOVE_FEATURES), np.float32)
     codes, seen = np.empty(offsets[n], np.uint16), np.empty((offsets[n], 3), np.int64)
     stack = np.empty((SEARCH_DEPTH + 1, STACK_WIDTH), np.int64)
     for i in range(n):

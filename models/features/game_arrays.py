@@ -37,7 +37,7 @@ class IllegalGame(ValueError):
 
 
 @dataclass(frozen=True)
-class GameTable:
+class GameArrays:
     moves: Array
     clocks: Array  # whole seconds, so that a stream and an export of one game agree
     starts: Array  # where each game begins in `moves` and `clocks`, and where the last one ends
@@ -46,7 +46,7 @@ class GameTable:
     board: Array = field(default_factory=rules.START.copy)  # where every game starts
 
     @classmethod
-    def of(cls, games: Sequence[Game], fen: str | None = None) -> "GameTable":
+    def of(cls, games: Sequence[Game], fen: str | None = None) -> "GameArrays":
         starts = np.cumsum([0, *(len(game.moves) for game in games)])
         moves = np.fromiter(map(CODE.__getitem__, chain.from_iterable(game.moves for game in games)), np.uint16)
         clocks = whole_seconds(list(chain.from_iterable(clocks_of(game, len(game.moves)) for game in games)))
@@ -102,7 +102,7 @@ class SideMoves:
 
     @classmethod
     def batches(
-        cls, table: GameTable, games: Array, colours: Array, skip: int, size: int, until: int | None = None
+        cls, table: GameArrays, games: Array, colours: Array, skip: int, size: int, until: int | None = None
     ) -> Iterator["SideMoves"]:
         """Each side's moves from number `skip` up to `until`, about `size` at a time. Sides with none are left out."""
         counts = table.moves_made(games, colours).clip(0, until) - skip

@@ -22,14 +22,14 @@ from models.features.bitboards import (
     count,
     cover,
     distance,
-    exchange,
     first,
     king_of,
     loose,
     material,
+    see,
 )
 from models.features.rules import can_move, flights, make
-from models.features.tactics import batteries, chances, faces_king, on_file, pawn_shape, pinned, settle, trapped
+from models.features.tactics import batteries, chances, faces_king, on_file, pawn_shape, pinned, qsearch, trapped
 
 _KINDS = ("nothing", "pawn", "knight", "bishop", "rook", "queen", "king")
 # A line of names for each call of `_put` below.
@@ -63,7 +63,7 @@ NAMES = (
     *(f"hits_{kind}" for kind in _KINDS[1:6]),
     *_MEASURES.split(),
 )
-FACTS = len(NAMES)
+MOVE_FEATURES = len(NAMES)
 _TAKES, _FLED, _EXPOSED, _GUARDED, _NET, _HITS, _GLANCE, _AHEAD, _SETTLED, _RIVALS = (
     NAMES.index(name)
     for name in (
@@ -117,8 +117,8 @@ def at_a_glance(past: Ints, moves: Ints, q: Ints, out: Floats) -> None:
         (ours2, our_reach2), (theirs2, their_reach2) = cover(q, 0), cover(q, 1)
         hits, old_hits = attacks(becomes, 0, b, q[ALL]), attacks(kind, 0, a, p[ALL])
         at_from, at_to = attackers(p, a, p[ALL]), attackers(q, b, q[ALL])
-        was_losing = exchange(p, a, 1, VALUE[kind]) if kind < KING else 0
-        losing = exchange(q, b, 1, VALUE[becomes])
+        was_losing = see(p, a, 1, VALUE[kind]) if kind < KING else 0
+        losing = see(q, b, 1, VALUE[becomes])
         net = VALUE[taken] + VALUE[becomes] - VALUE[kind] - losing
         (risk2, risk_all2), (win2, win_all2) = loose(q, 1, theirs2 & ~(1 << b)), loose(q, 0, ours2)
         threat, threats = loose(q, 0, hits)
@@ -195,7 +195,7 @@ def a_step_ahead(past: Ints, moves: Ints, q: Ints, scratch: Ints, stack: Ints, o
                         1.0 * batteries(q, kind, b), 1.0 * faces_king(q, kind, b),
                         1.0 * (FRONT[0, b] & theirs3[2] != 0), 1.0 * on_file(b, ours3[2]),
                         _clip(_nearest(a, their_pawns) - _nearest(b, their_pawns), 2) / 2))
-        settled = _clip(-settle(q, 1, stack) - lead, 12)
+        settled = _clip(-qsearch(q, 1, stack) - lead, 12)
         _put(f, n, (settled / 4, 1.0 * (settled < 0), 1.0 * (settled > 0)))
 # fmt: on
 

@@ -27,7 +27,7 @@ from models.features.bitboards import (
     wide,
 )
 
-MOST_MOVES = 256  # no position has more than 218
+MAX_MOVES = 256  # no position has more than 218
 RIGHTS, PASSANT, TURN = 64, 65, 66  # rights are bits: White short, White long, Black short, Black long
 START = np.array(
     [4, 2, 3, 5, 6, 3, 2, 4] + [1] * 8 + [0] * 32 + [7] * 8 + [10, 8, 9, 11, 12, 9, 8, 10, 15, 0, 0], np.int8
@@ -180,7 +180,7 @@ def flights(p: Ints, side: int, covered: int) -> int:
 def first_illegal(start: Ints, moves: Ints, starts: Ints, trusted: Ints) -> Ints:
     """For each game, the ply of its first illegal move or -1. Its first `trusted` plies are not checked."""
     found = np.full(len(trusted), -1)
-    p, scratch, legal = np.empty(9, np.int64), np.empty(9, np.int64), np.empty(MOST_MOVES, np.int64)
+    p, scratch, legal = np.empty(9, np.int64), np.empty(9, np.int64), np.empty(MAX_MOVES, np.int64)
     for game in range(len(trusted)):
         board = start.copy()
         for ply in range(starts[game + 1] - starts[game]):
@@ -244,7 +244,7 @@ def _resolve(word: Ints, black: int, p: Ints, legal: Ints) -> int:
 def moves_from_san(text: Ints, moves: Ints) -> bool:
     """Fill `moves` from as many words of plain SAN, each followed by a space. False if one is anything else."""
     board, p, scratch = START.copy(), np.empty(9, np.int64), np.empty(9, np.int64)
-    legal, begin = np.empty(MOST_MOVES, np.int64), 0
+    legal, begin = np.empty(MAX_MOVES, np.int64), 0
     for ply in range(len(moves)):
         end = begin + 1
         while text[end] != ord(" "):

@@ -10,7 +10,7 @@ from models.features.bitboards import Floats, Ints
 
 
 @summing
-def log_odds(vectors: Floats, tastes: Floats, offsets: Ints) -> Floats:
+def log_softmax(vectors: Floats, tastes: Floats, offsets: Ints) -> Floats:
     """[rows, tastes], from vectors [rows, width] and tastes [positions, tastes, width]."""
     logs = np.empty((offsets[-1], tastes.shape[1]), np.float32)
     for position in range(len(tastes)):

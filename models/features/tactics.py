@@ -23,12 +23,12 @@ from models.features.bitboards import (
     count,
     cover,
     diagonal,
-    exchange,
     first,
     in_check,
     king_of,
     material,
     pawn_hits,
+    see,
     straight,
 )
 from models.features.rules import can_move, destinations, is_safe, make
@@ -62,7 +62,7 @@ def _open(node: Ints, side: int, last: bool) -> None:
                 target = first(targets)
                 takers = attackers(node, target, node[ALL]) & node[US + side]
                 if VALUE[cheapest(node, takers)] > VALUE[victim] + 2 and not checked:
-                    takers *= exchange(node, target, side, VALUE[victim]) > 0
+                    takers *= see(node, target, side, VALUE[victim]) > 0
                 while takers:
                     source = first(takers & node[cheapest(node, takers)])
                     if is_safe(node, side, source, target):
@@ -97,7 +97,7 @@ def _add_quiet_moves(node: Ints, side: int, dearest: int, n: int) -> int:
 
 
 @inner
-def settle(p: Ints, side: int, stack: Ints) -> int:
+def qsearch(p: Ints, side: int, stack: Ints) -> int:
     """The material lead of `side`, to move, once the captures are played out: a small quiescence search."""
     for i in range(9):
         stack[0, i] = p[i]
@@ -201,7 +201,7 @@ def trapped(p: Ints, side: int, covered: int) -> int:
         pieces = p[kind] & p[US + side] & covered
         while pieces:
             stuck = not destinations(p, kind, side, first(pieces)) & ~covered
-            if stuck and exchange(p, first(pieces), 1 - side, VALUE[kind]):
+            if stuck and see(p, first(pieces), 1 - side, VALUE[kind]):
                 return int(VALUE[kind])
             pieces &= pieces - 1
     return 0

@@ -9,7 +9,7 @@ from models.features import CACHE
 from models.features.context import context_features
 from models.features.encode import encode
 from models.features.rules import START, boards_at, first_illegal
-from models.features.softmax import expected, log_odds, openness
+from models.features.softmax import expected, log_softmax, openness
 
 
 @cache
@@ -21,6 +21,6 @@ def warm_up() -> None:
     boards_at(START, moves, zero, zero)
     ones, offsets = np.ones((5, 1), np.float32), np.array([0, 5])
     context_features(ones, 0, 0)
-    expected(log_odds(ones, ones[:1, None], offsets), ones, offsets)
+    expected(log_softmax(ones, ones[:1, None], offsets), ones, offsets)
     openness(ones.ravel(), offsets)
     encode(START, moves, zero, zero)

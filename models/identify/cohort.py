@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from models.features.game_arrays import SITES, Array, GameTable, ranges
+from models.features.game_arrays import SITES, Array, GameArrays, ranges
 
 LONG_GAME = 40  # plies
 SPEED_LIMITS = (180, 480, 1500)  # bullet, blitz, rapid, and slower
@@ -22,13 +22,13 @@ def scramble(numbers: Array) -> Array:
 
 @dataclass(frozen=True)
 class Cohort:
-    table: GameTable
+    table: GameArrays
     players: Array  # indices into the table's names
     counts: Array
     sides: Array  # 2 * game + colour, one player after another
 
     @classmethod
-    def of(cls, table: GameTable, wanted: Array, most: int, least_plies: int = LONG_GAME) -> "Cohort":
+    def of(cls, table: GameArrays, wanted: Array, most: int, least_plies: int = LONG_GAME) -> "Cohort":
         """Up to `most` games of each wanted player; `wanted` is a mask over the table's names."""
         wanted, kept = np.append(wanted, False), np.zeros(0, np.int64)
         for first in range(0, len(table), _CHUNK):

@@ -7,7 +7,7 @@ from scipy import linalg, sparse
 
 from models.features.game_arrays import Array
 
-_MOST_AXES = 160
+_MAX_AXES = 160
 
 
 class Centroids(NamedTuple):
@@ -38,7 +38,7 @@ class Plda(NamedTuple):
         within = (gaps.T @ gaps).astype(float) / max(1, len(vectors) - len(means))
         between = (means - centre).T @ (means - centre) / len(means) - within * np.mean(1 / counts)
         within += shrink * (np.diag(within).mean() + 1e-9) * np.eye(len(within))
-        spread, axes = linalg.eigh(between, within, subset_by_index=(max(0, size - _MOST_AXES), size - 1))
+        spread, axes = linalg.eigh(between, within, subset_by_index=(max(0, size - _MAX_AXES), size - 1))
         return cls(centre, axes, spread.clip(1e-3))
 
     def evidence(self, queries: Centroids, candidates: Centroids) -> Array:

@@ -33,7 +33,7 @@ CLOCKS = {"clock": 0, "clock-late": LATE}
 _LATE_FROM = 8  # moves skipped
 
 
-class Prints(NamedTuple):
+class PlayerFeatures(NamedTuple):
     """What is compared, for each player of a cohort."""
 
     kind: str
@@ -42,7 +42,7 @@ class Prints(NamedTuple):
     openings: Repertoire
 
     @classmethod
-    def of(cls, cohort: Cohort, styles: Array, leanings: Array, log_p: LogOdds, skip: int) -> "Prints":
+    def of(cls, cohort: Cohort, styles: Array, leanings: Array, log_p: LogOdds, skip: int) -> "PlayerFeatures":
         clock = "clock-late" if skip else "clock"
         times = think_vectors(cohort.table, cohort.sides, log_p, max(skip, CLOCKS[clock]))
         games = {"style": styles, "leanings": leanings, clock: times}
@@ -52,7 +52,7 @@ class Prints(NamedTuple):
         return cls(kind, clock, views, Repertoire(cohort, log_p, skip))
 
     @classmethod
-    def read(cls, predictor: Predictor, cohort: Cohort, skip: int, progress: Progress) -> "Prints":
+    def read(cls, predictor: Predictor, cohort: Cohort, skip: int, progress: Progress) -> "PlayerFeatures":
         table, sides, style, width = cohort.table, cohort.sides, predictor.style, predictor.moves.shape.width
         styles, means = (np.zeros((len(sides), n), np.float32) for n in (style.shape.size, style.shape.token - width))
         logs = np.zeros(len(table.moves), np.float16)
@@ -70,7 +70,7 @@ class Prints(NamedTuple):
         return self.views["style"].counts
 
 
-class Evidence(NamedTuple):
+class LikelihoodRatios(NamedTuple):
     """Log likelihood ratios [queries, candidates] that two sets of games are one player's."""
 
     style: Array
@@ -113,16 +113,16 @@ class Scorer:
         arrays |= {f"{kind}.weights": weights.astype(np.float32) for kind, weights in self.weights.items()}
         (folder / FILE).write_bytes(save(arrays, _header(folder)))
 
-    def evidence(self, queries: Prints, candidates: Prints) -> Evidence:
+    def evidence(self, queries: PlayerFeatures, candidates: PlayerFeatures) -> LikelihoodRatios:
         style, means, white, black = (
             self.pldas[f"{candidates.kind}.{view}"].evidence(queries.views[view], candidates.views[view])
             for view in VIEWS
         )
         clock = self.pldas[candidates.clock].evidence(queries.views[queries.clock], candidates.views[candidates.clock])
         positions, own_moves = queries.openings.evidence(candidates.openings)
-        return Evidence(style, means, white + black, positions, own_moves, _tame(clock))
+        return LikelihoodRatios(style, means, white + black, positions, own_moves, _tame(clock))
 
-    def scores(self, evidence: Evidence, kind: str, clocks: bool) -> Array:
+    def scores(self, evidence: LikelihoodRatios, kind: str, clocks: bool) -> Array:
         scores: Array = evidence.moves @ self.weights[kind][:-1] + clocks * self.weights[kind][-1] * evidence.clock
         return scores
 

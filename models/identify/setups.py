@@ -6,7 +6,7 @@ in two openings that share no position.
 
 import numpy as np
 
-from models.features.game_arrays import Array, GameTable
+from models.features.game_arrays import Array, GameArrays
 from models.features.rules import boards_at
 from models.identify.cohort import Cohort
 from models.identify.plda import Centroids
@@ -16,7 +16,7 @@ SIZE = 12 * 64 + 2 * 2 * 8 + 12 * 3
 _AT_ONCE = 4096
 
 
-def setup_vectors(table: GameTable, sides: Array, skip: int = 0) -> Array:
+def setup_vectors(table: GameArrays, sides: Array, skip: int = 0) -> Array:
     """The mean of the boards that each side faced at STAGES, none of them earlier than the first move that counts.
 
     Zeros for a side with no move after its first `skip`.

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from models.features.game_arrays import NO_CLOCK, Array, GameTable, LogOdds, ranges
+from models.features.game_arrays import NO_CLOCK, Array, GameArrays, LogOdds, ranges
 
 _SECONDS = (0.5, 1.5, 2.5, 4.5, 8.5, 16.5, 32.5)
 _PHASES = (6, 14, 28)  # move numbers
 _OBVIOUS = (-2.0, -0.9, -0.3)  # log odds of the move played
-_LEAST_MOVES = 8
+_MIN_MOVES = 8
 
 
-def think_vectors(table: GameTable, sides: Array, log_p: LogOdds, skip: int = 0) -> Array:
+def think_vectors(table: GameArrays, sides: Array, log_p: LogOdds, skip: int = 0) -> Array:
     """Think times by phase and by how obvious the move was; zeros for a game without clocks."""
     first = max(skip, 1)  # the clocks start once both have moved
     which, plies = ranges(sides % 2 + 2 * first, (table.moves_made(sides // 2, sides % 2) - first).clip(0), 2)
@@ -35,5 +35,5 @@ def think_vectors(table: GameTable, sides: Array, log_p: LogOdds, skip: int = 0)
             mean(values**2 / 4, phase, 4, 1),
             mean(values, whole, 1, 1),
         ]
-    vectors: Array = np.hstack(columns) * (np.bincount(which, minlength=len(sides)) >= _LEAST_MOVES)[:, None]
+    vectors: Array = np.hstack(columns) * (np.bincount(which, minlength=len(sides)) >= _MIN_MOVES)[:, None]
     return vectors

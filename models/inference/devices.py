@@ -7,13 +7,13 @@ import torch
 
 
 @dataclass(frozen=True)
-class Runner:
+class DeviceConfig:
     device: torch.device
     half: bool = False
     steps: tuple[int, int] = (1, 1)  # positions and moves are padded to multiples of these
 
     @classmethod
-    def best(cls, half: bool | None = None) -> "Runner":
+    def best(cls, half: bool | None = None) -> "DeviceConfig":
         """CUDA, MPS or the CPU, whichever is there; PLYPRINT_DEVICE overrides it."""
         found = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
         name = os.environ.get("PLYPRINT_DEVICE") or found

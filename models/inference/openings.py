@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from games.game import Side
 
 PLIES = 50  # later positions seldom resemble those of another game
-MOST_GAMES = 200
+MAX_GAMES = 200
 
 
 def openings(sides: Sequence[Side]) -> list[Side]:
-    return [Side(side.game.cut(PLIES), side.colour) for side in sides[:MOST_GAMES]]
+    return [Side(side.game.cut(PLIES), side.colour) for side in sides[:MAX_GAMES]]

@@ -8,50 +8,50 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from models.features.game_arrays import Array, GameTable
-from models.features.move_features import FACTS
-from models.features.softmax import expected, log_odds, openness
-from models.inference.devices import Runner
-from models.nets.move_net import Context, MoveNet, Positions
+from models.features.game_arrays import Array, GameArrays
+from models.features.move_features import MOVE_FEATURES
+from models.features.softmax import expected, log_softmax, openness
+from models.inference.devices import DeviceConfig
+from models.nets.move_net import MoveNet, PlayerContext, Positions
 
 LOG_P = -4  # the column of a token that holds the move's log odds
 
 
 def token_size(width: int) -> int:
-    return 2 * width + FACTS + 4
+    return 2 * width + MOVE_FEATURES + 4
 
 
-class Anybody(NamedTuple):
+class BaselinePolicy(NamedTuple):
     """The odds for a player of whom nothing is known, so that style depends on moves alone."""
 
     log_p: Array  # [rows]
-    expected: Array  # [positions, width + FACTS + 3]: the mean vector and facts, and how open the choice is
+    expected: Array  # [positions, width + MOVE_FEATURES + 3]: the mean vector and facts, and how open the choice is
 
 
 @dataclass(frozen=True)
-class Outlook:
+class PolicyOutput:
     net: MoveNet
     positions: Positions
     vectors: Tensor  # [rows, width], on the network's device
 
     @classmethod
-    def at(cls, net: MoveNet, runner: Runner, table: GameTable, games: Array, plies: Array) -> "Outlook":
+    def at(cls, net: MoveNet, runner: DeviceConfig, table: GameArrays, games: Array, plies: Array) -> "PolicyOutput":
         positions = Positions.at(table, games, plies)
         with runner.precision():
             vectors = net(*positions.inputs(runner.device, runner.steps))
         return cls(net, positions, vectors[: len(positions.codes)].float())
 
-    def log_odds(self, context: Context, personal: Array | float = 0.0) -> Array:
+    def log_odds(self, context: PlayerContext, personal: Array | float = 0.0) -> Array:
         """[rows, tastes], from a context of shape [positions, tastes]."""
         tastes: Array = _tastes(self.net, context) + personal
-        return log_odds(self._on_host, tastes, self.positions.offsets)
+        return log_softmax(self._on_host, tastes, self.positions.offsets)
 
     @cached_property
-    def anybody(self) -> Anybody:
+    def anybody(self) -> BaselinePolicy:
         offsets = self.positions.offsets
-        logs = log_odds(self._on_host, _anybodys_taste(self.net).repeat(len(self.positions), 0), offsets)
+        logs = log_softmax(self._on_host, _anybodys_taste(self.net).repeat(len(self.positions), 0), offsets)
         means = (expected(np.exp(logs), values, offsets)[:, 0] for values in (self._on_host, self.positions.facts))
-        return Anybody(logs.ravel(), np.concatenate([*means, openness(logs.ravel(), offsets)], 1))
+        return BaselinePolicy(logs.ravel(), np.concatenate([*means, openness(logs.ravel(), offsets)], 1))
 
     def tokens(self, rows: Array) -> Tensor:
         """The token of one move in each position."""
@@ -71,11 +71,11 @@ def tokens(vectors: Tensor, facts: Array, log_p: Array, expected: Array) -> Tens
     return torch.cat([vectors, vectors - rest[:, :width], rest[:, width:]], 1)
 
 
-def _tastes(net: MoveNet, context: Context) -> Array:
+def _tastes(net: MoveNet, context: PlayerContext) -> Array:
     tastes: Array = net.taste(context.features().to(net.taste_prior.device)).cpu().numpy()
     return tastes
 
 
 @lru_cache(1)
 def _anybodys_taste(net: MoveNet) -> Array:
-    return _tastes(net, Context.anybody().column())
+    return _tastes(net, PlayerContext.anybody().column())

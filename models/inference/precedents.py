@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.features.game_arrays import Array, GameTable, ranges
+from models.features.game_arrays import Array, GameArrays, ranges
 from models.features.rules import boards_at
-from models.inference.devices import Runner
+from models.inference.devices import DeviceConfig
 from models.inference.openings import PLIES
-from models.inference.policy import Outlook
-from models.nets.move_net import Context, MoveNet, Positions
+from models.inference.policy import PolicyOutput
+from models.nets.move_net import MoveNet, PlayerContext, Positions
 
 _NEAREST = 48
 
@@ -33,13 +33,13 @@ _SAME_KIND = _Likeness((0.26, 0.07, 0.6), 0.28, 0.28, 0.76)
 
 
 class Precedents:
-    def __init__(self, net: MoveNet, runner: Runner, table: GameTable, games: Array, colours: Array) -> None:
+    def __init__(self, net: MoveNet, runner: DeviceConfig, table: GameArrays, games: Array, colours: Array) -> None:
         self._net, self._runner, self._table = net, runner, table
         which, self._plies = ranges(colours, table.moves_made(games, colours).clip(0, PLIES // 2), 2)
         self._games = games[which]
         self._marks = _marks(table, self._games, self._plies)
 
-    def sway(self, table: GameTable, games: Array, plies: Array, positions: Positions, logs: Array) -> Array:
+    def sway(self, table: GameArrays, games: Array, plies: Array, positions: Positions, logs: Array) -> Array:
         """The log odds of the moves in these positions, from what they are without precedents."""
         if not len(self._games) or not len(logs):
             return logs
@@ -61,8 +61,8 @@ class Precedents:
     def _tallies(self, used: Array, moves: Array) -> Array:
         """[2, used, moves]: whether each move was played in each precedent, and the odds that it had there."""
         at = self._games[used], self._plies[used]
-        outlook = Outlook.at(self._net, self._runner, self._table, *at)
-        positions, odds = outlook.positions, np.exp(outlook.log_odds(Context.at(self._table, *at).column())[:, 0])
+        outlook = PolicyOutput.at(self._net, self._runner, self._table, *at)
+        positions, odds = outlook.positions, np.exp(outlook.log_odds(PlayerContext.at(self._table, *at).column())[:, 0])
         played, names = positions.codes == self._table.played(*at)[positions.owner], _named(positions)
         rows, tallies = np.isin(names, moves), np.zeros((2, len(used), len(moves)))
         for tally, values in zip(tallies, (played, odds), strict=True):
@@ -70,7 +70,7 @@ class Precedents:
         return tallies
 
 
-def _marks(table: GameTable, games: Array, plies: Array) -> tuple[Array, Array, Array]:
+def _marks(table: GameArrays, games: Array, plies: Array) -> tuple[Array, Array, Array]:
     """For each position as its mover sees it: their pieces on each square, the opponent's, and their colour."""
     boards, black = boards_at(table.board, table.moves, table.starts[games], plies), table.mover(plies) == 1
     planes = (boards[:, None] == np.arange(1, 13, dtype=np.int8)[:, None]).reshape(-1, 2, 6, 8, 8)

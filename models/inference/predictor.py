@@ -12,21 +12,21 @@ from torch import Tensor
 
 from games.game import Game, Side
 from models import location
-from models.features.game_arrays import Array, GameTable, IllegalGame, SideMoves, ranges
+from models.features.game_arrays import Array, GameArrays, IllegalGame, SideMoves, ranges
 from models.features.move_codes import UCI
 from models.features.warm_up import warm_up
-from models.inference.devices import Runner
-from models.inference.policy import Outlook
+from models.inference.devices import DeviceConfig
+from models.inference.policy import PolicyOutput
 from models.inference.precedents import Precedents
-from models.inference.preference import MOST_MOVES, Choices, fit_taste
-from models.nets.move_net import Context, MoveNet, MoveShape
-from models.nets.style_net import StyleNet, StyleShape
+from models.inference.preference import MAX_MOVES, ObservedMoves, fit_preference
+from models.nets.move_net import MoveNet, MoveNetConfig, PlayerContext
+from models.nets.style_net import StyleNet, StyleNetConfig
 from models.nets.weights_file import load_weights
 
 
 def load_move_net(path: Path) -> MoveNet:
     header, tensors = load_weights(path)
-    net = MoveNet(MoveShape(**header["shape"]))
+    net = MoveNet(MoveNetConfig(**header["shape"]))
     net.load_state_dict(tensors)
     return net.to(memory_format=torch.channels_last)  # type: ignore[call-overload, no-any-return]
 
@@ -36,42 +36,42 @@ def load_style_net(folder: Path) -> StyleNet:
     header, tensors = load_weights(path)
     if header["moves"] != location.moves_id(folder):
         raise ValueError(f"{path} was trained on another MoveNet than the one beside it; run `plyprint train style`")
-    net = StyleNet(StyleShape(**header["shape"]))
+    net = StyleNet(StyleNetConfig(**header["shape"]))
     net.load_state_dict(tensors)
     return net
 
 
-def checked_table(games: Sequence[Game], fen: str | None = None) -> GameTable:
-    table = GameTable.of(games, fen)
+def checked_table(games: Sequence[Game], fen: str | None = None) -> GameArrays:
+    table = GameArrays.of(games, fen)
     for game, ply in zip(games, table.first_illegal(), strict=True):
         if ply >= 0:
             raise IllegalGame(game, ply)
     return table
 
 
-def _tabled(sides: Sequence[Side]) -> tuple[GameTable, Array, Array]:
+def _tabled(sides: Sequence[Side]) -> tuple[GameArrays, Array, Array]:
     """A table, and the sides' games and colours in it."""
     colours = np.array([side.colour for side in sides], int)
     return checked_table([side.game for side in sides]), np.arange(len(sides)), colours
 
 
 @dataclass(frozen=True)
-class Reading:
+class EncodedMoves:
     """MoveNet's pass over the moves of a few sides."""
 
-    table: GameTable
+    table: GameArrays
     moves: SideMoves
-    outlook: Outlook
+    outlook: PolicyOutput
     rows: Array  # of the moves played
 
     @classmethod
-    def of(cls, net: MoveNet, runner: Runner, table: GameTable, moves: SideMoves) -> "Reading":
-        outlook = Outlook.at(net, runner, table, moves.games, moves.plies)
+    def of(cls, net: MoveNet, runner: DeviceConfig, table: GameArrays, moves: SideMoves) -> "EncodedMoves":
+        outlook = PolicyOutput.at(net, runner, table, moves.games, moves.plies)
         return cls(table, moves, outlook, outlook.positions.rows_of(table.played(moves.games, moves.plies)))
 
     @property
-    def context(self) -> Context:
-        return Context.at(self.table, self.moves.games, self.moves.plies)
+    def context(self) -> PlayerContext:
+        return PlayerContext.at(self.table, self.moves.games, self.moves.plies)
 
     @cached_property
     def tokens(self) -> Tensor:
@@ -84,22 +84,22 @@ class Reading:
         rows, real = (torch.from_numpy(array).to(device) for array in self.moves.grid())
         return self.tokens[rows], torch.from_numpy(self.moves.plies // 2).to(device)[rows], real
 
-    def choices(self) -> Choices:
-        return Choices.of(self.outlook, self.context, self.rows, self.moves.plies)
+    def choices(self) -> ObservedMoves:
+        return ObservedMoves.of(self.outlook, self.context, self.rows, self.moves.plies)
 
 
 @dataclass(frozen=True)
 class Predictor:
     moves: MoveNet
     style: StyleNet
-    runner: Runner
+    runner: DeviceConfig
     folder: Path
     moves_id: str
     weights_id: str
 
     @classmethod
-    def load(cls, folder: Path | None = None, runner: Runner | None = None) -> "Predictor":
-        folder, runner = folder or location.weights_folder(), runner or Runner.best()
+    def load(cls, folder: Path | None = None, runner: DeviceConfig | None = None) -> "Predictor":
+        folder, runner = folder or location.weights_folder(), runner or DeviceConfig.best()
         moves, style = load_move_net(location.weights_file(folder, location.MOVES_FILE)), load_style_net(folder)
         for net in (moves, style):
             net.to(runner.device).eval().requires_grad_(False)
@@ -139,30 +139,30 @@ class Predictor:
 
     def fit_taste(self, sides: Sequence[Side]) -> Array:
         """From the first few thousand moves of these sides."""
-        enough = 1 + int(np.searchsorted(np.cumsum([len(side.plies) for side in sides]), MOST_MOVES))
-        return fit_taste([reading.choices() for reading in self.read(sides[:enough])], self.moves.taste_prior)
+        enough = 1 + int(np.searchsorted(np.cumsum([len(side.plies) for side in sides]), MAX_MOVES))
+        return fit_preference([reading.choices() for reading in self.read(sides[:enough])], self.moves.taste_prior)
 
-    def read(self, sides: Sequence[Side], skip_moves: int = 0) -> Iterator[Reading]:
+    def read(self, sides: Sequence[Side], skip_moves: int = 0) -> Iterator[EncodedMoves]:
         return self.read_table(*_tabled(sides), skip_moves)
 
     def read_table(
-        self, table: GameTable, games: Array, colours: Array, skip_moves: int = 0, until: int | None = None
-    ) -> Iterator[Reading]:
+        self, table: GameArrays, games: Array, colours: Array, skip_moves: int = 0, until: int | None = None
+    ) -> Iterator[EncodedMoves]:
         for moves in SideMoves.batches(table, games, colours, skip_moves, self.runner.batch, until):
-            yield Reading.of(self.moves, self.runner, table, moves)
+            yield EncodedMoves.of(self.moves, self.runner, table, moves)
 
-    def embed(self, reading: Reading) -> Array:
+    def embed(self, reading: EncodedMoves) -> Array:
         vectors: Array = self.style(*reading.by_game).cpu().numpy()
         return vectors
 
     def _odds(
-        self, table: GameTable, games: Array, plies: Array, taste: Array | None, precedents: Precedents | None = None
+        self, table: GameArrays, games: Array, plies: Array, taste: Array | None, precedents: Precedents | None = None
     ) -> Iterator[dict[str, float]]:
         personal = 0.0 if taste is None else taste.astype(np.float32)
         for first in range(0, len(games), self.runner.batch):
             at = games[first : first + self.runner.batch], plies[first : first + self.runner.batch]
-            outlook = Outlook.at(self.moves, self.runner, table, *at)
-            logs = outlook.log_odds(Context.at(table, *at).column(), personal)[:, 0]
+            outlook = PolicyOutput.at(self.moves, self.runner, table, *at)
+            logs = outlook.log_odds(PlayerContext.at(table, *at).column(), personal)[:, 0]
             odds = np.exp(precedents.sway(table, *at, outlook.positions, logs) if precedents else logs).tolist()
             moves = [UCI[code] for code in outlook.positions.codes.tolist()]
             for start, end in pairwise(outlook.positions.offsets.tolist()):

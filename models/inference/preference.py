@@ -7,17 +7,17 @@ import torch
 from torch import Tensor
 
 from models.features.game_arrays import Array
-from models.inference.policy import Outlook
-from models.nets.move_net import Context
+from models.inference.policy import PolicyOutput
+from models.nets.move_net import PlayerContext
 
-MOST_MOVES = 6000  # more would add little, and each is held in memory
+MAX_MOVES = 6000  # more would add little, and each is held in memory
 _OPENING_PLIES, _OPENING_WEIGHT = 10, 0.25  # the same first moves come up in game after game
 # `fit_prior` takes a player's moves for independent draws, and so mistakes some noise for taste. Of 0.25, 0.4, 0.6
 # and 1, this share of its width best foretold the validation players' other games.
 _PRIOR_WIDTH = 0.4
 
 
-class Choices(NamedTuple):
+class ObservedMoves(NamedTuple):
     """Some of a player's moves, with the odds that they had for anybody of that rating."""
 
     vectors: Tensor
@@ -26,7 +26,7 @@ class Choices(NamedTuple):
     weights: Tensor
 
     @classmethod
-    def of(cls, outlook: Outlook, context: Context, rows: Array, plies: Array) -> "Choices":
+    def of(cls, outlook: PolicyOutput, context: PlayerContext, rows: Array, plies: Array) -> "ObservedMoves":
         device = outlook.vectors.device
         grid, legal = outlook.positions.grid(device)
         logs = torch.from_numpy(outlook.log_odds(context.column())[:, 0]).to(device)[grid].masked_fill(~legal, -1e4)
@@ -34,7 +34,7 @@ class Choices(NamedTuple):
         return cls(outlook.vectors[grid], logs, outlook.vectors[torch.from_numpy(rows)], weights)
 
 
-def slope_and_curvature(choices: Sequence[Choices], taste: Tensor) -> tuple[Tensor, Tensor]:
+def slope_and_curvature(choices: Sequence[ObservedMoves], taste: Tensor) -> tuple[Tensor, Tensor]:
     """The gradient and the negated Hessian of the moves' log-likelihood."""
     slope, curvature = torch.zeros_like(taste), taste.new_zeros(len(taste), len(taste))
     for vectors, log_odds, played, weights in choices:
@@ -48,7 +48,7 @@ def slope_and_curvature(choices: Sequence[Choices], taste: Tensor) -> tuple[Tens
     return slope, curvature
 
 
-def fit_taste(choices: Sequence[Choices], prior_root: Tensor) -> Array:
+def fit_preference(choices: Sequence[ObservedMoves], prior_root: Tensor) -> Array:
     """The posterior mode, by Newton's method, under a Gaussian prior with this root of its covariance, narrowed."""
     prior_root = _PRIOR_WIDTH * prior_root
     z, identity = prior_root.new_zeros(len(prior_root)), torch.eye(len(prior_root), device=prior_root.device)

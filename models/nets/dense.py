@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-_LEAST_WORK = 20_000_000  # multiplications; below this, handing the tensor over costs more than it saves
+_MIN_WORK = 20_000_000  # multiplications; below this, handing the tensor over costs more than it saves
 _ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability().startswith("AVX")
 
 
@@ -12,7 +12,7 @@ class Dense(nn.Linear):
     """PyTorch gives float32 products to MKL, which on AMD's processors runs at half the speed of oneDNN."""
 
     def forward(self, x: Tensor) -> Tensor:
-        if x.numel() * self.out_features < _LEAST_WORK or not self._suits_onednn(x):
+        if x.numel() * self.out_features < _MIN_WORK or not self._suits_onednn(x):
             return functional.linear(x, self.weight, self.bias)
         return functional.linear(x.to_mkldnn(), self.weight, self.bias).to_dense()
 

@@ -27,7 +27,7 @@ class GE2E(nn.Module):
         return functional.cross_entropy(logits.flatten(0, 1), labels.flatten())
 
 
-class Halves(nn.Module):
+class CentroidLoss(nn.Module):
     """The task as it is asked: match the centroid of half a player's games to that of the other half."""
 
     def __init__(self) -> None:
@@ -40,7 +40,7 @@ class Halves(nn.Module):
         return (functional.cross_entropy(logits, labels) + functional.cross_entropy(logits.T, labels)) / 2
 
 
-class Batches:
+class PlayerBatches:
     """Players who are alike in rating, speed and site, so that only style tells them apart."""
 
     def __init__(self, cohort: Cohort, players: int, games: int, masters_share: float = 0.3) -> None:

@@ -10,19 +10,19 @@ from torch import Tensor, nn
 
 from models.features.context import CONTEXT, context_features
 from models.features.encode import BOARD_PLANES, FLAGS, PLANES, encode
-from models.features.game_arrays import SITES, Array, GameTable, grid
-from models.features.move_features import FACTS
+from models.features.game_arrays import SITES, Array, GameArrays, grid
+from models.features.move_features import MOVE_FEATURES
 from models.nets.dense import Dense
 
 
-class MoveShape(BaseModel, frozen=True):
+class MoveNetConfig(BaseModel, frozen=True):
     channels: int = 32
     blocks: int = 4
     width: int = 128
     layers: int = 1
 
 
-class Context(NamedTuple):
+class PlayerContext(NamedTuple):
     """What sets the taste of an anonymous player. NaN is unknown; times are in seconds."""
 
     rating: Array
@@ -32,19 +32,19 @@ class Context(NamedTuple):
     site: Array
 
     @classmethod
-    def at(cls, table: GameTable, games: Array, plies: Array) -> "Context":
+    def at(cls, table: GameArrays, games: Array, plies: Array) -> "PlayerContext":
         mover, info = table.mover(plies), table.info
         ratings = info["rating"][games, mover], info["rating"][games, 1 - mover]
         return cls(*ratings, table.duration(games, mover), table.clock(games, plies), info["site"][games])
 
     @classmethod
-    def anybody(cls) -> "Context":
+    def anybody(cls) -> "PlayerContext":
         unknown = np.full(1, np.nan, np.float32)
         return cls(unknown, unknown, unknown, unknown, np.zeros(1, np.uint8))
 
-    def column(self) -> "Context":
+    def column(self) -> "PlayerContext":
         """As one taste for each position."""
-        return Context(*(field[:, None] for field in self))
+        return PlayerContext(*(field[:, None] for field in self))
 
     def features(self) -> Tensor:
         """[..., CONTEXT], for fields that broadcast together."""
@@ -66,7 +66,7 @@ class Positions:
     owner: Array  # the position of each row
 
     @classmethod
-    def at(cls, table: GameTable, games: Array, plies: Array) -> "Positions":
+    def at(cls, table: GameArrays, games: Array, plies: Array) -> "Positions":
         arrays = encode(table.board, table.moves, table.starts[games], plies)
         return cls(*arrays, np.repeat(np.arange(len(games)), np.diff(arrays[2])))
 
@@ -114,7 +114,7 @@ class MoveNet(nn.Module):
 
     taste_prior: Tensor  # a root of the covariance of personal tastes
 
-    def __init__(self, shape: MoveShape) -> None:
+    def __init__(self, shape: MoveNetConfig) -> None:
         super().__init__()
         self.register_buffer("taste_prior", 0.05 * torch.eye(shape.width))
         self.shape, channels, width = shape, shape.channels, shape.width
@@ -128,7 +128,7 @@ class MoveNet(nn.Module):
         self.board = nn.Sequential(Dense(64 * BOARD_PLANES + FLAGS, 256), nn.ReLU(), Dense(256, width), nn.ReLU())
         self.overview = Dense(channels, width, bias=False)
         self.gate = Dense(width, 2 * width)
-        self.facts = Dense(FACTS, width)
+        self.facts = Dense(MOVE_FEATURES, width)
         self.source, self.target, self.meet = (nn.Parameter(s * torch.randn(6 * 64, width)) for s in (0.03, 0.03, 0.2))
         self.deep = nn.Sequential(*(Residual(Dense(width, width), Dense(width, width)) for _ in range(shape.layers)))
         self.mix = Dense(width, width)

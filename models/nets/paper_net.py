@@ -7,15 +7,15 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from models.features.encode import FLAGS
-from models.features.game_arrays import Array, GameTable, grid, ranges
-from models.inference.devices import Runner
+from models.features.game_arrays import Array, GameArrays, grid, ranges
+from models.inference.devices import DeviceConfig
 from models.nets.move_net import Positions
 
 WINDOW = 32
 _PIECES = 12
 
 
-class PaperShape(BaseModel, frozen=True):
+class PaperNetConfig(BaseModel, frozen=True):
     channels: int = 64
     blocks: int = 6
     move: int = 320
@@ -25,7 +25,7 @@ class PaperShape(BaseModel, frozen=True):
     size: int = 512
 
 
-SMALL = PaperShape(channels=16, blocks=1, move=64, width=64, depth=1, heads=2, size=64)
+SMALL = PaperNetConfig(channels=16, blocks=1, move=64, width=64, depth=1, heads=2, size=64)
 
 
 class ExcitedResidual(nn.Module):
@@ -47,7 +47,7 @@ def _convolution(inputs: int, channels: int) -> nn.Module:
 class PaperNet(nn.Module):
     """It sees the boards before and after each move, castling rights, colour and move number: no clocks or ratings."""
 
-    def __init__(self, shape: PaperShape) -> None:
+    def __init__(self, shape: PaperNetConfig) -> None:
         super().__init__()
         self.shape = shape
         blocks = (ExcitedResidual(shape.channels) for _ in range(shape.blocks))
@@ -72,7 +72,9 @@ class PaperNet(nn.Module):
             self.project((x * real[..., None]).sum(1) / real.sum(1, keepdim=True)).float(), dim=1
         )
 
-    def embed(self, runner: Runner, table: GameTable, sides: Array, skip: Array | int, length: int = WINDOW) -> Tensor:
+    def embed(
+        self, runner: DeviceConfig, table: GameArrays, sides: Array, skip: Array | int, length: int = WINDOW
+    ) -> Tensor:
         """From up to `length` moves after each side's first `skip`. Every side must have one."""
         counts = (table.moves_made(sides // 2, sides % 2) - skip).clip(0, length)
         which, plies = ranges(sides % 2 + 2 * skip, counts, 2)

@@ -10,7 +10,7 @@ from models.nets.dense import Dense
 HEAD = 32
 
 
-class StyleShape(BaseModel, frozen=True):
+class StyleNetConfig(BaseModel, frozen=True):
     token: int
     width: int = 128
     depth: int = 1
@@ -43,7 +43,7 @@ class StyleNet(nn.Module):
     centre: Tensor
     spread: Tensor
 
-    def __init__(self, shape: StyleShape) -> None:
+    def __init__(self, shape: StyleNetConfig) -> None:
         super().__init__()
         self.shape = shape
         self.register_buffer("centre", torch.zeros(shape.token))

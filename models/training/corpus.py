@@ -13,7 +13,7 @@ from models.inference.predictor import Predictor
 from models.training.prepare import OnSkip, Progress, prepare, table_folder
 from models.training.token_store import TokenStore
 
-MOST_GAMES = 200
+MAX_GAMES = 200
 
 
 @dataclass(frozen=True)
@@ -35,11 +35,11 @@ class Corpus:
     @cached_property
     def training_players(self) -> Cohort:
         table = self.train.table
-        return Cohort.of(table, ~self._is_tested(self.train), MOST_GAMES)
+        return Cohort.of(table, ~self._is_tested(self.train), MAX_GAMES)
 
     @cached_property
     def test_players(self) -> Cohort:
-        return Cohort.of(self.test.table, self._is_tested(self.test), MOST_GAMES)
+        return Cohort.of(self.test.table, self._is_tested(self.test), MAX_GAMES)
 
     def vectors(self, cohort: Cohort, skip: int = 0, until: int | None = None) -> Array:
         return self.store_of(cohort).embed(self.predictor.style, cohort.sides, skip, until)

@@ -13,7 +13,7 @@ import torch
 import torch.distributed as dist
 from torch import Tensor, nn
 
-from models.inference.devices import Runner
+from models.inference.devices import DeviceConfig
 from models.training.prepare import OnSkip, Progress
 
 CHECKPOINT_SECONDS = 120
@@ -21,7 +21,7 @@ CHECKPOINT_SECONDS = 120
 
 @dataclass(frozen=True)
 class Run:
-    runner: Runner
+    runner: DeviceConfig
     work: Path  # prepared games and checkpoints
     steps: int
     seed: int = 0
@@ -35,7 +35,7 @@ class Run:
         """A batch follows from the step alone, so a resumed run repeats an unbroken one."""
         return np.random.default_rng([self.seed, self.rank, step])
 
-    def meet(self) -> None:
+    def barrier(self) -> None:
         if self.world > 1:
             dist.barrier()
 
@@ -43,10 +43,10 @@ class Run:
     def leader_first(self) -> Iterator[None]:
         """For work that is done once and then read from disk by the rest."""
         if self.rank:
-            self.meet()
+            self.barrier()
         yield
         if not self.rank:
-            self.meet()
+            self.barrier()
 
 
 @contextmanager
@@ -87,7 +87,7 @@ def fit(
     saved, losses = time.monotonic(), []
     for step in range(first, run.steps):
         for group, rate in zip(groups, rates, strict=True):
-            group["lr"] = rate * _pace(step, run.steps)
+            group["lr"] = rate * lr_schedule(step, run.steps)
         loss = loss_at(step)
         loss.backward()
         if run.world > 1:
@@ -112,7 +112,7 @@ def fit(
     net.eval()
 
 
-def _pace(step: int, steps: int) -> float:
+def lr_schedule(step: int, steps: int) -> float:
     """A short warm-up, a plateau, then a straight line to nothing over the last 70%."""
     return min((step + 1) / min(200, 1 + steps / 20), 1.0, (1.003 - step / steps) / 0.7)
 

@@ -7,14 +7,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from models.features.game_arrays import SITES, Array, GameTable, ranges
-from models.nets.move_net import Context, MoveNet, MoveShape, Positions
+from models.features.game_arrays import SITES, Array, GameArrays, ranges
+from models.nets.move_net import MoveNet, MoveNetConfig, PlayerContext, Positions
 from models.nets.weights_file import load_weights
 from models.training.loop import Run, fit
 from models.training.muon import Muon, others
 from models.training.splits import games_per_player, validation_games, validation_players
 
-MOST_GAMES = 2500  # a player with more is thinned to this many, so that nobody dominates
+MAX_GAMES = 2500  # a player with more is thinned to this many, so that nobody dominates
 FIRST_SCORED_PLY = 10
 FORGET = 0.06  # how often each part of the context is hidden, so that the network can do without it
 _TASTED_PLAYERS, _TASTE_RANK, _TASTE_SHARE = 20_000, 32, 0.3
@@ -23,13 +23,13 @@ _TASTED_PLAYERS, _TASTE_RANK, _TASTE_SHARE = 20_000, 32, 0.3
 class Sampler:
     """Visits every ply of the table once before any twice, in memory that does not grow with the table."""
 
-    def __init__(self, table: GameTable, batch: int, seed: int) -> None:
+    def __init__(self, table: GameArrays, batch: int, seed: int) -> None:
         self.table, self.batch, self.total = table, batch, len(table.moves)
         self.origin = int(np.random.default_rng(seed).integers(self.total))
         self.stride = round(self.total * 0.6180339887)
         while math.gcd(self.stride, self.total) != 1:
             self.stride += 1
-        self.share = np.append((MOST_GAMES / games_per_player(table).clip(1)).clip(max=1), 1)
+        self.share = np.append((MAX_GAMES / games_per_player(table).clip(1)).clip(max=1), 1)
         self.span = math.ceil(1.15 * batch / max(0.01, self._weights(*self._visit(0, 20_000)).mean()))
 
     def draw(self, number: int, random: np.random.Generator) -> tuple[Array, Array]:
@@ -55,7 +55,7 @@ class Sampler:
 class Learner(nn.Module):
     """MoveNet with a taste for each frequent player, so that move vectors keep what differs between people."""
 
-    def __init__(self, net: MoveNet, table: GameTable) -> None:
+    def __init__(self, net: MoveNet, table: GameArrays) -> None:
         super().__init__()
         counts = games_per_player(table) * ~validation_players(table)
         frequent = np.argsort(-counts, kind="stable")[: min(_TASTED_PLAYERS, (counts >= 20).sum())]
@@ -67,11 +67,11 @@ class Learner(nn.Module):
         nn.init.zeros_(self.people.weight)
 
 
-def train_moves(run: Run, table: GameTable, shape: MoveShape, batch: int, start: Path | None = None) -> MoveNet:
+def train_moves(run: Run, table: GameArrays, shape: MoveNetConfig, batch: int, start: Path | None = None) -> MoveNet:
     torch.manual_seed(run.seed)
     if start:
         header, tensors = load_weights(start)
-        net = MoveNet(MoveShape(**header["shape"]))
+        net = MoveNet(MoveNetConfig(**header["shape"]))
         net.load_state_dict(tensors)
     else:
         net = MoveNet(shape)
@@ -84,7 +84,7 @@ def train_moves(run: Run, table: GameTable, shape: MoveShape, batch: int, start:
         games, plies = sampler.draw(step * run.world + run.rank, random)
         who = learner.slot[table.info["player"][games, plies % 2]] * (random.random(len(games)) < _TASTE_SHARE)
         personal = learner.spread(learner.people(torch.from_numpy(who).to(device)))
-        context = _forget(Context.at(table, games, plies), random)
+        context = _forget(PlayerContext.at(table, games, plies), random)
         odds, played = _predict(run, net, table, games, plies, context, personal)
         return nn.functional.nll_loss(odds, played)
 
@@ -94,7 +94,7 @@ def train_moves(run: Run, table: GameTable, shape: MoveShape, batch: int, start:
         hits = loss = 0.0
         for first in range(0, len(games), batch):
             at = games[first : first + batch], plies[first : first + batch]
-            odds, played = _predict(run, net, table, *at, Context.at(table, *at))
+            odds, played = _predict(run, net, table, *at, PlayerContext.at(table, *at))
             hits += (odds.argmax(1) == played).sum().item()
             loss += nn.functional.nll_loss(odds, played, reduction="sum").item()
         return f"top-1 {hits / len(games):.1%}, log-loss {loss / len(games):.3f}" if len(games) else "too few games"
@@ -110,7 +110,7 @@ def train_moves(run: Run, table: GameTable, shape: MoveShape, batch: int, start:
     return net
 
 
-def scored_moves(table: GameTable, games: Array, first: int = FIRST_SCORED_PLY) -> tuple[Array, Array]:
+def scored_moves(table: GameArrays, games: Array, first: int = FIRST_SCORED_PLY) -> tuple[Array, Array]:
     """The moves that odds are scored on: from ply `first`, in blitz or slower, with at least 30 seconds left."""
     which, plies = ranges(np.full(len(games), first), (table.plies(games) - first).clip(0))
     games = games[which]
@@ -118,7 +118,7 @@ def scored_moves(table: GameTable, games: Array, first: int = FIRST_SCORED_PLY) 
     return games[keep], plies[keep]
 
 
-def _validation_moves(table: GameTable, most: int = 20_000) -> tuple[Array, Array]:
+def _validation_moves(table: GameArrays, most: int = 20_000) -> tuple[Array, Array]:
     games = np.unique(np.linspace(0, len(table) - 1, 1_000_003).astype(np.int64))
     games = games[validation_games(games)]
     online = games[table.info["site"][games] != SITES.index("otb")]
@@ -127,22 +127,22 @@ def _validation_moves(table: GameTable, most: int = 20_000) -> tuple[Array, Arra
     return games[::every].copy(), plies[::every].copy()
 
 
-def _forget(context: Context, random: np.random.Generator) -> Context:
+def _forget(context: PlayerContext, random: np.random.Generator) -> PlayerContext:
     everything, *each = random.random((5, len(context.site))) < FORGET
     fields = (
         np.where(everything | lost, np.float32("nan"), field) for field, lost in zip(context[:4], each, strict=True)
     )
     rating, opponent, duration, clock = fields
-    return Context(rating, opponent, duration, clock, context.site * ~everything)
+    return PlayerContext(rating, opponent, duration, clock, context.site * ~everything)
 
 
 def _predict(
     run: Run,
     net: MoveNet,
-    table: GameTable,
+    table: GameArrays,
     games: Array,
     plies: Array,
-    context: Context,
+    context: PlayerContext,
     personal: Tensor | float = 0.0,
 ) -> tuple[Tensor, Tensor]:
     """Log odds [positions, moves], and the slots of the moves played."""

@@ -4,9 +4,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from models.features.game_arrays import GameTable, SideMoves
+from models.features.game_arrays import GameArrays, SideMoves
 from models.identify.cohort import Cohort
-from models.inference.predictor import Reading
+from models.inference.predictor import EncodedMoves
 from models.inference.preference import fit_prior, slope_and_curvature
 from models.nets.move_net import MoveNet
 from models.training.loop import Run
@@ -16,7 +16,7 @@ _PLAYERS, _GAMES, _ENOUGH_PLAYERS = 600, 20, 50
 
 
 @torch.no_grad()
-def taste_prior(run: Run, table: GameTable, net: MoveNet) -> Tensor:
+def preference_prior(run: Run, table: GameArrays, net: MoveNet) -> Tensor:
     """With too few players to learn it from, the network keeps the prior that it has."""
     frequent = (games_per_player(table) >= _GAMES) & ~validation_players(table)
     order = np.random.default_rng(run.seed).permutation(len(frequent))
@@ -31,7 +31,7 @@ def taste_prior(run: Run, table: GameTable, net: MoveNet) -> Tensor:
     for sides in players.each():
         batches = SideMoves.batches(table, sides // 2, sides % 2, 0, run.runner.batch)
         found.append(
-            slope_and_curvature([Reading.of(net, run.runner, table, moves).choices() for moves in batches], zero)
+            slope_and_curvature([EncodedMoves.of(net, run.runner, table, moves).choices() for moves in batches], zero)
         )
         run.progress("comparing tastes", len(found), len(players))
     slopes, curvatures = (torch.stack(column) for column in zip(*found, strict=True))

@@ -13,7 +13,7 @@ import numpy as np
 
 from games.formats.reader import RawGame, Skipped, check_moves, read_raw
 from games.game import UNKNOWN, Game
-from models.features.game_arrays import INFO, Array, GameTable, clocks_of, info_of, whole_seconds
+from models.features.game_arrays import INFO, Array, GameArrays, clocks_of, info_of, whole_seconds
 from models.features.move_codes import CODE
 from models.features.rules import moves_from_san
 
@@ -32,7 +32,7 @@ def table_folder(work: Path, files: Sequence[Path]) -> Path:
     return work / f"games-{hashlib.sha256(json.dumps(sources).encode()).hexdigest()[:12]}"
 
 
-def prepare(files: Sequence[Path], folder: Path, on_skip: OnSkip, progress: Progress = lambda *_: None) -> GameTable:
+def prepare(files: Sequence[Path], folder: Path, on_skip: OnSkip, progress: Progress = lambda *_: None) -> GameArrays:
     """The files' games, from their `table_folder` if it holds them already."""
     names = folder / "names.json"  # written last, so it marks a whole table
     if not names.exists():
@@ -40,7 +40,7 @@ def prepare(files: Sequence[Path], folder: Path, on_skip: OnSkip, progress: Prog
         names.with_suffix(".partial").write_text(json.dumps(_write(files, folder, on_skip, progress)))
         names.with_suffix(".partial").replace(names)
     moves, clocks, starts, info = (np.asarray(np.memmap(folder / name, kind, "r")) for name, kind in _COLUMNS.items())
-    return GameTable(moves, clocks, starts, info, json.loads(names.read_text()))
+    return GameArrays(moves, clocks, starts, info, json.loads(names.read_text()))
 
 
 def _write(files: Sequence[Path], folder: Path, on_skip: OnSkip, progress: Progress) -> list[str]:

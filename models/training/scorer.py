@@ -6,7 +6,7 @@ from scipy import optimize, special
 from models.features.game_arrays import Array
 from models.identify.cohort import Cohort
 from models.identify.plda import Plda
-from models.identify.scorer import CLOCKS, KINDS, LATE, SETUPS, Evidence, Prints, Scorer
+from models.identify.scorer import CLOCKS, KINDS, LATE, SETUPS, LikelihoodRatios, PlayerFeatures, Scorer
 from models.identify.setups import setup_vectors
 from models.identify.think_time import think_vectors
 from models.training.corpus import Corpus
@@ -14,11 +14,11 @@ from models.training.splits import validation_players
 from models.training.style import MASTER_GAMES, MASTER_GAMES_USED
 
 _ENOUGH_MASTERS = 100
-_SETUP_PLAYERS, _SETUP_GAMES, _LEAST_SETUP_GAMES = 5000, 15, 4  # games of one colour
+_SETUP_PLAYERS, _SETUP_GAMES, _MIN_SETUP_GAMES = 5000, 15, 4  # games of one colour
 
 
-def prints(corpus: Corpus, cohort: Cohort, skip: int) -> Prints:
-    return Prints.of(cohort, *corpus.vectors_and_leanings(cohort, skip), corpus.store_of(cohort).log_p, skip)
+def prints(corpus: Corpus, cohort: Cohort, skip: int) -> PlayerFeatures:
+    return PlayerFeatures.of(cohort, *corpus.vectors_and_leanings(cohort, skip), corpus.store_of(cohort).log_p, skip)
 
 
 def fit_scorer(corpus: Corpus, games: int = 20) -> Scorer:
@@ -56,7 +56,7 @@ def _fit_views(corpus: Corpus, anybody: Cohort, regulars: Cohort, skip: int) -> 
     pldas = {"style": Plda.fit(styles, regulars.owners, 2), "leanings": Plda.fit(leanings, regulars.owners, 0.2)}
     for colour, view in enumerate(SETUPS):
         some = anybody.as_colour(colour)
-        some = some.only(some.counts >= _LEAST_SETUP_GAMES)
+        some = some.only(some.counts >= _MIN_SETUP_GAMES)
         some = some.only(np.argsort(np.argsort(-some.counts, kind="stable")) < _SETUP_PLAYERS).games(0, _SETUP_GAMES)
         pldas[view] = Plda.fit(setup_vectors(some.table, some.sides, skip), some.owners, 2 if skip else 0.5)
     return pldas
@@ -70,7 +70,7 @@ def _fit_weights(corpus: Corpus, scorer: Scorer, kind: str, players: Cohort, ski
         known = prints(corpus, reference, skip)._replace(kind=kind)
         cases += [scorer.evidence(prints(corpus, query.games(0, asked), skip), known) for asked in (half, half // 3)]
     evidence, truth = (
-        Evidence(*map(np.concatenate, zip(*cases, strict=True))),
+        LikelihoodRatios(*map(np.concatenate, zip(*cases, strict=True))),
         np.tile(np.arange(len(half)), len(cases)),
     )
     moves = _weigh(evidence.moves, truth, 0.0)

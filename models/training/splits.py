@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 
-from models.features.game_arrays import Array, GameTable
+from models.features.game_arrays import Array, GameArrays
 
 _CHUNK = 1_000_000
 
@@ -15,12 +15,12 @@ def validation_games(games: Array) -> Array:
     return held
 
 
-def validation_players(table: GameTable) -> Array:
+def validation_players(table: GameArrays) -> Array:
     """One player in eight, by name, for style."""
     return np.array([zlib.crc32(name.casefold().encode()) % 8 == 0 for name in table.names], bool)
 
 
-def games_per_player(table: GameTable) -> Array:
+def games_per_player(table: GameArrays) -> Array:
     counts = np.zeros(len(table.names) + 1, np.int64)
     for first in range(0, len(table), _CHUNK):
         counts += np.bincount(table.info["player"][first : first + _CHUNK].ravel() + 1, minlength=len(counts))

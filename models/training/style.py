@@ -8,35 +8,35 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from models.features.game_arrays import Array, GameTable
+from models.features.game_arrays import Array, GameArrays
 from models.identify.cohort import Cohort
 from models.identify.scorer import LATE
-from models.nets.ge2e import GE2E, Batches, Halves
-from models.nets.paper_net import WINDOW, PaperNet, PaperShape
-from models.nets.style_net import StyleNet, StyleShape
+from models.nets.ge2e import GE2E, CentroidLoss, PlayerBatches
+from models.nets.paper_net import WINDOW, PaperNet, PaperNetConfig
+from models.nets.style_net import StyleNet, StyleNetConfig
 from models.training.loop import Run, fit
 from models.training.muon import Muon, others
 from models.training.splits import games_per_player, validation_players
 from models.training.token_store import TokenStore
 
 _VALIDATION_GAMES, _VALIDATION_PLAYERS = 10, 300
-_MOST_PLAYERS = 50_000
+_MAX_PLAYERS = 50_000
 MASTER_GAMES = 100  # beside online players, a master needs this many: masters are plentiful, and reading takes time
 MASTER_GAMES_USED = 40
 
 
 @dataclass(frozen=True)
-class Plan:
+class StyleBatchConfig:
     players: int  # in a batch
     games: int  # of each, in a batch
     most_games: int = 100  # of one player, in all
 
 
-def split_players(table: GameTable, plan: Plan) -> tuple[Cohort, Cohort]:
+def split_players(table: GameArrays, plan: StyleBatchConfig) -> tuple[Cohort, Cohort]:
     """Training players, and validation players with two sets of ten games."""
     counts = games_per_player(table)
     wanted = np.zeros(len(counts), bool)
-    wanted[np.random.default_rng(0).permutation(np.flatnonzero(counts >= plan.games))[:_MOST_PLAYERS]] = True
+    wanted[np.random.default_rng(0).permutation(np.flatnonzero(counts >= plan.games))[:_MAX_PLAYERS]] = True
     everyone = Cohort.of(table, wanted, plan.most_games)
     everyone = everyone.only(everyone.counts >= plan.games)
     otb = everyone.plays_on("otb")
@@ -49,13 +49,13 @@ def split_players(table: GameTable, plan: Plan) -> tuple[Cohort, Cohort]:
     return everyone.only(~held_out), validation.games(0, 2 * _VALIDATION_GAMES)
 
 
-def train_style(run: Run, store: TokenStore, shape: StyleShape, plan: Plan) -> StyleNet:
+def train_style(run: Run, store: TokenStore, shape: StyleNetConfig, plan: StyleBatchConfig) -> StyleNet:
     torch.manual_seed(run.seed)
     training, validation = split_players(store.table, plan)
-    batches = Batches(training, plan.players, plan.games)
+    batches = PlayerBatches(training, plan.players, plan.games)
     store.fill(np.concatenate([training.sides, validation.sides])[run.rank :: run.world])
-    run.meet()
-    net, losses = StyleNet(shape), (GE2E(), Halves())
+    run.barrier()
+    net, losses = StyleNet(shape), (GE2E(), CentroidLoss())
     learner = nn.ModuleList([net, *losses]).to(run.runner.device)
     tokens, _, real = store.window(np.random.default_rng(0).choice(training.sides, 2000), 0, shape.numbers)
     net.centre.copy_(tokens[real].float().mean(0))
@@ -82,10 +82,10 @@ def train_style(run: Run, store: TokenStore, shape: StyleShape, plan: Plan) -> S
     return net
 
 
-def train_paper(run: Run, table: GameTable, shape: PaperShape, plan: Plan) -> PaperNet:
+def train_paper(run: Run, table: GameArrays, shape: PaperNetConfig, plan: StyleBatchConfig) -> PaperNet:
     torch.manual_seed(run.seed)
     training, validation = split_players(table, plan)
-    batches, net, loss = Batches(training, plan.players, plan.games), PaperNet(shape), GE2E()
+    batches, net, loss = PlayerBatches(training, plan.players, plan.games), PaperNet(shape), GE2E()
     learner = nn.ModuleList([net, loss]).to(run.runner.device)
 
     def loss_at(step: int) -> Tensor:

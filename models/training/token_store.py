@@ -6,11 +6,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from models.features.game_arrays import Array, GameTable, SideMoves, ranges
+from models.features.game_arrays import Array, GameArrays, SideMoves, ranges
 from models.identify.leanings import leanings
-from models.inference.devices import Runner
+from models.inference.devices import DeviceConfig
 from models.inference.policy import LOG_P, token_size
-from models.inference.predictor import Reading
+from models.inference.predictor import EncodedMoves
 from models.nets.move_net import MoveNet
 from models.nets.style_net import StyleNet
 from models.training.prepare import Progress
@@ -26,11 +26,11 @@ class TokenStore:
 
     def __init__(
         self,
-        table: GameTable,
+        table: GameArrays,
         folder: Path,
         net: MoveNet,
         net_id: str,
-        runner: Runner,
+        runner: DeviceConfig,
         progress: Progress = lambda *_: None,
     ) -> None:
         self.table, self.net, self.runner, self.progress = table, net, runner, progress
@@ -43,7 +43,7 @@ class TokenStore:
     def fill(self, sides: Array) -> None:
         missing, done = np.unique(sides[self._filled[sides] == 0]), 0
         for moves in SideMoves.batches(self.table, missing // 2, missing % 2, 0, self.runner.batch):
-            reading, some = Reading.of(self.net, self.runner, self.table, moves), missing[moves.sides]
+            reading, some = EncodedMoves.of(self.net, self.runner, self.table, moves), missing[moves.sides]
             rows = ranges(self._first(some), moves.counts)[1]
             self._rows[rows] = reading.tokens.half().cpu().numpy()
             self._filled[some] = 1

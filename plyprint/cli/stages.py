@@ -12,7 +12,7 @@ from games.formats.reader import Skipped
 from plyprint.cli.terminal import progress_bar, remark
 
 _LOG_SECONDS = 60
-_MOST_SKIPS = 20
+_MAX_SKIPS = 20
 
 
 class Stages:
@@ -33,7 +33,7 @@ class Stages:
 
     def skip(self, path: Path, skipped: Skipped) -> None:
         self.skipped += 1
-        if self.skipped <= _MOST_SKIPS:
+        if self.skipped <= _MAX_SKIPS:
             self.say(f"Left out of {path.name}: {skipped}")
 
 
@@ -42,5 +42,5 @@ def stages() -> Iterator[Stages]:
     with progress_bar() as bar:
         shown = Stages(bar)
         yield shown
-    if shown.skipped > _MOST_SKIPS:
+    if shown.skipped > _MAX_SKIPS:
         print(f"{shown.skipped:,} games were left out in all.", file=sys.stderr)

@@ -28,7 +28,7 @@ STOP_SECONDS = 10
 
 
 @dataclass(frozen=True)
-class Plan:
+class UpOptions:
     api: ApiSettings
     watch: Sequence[str]
     replay: bool
@@ -36,7 +36,7 @@ class Plan:
     speed: float
 
 
-async def run_all(plan: Plan, redis_url: str, private: PrivateRedis | None) -> None:
+async def run_all(plan: UpOptions, redis_url: str, private: PrivateRedis | None) -> None:
     """The worker has a process of its own, so that the model never holds up a page or the bot's streams."""
     async with connect(redis_url) as redis:
         try:
@@ -64,7 +64,7 @@ async def run_all(plan: Plan, redis_url: str, private: PrivateRedis | None) -> N
                 await _run_bot(redis)  # in this task, so that on a stop it finishes its games while the rest still runs
 
 
-async def _replay(redis: Redis, plan: Plan) -> None:
+async def _replay(redis: Redis, plan: UpOptions) -> None:
     await keep_running("Waiting for a worker", lambda: _worker_ready(redis))  # or the openings would be missed
     try:
         await run_replay(redis, plan.replay_file, plan.speed)

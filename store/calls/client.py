@@ -8,7 +8,7 @@ from typing import cast
 from pydantic import BaseModel
 from redis.asyncio import Redis
 
-from store.connection import AWAY
+from store.connection import CONNECTION_ERRORS
 from store.keys import key
 
 URGENT_CALLS = key("calls", "urgent")
@@ -51,7 +51,7 @@ async def call(redis: Redis, kind: str, request: BaseModel, timeout: float, urge
             reply = await _reply(redis, call_id)
     except TimeoutError:
         raise NoAnswer(f"No worker answered within {timeout:g} s.") from None
-    except AWAY as error:
+    except CONNECTION_ERRORS as error:
         raise NoAnswer("Redis cannot be reached.") from error
     if reply.startswith(REFUSED):
         raise Refused(reply[1:].decode())
@@ -62,7 +62,7 @@ async def call(redis: Redis, kind: str, request: BaseModel, timeout: float, urge
 
 async def _reply(redis: Redis, call_id: str) -> bytes:
     while True:
-        with suppress(*AWAY):  # the request outlives a restart of Redis
+        with suppress(*CONNECTION_ERRORS):  # the request outlives a restart of Redis
             if popped := await redis.blpop([reply_key(call_id)], timeout=5):
                 return cast(bytes, popped[1])
         await asyncio.sleep(0.1)

@@ -13,7 +13,7 @@ GROUP = "workers"
 REPLY_SECONDS = 60  # for a caller that is reconnecting
 
 
-class Call(NamedTuple):
+class ClaimedCall(NamedTuple):
     entry: bytes
     id: str
     kind: str
@@ -31,12 +31,12 @@ class CallLane:
         with suppress(ResponseError):  # the group is there already
             await self._redis.xgroup_create(self._stream, GROUP, id="0", mkstream=True)
 
-    async def take(self, most: int, wait_seconds: float) -> list[Call]:
+    async def take(self, most: int, wait_seconds: float) -> list[ClaimedCall]:
         block = max(round(wait_seconds * 1000), 1)
         streams: Any = await self._redis.xreadgroup(GROUP, self._worker, {self._stream: ">"}, count=most, block=block)
         return [_call(entry, fields) for _, entries in streams or () for entry, fields in entries]
 
-    async def take_over(self, most: int, idle_seconds: float) -> list[Call]:
+    async def take_over(self, most: int, idle_seconds: float) -> list[ClaimedCall]:
         """Calls that nobody has renewed for this long."""
         idle = round(idle_seconds * 1000)
         pending: Any = await self._redis.xpending_range(self._stream, GROUP, "-", "+", 1000)
@@ -44,15 +44,15 @@ class CallLane:
         claimed: Any = await self._redis.xclaim(self._stream, GROUP, self._worker, idle, stale) if stale else []
         return [_call(entry, fields) for entry, fields in claimed if entry]
 
-    async def renew(self, calls: Collection[Call]) -> None:
+    async def renew(self, calls: Collection[ClaimedCall]) -> None:
         if calls:
             await self._redis.xclaim(self._stream, GROUP, self._worker, 0, [call.entry for call in calls], justid=True)
 
-    async def request(self, call: Call) -> bytes | None:
+    async def request(self, call: ClaimedCall) -> bytes | None:
         """What was asked; nothing if the caller has stopped waiting."""
         return cast(bytes | None, await self._redis.get(request_key(call.id)))
 
-    async def finish(self, call: Call, reply: bytes | None) -> None:
+    async def finish(self, call: ClaimedCall, reply: bytes | None) -> None:
         pipe = self._redis.pipeline()
         if reply is not None:
             pipe.rpush(reply_key(call.id), reply)
@@ -63,5 +63,5 @@ class CallLane:
         await pipe.execute()
 
 
-def _call(entry: bytes, fields: dict[bytes, bytes]) -> Call:
-    return Call(entry, *(fields.get(name, b"").decode(errors="replace") for name in (b"id", b"kind")))
+def _call(entry: bytes, fields: dict[bytes, bytes]) -> ClaimedCall:
+    return ClaimedCall(entry, *(fields.get(name, b"").decode(errors="replace") for name in (b"id", b"kind")))

@@ -8,7 +8,7 @@ from typing import Self
 
 from redis.asyncio import Redis
 
-from store.connection import AWAY
+from store.connection import CONNECTION_ERRORS
 from store.keys import key, notice_channel
 
 log = logging.getLogger(__name__)
@@ -85,10 +85,10 @@ class Notices:
                 async with asyncio.TaskGroup() as tasks:
                     tasks.create_task(self._listen())
                     tasks.create_task(self._keep_subscribed())
-            except* AWAY:
+            except* CONNECTION_ERRORS:
                 log.warning("Redis is away; overlays will catch up when it is back")
             finally:
-                with suppress(*AWAY):
+                with suppress(*CONNECTION_ERRORS):
                     await self._pubsub.aclose()
             await asyncio.sleep(0.5)
 

@@ -26,7 +26,7 @@ class Ticket(NamedTuple):
     revision: bytes  # of what is stored; empty if nothing is
 
 
-class Outcome(NamedTuple):
+class TicketResult(NamedTuple):
     """Keep the first `first` stored records, and append these."""
 
     update: GameUpdate
@@ -150,7 +150,7 @@ async def take(
 
 
 async def settle(
-    redis: Redis, results: Iterable[tuple[Ticket, Outcome | None]], revision: bytes, keep_finished_seconds: int
+    redis: Redis, results: Iterable[tuple[Ticket, TicketResult | None]], revision: bytes, keep_finished_seconds: int
 ) -> None:
     """Store each outcome and tell its followers. With no outcome, the ticket's state is dropped as unusable."""
     args: list[bytes | str | int] = []

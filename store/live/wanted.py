@@ -16,7 +16,7 @@ __all__ = ["LichessStatus", "lichess_status", "set_lichess_status", "set_skipped
 WANTED = key("wanted")  # game ids, scored by when the wish runs out
 STATUS = key("lichess", "status")
 WANT_SECONDS = 30
-MOST_WANTED = 500
+MAX_WANTED = 500
 STATUS_SECONDS = 15
 
 _UNFINISHED = """
@@ -34,7 +34,7 @@ async def want(redis: Redis, game_id: str) -> None:
     if GAME_ID.fullmatch(game_id):
         pipe = redis.pipeline()
         pipe.zadd(WANTED, {game_id: time.time() + WANT_SECONDS})
-        pipe.zremrangebyrank(WANTED, 0, -MOST_WANTED - 1)
+        pipe.zremrangebyrank(WANTED, 0, -MAX_WANTED - 1)
         pipe.expire(WANTED, WANT_SECONDS)
         await pipe.execute()
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import chess
 import pytest
 
-from bot.game.move_selector import Brain
+from bot.game.move_selector import MoveSelector
 from bot.service import serve
 from bot.settings import BotSettings, Timing
 from insight.play.chooser import Choice
@@ -42,7 +42,7 @@ def turns(monkeypatch):
         on_script = turn.moves == SCRIPT[: len(turn.moves)]
         return Choice(chess.Move.from_uci(SCRIPT[board.ply()]) if on_script else next(iter(board.legal_moves)), 0)
 
-    monkeypatch.setattr(Brain, "choose", choose)
+    monkeypatch.setattr(MoveSelector, "choose", choose)
     return asked
 
 

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from bot.game.move_selector import Brain
+from bot.game.move_selector import MoveSelector
 from plyprint.up.private_redis import free_port
 from store.connection import connect
 from store.live import overlays, queue
@@ -32,19 +32,19 @@ def thinking(monkeypatch):
         finally:
             events.append("cancelled")
 
-    monkeypatch.setattr(Brain, "choose", choose)
+    monkeypatch.setattr(MoveSelector, "choose", choose)
     return events
 
 
 async def test_it_plays_with_the_workers_odds_at_the_challengers_rating(api, start_bot, worker, monkeypatch):
     answered = []
-    ask = Brain._odds
+    ask = MoveSelector._odds
 
     async def spy(self, turn, seconds):
         answered.append((turn.rating, await ask(self, turn, 60)))
         return answered[-1][1]
 
-    monkeypatch.setattr(Brain, "_odds", spy)
+    monkeypatch.setattr(MoveSelector, "_odds", spy)
     await start_bot()
     game = await begin(api, rating=1230)
     await reply(game, "e4")
@@ -110,7 +110,7 @@ async def test_both_spellings_of_castling(api, start_bot, turns, king_takes_rook
 
 async def test_a_504_and_then_a_400_do_not_end_the_game(api, start_bot, turns, monkeypatch):
     """The move is made, but its answer is lost and the stream goes silent, as when the bot's address changes."""
-    choose = Brain.choose
+    choose = MoveSelector.choose
 
     async def lose_the_line(*arguments):
         if not turns:
@@ -118,7 +118,7 @@ async def test_a_504_and_then_a_400_do_not_end_the_game(api, start_bot, turns, m
             api.standin.silence_streams("/game/stream/")
         return await choose(*arguments)
 
-    monkeypatch.setattr(Brain, "choose", lose_the_line)
+    monkeypatch.setattr(MoveSelector, "choose", lose_the_line)
     await start_bot(timing={"call": 1, "game_silence": 600})
     game = await begin(api)
     await reply(game, SCRIPT[0])

@@ -6,17 +6,17 @@ import chess
 import chess.engine
 import pytest
 
-from bot.uci.engine import Engine
-from bot.uci.options import Options
-from insight.play.turn import Taste, Turn
+from bot.uci.engine import UciEngine
+from bot.uci.options import UciOptions
+from insight.play.turn import PolicyRequest, Preference
 from tests.bot.helpers import CLASSICS
 from tests.extension_api.helpers import pgn
 
 
 @pytest.fixture
 def turns(monkeypatch):
-    asked, odds = [], Turn.odds
-    monkeypatch.setattr(Turn, "odds", lambda turn, predictor: asked.append(turn) or odds(turn, predictor))
+    asked, odds = [], PolicyRequest.odds
+    monkeypatch.setattr(PolicyRequest, "odds", lambda turn, predictor: asked.append(turn) or odds(turn, predictor))
     return asked
 
 
@@ -28,7 +28,7 @@ def session(predictor):
                 yield f"{command}\r\n"
 
         written = []
-        await Engine(lambda: predictor, written.append).run(lines())
+        await UciEngine(lambda: predictor, written.append).run(lines())
         return written
 
     return run
@@ -69,7 +69,7 @@ async def test_options_reach_the_model(session, turns):
     ],
 )
 def test_the_rating(settings, rating):
-    options = Options()
+    options = UciOptions()
     for name, value in settings.items():
         options.set(name, value)
     assert options.rating == rating
@@ -79,7 +79,7 @@ async def test_a_style_from_a_file_of_games(session, turns, tmp_path):
     file = tmp_path / "my games.pgn"
     file.write_bytes(pgn(CLASSICS[0]))
     written = await session(f"setoption name StyleFile value {file}", "go")
-    assert isinstance(turns[0].style, Taste)
+    assert isinstance(turns[0].style, Preference)
     assert turns[0].style.openings[0].game.moves[:20] == CLASSICS[0].moves[:20]
     assert f"info string playing in the style of {CLASSICS[0].white.name}" in written
 
@@ -128,5 +128,5 @@ async def test_an_endless_search_answers_only_when_stopped(predictor):
         yield "isready"
         yield "stop"
 
-    await Engine(lambda: predictor, write).run(lines())
+    await UciEngine(lambda: predictor, write).run(lines())
     assert written == ["info", "readyok", "bestmove"]

@@ -8,7 +8,7 @@ import aiohttp
 from yarl import URL
 
 from games.game import Game, Player
-from store.connection import AWAY
+from store.connection import CONNECTION_ERRORS
 from store.live import queue
 from store.persist import keep_running
 from tests.worker.games import random_moves
@@ -36,7 +36,7 @@ class Players:
                 elif self.plies[id] < len(moves):
                     self.on_lichess[id].play([moves[self.plies[id]]])
                     self.plies[id] += 1
-            with suppress(*AWAY):
+            with suppress(*CONNECTION_ERRORS):
                 await self._submit(finished=False)
             await asyncio.sleep(PLY_SECONDS)
 

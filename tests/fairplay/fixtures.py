@@ -6,7 +6,7 @@ import chess
 import chess.pgn
 import pytest
 
-from fairplay.analysis import SCREEN, Analyser
+from fairplay.analysis import SCREEN, EnginePool
 from fairplay.calibration.calibration import SHIPPED, Calibration, save
 from fairplay.stats.judge import Judge
 from games.classics import classic_games
@@ -56,7 +56,7 @@ def review_dir(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def analyser(review_dir):
-    with closing(Analyser(find_stockfish(), review_dir, processes=2)) as analyser:
+    with closing(EnginePool(find_stockfish(), review_dir, processes=2)) as analyser:
         yield analyser
 
 

@@ -3,7 +3,7 @@ from contextlib import closing
 import chess
 import pytest
 
-from fairplay.analysis import CACHE_FILE, SCREEN, Analyser
+from fairplay.analysis import CACHE_FILE, SCREEN, EnginePool
 from fairplay.engine import MATE, Engine, EngineError
 from fairplay.stats.positions import LOPSIDED, OPENING, REPEATED, screened
 from games.classics import classic_games
@@ -26,10 +26,10 @@ def test_every_legal_move_is_valued_and_earlier_searches_leave_no_trace():
 
 
 def test_the_cache_outlives_the_process_and_is_kept_by_engine(tmp_path, monkeypatch):
-    with closing(Analyser(find_stockfish(), tmp_path)) as analyser:
+    with closing(EnginePool(find_stockfish(), tmp_path)) as analyser:
         found = analyser.values([ITALIAN, BACK_RANK, ITALIAN], SCREEN)
     monkeypatch.setattr(Engine, "values", lambda *_: {"searched": 1})
-    with closing(Analyser(find_stockfish(), tmp_path)) as analyser:
+    with closing(EnginePool(find_stockfish(), tmp_path)) as analyser:
         assert [list(each.items()) for each in analyser.values([ITALIAN], SCREEN)] == [list(found[2].items())]
         analyser.engine_name = "Stockfish 99"
         assert analyser.values([ITALIAN], SCREEN) == [{"searched": 1}]
@@ -38,7 +38,7 @@ def test_the_cache_outlives_the_process_and_is_kept_by_engine(tmp_path, monkeypa
 def test_a_damaged_cache_is_named(tmp_path):
     (tmp_path / CACHE_FILE).write_text("not a database, " * 100)
     with pytest.raises(ValueError, match="safe to delete"):
-        Analyser(find_stockfish(), tmp_path)
+        EnginePool(find_stockfish(), tmp_path)
 
 
 @pytest.mark.parametrize("script", ["exit 0", "exec sleep 600"])

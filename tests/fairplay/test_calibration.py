@@ -4,7 +4,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from fairplay.analysis import SCREEN, Analyser
+from fairplay.analysis import SCREEN, EnginePool
 from fairplay.calibration.calibration import SHIPPED, USER_FILE, Calibration, CalibrationError, find_calibration
 from fairplay.calibration.fit import calibrate, players_of
 from fairplay.engine import PLAINLY_DECIDED
@@ -44,7 +44,7 @@ def rescaled(folder, factor):
     program = folder / "engine"
     program.write_text(RESCALED.format(python=sys.executable, stockfish=str(find_stockfish()), factor=factor))
     program.chmod(0o755)
-    return closing(Analyser(program, folder))
+    return closing(EnginePool(program, folder))
 
 
 def test_the_shipped_calibration_is_for_the_shipped_weights():

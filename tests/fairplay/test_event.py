@@ -1,6 +1,6 @@
 import pytest
 
-from fairplay.intake.event import UNRATED_AS, Options, prepare
+from fairplay.intake.event import UNRATED_AS, EventOptions, prepare
 from games.classics import classic_games
 from games.formats.limits import Skipped
 from games.game import Player
@@ -10,7 +10,7 @@ MOVES = [game.moves for game in classic_games()]
 
 
 def case_of(games, history=(), **options):
-    return prepare("event", games, history, Options(**options))[1][0]
+    return prepare("event", games, history, EventOptions(**options))[1][0]
 
 
 def ratings_in(case):
@@ -29,7 +29,7 @@ def test_only_finished_games_count_and_each_once():
         Skipped(7, "illegal move 3. Ke9"),
         game_of("?", "ann", MOVES[4]),
     ]
-    event, (ann, bob, cy) = prepare("event", games, (), Options())
+    event, (ann, bob, cy) = prepare("event", games, (), EventOptions())
     assert (event.games, event.notes) == (2, ["Left out game 7: illegal move 3. Ke9"])
     assert [(each.number, each.colour) for each in ann.games] == [(1, 0), (8, 1)]
     assert ann.games_left_out == {"duplicate": 1, "unfinished": 2, "correspondence": 1, "without moves": 1}
@@ -59,7 +59,7 @@ def test_doubt_about_a_rating_goes_to_the_player():
 
 def test_ratings_for_strangers_are_never_dropped_in_silence():
     games = [game_of("Ann", "Bob", MOVES[0])]
-    assert "Anne" in prepare("event", games, (), Options(ratings={"Anne": 1800, "Bob": 1900}))[0].notes[0]
+    assert "Anne" in prepare("event", games, (), EventOptions(ratings={"Anne": 1800, "Bob": 1900}))[0].notes[0]
     with pytest.raises(ValueError, match=r"No name in the ratings \(Anne\)"):
         case_of(games, ratings={"Anne": 1800})
 

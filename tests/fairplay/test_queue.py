@@ -56,7 +56,7 @@ async def test_deleting_a_running_job_leaves_nothing_even_when_its_worker_return
 
 
 async def test_one_key_cannot_fill_the_queue(redis):
-    jobs = [await reviews.submit(redis, "org", "event", [b""]) for _ in range(reviews.MOST_ACTIVE)]
+    jobs = [await reviews.submit(redis, "org", "event", [b""]) for _ in range(reviews.MAX_ACTIVE)]
     with pytest.raises(reviews.TooManyReviews):
         await reviews.submit(redis, "org", "event", [b""])
     await reviews.submit(redis, "other", "event", [b""])

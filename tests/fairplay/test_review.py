@@ -6,7 +6,7 @@ import chess
 import pytest
 from typer.testing import CliRunner
 
-from fairplay.intake.event import Options, prepare
+from fairplay.intake.event import EventOptions, prepare
 from fairplay.report.examine import examine
 from fairplay.report.export import as_csv, as_html
 from fairplay.report.schema import assemble
@@ -18,7 +18,7 @@ from tests.fairplay.fixtures import game_of, human_games
 @pytest.fixture
 def review(judge, predictor):
     def run(games, history=(), **options):
-        event, cases = prepare("event.pgn", games, history, Options(**options))
+        event, cases = prepare("event.pgn", games, history, EventOptions(**options))
         return assemble(event, [examine(case, judge, predictor) for case in cases])
 
     return run
@@ -71,7 +71,7 @@ def test_names_stay_text_in_the_page_and_the_spreadsheet(review):
 
 
 def test_players_judged_by_different_engines_are_not_ranked_together(judge, predictor):
-    event, cases = prepare("event.pgn", human_games()[:1], (), Options())
+    event, cases = prepare("event.pgn", human_games()[:1], (), EventOptions())
     first, second = (examine(case, judge, predictor) for case in cases)
     second.method = second.method.model_copy(update={"engine": "Stockfish 99"})
     with pytest.raises(ValueError, match="different engines"):

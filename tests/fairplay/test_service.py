@@ -13,22 +13,22 @@ from typer.testing import CliRunner
 from plyprint.cli import app
 from store import api_keys, reviews
 from tests.waiting import until
-from worker.context import Context
+from worker.context import WorkerContext
 from worker.reviews import jobs as review_worker
 
 REVIEWS = "/api/v1/reviews"
 WORKER = """
 import asyncio, sys
 from store.connection import connect
-from worker.context import Context
-from worker.reviews import serve
-asyncio.run(serve(Context(connect(sys.argv[1]), None)))
+from worker.context import WorkerContext
+from worker.reviews.jobs import serve
+asyncio.run(serve(WorkerContext(connect(sys.argv[1]), None)))
 """
 
 
 @asynccontextmanager
 async def reviewing(redis):
-    task = asyncio.create_task(review_worker.serve(Context(redis, None)))
+    task = asyncio.create_task(review_worker.serve(WorkerContext(redis, None)))
     try:
         yield
     finally:
@@ -142,7 +142,7 @@ async def test_a_job_survives_a_killed_worker(review_env, client, redis, redis_u
 
 async def test_a_task_that_keeps_killing_workers_fails_its_job(client, redis):
     address = await submitted(client, data=b"1. e4 e5 1-0")
-    for _ in range(reviews.MOST_ATTEMPTS):
+    for _ in range(reviews.MAX_ATTEMPTS):
         await reviews.claim(redis, -1)
     async with reviewing(redis):
         assert "several times" in (await ended(client, address))["error"]

@@ -8,8 +8,8 @@ from fairplay.report.examine import figures_of
 from fairplay.stats import identity
 from fairplay.stats.context import FEATURES
 from fairplay.stats.norms import Norm, fit_norm
-from fairplay.stats.positions import Table, joined, screened
-from fairplay.stats.scores import Scored, score
+from fairplay.stats.positions import PositionSet, joined, screened
+from fairplay.stats.scores import TurnScores, score
 from games.players import sides_of
 from plyprint.evaluation.fairplay.trial import planted
 from tests.fairplay.fixtures import human_games
@@ -17,7 +17,7 @@ from tests.fairplay.fixtures import human_games
 
 def table_of(pawns, played, human=None, games=None):
     count, sizes = len(pawns), np.array([len(each) for each in pawns])
-    return Table(
+    return PositionSet(
         game=np.zeros(count, int) if games is None else games,
         ply=np.arange(count),
         position=np.empty(count, object),
@@ -57,7 +57,7 @@ def test_top_move_figures_count_only_real_choices():
 
 
 def test_observed_match_rate_counts_forced_moves_too():
-    scored = Scored(
+    scored = TurnScores(
         np.array([1.0, 0, 1, 0]), np.array([1, 0.5, 0.5, 0.5]), np.array([0, 0.25, 0.25, 0.25]), np.zeros(4)
     )
     outcome = Norm(dependence=1, personal=0).judge(scored, np.zeros((4, len(FEATURES))))
@@ -83,7 +83,7 @@ def test_a_norm_learns_bias_and_the_spread_between_players():
 
     def player():
         observed = 0.1 + chance.normal(0, 0.12) + chance.normal(0, 1.3, 240)
-        return Scored(observed, np.zeros(240), np.ones(240), np.zeros(240))
+        return TurnScores(observed, np.zeros(240), np.ones(240), np.zeros(240))
 
     norm = fit_norm([(frame, player()) for _ in range(400)], Norm())
     assert (norm.bias[0], norm.personal) == pytest.approx((0.1, 0.12), abs=0.025)
@@ -96,7 +96,9 @@ def test_a_few_ratings_that_are_far_off_do_not_fill_the_tail_of_long_samples():
     biases = chance.normal(0, 0.05, players) * np.where(chance.random(players) < 0.05, 2.5, 1)
     norm, context = Norm(dependence=1, personal=biases.std()), np.zeros((turns, len(FEATURES)))
     means, zeros = biases + chance.normal(0, turns**-0.5, players), np.zeros(turns)
-    scores = [norm.judge(Scored(zeros + mean, zeros, zeros + 1, zeros), context).z for mean in np.sort(means)[-100:]]
+    scores = [
+        norm.judge(TurnScores(zeros + mean, zeros, zeros + 1, zeros), context).z for mean in np.sort(means)[-100:]
+    ]
     assert (means / means.std() > 3).sum() > 35
     assert 5 < (np.array(scores) > 3).sum() < 25
 

@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 from insight.play import adviser as adviser_module
 from insight.play.adviser import Adviser
 from insight.play.chooser import CLUB_RATING, Skill, choose
-from insight.play.fallback import instinct
-from insight.play.pace import LEAST_RESERVE, Clock
-from insight.play.turn import STRONGEST, WEAKEST, Taste, Turn
+from insight.play.fallback import fallback_move
+from insight.play.pace import MIN_RESERVE, Clock
+from insight.play.turn import STRONGEST, WEAKEST, PolicyRequest, Preference
 from plyprint.evaluation.bot import matches
-from plyprint.evaluation.bot.player import Player
+from plyprint.evaluation.bot.player import OfflineBot
 
 QUEEN_ATTACKED = "rnb1kbnr/pppp1ppp/8/4p3/4P2q/5N2/PPPP1PPP/RNBQKB1R b KQkq - 0 3"
 
@@ -67,7 +67,7 @@ async def test_a_won_ending_is_neither_repeated_nor_stalemated(adviser):
 
 @pytest.mark.parametrize("ending", ["queen", "rook"])
 async def test_it_mates_a_bare_king_within_the_fifty_moves(adviser, predictor, ending):
-    player = Player(predictor, adviser, Random(1))
+    player = OfflineBot(predictor, adviser, Random(1))
     assert await matches.conversion(player, CLUB_RATING, matches.ENDINGS[ending], adviser)
 
 
@@ -99,7 +99,7 @@ async def test_a_faulty_engine_costs_no_move(tmp_path, monkeypatch, fault):
 def test_instinct_plays_whole_legal_games():
     board, rng = chess.Board(), Random(1)
     while not board.is_game_over() and board.ply() < 120:
-        move = instinct(board, rng)
+        move = fallback_move(board, rng)
         assert board.is_legal(move)
         board.push(move)
 
@@ -113,11 +113,11 @@ def test_skill_never_falls_as_the_rating_rises():
 
 def test_a_style_changes_the_odds_unless_other_weights_made_it(predictor):
     def odds(style):
-        return Turn(moves=("e2e4",), rating=1500, style=style).odds(predictor)
+        return PolicyRequest(moves=("e2e4",), rating=1500, style=style).odds(predictor)
 
     values = [0.1] * len(predictor.moves.taste_prior)
-    assert odds("Tal") != odds(None) != odds(Taste(weights=predictor.weights_id, values=values))
-    assert odds(Taste(weights="older", values=values)) == odds(None)
+    assert odds("Tal") != odds(None) != odds(Preference(weights=predictor.weights_id, values=values))
+    assert odds(Preference(weights="older", values=values)) == odds(None)
 
 
 @given(st.sampled_from([0, 15, 60, 180, 600, 3600]), st.sampled_from([0, 1, 2, 30]), st.integers(0, 1000))
@@ -125,7 +125,7 @@ def test_pauses_never_touch_the_reserve(base, increment, seed):
     left, rng = max(base, 3), Random(seed)
     for ply in range(0, 600, 2):
         left += increment - Clock(left, base, increment).pause(ply, 1, rng)
-        assert left >= min(LEAST_RESERVE, max(base, 3)) - 1e-9
+        assert left >= min(MIN_RESERVE, max(base, 3)) - 1e-9
 
 
 @pytest.mark.parametrize(("base", "increment"), [(60, 0), (3, 2), (180, 0)])

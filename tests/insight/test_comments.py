@@ -10,7 +10,7 @@ from insight.live.overlay import describe
 from insight.live.step import analyse
 from insight.play.comments import REMARK_MOVES, Commentator
 from insight.play.phrases import HEDGES, chance, sendable, you_do
-from insight.play.summary import Checkpoint, Findings, Leaning, Reading, read_side
+from insight.play.summary import Checkpoint, Findings, GameSummary, HabitCount, read_side
 from insight.schema import Level, LikelyMove, MapPoint, Match, Profile, StyleMatch, Trait
 from insight.style.gallery import Gallery
 from insight.style.habits import HABITS
@@ -50,7 +50,9 @@ profiles = st.builds(
     weights=st.just(""),
 )
 moves = st.builds(LikelyMove, uci=st.just("a1a2"), san=st.just("Qa1xb2+"), p=st.floats(0, 1))
-leanings = st.builds(Leaning, key=habits.map(lambda it: it.key), observed=st.integers(0, 30), expected=st.floats(0, 30))
+leanings = st.builds(
+    HabitCount, key=habits.map(lambda it: it.key), observed=st.integers(0, 30), expected=st.floats(0, 30)
+)
 findings = st.builds(
     Findings,
     moves=st.sampled_from([3, 40, 300]),
@@ -64,7 +66,7 @@ findings = st.builds(
 checkpoints = st.fixed_dictionaries(
     dict.fromkeys(REMARK_MOVES, st.builds(Checkpoint, masters=names, sureness=sureness))
 )
-readings = st.builds(Reading, checkpoints=checkpoints, findings=findings)
+readings = st.builds(GameSummary, checkpoints=checkpoints, findings=findings)
 speakers = st.builds(
     Commentator, st.text(max_size=4), st.just(0), st.just("W" * 30), st.none() | profiles, st.booleans()
 )
@@ -84,7 +86,7 @@ def test_every_line_can_be_sent_and_none_is_repeated(speaker, reading):
 
 @given(speakers, readings)
 def test_a_player_in_a_game_hears_nothing_that_depends_on_its_figures(speaker, reading):
-    names_only = Reading(checkpoints=reading.checkpoints)
+    names_only = GameSummary(checkpoints=reading.checkpoints)
     assert during(speaker, reading, OWN) == during(speaker, names_only, OWN)
     assert speaker.summary(reading, OWN) == speaker.summary(names_only, OWN)
 

@@ -12,11 +12,11 @@ from insight.live.records import unpack
 from insight.live.step import IllegalGame, LiveEngine, analyse
 from insight.style.gallery import Gallery
 from models.features.move_codes import UCI
-from models.inference.devices import Runner
-from models.inference.policy import Outlook
+from models.inference.devices import DeviceConfig
+from models.inference.policy import PolicyOutput
 from tests.models.made_games import random_game
 
-TOLERANCE = 0.02 if Runner.best().half else 1e-4
+TOLERANCE = 0.02 if DeviceConfig.best().half else 1e-4
 
 
 def timed(game, name):
@@ -66,8 +66,10 @@ def test_incremental_equals_from_scratch_through_repeats_gaps_takebacks_and_rest
 
 
 def test_each_ply_costs_one_pass_however_long_the_game(predictor, monkeypatch):
-    passes, original = [], Outlook.at
-    monkeypatch.setattr(Outlook, "at", lambda *arguments: passes.append(len(arguments[-1])) or original(*arguments))
+    passes, original = [], PolicyOutput.at
+    monkeypatch.setattr(
+        PolicyOutput, "at", lambda *arguments: passes.append(len(arguments[-1])) or original(*arguments)
+    )
     engine, game, records = LiveEngine(predictor), timed(random_game(5, 120), "a"), []
     for ply in [*range(121), 120]:
         records += engine.step([game.cut(ply)])[0].records

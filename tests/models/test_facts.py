@@ -4,7 +4,7 @@ import pytest
 
 from games.game import Game
 from insight.style.habits import HABITS
-from models.features.game_arrays import GameTable
+from models.features.game_arrays import GameArrays
 from models.features.move_codes import CODE
 from models.features.move_features import NAMES
 from models.nets.move_net import Positions
@@ -14,7 +14,7 @@ def facts(line, fen=None):
     """Of the last move of a line of SAN."""
     board = chess.Board(fen) if fen else chess.Board()
     moves = [board.push_san(san).uci() for san in line.split()]
-    positions = Positions.at(GameTable.of([Game(moves=moves)], fen), np.array([0]), np.array([len(moves) - 1]))
+    positions = Positions.at(GameArrays.of([Game(moves=moves)], fen), np.array([0]), np.array([len(moves) - 1]))
     return dict(zip(NAMES, positions.facts[positions.rows_of(np.array([CODE[moves[-1]]]))[0]], strict=True))
 
 

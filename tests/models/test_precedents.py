@@ -2,8 +2,8 @@ import chess
 import pytest
 
 from games.game import Game, Side
-from insight.play.turn import Taste, Turn
-from models.inference.openings import MOST_GAMES, PLIES, openings
+from insight.play.turn import PolicyRequest, Preference
+from models.inference.openings import MAX_GAMES, PLIES, openings
 from tests.models.made_games import random_game
 
 BIRD = ["f2f4", "d7d5", "g1f3", "g8f6", "b2b3", "e7e6", "c1b2", "f8e7"]
@@ -53,7 +53,7 @@ def test_a_mate_and_a_side_without_moves_are_no_trouble(predictor):
 
 def test_openings_reach_the_worker_cut_short_and_outlast_the_weights(predictor):
     assert len(openings([Side(random_game(1, 130), 0)])[0].game.moves) == PLIES
-    taste = Taste(weights="older", values=[], openings=openings(as_white(BIRD, MOST_GAMES + 1)))
-    turn = Turn.model_validate_json(Turn(moves=(), rating=1500, style=taste).model_dump_json())
-    assert len(turn.style.openings) == MOST_GAMES
+    taste = Preference(weights="older", values=[], openings=openings(as_white(BIRD, MAX_GAMES + 1)))
+    turn = PolicyRequest.model_validate_json(PolicyRequest(moves=(), rating=1500, style=taste).model_dump_json())
+    assert len(turn.style.openings) == MAX_GAMES
     assert turn.odds(predictor)["f2f4"] > 0.8

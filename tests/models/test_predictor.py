@@ -10,12 +10,12 @@ from games.classics import classic_games
 from games.game import Game, Player, Side
 from models import location
 from models.features.game_arrays import IllegalGame
-from models.inference.devices import Runner
+from models.inference.devices import DeviceConfig
 from models.inference.predictor import Predictor
 from models.nets.dense import Dense
 from models.nets.weights_file import save_weights
 from tests.models.made_games import random_game
-from tests.models.test_rules import MOST_MOVES
+from tests.models.test_rules import MAX_MOVES
 
 
 def test_odds_cover_the_legal_moves_and_favour_what_was_played(predictor):
@@ -26,7 +26,7 @@ def test_odds_cover_the_legal_moves_and_favour_what_was_played(predictor):
         logs.append(np.log(odds[uci] * len(odds)))
         board.push_uci(uci)
     assert np.mean(logs) > 1
-    assert len(predictor.next_odds(Game(), fen=MOST_MOVES)) == 218
+    assert len(predictor.next_odds(Game(), fen=MAX_MOVES)) == 218
     assert predictor.next_odds(Game(moves=["f2f3", "e7e5", "g2g4", "d8h4"])) == {}
 
 
@@ -78,14 +78,14 @@ def test_an_illegal_move_is_named(predictor):
 @pytest.mark.parametrize(("half", "tolerance"), [(False, 1e-5), (True, 0.05)])
 def test_a_gpus_padding_and_precision_give_the_same_odds(predictor, half, tolerance):
     games = [classic_games()[0].cut(20)]
-    padded = replace(predictor, runner=Runner(predictor.device, half, (64, 2048)))
+    padded = replace(predictor, runner=DeviceConfig(predictor.device, half, (64, 2048)))
     for ours, theirs in zip(predictor.odds(games)[0], padded.odds(games)[0], strict=True):
         assert theirs == pytest.approx(ours, abs=max(tolerance, 0.01 * predictor.runner.half))
 
 
-@pytest.mark.skipif(Runner.best().device.type == "cpu", reason="there is no GPU")
+@pytest.mark.skipif(DeviceConfig.best().device.type == "cpu", reason="there is no GPU")
 def test_the_gpu_agrees_with_the_cpu(predictor):
-    cpu, games = Predictor.load(runner=Runner(torch.device("cpu"))), classic_games()[:1]
+    cpu, games = Predictor.load(runner=DeviceConfig(torch.device("cpu"))), classic_games()[:1]
     for ours, theirs in zip(predictor.odds(games)[0], cpu.odds(games)[0], strict=True):
         assert ours == pytest.approx(theirs, abs=0.01)
     sides = [Side(games[0], 0)]

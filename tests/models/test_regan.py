@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fairplay.stats import regan
-from fairplay.stats.segments import Menus, fit_weights
+from fairplay.stats.segments import Segments, fit_weights
 
 
 def odds_of(form, pawns, s, c, scale="pawns"):
-    menus = Menus(np.array([len(pawns)]))
+    menus = Segments(np.array([len(pawns)]))
     return regan.odds(form, regan.losses(np.array(pawns, float), menus, scale), menus, np.array([s]), np.array([c]))
 
 
@@ -20,7 +20,7 @@ def test_a_worked_example(form, expected):
 
 
 def test_winning_chances_make_a_pawn_matter_less_when_far_ahead():
-    loss = regan.losses(np.array([0.5, -0.5, 9, 8]), Menus(np.array([2, 2])), "chances")
+    loss = regan.losses(np.array([0.5, -0.5, 9, 8]), Segments(np.array([2, 2])), "chances")
     assert loss[1] == pytest.approx(0.0918, abs=1e-4)
     assert 0 < loss[3] < loss[1] / 5
 
@@ -41,7 +41,7 @@ def test_odds_sum_to_one_and_never_favour_a_worse_move(form, scale, pawns, s, c)
 @pytest.mark.parametrize("form", ["shares", "powers"])
 def test_fitting_recovers_how_s_and_c_vary_with_rating(form):
     chance, count, width = np.random.default_rng(0), 20_000, 10
-    menus = Menus(np.full(count, width))
+    menus = Segments(np.full(count, width))
     loss = regan.losses(-np.sort(chance.exponential(1, (count, width))).ravel(), menus, "pawns")
     context = np.stack([np.ones(count), chance.uniform(-1, 1, count)], axis=1)
     true = np.array([[np.log(0.12), np.log(0.5)], [-0.4, 0.1]])

@@ -4,18 +4,18 @@ import pytest
 from hypothesis import given, settings
 
 from games.game import Game
-from models.features.game_arrays import GameTable
+from models.features.game_arrays import GameArrays
 from models.features.move_codes import UCI
 from models.features.move_features import NAMES
 from models.features.rules import moves_from_san
 from models.nets.move_net import Positions
 from tests.models.made_games import games
 
-MOST_MOVES = "R6R/3Q4/1Q4Q1/4Q3/2Q4Q/Q4Q2/pp1Q4/kBNN1KB1 w - - 0 1"
+MAX_MOVES = "R6R/3Q4/1Q4Q1/4Q3/2Q4Q/Q4Q2/pp1Q4/kBNN1KB1 w - - 0 1"
 
 
 def legal_moves(fen):
-    positions = Positions.at(GameTable.of([Game()], fen), np.array([0]), np.array([0]))
+    positions = Positions.at(GameArrays.of([Game()], fen), np.array([0]), np.array([0]))
     return [UCI[code] for code in positions.codes]
 
 
@@ -23,7 +23,7 @@ def legal_moves(fen):
 @given(games(250))
 def test_moves_and_their_plain_facts_agree_with_python_chess(game):
     plies = np.arange(len(game.moves) + 1)
-    positions, board = Positions.at(GameTable.of([game]), plies * 0, plies), chess.Board()
+    positions, board = Positions.at(GameArrays.of([game]), plies * 0, plies), chess.Board()
     for ply in plies:
         rows = range(*positions.offsets[ply : ply + 2])
         assert sorted(UCI[positions.codes[row]] for row in rows) == sorted(move.uci() for move in board.legal_moves)
@@ -44,7 +44,7 @@ def test_moves_and_their_plain_facts_agree_with_python_chess(game):
 @pytest.mark.parametrize(
     "fen",
     [
-        MOST_MOVES,
+        MAX_MOVES,
         "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R b KQkq - 0 1",
         "8/8/8/KPp4r/8/8/8/7k w - c6 0 2",  # en passant would bare the king
         "r3k2r/8/8/8/8/8/6p1/R3K2R w KQkq - 0 1",  # f1 is attacked
@@ -62,7 +62,7 @@ def test_a_position_without_kings_is_refused():
 
 @pytest.mark.parametrize("bad", ["e2e5", "e4e5", "e7e5", "e1g1", "e2e4q", "a1e8"])
 def test_the_first_illegal_move_is_found(bad):
-    table = GameTable.of([Game(moves=["g1f3", "g8f6", bad, "a7a6"]), Game(moves=["e2e4"])])
+    table = GameArrays.of([Game(moves=["g1f3", "g8f6", bad, "a7a6"]), Game(moves=["e2e4"])])
     assert table.first_illegal().tolist() == [2, -1]
 
 

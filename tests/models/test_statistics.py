@@ -4,7 +4,7 @@ import torch
 from scipy.stats import multivariate_normal
 
 from games.game import Game, Player
-from models.features.game_arrays import GameTable
+from models.features.game_arrays import GameArrays
 from models.identify.cohort import Cohort
 from models.identify.plda import Centroids, Plda
 from models.identify.repertoire import SETTINGS, Repertoire
@@ -48,7 +48,7 @@ def test_a_repertoire_counts_transpositions_and_holds_other_choices_against_a_ca
 
 
 def test_training_never_draws_a_validation_game():
-    table = GameTable.of([random_game(0, 9)] * 120)
+    table = GameArrays.of([random_game(0, 9)] * 120)
     sampler = Sampler(table, 64, 0)
     drawn = np.concatenate([sampler.draw(step, np.random.default_rng(step))[0] for step in range(40)])
     assert set(drawn) == set(np.flatnonzero(~validation_games(np.arange(120))))
@@ -56,5 +56,5 @@ def test_training_never_draws_a_validation_game():
 
 def test_odds_are_scored_by_the_protocol():
     blitz = random_game(0, 16, base=180, clocks=(100,) * 11 + (29,) * 5)
-    games, plies = scored_moves(GameTable.of([blitz, random_game(0, 16, base=120, increment=1)]), np.arange(2))
+    games, plies = scored_moves(GameArrays.of([blitz, random_game(0, 16, base=120, increment=1)]), np.arange(2))
     assert (games.tolist(), plies.tolist()) == ([0, 0, 0], [10, 11, 12])

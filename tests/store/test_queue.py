@@ -5,7 +5,7 @@ from store.keys import RUNNING_GAMES, game_key, records_key
 from store.live import overlays, queue, tickets
 from store.live.messages import GameUpdate
 from store.live.notices import Notices
-from store.live.tickets import Outcome
+from store.live.tickets import TicketResult
 
 MOVES = ("e2e4", "e7e5", "g1f3", "b8c6", "f1b5", "a7a6", "b5a4", "g8f6")
 ALL_SHARDS = range(queue.SHARDS)
@@ -26,7 +26,7 @@ async def settle(redis, taken, first=0, revision=b"r1"):
     for ticket in taken:
         update = GameUpdate.model_validate_json(ticket.state)
         records = [b"%d %s" % (ply, revision) for ply in range(first, len(update.game.moves) + 1)]
-        results.append((ticket, Outcome(update, first, records)))
+        results.append((ticket, TicketResult(update, first, records)))
     await tickets.settle(redis, results, revision, 600)
 
 

@@ -8,9 +8,9 @@ from store.calls.client import OTHER_CALLS, URGENT_CALLS, NoAnswer, Refused, cal
 from store.calls.lane import CallLane
 from store.connection import connect
 from tests.waiting import until
-from worker.calls.priority import RightOfWay
+from worker.calls.priority import PriorityGate
 from worker.calls.server import AT_ONCE, CallServer
-from worker.context import Context
+from worker.context import WorkerContext
 
 
 class Word(BaseModel):
@@ -23,11 +23,11 @@ async def shout(context, payload):
 
 @asynccontextmanager
 async def serving(redis, name="w", lease_seconds=60, **handlers):
-    right_of_way = RightOfWay()
+    right_of_way = PriorityGate()
     servers = [
         CallServer(
             CallLane(redis, stream, name),
-            Context(redis, None),
+            WorkerContext(redis, None),
             handlers,
             right_of_way,
             urgent=stream == URGENT_CALLS,

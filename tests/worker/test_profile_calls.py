@@ -5,7 +5,7 @@ from games.game import Player
 from store import profiles
 from store.profiles import ProfileRequest
 from worker.calls.profiles import embed_enrolled, profile
-from worker.context import Context
+from worker.context import WorkerContext
 
 GAMES = [game.model_copy(update={"white": Player(name="Ann")}) for game in classic_games()[:2]]
 
@@ -16,14 +16,14 @@ async def ask(context, games):
 
 
 async def test_a_running_game_never_enters_a_profile(redis, predictor):
-    context = Context(redis, predictor)
+    context = WorkerContext(redis, predictor)
     assert await ask(context, [GAMES[0], GAMES[1].cut(20)]) == await ask(context, GAMES[:1])
     with pytest.raises(ValueError, match="no finished games"):
         await ask(context, [GAMES[1].cut(20)])
 
 
 async def test_enrolment_keeps_a_profile_and_new_weights_embed_it_again(redis, predictor):
-    context = Context(redis, predictor)
+    context = WorkerContext(redis, predictor)
     assert not await profiles.enrol(redis, "Ann")
     await ask(context, GAMES)
     (name,) = await redis.keys("*:profile:*")
@@ -47,5 +47,5 @@ async def test_a_profile_that_is_erased_while_it_is_being_made_is_not_kept(redis
     await profiles.expect(redis, "Ann")
     await profiles.erase(redis, "ANN")
     request = ProfileRequest(player="ann", games=GAMES, keep=True)
-    assert (await profile(Context(redis, predictor), request.model_dump_json().encode())).games == 2
+    assert (await profile(WorkerContext(redis, predictor), request.model_dump_json().encode())).games == 2
     assert await redis.keys() == []

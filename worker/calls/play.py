@@ -1,19 +1,19 @@
 """The worker's answers to the bot and the play page."""
 
 from insight.live.step import analyse
-from insight.play.summary import Reading, ReadingRequest, read_side
-from insight.play.turn import Turn, TurnOdds
-from worker.context import Context, Handler
+from insight.play.summary import GameSummary, SummaryRequest, read_side
+from insight.play.turn import PolicyReply, PolicyRequest
+from worker.context import Handler, WorkerContext
 
 
-async def bot_odds(context: Context, payload: bytes) -> TurnOdds:
-    return TurnOdds(odds=await context.compute(Turn.model_validate_json(payload).odds, context.predictor))
+async def bot_odds(context: WorkerContext, payload: bytes) -> PolicyReply:
+    return PolicyReply(odds=await context.compute(PolicyRequest.model_validate_json(payload).odds, context.predictor))
 
 
-async def bot_reading(context: Context, payload: bytes) -> Reading:
-    request = ReadingRequest.model_validate_json(payload)
+async def bot_reading(context: WorkerContext, payload: bytes) -> GameSummary:
+    request = SummaryRequest.model_validate_json(payload)
 
-    def read() -> Reading:
+    def read() -> GameSummary:
         return read_side(request.game, request.colour, analyse(context.predictor, [request.game])[0])
 
     return await context.compute(read)

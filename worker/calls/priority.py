@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 LONGEST_WAIT_SECONDS = 0.5  # so that a stream of urgent calls slows the rest but cannot stop it
 
 
-class RightOfWay:
+class PriorityGate:
     def __init__(self) -> None:
         self._urgent = 0
         self._clear = asyncio.Event()

@@ -11,7 +11,7 @@ from insight.schema import RATINGS, Profile
 from insight.style.gallery import Gallery
 from insight.style.profile import portray
 from store import profiles
-from store.connection import AWAY
+from store.connection import CONNECTION_ERRORS
 from store.profiles import (
     MasterOdds,
     MasterOddsRequest,
@@ -21,12 +21,12 @@ from store.profiles import (
     SimilarRequest,
     StoredProfile,
 )
-from worker.context import Context, Handler
+from worker.context import Handler, WorkerContext
 
 MASTER = Player(rating=RATINGS[-1])
 
 
-async def current_profile(context: Context, name: str) -> StoredProfile | None:
+async def current_profile(context: WorkerContext, name: str) -> StoredProfile | None:
     """The stored profile, embedded again if other weights made it."""
     stored = await profiles.load(context.redis, name)
     if stored is not None and stored.weights != context.predictor.weights_id:
@@ -36,7 +36,7 @@ async def current_profile(context: Context, name: str) -> StoredProfile | None:
     return stored
 
 
-async def embed_enrolled(context: Context) -> None:
+async def embed_enrolled(context: WorkerContext) -> None:
     """Bring every enrolled profile up to this worker's weights. A worker does so once, in the background."""
     while True:
         try:
@@ -44,11 +44,11 @@ async def embed_enrolled(context: Context) -> None:
                 if entry.weights != context.predictor.weights_id:
                     await current_profile(context, entry.player)
             return
-        except AWAY:
+        except CONNECTION_ERRORS:
             await asyncio.sleep(1)
 
 
-async def profile(context: Context, payload: bytes) -> Profile:
+async def profile(context: WorkerContext, payload: bytes) -> Profile:
     request = ProfileRequest.model_validate_json(payload)
     if not request.games:
         return Profile.model_validate((await _stored(context, request.player)).profile)
@@ -58,7 +58,7 @@ async def profile(context: Context, payload: bytes) -> Profile:
     return Profile.model_validate(embedded.profile)
 
 
-async def similar(context: Context, payload: bytes) -> Similar:
+async def similar(context: WorkerContext, payload: bytes) -> Similar:
     request = SimilarRequest.model_validate_json(payload)
     asker = await _stored(context, request.player)
     others = [
@@ -72,7 +72,7 @@ async def similar(context: Context, payload: bytes) -> Similar:
     return Similar(players=found, searched=len(others))
 
 
-async def master_odds(context: Context, payload: bytes) -> MasterOdds:
+async def master_odds(context: WorkerContext, payload: bytes) -> MasterOdds:
     request = MasterOddsRequest.model_validate_json(payload)
     gallery = Gallery.load()
     name = gallery.find(request.master)
@@ -81,14 +81,14 @@ async def master_odds(context: Context, payload: bytes) -> MasterOdds:
     return MasterOdds(master=name, odds=await context.compute(context.predictor.next_odds, game, gallery.taste(name)))
 
 
-async def _stored(context: Context, name: str) -> StoredProfile:
+async def _stored(context: WorkerContext, name: str) -> StoredProfile:
     stored = await current_profile(context, name)
     if stored is None:
         raise ValueError(f"There is no stored profile of {name}.")
     return stored
 
 
-async def _embed(context: Context, name: str, games: Sequence[Game]) -> StoredProfile:
+async def _embed(context: WorkerContext, name: str, games: Sequence[Game]) -> StoredProfile:
     # A running game would let its own moves show through the traits and their examples.
     sides = [side for side in sides_of([game for game in games if game.finished], name) if side.plies]
     if not sides:

@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from contextlib import nullcontext
 
 from store.calls.client import ANSWERED, FAILED, REFUSED
-from store.calls.lane import Call, CallLane
-from store.connection import AWAY
+from store.calls.lane import CallLane, ClaimedCall
+from store.connection import CONNECTION_ERRORS
 from worker import metrics
-from worker.calls.priority import RightOfWay
-from worker.context import Context, Handler
+from worker.calls.priority import PriorityGate
+from worker.context import Handler, WorkerContext
 
 log = logging.getLogger(__name__)
 
@@ -22,9 +22,9 @@ class CallServer:
     def __init__(
         self,
         lane: CallLane,
-        context: Context,
+        context: WorkerContext,
         handlers: Mapping[str, Handler],
-        right_of_way: RightOfWay,
+        right_of_way: PriorityGate,
         *,
         urgent: bool,
         lease_seconds: float,
@@ -35,7 +35,7 @@ class CallServer:
         self._right_of_way = right_of_way
         self._urgent = urgent
         self._lease_seconds = lease_seconds
-        self._in_hand: dict[Call, asyncio.Task[None]] = {}
+        self._in_hand: dict[ClaimedCall, asyncio.Task[None]] = {}
 
     async def run(self) -> None:
         """If Redis goes away this raises, the calls in hand go on, and it can be run again."""
@@ -64,14 +64,14 @@ class CallServer:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
-    async def _serve(self, call: Call) -> None:
+    async def _serve(self, call: ClaimedCall) -> None:
         try:
             if not self._urgent:
                 await self._right_of_way.give_way()
             with self._right_of_way.taken() if self._urgent else nullcontext():
                 request = await self._lane.request(call)
                 await self._lane.finish(call, None if request is None else await self._answer(call.kind, request))
-        except AWAY:
+        except CONNECTION_ERRORS:
             log.warning("Redis went away during a %r call, which will be tried again", call.kind)
         finally:
             del self._in_hand[call]
@@ -84,7 +84,7 @@ class CallServer:
                 return ANSWERED + (await self._handlers[kind](self._context, request)).model_dump_json().encode()
         except ValueError as error:
             return REFUSED + str(error).encode(errors="replace")
-        except AWAY:
+        except CONNECTION_ERRORS:
             raise
         except Exception:
             log.exception("A %r call failed", kind, extra={"kind": kind})

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from insight.live.step import LiveEngine
 from store.live.messages import GameUpdate
 from store.live.queue import IDLE_SECONDS, shard_of
-from store.live.tickets import Outcome, Ticket
+from store.live.tickets import Ticket, TicketResult
 from worker import metrics
 
 log = logging.getLogger(__name__)
@@ -25,7 +25,7 @@ class _Cached(NamedTuple):
     used_at: float
 
 
-class Analyst:
+class GameBatcher:
     """One call at a time, except that `batches` and `give_up` may run during another."""
 
     def __init__(self, engine: LiveEngine, most_games: int) -> None:
@@ -57,7 +57,7 @@ class Analyst:
         if batch:
             yield batch
 
-    def analyse(self, batch: list[Job], revision: bytes) -> list[tuple[Ticket, Outcome | None]]:
+    def analyse(self, batch: list[Job], revision: bytes) -> list[tuple[Ticket, TicketResult | None]]:
         """One model step. The caller stores the outcomes under this revision."""
         for ticket, update in batch:
             if update and not self._usable(ticket):
@@ -103,7 +103,7 @@ class Analyst:
         cached, plies = self._usable(ticket), len(update.game.moves)
         return max(plies - cached.plies, 1) if cached and cached.plies <= plies else plies + 1
 
-    def _step(self, updates: list[GameUpdate]) -> dict[str, Outcome]:
+    def _step(self, updates: list[GameUpdate]) -> dict[str, TicketResult]:
         try:
             advances = self._engine.step([update.game for update in updates])
         except Exception:
@@ -119,7 +119,7 @@ class Analyst:
             if isinstance(advance, ValueError):
                 _drop(update.game.id, str(advance))
             else:
-                outcomes[update.game.id] = Outcome(update, advance.first, advance.records)
+                outcomes[update.game.id] = TicketResult(update, advance.first, advance.records)
         return outcomes
 
     def _forget(self, game_id: str) -> None:

@@ -18,7 +18,7 @@ PRUNE_SECONDS = 30
 STUCK_SECONDS = 120
 
 
-class Lease:
+class ShardLease:
     def __init__(self, redis: Redis, name: str, seconds: float) -> None:
         self._redis, self.name, self._seconds = redis, name, seconds
         self.shards: set[int] = set()

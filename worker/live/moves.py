@@ -13,9 +13,9 @@ from redis.asyncio import Redis
 from store.live import tickets
 from store.live.queue import Lane
 from worker import metrics
-from worker.calls.priority import RightOfWay
-from worker.live.batcher import Analyst, Job
-from worker.live.lease import Lease
+from worker.calls.priority import PriorityGate
+from worker.live.batcher import GameBatcher, Job
+from worker.live.lease import ShardLease
 from worker.settings import WorkerSettings
 
 WAIT_SECONDS = 0.25  # how soon an idle worker notices that its shards have changed
@@ -24,7 +24,7 @@ GATHER_SECONDS = 0.03  # games that nobody watches can wait for a larger step, w
 
 class Step(NamedTuple):
     revision: bytes
-    results: list[tuple[tickets.Ticket, tickets.Outcome | None]]
+    results: list[tuple[tickets.Ticket, tickets.TicketResult | None]]
 
 
 class MoveLoop:
@@ -33,11 +33,11 @@ class MoveLoop:
     def __init__(
         self,
         redis: Redis,
-        lease: Lease,
+        lease: ShardLease,
         lane: Lane,
-        analysts: Mapping[Lane, Analyst],
+        analysts: Mapping[Lane, GameBatcher],
         thread: Executor,
-        right_of_way: RightOfWay,
+        right_of_way: PriorityGate,
         settings: WorkerSettings,
         batch: int,
     ) -> None:

@@ -11,19 +11,19 @@ from fairplay.settings import ReviewSettings
 from games.formats.limits import UPLOAD_LIMITS
 from games.lichess.client import Lichess, LichessError, LichessSettings
 from store import reviews
-from store.connection import AWAY
+from store.connection import CONNECTION_ERRORS
 from store.limiter import RedisLimiter
-from worker.context import Context
+from worker.context import WorkerContext
 from worker.reviews.process import EXAMINE, READ, Crashed, ReviewProcess
 
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.5
 IDLE_POLLS = 40  # then the process ends, to give back its memory and to start next time with any new calibration
-MOST_GAMES = UPLOAD_LIMITS.max_games or 5000
+MAX_GAMES = UPLOAD_LIMITS.max_games or 5000
 
 
-async def serve(context: Context) -> None:
+async def serve(context: WorkerContext) -> None:
     redis, lease, process = context.redis, ReviewSettings().review_lease_seconds, ReviewProcess()
     idle = 0
     try:
@@ -39,17 +39,17 @@ async def serve(context: Context) -> None:
         await process.stop()
 
 
-async def _hold(redis: Redis, task: reviews.Task, lease: float, process: ReviewProcess) -> None:
+async def _hold(redis: Redis, task: reviews.ReviewTask, lease: float, process: ReviewProcess) -> None:
     """Works on the task for as long as it is this worker's."""
     work = asyncio.create_task(_settle(redis, task, process))
     try:
         while not (await asyncio.wait([work], timeout=min(lease / 4, 1)))[0]:
-            with suppress(*AWAY):
+            with suppress(*CONNECTION_ERRORS):
                 if not await reviews.renew(redis, task, lease):
                     return
         work.result()
-    except (asyncio.CancelledError, *AWAY):
-        with suppress(*AWAY, TimeoutError):
+    except (asyncio.CancelledError, *CONNECTION_ERRORS):
+        with suppress(*CONNECTION_ERRORS, TimeoutError):
             await asyncio.wait_for(reviews.release(redis, task), 2)
         raise
     finally:
@@ -57,8 +57,8 @@ async def _hold(redis: Redis, task: reviews.Task, lease: float, process: ReviewP
         await asyncio.wait([work])
 
 
-async def _settle(redis: Redis, task: reviews.Task, process: ReviewProcess) -> None:
-    if task.attempt > reviews.MOST_ATTEMPTS:
+async def _settle(redis: Redis, task: reviews.ReviewTask, process: ReviewProcess) -> None:
+    if task.attempt > reviews.MAX_ATTEMPTS:
         return await reviews.fail(
             redis, task, "The review stopped its worker several times; the worker's log says why."
         )
@@ -83,7 +83,7 @@ async def _settle(redis: Redis, task: reviews.Task, process: ReviewProcess) -> N
 
 async def _fetch(redis: Redis, address: str) -> bytes:
     async with Lichess(LichessSettings(), RedisLimiter(redis), background=True) as lichess:
-        games = await lichess.event_games(address, most=MOST_GAMES + 1)
-    if len(games) > MOST_GAMES:
-        raise ValueError(f"The event has over {MOST_GAMES:,} games, the server's limit. `plyprint review` has none.")
+        games = await lichess.event_games(address, most=MAX_GAMES + 1)
+    if len(games) > MAX_GAMES:
+        raise ValueError(f"The event has over {MAX_GAMES:,} games, the server's limit. `plyprint review` has none.")
     return FETCHED.dump_json(games)

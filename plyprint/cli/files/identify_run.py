@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from models.identify.cohort import Cohort
-from models.identify.scorer import Prints, Scorer
+from models.identify.scorer import PlayerFeatures, Scorer
 from models.training.prepare import prepare
 from plyprint.cli.stages import Stages, stages
 from plyprint.cli.terminal import load_predictor, printable
@@ -23,13 +23,13 @@ def print_rankings(reference: Path, query: Path, skip: int, clocks: bool, as_jso
             _players(reference, Path(folder, "known"), shown),
             _players(query, Path(folder, "new"), shown),
         )
-        known, names = Prints.read(predictor, candidates, skip, shown.progress), candidates.names
+        known, names = PlayerFeatures.read(predictor, candidates, skip, shown.progress), candidates.names
         if not known.games.any():
             raise ValueError(f"no player in {reference} has more than {skip} moves in a game")
         parts = np.arange(len(asked)) // max(1, _PAIRS_AT_ONCE // len(candidates))
         for part in np.unique(parts):
             some = asked.only(parts == part)
-            prints = Prints.read(predictor, some, skip, shown.progress)
+            prints = PlayerFeatures.read(predictor, some, skip, shown.progress)
             scores = scorer.scores(scorer.evidence(prints, known), known.kind, clocks)
             scores[:, known.games == 0] = -np.inf
             for player, games, row in zip(some.names, prints.games, scores, strict=True):

@@ -32,13 +32,13 @@ def review(
     engines: Annotated[int | None, typer.Option(min=1, help="Stockfish processes.", show_default="one a core")] = None,
 ) -> None:
     """Screen an event for engine assistance. It gives evidence to weigh, never a verdict."""
-    from fairplay.intake.event import Options
+    from fairplay.intake.event import EventOptions
     from fairplay.intake.ratings import read_ratings
     from plyprint.cli.files.review_run import print_review
 
     supplied = read_ratings(ratings.read_bytes()) if ratings else {}
     scale = rating_scale and rating_scale.value
-    options = Options.model_validate({"title": title[:200], "ratings": supplied, "rating_scale": scale})
+    options = EventOptions.model_validate({"title": title[:200], "ratings": supplied, "rating_scale": scale})
     inputs = [Path(source), *(history or ()), *([ratings] if ratings else ())]
     for out in filter(None, (html, csv)):
         if out.is_dir() or not out.resolve().parent.is_dir():

@@ -10,7 +10,7 @@ from pathlib import Path
 from rich.progress import Progress
 from rich.table import Table
 
-from fairplay.intake.event import Options, prepare
+from fairplay.intake.event import EventOptions, prepare
 from fairplay.report.examine import examine
 from fairplay.report.export import STATUS_WORDS, as_csv, as_html
 from fairplay.report.schema import Report, TestResult, assemble
@@ -27,7 +27,7 @@ from plyprint.cli.terminal import console, load_predictor, printable, progress_b
 def print_review(
     source: str,
     history: Sequence[Path],
-    options: Options,
+    options: EventOptions,
     html: Path | None,
     csv: Path | None,
     as_json: bool,

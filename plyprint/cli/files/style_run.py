@@ -10,16 +10,16 @@ from insight.schema import Profile
 from plyprint.cli import terminal
 from plyprint.cli.files.sides import collect
 
-MOST_REMARKS = 20
+MAX_REMARKS = 20
 
 
 def print_style(source: str, name: str | None, most: int | None, as_json: bool) -> None:
     with terminal.progress_bar() as progress:
         player, sides, skipped = collect(source, name, most, progress)
-        for game in skipped[:MOST_REMARKS]:
+        for game in skipped[:MAX_REMARKS]:
             terminal.remark(progress, f"Left out {game}")
-        if len(skipped) > MOST_REMARKS:
-            terminal.remark(progress, f"Left out {len(skipped) - MOST_REMARKS} more; --json lists them all")
+        if len(skipped) > MAX_REMARKS:
+            terminal.remark(progress, f"Left out {len(skipped) - MAX_REMARKS} more; --json lists them all")
         if not sides:
             raise ValueError(f"none of {player}'s games could be used")
         predictor = terminal.load_predictor(progress)

@@ -10,9 +10,9 @@ def uci() -> None:
     """The bot as a UCI engine, for a chess GUI or lichess-bot. It needs no Redis."""
     import asyncio
 
-    from bot.uci.engine import Engine
+    from bot.uci.engine import UciEngine
 
-    asyncio.run(Engine(_load, lambda line: print(line, flush=True)).run(_lines()))
+    asyncio.run(UciEngine(_load, lambda line: print(line, flush=True)).run(_lines()))
 
 
 def _load() -> "Predictor":

@@ -5,9 +5,9 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fairplay.analysis import Analyser
+from fairplay.analysis import EnginePool
 from fairplay.calibration import corpus
-from fairplay.calibration.calibration import SHIPPED, USER_FILE, Calibration, Fitted
+from fairplay.calibration.calibration import SHIPPED, USER_FILE, Calibration, CalibrationParams
 from fairplay.calibration.fit import calibrate, players_of
 from fairplay.settings import ReviewSettings
 from fairplay.stats.judge import Judge, open_judge
@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 
 def calibrate_on_corpus(
     folder: Path, predictor: "Predictor", out: Path = SHIPPED, engines: int | None = None
-) -> Fitted:
+) -> CalibrationParams:
     """Makes the shipped calibration. The engine's work is cached in the data folder."""
-    with closing(Analyser(find_stockfish(), ReviewSettings().data_dir, engines or cores())) as analyser:
+    with closing(EnginePool(find_stockfish(), ReviewSettings().data_dir, engines or cores())) as analyser:
         return calibrate(corpus.calibration_players(folder), analyser, predictor, out, None)
 
 
@@ -40,7 +40,7 @@ def print_calibration(sources: Sequence[Path], out: Path | None, engines: int | 
                 fitted = calibrate_on_corpus(sources[0], predictor, path, engines)
             else:
                 players = players_of(games_in(sources))
-                with closing(Analyser(program, settings.data_dir, engines or cores())) as analyser:
+                with closing(EnginePool(program, settings.data_dir, engines or cores())) as analyser:
                     fitted = calibrate(players, analyser, predictor, path, Calibration.load(SHIPPED).fitted)
     print(f"Calibration {fitted.id}: {fitted.players} players, {fitted.turns:,} positions, {fitted.engine}.")
     print(f"Regan's form: {fitted.models.form}, {fitted.models.scale}. Log-loss on held-out players:")
@@ -58,7 +58,7 @@ def print_figures(folder: Path, other_engine: Path | None, engines: int | None) 
         predictor = load_predictor(progress)
         judge, other = stack.enter_context(open_judge(predictor, settings, processes)), None
         if other_engine:
-            analyser = stack.enter_context(closing(Analyser(other_engine.resolve(), settings.data_dir, processes)))
+            analyser = stack.enter_context(closing(EnginePool(other_engine.resolve(), settings.data_dir, processes)))
             other = Judge(judge.calibration, analyser)
         for section in figures(folder, judge, predictor, other):
             print(section, end="\n\n", flush=True)

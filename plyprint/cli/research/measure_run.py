@@ -14,7 +14,7 @@ from insight.style.gallery import Gallery
 from insight.style.gallery_build import build_gallery
 from models import location
 from models.identify.scorer import Scorer
-from models.inference.devices import Runner
+from models.inference.devices import DeviceConfig
 from models.inference.predictor import Predictor
 from models.training.corpus import Corpus
 from models.training.scorer import fit_scorer
@@ -29,7 +29,7 @@ from plyprint.evaluation.models.policy import odds_figures, taste_figures
 def open_corpus(folder: Path, weights: Path | None, work: Path | None, half: bool | None) -> Iterator[Corpus]:
     work = work or platformdirs.user_cache_path("plyprint") / "work"
     with stages() as shown:
-        yield Corpus(folder, work, Predictor.load(weights, Runner.best(half)), shown.skip, shown.progress)
+        yield Corpus(folder, work, Predictor.load(weights, DeviceConfig.best(half)), shown.skip, shown.progress)
 
 
 def print_figures(corpus: Corpus, as_json: bool) -> None:

@@ -70,7 +70,7 @@ def _run(act: Callable[["Redis"], Awaitable[None]]) -> None:
     import asyncio
 
     from plyprint.settings import Settings
-    from store.connection import AWAY, connect
+    from store.connection import CONNECTION_ERRORS, connect
 
     async def connected() -> None:
         async with connect(Settings().find_redis()) as redis:
@@ -78,5 +78,5 @@ def _run(act: Callable[["Redis"], Awaitable[None]]) -> None:
 
     try:
         asyncio.run(connected())
-    except AWAY as error:
+    except CONNECTION_ERRORS as error:
         raise OSError(f"Redis cannot be reached ({error}). Is `plyprint up` running?") from None

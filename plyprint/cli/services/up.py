@@ -30,7 +30,7 @@ def up(
     from plyprint.cli import service
     from plyprint.settings import Settings
     from plyprint.up.private_redis import PrivateRedis
-    from plyprint.up.supervisor import Plan, run_all
+    from plyprint.up.supervisor import UpOptions, run_all
 
     if not 0 < speed < float("inf"):
         raise typer.BadParameter("it must be above 0", param_hint="--speed")
@@ -50,5 +50,5 @@ def up(
 
     settings = Settings()
     with nullcontext() if settings.redis_url else PrivateRedis(settings.redis_dir) as private:
-        plan = Plan(api, targets, replay, replay_file, speed)
+        plan = UpOptions(api, targets, replay, replay_file, speed)
         service.run(run_all(plan, settings.find_redis(), private), own_metrics=True)

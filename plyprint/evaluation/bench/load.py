@@ -18,7 +18,7 @@ FILE_GAMES = 300
 
 
 @dataclass
-class Table:
+class LoadBoard:
     """One board of the load. When its game is over, the game starts again."""
 
     game: Game
@@ -32,12 +32,14 @@ class Table:
         return self.now()
 
 
-def tables(games: Sequence[Game], count: int) -> list[Table]:
+def tables(games: Sequence[Game], count: int) -> list[LoadBoard]:
     """Boards at every stage of these games, as on a busy site."""
     chance = random.Random(0)
     picks = chance.choices(games, weights=[len(game.moves) + 1 for game in games], k=count)
     return [
-        Table(game.model_copy(update={"id": f"bench{number}", "finished": True}), chance.randint(0, len(game.moves)))
+        LoadBoard(
+            game.model_copy(update={"id": f"bench{number}", "finished": True}), chance.randint(0, len(game.moves))
+        )
         for number, game in enumerate(picks)
     ]
 

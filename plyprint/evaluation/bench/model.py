@@ -11,7 +11,7 @@ import torch
 from games.game import Game, Side
 from insight.live.step import LiveEngine
 from models.inference.predictor import Predictor
-from plyprint.evaluation.bench.load import Table
+from plyprint.evaluation.bench.load import LoadBoard
 from worker.settings import WorkerSettings
 
 EARLY_MOVE, LATE_MOVE = 10, 60
@@ -32,10 +32,10 @@ class Rate:
         return self.moves / self.seconds
 
 
-class Alone:
+class ModelRates:
     """Each rate is on all the cores or on the worker's, whichever is faster, so that the pipeline is not flattered."""
 
-    def __init__(self, predictor: Predictor, tables: Sequence[Table], all_threads: int) -> None:
+    def __init__(self, predictor: Predictor, tables: Sequence[LoadBoard], all_threads: int) -> None:
         self._predictor, self._tables, self._engine = predictor, tables, LiveEngine(predictor)
         self._engine.step([table.now() for table in tables])
         self._in_turn = cycle(tables)

@@ -12,7 +12,7 @@ from pydantic_core import from_json
 from redis.asyncio import Redis
 
 from games.game import Game
-from plyprint.evaluation.bench.load import Table
+from plyprint.evaluation.bench.load import LoadBoard
 from plyprint.evaluation.bench.rig import Rig
 from store.connection import run_script
 from store.keys import game_key, notice_channel
@@ -32,7 +32,7 @@ return 1
 
 
 class Driver:
-    def __init__(self, rig: Rig, redis: Redis, tables: Sequence[Table]) -> None:
+    def __init__(self, rig: Rig, redis: Redis, tables: Sequence[LoadBoard]) -> None:
         self._rig = rig
         self._redis = redis
         self._tables = tables
@@ -51,7 +51,7 @@ class Driver:
             await self._submit([table.now() for table in group], time.perf_counter())
         await self._drained()
 
-    async def watch(self, session: aiohttp.ClientSession, api_url: str, table: Table) -> None:
+    async def watch(self, session: aiohttp.ClientSession, api_url: str, table: LoadBoard) -> None:
         unseen = self._unseen[table.game.id] = deque()
         while True:
             async with session.ws_connect(f"{api_url}/api/v1/games/{table.game.id}/ws") as socket:
@@ -100,7 +100,7 @@ class Driver:
             found.append(await queue.backlog(self._redis))
         return found
 
-    def _in_turn(self) -> Iterator[Table]:
+    def _in_turn(self) -> Iterator[LoadBoard]:
         """Among very many boards, the watched ones move more often than the rest, or a p99 would rest on a few."""
         watched = [table for table in self._tables if table.game.id in self._unseen]
         others = [table for table in self._tables if table.game.id not in self._unseen]
@@ -109,7 +109,7 @@ class Driver:
             yield table
             yield from islice(rest, between)
 
-    def _groups(self) -> list[Sequence[Table]]:
+    def _groups(self) -> list[Sequence[LoadBoard]]:
         return [self._tables[start : start + GROUP] for start in range(0, len(self._tables), GROUP)]
 
     async def _submit(self, games: list[Game], due_at: float) -> None:

@@ -37,7 +37,7 @@ def measure(
     gc.freeze()
     with step(progress, "Timing early and late moves"):
         late_over_early = model.late_over_early(predictor, long_games, boards)
-        alone = model.Alone(predictor, load.tables(games, min(boards, 2 * predictor.runner.batch)), all_threads)
+        alone = model.ModelRates(predictor, load.tables(games, min(boards, 2 * predictor.runner.batch)), all_threads)
     with TemporaryDirectory() as folder, Rig(Path(folder)) as rig:
         tables = load.tables(games, boards)
         figures = asyncio.run(_pipeline(rig, tables, alone, watched, worker_count, seconds, progress))
@@ -61,8 +61,8 @@ def measure(
 
 async def _pipeline(
     rig: Rig,
-    tables: list[load.Table],
-    alone: model.Alone,
+    tables: list[load.LoadBoard],
+    alone: model.ModelRates,
     watched: int,
     worker_count: int,
     seconds: float,
@@ -112,7 +112,12 @@ async def _pipeline(
 
 
 async def _in_turn(
-    rig: Rig, redis: Redis, driver: Driver, alone: model.Alone, parts: dict[str, list[psutil.Process]], seconds: float
+    rig: Rig,
+    redis: Redis,
+    driver: Driver,
+    alone: model.ModelRates,
+    parts: dict[str, list[psutil.Process]],
+    seconds: float,
 ) -> Figures:
     """A shared machine's speed drifts, and this way the drift falls on both sides of each ratio."""
 

@@ -11,7 +11,7 @@ from games.stockfish import find_stockfish
 from insight.play.adviser import Adviser
 from models.inference.predictor import Predictor
 from plyprint.evaluation.bot import blunders, matches
-from plyprint.evaluation.bot.player import Player
+from plyprint.evaluation.bot.player import OfflineBot
 
 
 async def print_figures(files: Sequence[Path], positions: int, games: int) -> None:
@@ -20,7 +20,7 @@ async def print_figures(files: Sequence[Path], positions: int, games: int) -> No
     predictor = Predictor.load()
     print(f"MoveNet {predictor.moves_id}", file=sys.stderr)
     async with Adviser() as adviser, Adviser() as judge:
-        player = Player(predictor, adviser, Random(1))
+        player = OfflineBot(predictor, adviser, Random(1))
 
         _head(
             "Rating", "Positions", "Blunders: people", "bot", "Pieces hung: people", "bot", "Mean loss: people", "bot"

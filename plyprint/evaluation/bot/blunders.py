@@ -11,18 +11,18 @@ from chess.engine import Limit
 
 from games.formats.reader import RawGame, check_moves, read_raw
 from games.game import UNKNOWN, Game
-from insight.play.adviser import Adviser, Line
-from plyprint.evaluation.bot.player import Player
+from insight.play.adviser import Adviser, EngineLine
+from plyprint.evaluation.bot.player import OfflineBot
 
 RATINGS, WIDTH = (1000, 1400, 1800, 2200), 200
-FIRST_PLY, LEAST_CLOCK = 10, 30
+FIRST_PLY, MIN_CLOCK = 10, 30
 GAMES_EACH, ONE_MOVE_IN = 6, 8  # so that no player and no game weighs much
 JUDGE = Limit(depth=9)
 BLUNDER = 0.15  # of the expected score, as Lichess marks them
 PIECE = 200  # centipawns
 
 
-class Error(NamedTuple):
+class MoveError(NamedTuple):
     blunder: bool
     hangs_piece: bool  # a blunder, which the capture of a piece punishes at once
     loss: float
@@ -43,14 +43,14 @@ def sample(files: Sequence[Path], most: int, rng: Random) -> dict[int, list[tupl
         if isinstance(game := check_moves(raw), Game):
             used[player.name] += player.name != UNKNOWN
             plies = range(FIRST_PLY + colour, len(game.moves), 2)
-            unhurried = (ply for ply in plies if (clock := game.clock_before(ply)) is None or clock >= LEAST_CLOCK)
+            unhurried = (ply for ply in plies if (clock := game.clock_before(ply)) is None or clock >= MIN_CLOCK)
             band += [(game, ply) for ply in unhurried if rng.randrange(ONE_MOVE_IN) == 0]
     if not any(found.values()):
         raise ValueError("These files have no Lichess games, slower than bullet, of players rated 800 to 2400.")
     return {rating: positions[:most] for rating, positions in found.items() if positions}
 
 
-async def compare(game: Game, ply: int, player: Player, judge: Adviser) -> tuple[Error, Error]:
+async def compare(game: Game, ply: int, player: OfflineBot, judge: Adviser) -> tuple[MoveError, MoveError]:
     """The person's error and the bot's."""
     board = chess.Board()
     for uci in game.moves[:ply]:
@@ -67,9 +67,9 @@ async def compare(game: Game, ply: int, player: Player, judge: Adviser) -> tuple
     return _error(board, best, lines[theirs]), _error(board, best, lines[ours])
 
 
-def _error(board: chess.Board, best: Line, line: Line) -> Error:
+def _error(board: chess.Board, best: EngineLine, line: EngineLine) -> MoveError:
     loss, after = max(best.chance - line.chance, 0), board.copy(stack=False)
     after.push(line.moves[0])
     taken = after.piece_type_at(line.moves[1].to_square) if len(line.moves) > 1 else None
     hangs = taken not in (None, chess.PAWN) and best.value - line.value >= PIECE
-    return Error(loss >= BLUNDER, loss >= BLUNDER and hangs, loss)
+    return MoveError(loss >= BLUNDER, loss >= BLUNDER and hangs, loss)

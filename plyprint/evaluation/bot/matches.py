@@ -9,12 +9,12 @@ from chess.engine import Limit
 
 from games.stockfish import find_stockfish
 from insight.play.adviser import Adviser
-from plyprint.evaluation.bot.player import Player
+from plyprint.evaluation.bot.player import OfflineBot
 
 RATINGS = (1000, 1500, 2000, 2500)
 # A weakened Stockfish 15 settles on its move at this depth, however long it then goes on searching.
 LEVELS = {1350: 1, 1700: 4, 2000: 7}
-MOST_PLIES = 300
+MAX_PLIES = 300
 DEFENCE = Limit(depth=8)
 ENDINGS = {
     "queen": "8/8/8/4k3/8/8/8/KQ6 w - - 0 1",
@@ -26,7 +26,7 @@ ENDINGS = {
 Opponent = Callable[[chess.Board], Awaitable[chess.Move]]
 
 
-async def points(player: Player, rating: int, level: int, games: int) -> float:
+async def points(player: OfflineBot, rating: int, level: int, games: int) -> float:
     _, engine = await chess.engine.popen_uci(str(find_stockfish()))
     try:
         await engine.configure({"UCI_LimitStrength": True, "UCI_Elo": level})
@@ -41,7 +41,7 @@ async def points(player: Player, rating: int, level: int, games: int) -> float:
         await engine.quit()
 
 
-async def conversion(player: Player, rating: int, fen: str, defender: Adviser) -> int | None:
+async def conversion(player: OfflineBot, rating: int, fen: str, defender: Adviser) -> int | None:
     """The moves that the bot takes to mate with White, if it does."""
 
     async def reply(board: chess.Board) -> chess.Move:
@@ -62,7 +62,7 @@ def performance(points: Sequence[float], games: int) -> str:
     return f"{elos[logs.argmax()]} ({plausible[0]}–{plausible[-1]})"
 
 
-async def _play(board: chess.Board, player: Player, rating: int, colour: chess.Color, reply: Opponent) -> float:
-    while not (board.is_game_over() or board.is_fifty_moves() or board.is_repetition() or board.ply() >= MOST_PLIES):
+async def _play(board: chess.Board, player: OfflineBot, rating: int, colour: chess.Color, reply: Opponent) -> float:
+    while not (board.is_game_over() or board.is_fifty_moves() or board.is_repetition() or board.ply() >= MAX_PLIES):
         board.push(await player.move(board, rating) if board.turn == colour else await reply(board))
     return float(board.turn != colour) if board.is_checkmate() else 0.5

@@ -5,12 +5,12 @@ import chess
 
 from insight.play.adviser import Adviser
 from insight.play.chooser import choose
-from insight.play.turn import Turn
+from insight.play.turn import PolicyRequest
 from models.inference.predictor import Predictor
 
 
 @dataclass(frozen=True)
-class Player:
+class OfflineBot:
     """The bot's way of choosing, with the model at hand and no deadline."""
 
     predictor: Predictor
@@ -19,5 +19,5 @@ class Player:
 
     async def move(self, board: chess.Board, rating: int, **clock: float) -> chess.Move:
         moves = tuple(move.uci() for move in board.move_stack)
-        turn = Turn.model_validate({"moves": moves, "fen": board.root().fen(), "rating": rating, **clock})
+        turn = PolicyRequest.model_validate({"moves": moves, "fen": board.root().fen(), "rating": rating, **clock})
         return (await choose(board, turn.odds(self.predictor), rating, self.adviser, self.rng)).move

@@ -15,7 +15,7 @@ from fairplay.calibration.fit import assistant_moves
 from fairplay.report.examine import figures_of
 from fairplay.stats.context import raised, with_rating
 from fairplay.stats.judge import Judge, enough
-from fairplay.stats.positions import Table, as_played_by
+from fairplay.stats.positions import PositionSet, as_played_by
 from fairplay.stats.scores import Test, score
 from plyprint.evaluation.fairplay.trial import Subject, planted
 
@@ -34,7 +34,7 @@ RIVALS: dict[Test, str] = {"likelihood": "Likelihood", "regan": "Regan", "t1": "
 # vetted, so the figures that depend on their honesty are given with and without such a player.
 BEYOND_DOUBT = 6
 
-Moves = Callable[[Table], Sequence[str]]
+Moves = Callable[[PositionSet], Sequence[str]]
 
 
 def figures(folder: Path, judge: Judge, predictor: "Predictor", other: Judge | None) -> Iterator[str]:
@@ -81,16 +81,16 @@ def _spread(scores: Sequence[float]) -> str:
     return f"{np.mean(scores):+.2f} ± {np.std(scores, ddof=1):.2f}" if len(scores) > 9 else "–"
 
 
-def _z(tables: Iterable[Table], judge: Judge, test: Test) -> list[float]:
+def _z(tables: Iterable[PositionSet], judge: Judge, test: Test) -> list[float]:
     readings = (judge.read(table, SCREEN).outcomes for table in tables)
     return [outcomes[test].z for outcomes in readings if test in outcomes]
 
 
-def _nines(subjects: Sequence[Subject]) -> list[Table]:
+def _nines(subjects: Sequence[Subject]) -> list[PositionSet]:
     return [table for subject in subjects for table in subject.sets(SET)]
 
 
-def _first_nines(subjects: Sequence[Subject]) -> list[Table]:
+def _first_nines(subjects: Sequence[Subject]) -> list[PositionSet]:
     return [table for subject in subjects if enough(table := subject.table.where(subject.table.game < SET))]
 
 
@@ -133,7 +133,9 @@ def _best_of(judge: Judge) -> Moves:
     return lambda table: [next(iter(each)) for each in judge.analyser.values(list(table.position), SCREEN)]
 
 
-def _caught(tables: Sequence[Table], moves: Moves, share: float, judge: Judge, bars: dict[Test, float]) -> list[float]:
+def _caught(
+    tables: Sequence[PositionSet], moves: Moves, share: float, judge: Judge, bars: dict[Test, float]
+) -> list[float]:
     chance, passed = np.random.default_rng(0), []
     for table in tables:
         engine = moves(table)
@@ -166,7 +168,7 @@ def _power(online: Sequence[Subject], rest: Sequence[Subject], judge: Judge, oth
 
 
 def _two_steps(online: Sequence[Subject], bots: Sequence[Subject], judge: Judge) -> str:
-    def engine_tests(table: Table) -> bool:
+    def engine_tests(table: PositionSet) -> bool:
         return bool({"likelihood", "regan"} & set(judge.triggers(judge.verdict(table), None)))
 
     chance, tables = np.random.default_rng(0), _first_nines(online[:TWO_STEP_PLAYERS])
@@ -265,7 +267,7 @@ def _other_engine(online: Sequence[Subject], judge: Judge, other: Judge, predict
         found = (fitted.norms[test].judge(score(table, fitted.models)[test], table.context) for table in there)
         return [outcome.z for outcome in found if outcome]
 
-    def row(label: str, tables: Sequence[Table], by: Judge) -> list[object]:
+    def row(label: str, tables: Sequence[PositionSet], by: Judge) -> list[object]:
         highest = max(_z(tables, by, "likelihood"))
         ipr = np.mean([by.ipr(table).rating for table in tables])
         return [label, *(_spread(_z(tables, by, test)) for test in tests), f"{ipr:.0f}", f"{highest:.1f}"]

@@ -10,7 +10,7 @@ from scipy import sparse
 from models.features.game_arrays import Array, ranges
 from models.identify.cohort import Cohort
 from models.identify.plda import Centroids
-from models.identify.scorer import LATE, Evidence, Prints, Scorer
+from models.identify.scorer import LATE, LikelihoodRatios, PlayerFeatures, Scorer
 from models.training.corpus import Corpus
 from models.training.scorer import prints
 from plyprint.evaluation.models.figures import Figure, mean_of
@@ -20,7 +20,7 @@ LIKE_RATING = 150
 
 
 @dataclass(frozen=True)
-class Task:
+class IdentificationTask:
     """Test players' query games against all players of their kind who have `games` reference games."""
 
     corpus: Corpus
@@ -40,7 +40,7 @@ class Task:
         return players.only((players.plays_on("otb") == self.otb) & (players.counts >= self.games)).games(0, self.games)
 
     @cached_property
-    def others_prints(self) -> Prints:
+    def others_prints(self) -> PlayerFeatures:
         return prints(self.corpus, self.others, self.skip)
 
     @cached_property
@@ -65,7 +65,7 @@ class Task:
             query = query.games(0, asked)
             ours = prints(self.corpus, query, self.skip)
             pools, kind = (prints(self.corpus, reference, self.skip), self.others_prints), self.others_prints.kind
-            evidence = Evidence(
+            evidence = LikelihoodRatios(
                 *map(np.hstack, zip(*(self.scorer.evidence(ours, pool) for pool in pools), strict=True))
             )
             pool = sparse.vstack([five_moves(cohort, self.skip) for cohort in (reference, self.others)])
@@ -135,12 +135,12 @@ def five_moves(cohort: Cohort, skip: int) -> sparse.csr_array:
 def identification_figures(corpus: Corpus, scorer: Scorer, games: int = 20) -> Iterator[Figure]:
     for otb in (False, True):
         for skip in (0, LATE):
-            task = Task(corpus, scorer, otb, 5 * games if otb else games, skip)
+            task = IdentificationTask(corpus, scorer, otb, 5 * games if otb else games, skip)
             if len(task.tested) and len(task.others):
                 yield from _figures(task)
 
 
-def _figures(task: Task) -> Iterator[Figure]:
+def _figures(task: IdentificationTask) -> Iterator[Figure]:
     pools, scores = (False,) if task.otb else (False, True), task.trials(task.games)
     by_date = task.trials(task.games, by_date=True)["moves"]
     fewer = {games: task.trials(games)["moves"] for games in (1, 5, 20) if games < task.games}

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from models.features.game_arrays import SITES, Array
-from models.inference.policy import Outlook
+from models.inference.policy import PolicyOutput
 from models.inference.precedents import Precedents
-from models.inference.preference import fit_taste
-from models.nets.move_net import Context
+from models.inference.preference import fit_preference
+from models.nets.move_net import PlayerContext
 from models.training.corpus import Corpus
 from models.training.moves import FIRST_SCORED_PLY, scored_moves
 from plyprint.evaluation.models.figures import Figure, mean_of
@@ -63,7 +63,7 @@ def _with_taste(corpus: Corpus, known: Array, asked: Array) -> tuple[Array, Arra
     precedents = Precedents(predictor.moves, predictor.runner, table, known // 2, known % 2)
     games, plies = scored_moves(table, np.unique(asked // 2), 0)
     own = np.isin(2 * games + plies % 2, asked)
-    person = fit_taste(choices, predictor.moves.taste_prior), precedents
+    person = fit_preference(choices, predictor.moves.taste_prior), precedents
     return plies[own], _score(corpus, games[own], plies[own], person)
 
 
@@ -72,7 +72,10 @@ def _score(corpus: Corpus, games: Array, plies: Array, person: tuple[Array, Prec
     predictor, table, found = corpus.predictor, corpus.test.table, [np.zeros((3, 0, 3 if person else 1))]
     for first in range(0, len(games), predictor.runner.batch):
         at = games[first : first + predictor.runner.batch], plies[first : first + predictor.runner.batch]
-        outlook, context = Outlook.at(predictor.moves, predictor.runner, table, *at), Context.at(table, *at).column()
+        outlook, context = (
+            PolicyOutput.at(predictor.moves, predictor.runner, table, *at),
+            PlayerContext.at(table, *at).column(),
+        )
         logs = outlook.log_odds(context)
         if person:
             taste, precedents = person

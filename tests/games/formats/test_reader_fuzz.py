@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from games.formats.reader import ReadError, Skipped
 from games.game import Game
-from tests.games.test_reader import EXPORT, GAME, SAVED, read
+from tests.games.formats.test_reader import EXPORT, GAME, SAVED, read
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 200))
 TIMED = (

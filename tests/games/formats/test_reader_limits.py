@@ -9,7 +9,7 @@ import pytest
 
 from games.formats.reader import UPLOAD_LIMITS, Limits, ReadError, read_raw
 from games.formats.text import zstd
-from tests.games.test_reader import GAME, TAGS, read
+from tests.games.formats.test_reader import GAME, TAGS, read
 
 PACK = {"gz": gzip.compress, "bz2": bz2.compress, "zst": zstd.compress}
 CAPPED = """

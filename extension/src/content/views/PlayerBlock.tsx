@@ -2,7 +2,7 @@ import type { Colour, Player, PlayerCard, SideInsight } from "../../api/types";
 import { playerName } from "../../shared/words";
 import { isSure, LevelRange, stability } from "./parts";
 
-const MOST_TRAITS = 3;
+const MAX_TRAITS = 3;
 
 interface Props {
   colour: Colour;
@@ -45,7 +45,7 @@ export function Traits({ traits }: { traits: NonNullable<PlayerCard["traits"]> }
   if (!traits.length) return <p class="dim small">No habit stands out from chance yet.</p>;
   return (
     <ul class="traits">
-      {traits.slice(0, MOST_TRAITS).map((trait) => (
+      {traits.slice(0, MAX_TRAITS).map((trait) => (
         <li key={trait.label} title={`${trait.label}: ${trait.text}`}>
           {trait.brief}
         </li>

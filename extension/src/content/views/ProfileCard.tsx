@@ -8,7 +8,7 @@ import { Traits } from "./PlayerBlock";
 import { Bar, isSure, LevelRange, Notice, Pending, stability, type ViewProps } from "./parts";
 
 const RECHECK_MS = 5000;
-const MOST_TRAITS = 3;
+const MAX_TRAITS = 3;
 
 export function ProfileCard({ name, claims, settings, shown }: ViewProps & { name: string }) {
   const key = shown ? `${connectionKey(settings)} ${claims.viewer}` : null;
@@ -74,7 +74,7 @@ function Habits({ profile: { traits } }: { profile: Profile }) {
   if (!traits.length) return <p class="dim">No habit stands out from chance in these games.</p>;
   return (
     <ul class="habits">
-      {traits.slice(0, MOST_TRAITS).map((trait) => (
+      {traits.slice(0, MAX_TRAITS).map((trait) => (
         <Habit key={trait.key} trait={trait} />
       ))}
     </ul>

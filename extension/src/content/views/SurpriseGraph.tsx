@@ -2,7 +2,7 @@ import type { PlyInsight } from "../../api/types";
 import { numbered, percent } from "../../shared/words";
 
 export const SURPRISING = 0.05;
-const MOST_BITS = 10;
+const MAX_BITS = 10;
 const NARROWEST = 40; // plies; a running game grows into the space
 
 interface Props {
@@ -46,11 +46,11 @@ export function SurpriseGraph({ plies, ply, finished, choose }: Props) {
       onClick={onClick}
     >
       <span class="caption dim">Surprise</span>
-      <svg viewBox={`0 ${-MOST_BITS} ${width} ${2 * MOST_BITS}`} preserveAspectRatio="none" aria-hidden="true">
-        <rect class="cursor" x={ply - 1} y={-MOST_BITS} width={1} height={2 * MOST_BITS} />
+      <svg viewBox={`0 ${-MAX_BITS} ${width} ${2 * MAX_BITS}`} preserveAspectRatio="none" aria-hidden="true">
+        <rect class="cursor" x={ply - 1} y={-MAX_BITS} width={1} height={2 * MAX_BITS} />
         {plies.map((each) => {
           if (!each.last) return null;
-          const height = Math.min(Math.max(each.last.surprise, 0.3), MOST_BITS);
+          const height = Math.min(Math.max(each.last.surprise, 0.3), MAX_BITS);
           const kind = each.last.p < SURPRISING ? "move peak" : "move";
           return (
             <rect
