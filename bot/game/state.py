@@ -7,6 +7,7 @@ import chess
 from bot.events import GameFullEvent, GameStateEvent
 from bot.settings import BotSettings
 from games.game import Game, Result
+from games.lichess.addresses import game_url
 from insight.play.pace import Clock
 from insight.play.turn import USUAL_CLOCK, PolicyRequest, Preference, playable
 
@@ -77,5 +78,5 @@ class GameState:
             site="lichess",
             finished=state.over,
             result=_RESULTS.get(state.winner, "*") if state.over and not self.aborted else "*",
-            url=f"https://lichess.org/{self.id}",
+            url=game_url(self.id),
         )

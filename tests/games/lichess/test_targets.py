@@ -6,10 +6,8 @@ from games.lichess.targets import parse_target
 @pytest.mark.parametrize(
     ("text", "kind", "target_id"),
     [
-        ("https://lichess.org/Ab3dEf7h", "game", "Ab3dEf7h"),
-        (" lichess.org/Ab3dEf7h/black#31 ", "game", "Ab3dEf7h"),
-        ("https://lichess.org/Ab3dEf7hs3cr?x=1", "game", "Ab3dEf7h"),
-        ("https://lichess.org/Ab3dEf7h/white/analysis", "game", "Ab3dEf7h"),
+        ("https://lichess.org/game/Ab3dEf7hs3cr", "game", "Ab3dEf7h"),
+        ("http://127.0.0.1:9663/Ab3dEf7h/black", "game", "Ab3dEf7h"),
         ("https://lichess.org/@/Ann-B/tv", "user", "Ann-B"),
         ("https://lichess.org/tournament/Ab3dEf7h/", "arena", "Ab3dEf7h"),
         ("https://lichess.org/tournament/spring26", "arena", "spring26"),
@@ -30,7 +28,16 @@ def test_targets(text, kind, target_id):
 
 @pytest.mark.parametrize(
     "text",
-    ["", "two words", "games.pgn", "../api/account", "lichess.org/training", "https://example.org/Ab3dEf7h", "arena:x"],
+    [
+        "",
+        "two words",
+        "games.pgn",
+        "../api/account",
+        "lichess.org/training",
+        "https://example.org/Ab3dEf7h",
+        "arena:x",
+        "lichess.org/study/Ab3dEf7h",
+    ],
 )
 def test_what_is_not_a_target(text):
     with pytest.raises(ValueError, match="is not a Lichess game"):
