@@ -15,7 +15,7 @@ from games.formats.lichess_json import raw_export
 from games.formats.reader import ReadError, Skipped, check_moves, read_games
 from games.game import Game, Speed
 from games.lichess.connection import Connection
-from games.lichess.failures import LichessError, NotFound, RateLimited, Rejected, Silent, Unreachable
+from games.lichess.failures import LichessError, NotFound, OutOfReach, RateLimited, Rejected, Silent, Unreachable
 from games.lichess.limiter import CALLS, EXPORTS, LocalLimiter
 from games.lichess.settings import LichessSettings
 from games.lichess.targets import GAME_ID, USER_NAME, Kind, Target, parse_target
@@ -27,6 +27,7 @@ __all__ = [
     "LichessSettings",
     "LocalLimiter",
     "NotFound",
+    "OutOfReach",
     "RateLimited",
     "Rejected",
     "Silent",
@@ -97,6 +98,25 @@ class Lichess(Connection):
             if not found:
                 raise
             log.warning("Only %d of %s's games arrived. %s", len(found), name, error)
+        return _numbered(found.values())
+
+    async def running_games(self, name: str) -> list[Game | Skipped]:
+        """Return all of a player's running games, including the correspondence games that user status leaves out.
+
+        Each lacks its last three plies. Raises NotFound for an unknown or closed account, and another LichessError
+        rather than return only some of them.
+        """
+        if not USER_NAME.fullmatch(name):
+            raise NotFound(f"{name[:40]!r} cannot be a Lichess name.")
+        found: dict[str, Exported] = {}
+
+        def fetch(client: berserk.Client) -> Iterable[Any]:
+            return client.games.export_by_player(name, ongoing=True, finished=False, clocks=True, evals=False)
+
+        try:
+            await self._collect(lambda: self._exports(fetch), found, None, None)
+        except NotFound:
+            raise await self._why_no_export(name) from None
         return _numbered(found.values())
 
     async def export_game(self, game_id: str) -> Game | Skipped:

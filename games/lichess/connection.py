@@ -15,10 +15,11 @@ import aiohttp
 import berserk
 import requests
 from prometheus_client import Counter
+from urllib3.exceptions import MaxRetryError
 from yarl import URL
 
 from games.formats.movetext import printable
-from games.lichess.failures import LichessError, NotFound, RateLimited, Rejected, Silent, Unreachable
+from games.lichess.failures import LichessError, NotFound, OutOfReach, RateLimited, Rejected, Silent, Unreachable
 from games.lichess.limiter import CALLS, Limiter, Pool
 from games.lichess.settings import LichessSettings
 
@@ -26,6 +27,7 @@ T = TypeVar("T")
 CONNECT_SECONDS = 10
 LONGEST_LINE = 1 << 20
 TLS_ERRORS = (aiohttp.ClientSSLError, requests.exceptions.SSLError)
+CONNECT_ERRORS = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError)
 
 log = logging.getLogger(__name__)
 RATE_LIMITED = Counter("plyprint_lichess_429", "Answers of 429 Too Many Requests from Lichess")
@@ -94,7 +96,7 @@ class Connection:
 
         `token` replaces the configured one, and "" sends none. An `urgent` request waits for no turn and no pause.
         """
-        timeout = aiohttp.ClientTimeout(total=seconds or self.settings.timeout_seconds)
+        timeout = aiohttp.ClientTimeout(total=seconds or self.settings.timeout_seconds, sock_connect=CONNECT_SECONDS)
         options = {"params": params, "data": data, "timeout": timeout}
         async with self._turn(CALLS, urgent), self._open(method, path, "application/json", token, options) as response:
             body = await response.read()
@@ -206,7 +208,7 @@ class Connection:
             else "the connection failed"
         )  # fmt: skip
         self.trouble = f"Lichess cannot be reached at {self.settings.url} ({why})."
-        return Unreachable(self.trouble)
+        return (OutOfReach if _never_connected(cause) else Unreachable)(self.trouble)
 
     async def _failure(self, status: int, content: bytes, headers: Mapping[str, str]) -> LichessError:
         if not 400 <= status < 500:
@@ -231,6 +233,14 @@ class Connection:
         said = f": {printable(str(body['error']), 200)}" if "error" in body else ""
         hint = " Check PLYPRINT_LICHESS_TOKEN." if status == 401 else ""
         return Rejected(f"Lichess refused the request ({status}{said}).{hint}", status, body)
+
+
+def _never_connected(error: object) -> bool:
+    if isinstance(error, TLS_ERRORS):
+        return False
+    if isinstance(error, requests.ConnectionError):  # it wraps urllib3's error, which is this kind only for connecting
+        return any(isinstance(cause, MaxRetryError) for cause in error.args)
+    return isinstance(error, CONNECT_ERRORS)
 
 
 async def _in_thread(produce: Callable[[], Iterable[T]]) -> AsyncGenerator[T, None]:

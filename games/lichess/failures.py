@@ -13,6 +13,13 @@ class Unreachable(LichessError):
     """No answer, a broken one, or a server error. Worth trying again."""
 
 
+class OutOfReach(Unreachable):
+    """No connection could be made at all, as when this machine is offline.
+
+    A server error, a slow answer or a bad certificate is not this: a browser may be playing on Lichess meanwhile.
+    """
+
+
 class Silent(Unreachable):
     """An open stream sent nothing, not even a keep-alive, for too long."""
 

@@ -12,6 +12,7 @@ from games.lichess.client import (
     LichessSettings,
     LocalLimiter,
     NotFound,
+    OutOfReach,
     RateLimited,
     Rejected,
     Silent,
@@ -41,6 +42,33 @@ async def test_a_players_latest_finished_standard_games(lichess, client):
     assert ids(games) == played[:3]
     assert counts == [1, 2, 3]
     assert games[0].moves[6] == "e1g1"
+
+
+async def test_a_players_running_games_include_correspondence(lichess, client):
+    finished(lichess, 1)
+    running = [lichess.add_game(clock=clock).play(MOVES).id for clock in (None, (180, 2))]
+    games = await client.running_games("ann")
+    assert [(game.id, game.finished, len(game.moves)) for game in games] == [(it, False, 7) for it in running[::-1]]
+    lichess.cut_after("/api/games/user", 1, times=math.inf)
+    with pytest.raises(Unreachable):
+        await client.running_games("ann")
+
+
+async def test_only_a_failure_to_connect_is_out_of_reach(lichess):
+    async def failures():
+        asks = (client.user_status(["Ann"]), client.running_games("Ann"), client.request("GET", "/api/account"))
+        return {type(error) for error in await asyncio.gather(*asks, return_exceptions=True)}
+
+    async with Lichess(lichess.settings(timeout_seconds=0.5), LocalLimiter()) as client:
+        lichess.fail("", 500, times=math.inf)
+        assert await failures() == {Unreachable}
+        lichess.mend()
+        lichess.hang("/api/account")
+        with pytest.raises(Unreachable) as caught:
+            await client.request("GET", "/api/account")
+        assert caught.type is Unreachable
+        await lichess.go_away()
+        assert await failures() == {OutOfReach}
 
 
 async def test_games_before_a_moment(lichess, client):
