@@ -80,7 +80,7 @@ def test_an_interrupted_run_ends_where_an_unbroken_one_does(corpus, tmp_path, mo
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         pace = loop.lr_schedule
-        patch.setattr(loop, "_pace", lambda step, steps: 1 / 0 if step == 5 else pace(step, steps))
+        patch.setattr(loop, "lr_schedule", lambda step, steps: 1 / 0 if step == 5 else pace(step, steps))
         plyprint(*tiny(corpus, tmp_path / "broken", 12))
     assert "resuming at step 5" in plyprint(*tiny(corpus, tmp_path / "broken", 12)).stderr
     whole, broken = (load_weights(tmp_path / run / "moves.safetensors")[1] for run in ("whole", "broken"))
