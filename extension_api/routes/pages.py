@@ -1,7 +1,9 @@
 """The pages."""
 
 from aiohttp import web
+from pydantic import BaseModel
 
+from extension_api import add_on
 from extension_api.http.context import RequestContext
 from extension_api.http.routing import Routes
 from extension_api.http.templating import render
@@ -10,6 +12,10 @@ from extension_api.routes.status import DOCUMENT
 from insight.schema import RATINGS
 
 routes = Routes("Pages")
+
+
+class DownloadPath(BaseModel):
+    browser: add_on.Browser
 
 
 @routes.get("/", auth="none")
@@ -28,6 +34,11 @@ async def game_page(call: RequestContext, path: GamePath) -> web.Response:
 @routes.get("/players/{name}", auth="none")
 async def profile_page(call: RequestContext) -> web.Response:
     return render(call, "profile.html", name=call.request.match_info.get("name", ""))
+
+
+@routes.get("/extension/plyprint-{browser}.zip", auth="none")
+async def download_extension(call: RequestContext, path: DownloadPath) -> web.Response:
+    return web.Response(body=add_on.zipped(path.browser), content_type="application/zip")
 
 
 @routes.get("/docs", auth="none")

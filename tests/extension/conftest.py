@@ -4,13 +4,13 @@ import pytest
 import pytest_asyncio
 
 from store.connection import connect
-from tests.extension.rig import CHROMIUM, EXTENSION, build, running_browser, running_service
+from tests.extension.rig import CHROMIUM, WEB, build, running_browser, running_service
 
 
 @pytest.fixture(scope="package")
 def built(tmp_path_factory):
-    if not (EXTENSION / "node_modules").is_dir():
-        pytest.skip("run `npm ci` in extension/ first")
+    if not (WEB / "node_modules").is_dir():
+        pytest.skip("run `npm ci` in web/ first")
     return build(tmp_path_factory.mktemp("built"))
 
 

@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager
 
 from aiohttp import ClientSession
 
+from extension_api import add_on
 from tests.extension.rig import DEFAULT_PORT
 from tests.waiting import until
 
@@ -55,7 +56,7 @@ class Firefox:
 
 
 @asynccontextmanager
-async def running_firefox(built, profile, pages_port, service_port, **more):
+async def running_firefox(profile, pages_port, service_port, **more):
     preferences = {
         # Every name leads to the stand-in's pages, and the extension's default address to the service.
         "network.dns.forceResolve": "127.0.0.1",
@@ -81,7 +82,8 @@ async def running_firefox(built, profile, pages_port, service_port, **more):
         async with ClientSession() as http, http.ws_connect(url, max_msg_size=0) as socket:
             firefox = Firefox(socket)
             await firefox.send("session.new", capabilities={"alwaysMatch": {"acceptInsecureCerts": True}})
-            (archive,) = built.glob("plyprint-firefox-*.zip")
+            archive = profile / "plyprint.zip"
+            archive.write_bytes(add_on.zipped("firefox"))
             await firefox.send("webExtension.install", extensionData={"type": "archivePath", "path": str(archive)})
             yield firefox
     finally:

@@ -7,7 +7,6 @@ leads to the service's port.
 import asyncio
 import json
 import shutil
-import subprocess
 from contextlib import asynccontextmanager
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from aiohttp import ClientSession, web
 from aiohttp.test_utils import unused_port
 from playwright.async_api import async_playwright, expect
 
+from extension_api import add_on
 from extension_api.app import create_app
 from extension_api.live.sockets import OPEN
 from extension_api.settings import ApiSettings
@@ -29,14 +29,15 @@ from tests.standin.pages import Pages
 from tests.standin.server import StandIn
 from worker.service import serve
 
-EXTENSION = Path(__file__).parents[2] / "extension"
+WEB = Path(__file__).parents[2] / "web"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 DEFAULT_PORT = 8765
 PATIENCE_MS = 60_000
 
 
 def build(folder):
-    subprocess.run(["node", EXTENSION / "scripts" / "build.js", folder], check=True, stdout=subprocess.DEVNULL)
+    """The extension that the package ships, as `plyprint extension` writes it."""
+    add_on.write(folder)
     return folder
 
 

@@ -10,11 +10,11 @@ pytestmark = [
 ]
 
 
-async def test_the_zip_works_in_firefox(built, chromium, service, lichess, tmp_path):
+async def test_the_zip_works_in_firefox(chromium, service, lichess, tmp_path):
     add_history(lichess, "Bob")
     game, over = running(lichess), finished(lichess)
     hasty = {"extensions.background.idle.timeout": 3000}  # well under the time between two pings
-    async with running_firefox(built, tmp_path, chromium.pages.port, service.port, **hasty) as firefox:
+    async with running_firefox(tmp_path, chromium.pages.port, service.port, **hasty) as firefox:
         tab = await firefox.open(f"https://lichess.org/{over.id}#18")
         await firefox.says(tab, move_name(OPERA[:18]))
         assert await firefox.evaluate(tab, "document.querySelectorAll('#plyprint-arrows [data-move=c3b5]').length") == 1

@@ -1,0 +1,85 @@
+// Everything that a page may have the background script do.
+import type { Claims } from "../../api/types";
+import { Failure } from "../messages";
+import { isLoopback, loadSettings, permissionFor, saveSettings } from "../settings";
+import { call } from "./server";
+
+const PROFILE_SECONDS = 200; // the server fetches the games first
+
+export const forLichessPages = {
+  me: (query: Claims) => call((api) => api.GET("/api/v1/me", { params: { query } })),
+
+  card: (name: string, query: Claims) =>
+    call((api) => api.GET("/api/v1/players/{name}", { params: { path: { name }, query } }), PROFILE_SECONDS),
+
+  masters: () => call((api) => api.GET("/api/v1/masters")),
+
+  masterMoves: (id: string, master: string, ply: number, claims: Claims) =>
+    call((api) =>
+      api.GET("/api/v1/games/{id}/masters/{master}", { params: { path: { id, master }, query: { ...claims, ply } } }),
+    ),
+
+  openOptions: () => chrome.runtime.openOptionsPage(),
+};
+
+export const forOptionsPage = {
+  health: () => call((api) => api.GET("/api/v1/health")),
+
+  async useServer(server: string) {
+    const before = await loadSettings();
+    if (server === before.server) return;
+    // The old server may be gone for good, and its sessions run out by themselves.
+    if (before.session) await endSession().catch(() => {});
+    await saveSettings({ server, session: null });
+    const [old, now] = [permissionFor(before.server), permissionFor(server)];
+    const required: string[] = chrome.runtime.getManifest().host_permissions;
+    if (old.origins.every((origin) => ![...now.origins, ...required].includes(origin))) {
+      await chrome.permissions.remove(old);
+    }
+  },
+
+  async startSignIn(redirect_uri: string) {
+    const { server } = await loadSettings();
+    const attempt = await call((api) => api.POST("/api/v1/sign-in", { body: { redirect_uri } }));
+    // The sign-in window has no address bar, so the user could not tell a false Lichess.
+    const url = new URL(attempt.url);
+    const genuine = url.origin === "https://lichess.org" || (isLoopback(server) && isLoopback(attempt.url));
+    if (!genuine || url.pathname !== "/oauth" || url.searchParams.has("scope")) {
+      throw new Failure(
+        "forbidden",
+        "This server asked for something other than a plain Lichess sign-in, so none was started.",
+      );
+    }
+    return { ...attempt, server };
+  },
+
+  async finishSignIn(server: string, body: { code: string; code_verifier: string; redirect_uri: string }) {
+    if (server !== (await loadSettings()).server)
+      throw new Failure("conflict", "The server was changed. Sign in again.");
+    const { token, name } = await call((api) => api.POST("/api/v1/sessions", { body }));
+    await saveSettings({ session: { server, token, name } });
+  },
+
+  async signOut() {
+    try {
+      await endSession();
+    } finally {
+      await saveSettings({ session: null });
+    }
+  },
+
+  enrol: (query: Claims) => call((api) => api.PUT("/api/v1/me/enrolment", { params: { query } }), PROFILE_SECONDS),
+
+  withdraw: (query: Claims) => call((api) => api.DELETE("/api/v1/me/enrolment", { params: { query } })),
+
+  similar: (query: Claims) => call((api) => api.GET("/api/v1/me/similar", { params: { query } }), PROFILE_SECONDS),
+
+  async erase(query: Claims) {
+    await call((api) => api.DELETE("/api/v1/me", { params: { query } }));
+    await saveSettings({ session: null, lastViewer: null });
+  },
+};
+
+export type Requests = typeof forLichessPages & typeof forOptionsPage;
+
+const endSession = () => call((api) => api.DELETE("/api/v1/sessions/current"), 5);
