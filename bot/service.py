@@ -15,7 +15,7 @@ from bot.lobby.ownership import Ownership
 from bot.services import BotServices
 from bot.settings import BotSettings, Timing
 from games.lichess.client import Lichess, LichessError, LichessSettings, RateLimited
-from insight.play.adviser import Adviser
+from insight.play.engine import AsyncStockfish
 from insight.style.gallery import Gallery
 
 log = logging.getLogger(__name__)
@@ -29,11 +29,11 @@ async def serve(
 ) -> None:
     """Play until cancelled, and then finish the running games. Raises ValueError if the token cannot play."""
     settings, timing = settings or BotSettings(), timing or Timing()
-    async with Lichess(lichess_settings or LichessSettings(), BotLimiter(redis)) as lichess, Adviser() as adviser:
+    async with Lichess(lichess_settings or LichessSettings(), BotLimiter(redis)) as lichess, AsyncStockfish() as engine:
         account = await _sign_in(lichess, timing)
         Gallery.load()  # now, rather than during a game
-        await adviser.ready()
-        services = BotServices(redis, lichess, MoveSelector(redis, adviser), account, settings, timing)
+        await engine.ready()
+        services = BotServices(redis, lichess, MoveSelector(redis, engine), account, settings, timing)
         ownership = Ownership(redis, account.id, timing.lease)
         try:
             while True:

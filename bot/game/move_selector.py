@@ -10,8 +10,8 @@ from redis.asyncio import Redis
 from redis.exceptions import RedisError
 
 from bot import metrics
-from insight.play.adviser import Adviser
 from insight.play.chooser import Choice, choose
+from insight.play.engine import AsyncStockfish
 from insight.play.pace import Clock
 from insight.play.turn import Odds, PolicyReply, PolicyRequest
 from store.calls.client import NoAnswer, Refused, call
@@ -27,18 +27,18 @@ log = logging.getLogger(__name__)
 class MoveSelector:
     """Shared by all games, so that only one of them at a time waits on a worker that is down."""
 
-    def __init__(self, redis: Redis, adviser: Adviser) -> None:
-        self._redis, self._adviser, self._rng = redis, adviser, Random()
+    def __init__(self, redis: Redis, engine: AsyncStockfish) -> None:
+        self._redis, self._engine, self._rng = redis, engine, Random()
         self._down_until: float | None = None
 
     async def choose(self, board: chess.Board, turn: PolicyRequest, clock: Clock) -> Choice:
         odds = await self._odds(turn, clock.patience)
         metrics.MOVES.labels("worker" if odds else "fallback").inc()
-        return await choose(board, odds, turn.rating, self._adviser, self._rng, clock.patience)
+        return await choose(board, odds, turn.rating, self._engine, self._rng, clock.patience)
 
     async def takes_draw(self, board: chess.Board, colour: int) -> bool:
         """When clearly worse, or level in a long game."""
-        lines = await self._adviser.lines(board, Limit(depth=8))
+        lines = await self._engine.lines(board, Limit(depth=8))
         value = lines[0].value * (1 if board.ply() % 2 == colour else -1) if lines else 0
         return value <= (LEVEL if board.ply() >= DRAW_PLIES else WORSE)
 

@@ -13,8 +13,8 @@ import chess
 from bot.uci.options import UciOptions, UciStyle
 from bot.waiting import within
 from games.formats.movetext import printable
-from insight.play.adviser import Adviser
 from insight.play.chooser import choose
+from insight.play.engine import AsyncStockfish
 from insight.play.pace import Clock
 from insight.play.turn import USUAL_CLOCK, PolicyRequest
 
@@ -37,7 +37,7 @@ class UciEngine:
         self._hurry = asyncio.Event()
 
     async def run(self, lines: AsyncIterator[str]) -> None:
-        async with Adviser() as self._adviser:
+        async with AsyncStockfish() as self._engine:
             async for line in lines:
                 command, _, rest = " ".join(line.split(None, 1)).strip().partition(" ")
                 if command == "quit":
@@ -77,7 +77,7 @@ class UciEngine:
         """The slow things, which UCI leaves for `isready`."""
         if self._predictor is None:
             self._predictor = await asyncio.to_thread(self._load)
-            if not await self._adviser.ready():
+            if not await self._engine.ready():
                 self._tell("Stockfish was not found, so high ratings and won endings are played more weakly")
         if (asked := (self._options.style, self._options.style_file)) != self._style_asked:
             self._style_asked, self._style = asked, None
@@ -101,7 +101,7 @@ class UciEngine:
             )
             odds = {uci: odds[uci] for uci in asked} or odds
             patience = min(clock.patience, limit - (time.monotonic() - began))
-            move, doubt = await choose(board, odds, self._options.rating, self._adviser, self._rng, patience)
+            move, doubt = await choose(board, odds, self._options.rating, self._engine, self._rng, patience)
             pause = min(clock.pause(board.ply(), doubt, Random()), limit) if self._options.pauses else 0
             self._tell(f"people of this rating and style play {move} {odds.get(move.uci(), 0):.0%} of the time")
         with suppress(TimeoutError):

@@ -15,9 +15,9 @@ from extension_api.http.templating import render
 from extension_api.routes.people import portray
 from games.game import Game, Player, Result, Uci
 from insight.access import Access, AnyPosition, access
-from insight.play.adviser import Adviser
 from insight.play.chooser import choose
 from insight.play.comments import REMARK_MOVES, Commentator
+from insight.play.engine import AsyncStockfish
 from insight.play.pace import Clock
 from insight.play.summary import GameSummary, SummaryRequest
 from insight.play.turn import STRONGEST, USUAL, WEAKEST, PolicyReply, PolicyRequest
@@ -27,7 +27,7 @@ from store.profiles import ProfileRequest
 
 routes = Routes("Play")
 
-ADVISER = web.AppKey("adviser", Adviser)
+ENGINE = web.AppKey("engine", AsyncStockfish)
 MAX_PLIES = 600  # where Lichess draws a game
 MAX_EARLIER, MAX_EARLIER_PLIES = 20, 160
 WORKER_SECONDS = 30
@@ -81,7 +81,7 @@ class Comments(BaseModel):
 
 
 async def lifetime(app: web.Application) -> AsyncIterator[None]:
-    async with Adviser() as app[ADVISER]:
+    async with AsyncStockfish() as app[ENGINE]:
         yield
 
 
@@ -106,7 +106,7 @@ async def play_move(call: RequestContext, body: MoveRequest) -> Position:
     if board.ply() % 2 != body.side and not _ending(board):
         turn = PolicyRequest(moves=tuple(move.uci() for move in board.move_stack), rating=body.rating, style=master)
         odds = PolicyReply.model_validate_json(await ask_worker(call.redis, "bot_odds", turn, WORKER_SECONDS)).odds
-        choice = await choose(board, odds, body.rating, call.request.app[ADVISER], Random(), WORKER_SECONDS)
+        choice = await choose(board, odds, body.rating, call.request.app[ENGINE], Random(), WORKER_SECONDS)
         pause = PACE.pause(board.ply(), choice.doubt, Random())
         board.push(choice.move)
     ending, replay = _ending(board), chess.Board()

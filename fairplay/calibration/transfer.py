@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 from pydantic import BaseModel
 
-from fairplay.engine import DECIDED
+from fairplay.analysis import DECIDED
 from fairplay.stats.context import FEATURES
 from fairplay.stats.ipr import fit_s_and_c
 from fairplay.stats.norms import Norm

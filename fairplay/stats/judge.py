@@ -7,10 +7,9 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from fairplay.analysis import DEEP, SCREEN, EnginePool
+from fairplay.analysis import DEEP, PLAINLY_DECIDED, SCREEN, EnginePool, Search
 from fairplay.calibration.calibration import Calibration, CalibrationError, find_calibration
 from fairplay.calibration.transfer import Adjustment, adjust
-from fairplay.engine import Search
 from fairplay.report.schema import MIN_GAMES, MIN_POSITIONS, Ipr, Trigger
 from fairplay.settings import ReviewSettings
 from fairplay.stats.ipr import skill_of
@@ -58,6 +57,7 @@ class Judge:
         self.calibration = calibration
         self.fitted = calibration.fitted
         self.analyser = analyser
+        self._cutoff = PLAINLY_DECIDED  # in this engine's centipawns, once the size of its pawn is known
         self._adjustments: dict[Search, Adjustment] = {}
         if (analyser.engine_name, str(SCREEN)) == (self.fitted.engine, self.fitted.screening):
             self._adjustments = {
@@ -66,10 +66,12 @@ class Judge:
             }
 
     def screened(self, sides: Sequence[Side], predictor: "Predictor") -> tuple[PositionSet, Counter[str]]:
-        return screened(sides, self.analyser, predictor, self.adjustment(SCREEN).stretch)
+        stretch = self.adjustment(SCREEN).stretch
+        return screened(sides, self.analyser, predictor, SCREEN._replace(cutoff=self._cutoff), stretch)
 
     def searched(self, turns: Sequence[JudgedTurn], search: Search) -> PositionSet:
-        return searched(turns, self.analyser, search, self.adjustment(search).stretch)
+        stretch = self.adjustment(search).stretch
+        return searched(turns, self.analyser, search._replace(cutoff=self._cutoff), stretch)
 
     def read(self, table: PositionSet, search: Search) -> TestResults:
         adjustment = self.adjustment(search)
@@ -112,9 +114,20 @@ class Judge:
             "Carrying the calibration from %s to %s at depth %d. The first time, that analyses %d positions.",
             *(fitted.engine, engine, search.depth, len(reference)),
         )
-        turns = reference if search == SCREEN else self.searched(reference, SCREEN).turns()
-        table = searched(turns, self.analyser, search, stretch=0)
-        if len(table) > len(reference) / 4:
+        if search != SCREEN:
+            return self._carry_over(self.searched(reference, SCREEN).turns(), search)
+        # The cut-off decides which sacrifices count, so it must follow the size of the pawn that it helps to measure.
+        adjustment = self._carry_over(reference, SCREEN)
+        for _ in range(2):
+            if (cutoff := 20 * round(PLAINLY_DECIDED / adjustment.stretch / 20)) != self._cutoff:
+                self._cutoff = cutoff
+                adjustment = self._carry_over(reference, SCREEN)
+        return adjustment
+
+    def _carry_over(self, turns: Sequence[JudgedTurn], search: Search) -> Adjustment:
+        fitted, engine = self.fitted, self.analyser.engine_name
+        table = searched(turns, self.analyser, search._replace(cutoff=self._cutoff), stretch=0)
+        if len(table) > len(turns) / 4:
             adjustment = adjust(table, fitted.models, fitted.norms, fitted.anchor)
             if 0.4 < adjustment.stretch < 2.5:
                 return adjustment

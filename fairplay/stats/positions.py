@@ -10,12 +10,12 @@ import chess
 import numpy as np
 from numpy.typing import NDArray
 
-from fairplay.analysis import SCREEN, EnginePool
-from fairplay.engine import DECIDED, PLAINLY_DECIDED, EngineError, Search, Values
+from fairplay.analysis import DECIDED, SCREEN, EnginePool, Search, Values
 from fairplay.stats import regan
 from fairplay.stats.context import FEATURES, context_of
 from fairplay.stats.segments import Floats, Ints, Mask, Segments
 from games.game import Side
+from games.stockfish import EngineError
 
 if TYPE_CHECKING:
     from models.inference.predictor import Predictor
@@ -104,13 +104,13 @@ def joined(tables: Iterable[PositionSet]) -> PositionSet:
 
 
 def screened(
-    sides: Sequence[Side], analyser: EnginePool, predictor: "Predictor", stretch: float = 1
+    sides: Sequence[Side], analyser: EnginePool, predictor: "Predictor", search: Search = SCREEN, stretch: float = 1
 ) -> tuple[PositionSet, Counter[str]]:
     """The turns that count at the screening search, and how many others were left out for each reason."""
     left_out: Counter[str] = Counter()
     turns = _turns_of(sides, left_out)
-    values = analyser.values([turn.position for turn in turns], SCREEN)
-    kept = [(turn, each) for turn, each in zip(turns, values, strict=True) if _undecided(each, stretch)]
+    values = analyser.values([turn.position for turn in turns], search)
+    kept = [(turn, each) for turn, each in zip(turns, values, strict=True) if _undecided(each, search, stretch)]
     left_out[LOPSIDED] += len(turns) - len(kept)
     turns = as_played_by(sides, [turn for turn, _ in kept], predictor)
     return _table(turns, [each for _, each in kept]), +left_out
@@ -134,14 +134,14 @@ def as_played_by(sides: Sequence[Side], turns: Sequence[JudgedTurn], predictor: 
 def searched(turns: Sequence[JudgedTurn], analyser: EnginePool, search: Search, stretch: float = 1) -> PositionSet:
     """Those of the turns that this search finds undecided; with a stretch of 0, all that it searches in full."""
     values = analyser.values([turn.position for turn in turns], search)
-    kept = [(turn, each) for turn, each in zip(turns, values, strict=True) if _undecided(each, stretch)]
+    kept = [(turn, each) for turn, each in zip(turns, values, strict=True) if _undecided(each, search, stretch)]
     return _table([turn for turn, _ in kept], [each for _, each in kept])
 
 
-def _undecided(values: Values, stretch: float) -> bool:
+def _undecided(values: Values, search: Search, stretch: float) -> bool:
     """`stretch` brings the engine's pawns to the calibration's."""
     best = abs(next(iter(values.values())))
-    return best * stretch <= DECIDED and best <= PLAINLY_DECIDED
+    return best * stretch <= DECIDED and best <= search.cutoff
 
 
 def _turns_of(sides: Sequence[Side], left_out: Counter[str]) -> list[JudgedTurn]:

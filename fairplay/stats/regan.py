@@ -8,19 +8,19 @@ from typing import Literal
 import numpy as np
 
 from fairplay.stats.segments import Floats, Ints, Likelihood, Segments
+from games.stockfish import WIN_SLOPE
 
 Form = Literal["shares", "powers"]
 Scale = Literal["pawns", "chances"]
 
 MAX_PAWNS = 10  # a mate counts as this much, or one blunder would outweigh a tournament
-CHANCE_PER_PAWN = 0.368208  # the slope of Lichess's curve of winning chances
 MIN_ODDS = 1e-6  # mouse slips happen
 
 
 def losses(pawns: Floats, menus: Segments, scale: Scale) -> Floats:
     """δ: how much worse each move is than its position's best, in scaled pawns or in winning chances."""
     pawns = pawns.clip(-MAX_PAWNS, MAX_PAWNS)
-    worth = np.sign(pawns) * np.log1p(np.abs(pawns)) if scale == "pawns" else 1 / (1 + np.exp(-CHANCE_PER_PAWN * pawns))
+    worth = np.sign(pawns) * np.log1p(np.abs(pawns)) if scale == "pawns" else 1 / (1 + np.exp(-100 * WIN_SLOPE * pawns))
     return np.asarray(menus.spread(worth[menus.starts]) - worth)
 
 

@@ -10,7 +10,8 @@ import chess
 import numpy as np
 from chess.engine import Limit
 
-from insight.play.adviser import Adviser, EngineLine
+from games.stockfish import EngineLine
+from insight.play.engine import AsyncStockfish
 from insight.play.fallback import fallback_move
 from insight.play.turn import Odds
 
@@ -51,7 +52,12 @@ class Choice(NamedTuple):
 
 
 async def choose(
-    board: chess.Board, odds: Odds | None, rating: int, adviser: Adviser, rng: Random, seconds: float | None = None
+    board: chess.Board,
+    odds: Odds | None,
+    rating: int,
+    engine: AsyncStockfish,
+    rng: Random,
+    seconds: float | None = None,
 ) -> Choice:
     """One of the moves in `odds`; without odds, any legal one. The engine is given `seconds` at most."""
     board, skill = board.copy(), Skill.at(rating)
@@ -63,14 +69,19 @@ async def choose(
     move = None
     with suppress(TimeoutError):
         async with asyncio.timeout(seconds):
-            if weights := given or await _engine_odds(board, rating, adviser):
+            if weights := given or await _engine_odds(board, rating, engine):
                 move = _draw(weights, skill, rng)
-                move = await _reviewed(board, move, weights, rating, adviser, rng)
+                move = await _reviewed(board, move, weights, rating, engine, rng)
     return Choice(move or fallback_move(board, rng), 1 - max(given.values(), default=0.5))
 
 
 async def _reviewed(
-    board: chess.Board, move: chess.Move, odds: dict[chess.Move, float], rating: int, adviser: Adviser, rng: Random
+    board: chess.Board,
+    move: chess.Move,
+    odds: dict[chess.Move, float],
+    rating: int,
+    engine: AsyncStockfish,
+    rng: Random,
 ) -> chess.Move:
     """The move, or another if the engine vetoes it."""
     skill, ending = Skill.at(rating), board.occupied.bit_count() <= ENDING_PIECES
@@ -80,33 +91,37 @@ async def _reviewed(
         return move
     limit, left = Limit(depth=round(skill.depth)), dict(odds)
     among = list(odds) if len(odds) < board.legal_moves.count() else None
-    if not (lines := await adviser.lines(board, limit, among=among)):
+    if not (lines := await engine.lines(board, limit, among=among)):
         return move
     best = lines[0]
     won = best.value >= (WON_ENDING if ending else WON)
     if won and stalled:
         technique = Limit(nodes=TECHNIQUE_NODES + NODES_A_PLY * board.halfmove_clock)
-        return (await adviser.lines(board, technique, among=among) or lines)[0].moves[0]
+        return _first_move((await engine.lines(board, technique, among=among) or lines)[0])
 
     async def vetoed(move: chess.Move) -> bool:
         if won and _goes_nowhere(board, move):
             return True
         if not vigilant and not (won and ending and rating >= CLUB_RATING):
             return False
-        found = await adviser.lines(board, limit, among=[move])
+        found = await engine.lines(board, limit, among=[move])
         return bool(found) and _loses_too_much(best, found[0], skill.tolerance)
 
     for _ in range(MAX_VETOES):
-        if move == best.moves[0] or not await vetoed(move):
+        if move == _first_move(best) or not await vetoed(move):
             return move
         del left[move]
         move = _draw(left, skill, rng)
-    return best.moves[0]
+    return _first_move(best)
+
+
+def _first_move(line: EngineLine) -> chess.Move:
+    return chess.Move.from_uci(line.pv[0])
 
 
 def _loses_too_much(best: EngineLine, line: EngineLine, tolerance: float) -> bool:
     """Far ahead or behind, the expected score hardly moves; but people do not hand over a rook there either."""
-    return best.chance - line.chance > tolerance or min(best.value, 1200) - max(line.value, -1200) > 450
+    return best.expected_score - line.expected_score > tolerance or min(best.value, 1200) - max(line.value, -1200) > 450
 
 
 def _draw(odds: dict[chess.Move, float], skill: Skill, rng: Random) -> chess.Move:
@@ -115,11 +130,11 @@ def _draw(odds: dict[chess.Move, float], skill: Skill, rng: Random) -> chess.Mov
     return rng.choices(list(odds), weights)[0]
 
 
-async def _engine_odds(board: chess.Board, rating: int, adviser: Adviser) -> dict[chess.Move, float]:
+async def _engine_odds(board: chess.Board, rating: int, engine: AsyncStockfish) -> dict[chess.Move, float]:
     """A stand-in for the model: a shallow search's better moves, told apart less sharply at lower ratings."""
-    lines = await adviser.lines(board, Limit(depth=3), most=6)
+    lines = await engine.lines(board, Limit(depth=3), most=6)
     blur = float(np.interp(rating, (800, 1500, 2600), (250, 110, 30)))
-    return {line.moves[0]: math.exp(min(line.value - lines[0].value, 0) / blur) for line in lines}
+    return {_first_move(line): math.exp(min(line.value - lines[0].value, 0) / blur) for line in lines}
 
 
 def _mates(board: chess.Board, move: chess.Move) -> bool:

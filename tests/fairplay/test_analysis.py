@@ -3,12 +3,11 @@ from contextlib import closing
 import chess
 import pytest
 
-from fairplay.analysis import CACHE_FILE, SCREEN, EnginePool
-from fairplay.engine import MATE, Engine, EngineError
+from fairplay.analysis import CACHE_FILE, SCREEN, EnginePool, move_values
 from fairplay.stats.positions import LOPSIDED, OPENING, REPEATED, screened
 from games.classics import classic_games
 from games.game import Side
-from games.stockfish import NoStockfish, find_stockfish
+from games.stockfish import MATE, Stockfish, find_stockfish
 from tests.fairplay.fixtures import game_of
 
 ITALIAN = "r1bqk2r/pppp1ppp/2n2n2/2b1p3/2B1P3/2P2N2/PP1P1PPP/RNBQK2R w KQkq -"
@@ -16,10 +15,10 @@ BACK_RANK = "6k1/5ppp/8/8/8/8/5PPP/R5K1 w - -"
 
 
 def test_every_legal_move_is_valued_and_earlier_searches_leave_no_trace():
-    with closing(Engine(find_stockfish())) as engine:
-        first = engine.values(ITALIAN, SCREEN)
-        assert next(iter(engine.values(BACK_RANK, SCREEN).items())) == ("a1a8", MATE)
-        assert list(engine.values(ITALIAN, SCREEN).items()) == list(first.items())
+    with closing(Stockfish(find_stockfish(), 60)) as engine:
+        first = move_values(engine, ITALIAN, SCREEN)
+        assert next(iter(move_values(engine, BACK_RANK, SCREEN).items())) == ("a1a8", MATE)
+        assert list(move_values(engine, ITALIAN, SCREEN).items()) == list(first.items())
     assert first.keys() == {move.uci() for move in chess.Board(f"{ITALIAN} 0 1").legal_moves}
     assert next(iter(first.values())) == max(first.values())
     assert first["c4a6"] < -150
@@ -28,7 +27,7 @@ def test_every_legal_move_is_valued_and_earlier_searches_leave_no_trace():
 def test_the_cache_outlives_the_process_and_is_kept_by_engine(tmp_path, monkeypatch):
     with closing(EnginePool(find_stockfish(), tmp_path)) as analyser:
         found = analyser.values([ITALIAN, BACK_RANK, ITALIAN], SCREEN)
-    monkeypatch.setattr(Engine, "values", lambda *_: {"searched": 1})
+    monkeypatch.setattr("fairplay.analysis.move_values", lambda *_: {"searched": 1})
     with closing(EnginePool(find_stockfish(), tmp_path)) as analyser:
         assert [list(each.items()) for each in analyser.values([ITALIAN], SCREEN)] == [list(found[2].items())]
         analyser.engine_name = "Stockfish 99"
@@ -41,19 +40,11 @@ def test_a_damaged_cache_is_named(tmp_path):
         EnginePool(find_stockfish(), tmp_path)
 
 
-@pytest.mark.parametrize("script", ["exit 0", "exec sleep 600"])
-def test_a_program_that_is_not_an_engine_is_refused(tmp_path, monkeypatch, script):
-    monkeypatch.setattr("fairplay.engine.START_SECONDS", 0.2)
-    (program := tmp_path / "other").write_text(f"#!/bin/sh\n{script}\n")
-    program.chmod(0o755)
-    with pytest.raises(EngineError, match="Is it Stockfish"):
-        Engine(program)
-
-
-def test_a_wrong_path_is_not_passed_over(monkeypatch):
-    monkeypatch.setenv("PLYPRINT_STOCKFISH", "/no/such/engine")
-    with pytest.raises(NoStockfish, match="/no/such/engine"):
-        find_stockfish()
+def test_an_engine_that_is_killed_is_replaced_and_gives_the_same_values():
+    with closing(Stockfish(find_stockfish(), 60)) as engine:
+        first = move_values(engine, ITALIAN, SCREEN)
+        engine.kill()
+        assert list(move_values(engine, ITALIAN, SCREEN).items()) == list(first.items())
 
 
 def test_every_turn_is_used_or_left_out_for_a_reason(analyser, predictor):

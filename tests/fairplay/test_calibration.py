@@ -1,5 +1,6 @@
 import sys
 from contextlib import closing
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -7,10 +8,10 @@ import pytest
 from fairplay.analysis import SCREEN, EnginePool
 from fairplay.calibration.calibration import SHIPPED, USER_FILE, Calibration, CalibrationError, find_calibration
 from fairplay.calibration.fit import calibrate, players_of
-from fairplay.engine import PLAINLY_DECIDED
 from fairplay.stats.judge import Judge
 from fairplay.stats.positions import screened
 from fairplay.stats.scores import score
+from games.formats.reader import read_games
 from games.players import sides_of
 from games.stockfish import find_stockfish
 from models import location
@@ -52,12 +53,24 @@ def test_the_shipped_calibration_is_for_the_shipped_weights():
     assert (fitted.moves_id, fitted.weights_id) == (location.moves_id(folder), location.weights_id(folder))
 
 
-def test_a_users_games_make_a_calibration_that_centres_them(own, analyser, predictor):
+def test_a_users_calibration_is_found_in_the_data_folder(own, analyser, predictor):
     assert (own.fitted.players, own.fitted.engine) == (20, analyser.engine_name)
     assert find_calibration(own.path.parent, predictor.moves_id).path == own.path
-    table = screened(sides_of(field(11), "P10"), analyser, predictor)[0]
-    reading = Judge(own, analyser).read(table, SCREEN)
-    assert max(abs(reading.z(test)) for test in ("likelihood", "regan")) < 0.4
+
+
+def test_a_users_games_make_a_calibration_that_centres_them(
+    shared, calibration, analyser, predictor, tmp_path, monkeypatch
+):
+    """Real club players, four games each. Those who are scored had no part in the fit."""
+    games = islice(read_games(shared / "corpus" / "amateurs" / "amateurs-train-0.pgn.zst"), 6000)
+    players = [sides[:4] for sides in players_of(games)[:32]]
+    monkeypatch.setattr("fairplay.calibration.fit.ASSISTED_GAMES", 4)
+    monkeypatch.setattr("fairplay.calibration.fit.REFERENCE_GAMES", 12)
+    calibrate(players[:24], analyser, predictor, tmp_path / USER_FILE, calibration.fitted)
+    own = Judge(Calibration.load(tmp_path / USER_FILE), analyser)
+    held_out = [screened(sides, analyser, predictor)[0] for sides in players[24:]]
+    for test in ("likelihood", "regan"):
+        assert abs(np.mean([own.read(each, SCREEN).z(test) for each in held_out])) < 0.4
 
 
 def test_too_few_players_are_refused_and_nothing_is_written(analyser, predictor, tmp_path):
@@ -78,12 +91,9 @@ def test_a_file_that_is_no_calibration_is_named(tmp_path, content):
         Calibration.load(path)
 
 
-def test_another_engines_scale_does_not_shift_the_scores(own, analyser, predictor, tmp_path, monkeypatch):
+def test_another_engines_scale_does_not_shift_the_scores(own, analyser, predictor, tmp_path):
     sides = sides_of(field(11), "P10")[:3]
     ours = Judge(own, analyser).read(screened(sides, analyser, predictor)[0], SCREEN)
-    # The glance's limit is in the engine's own pawns. In these few famous games it decides which sacrifices count.
-    monkeypatch.setattr("fairplay.engine.PLAINLY_DECIDED", 0.6 * PLAINLY_DECIDED)
-    monkeypatch.setattr("fairplay.stats.positions.PLAINLY_DECIDED", 0.6 * PLAINLY_DECIDED)
     with rescaled(tmp_path, 0.6) as other:
         judge = Judge(own, other)
         table = judge.screened(sides, predictor)[0]
@@ -91,7 +101,7 @@ def test_another_engines_scale_does_not_shift_the_scores(own, analyser, predicto
     assert len(table) == pytest.approx(len(ours.table), abs=1)
     assert judge.adjustment(SCREEN).stretch == pytest.approx(1 / 0.6, rel=0.05)
     for test in ("likelihood", "scaled_loss"):
-        assert theirs.z(test) == pytest.approx(ours.z(test), abs=0.3)
+        assert theirs.z(test) == pytest.approx(ours.z(test), abs=0.15)
     uncarried = own.fitted.norms["scaled_loss"].judge(score(table, own.fitted.models)["scaled_loss"], table.context)
     assert uncarried.z > ours.z("scaled_loss") + 0.5
 

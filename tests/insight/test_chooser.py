@@ -10,9 +10,9 @@ from chess.engine import Limit
 from hypothesis import given
 from hypothesis import strategies as st
 
-from insight.play import adviser as adviser_module
-from insight.play.adviser import Adviser
+from insight.play import engine as engine_module
 from insight.play.chooser import CLUB_RATING, Skill, choose
+from insight.play.engine import AsyncStockfish
 from insight.play.fallback import fallback_move
 from insight.play.pace import MIN_RESERVE, Clock
 from insight.play.turn import STRONGEST, WEAKEST, PolicyRequest, Preference
@@ -23,60 +23,60 @@ QUEEN_ATTACKED = "rnb1kbnr/pppp1ppp/8/4p3/4P2q/5N2/PPPP1PPP/RNBQKB1R b KQkq - 0 
 
 
 @pytest.fixture
-async def adviser():
-    async with Adviser() as adviser:
-        yield adviser
+async def engine():
+    async with AsyncStockfish() as engine:
+        yield engine
 
 
 def favouring(board, **odds):
     return {move.uci(): odds.get(move.uci(), 1e-5) for move in board.legal_moves}
 
 
-async def choices(board, odds, rating, adviser, times=20):
+async def choices(board, odds, rating, engine, times=20):
     rng = Random(1)
-    return Counter([(await choose(board, odds, rating, adviser, rng)).move.uci() for _ in range(times)])
+    return Counter([(await choose(board, odds, rating, engine, rng)).move.uci() for _ in range(times)])
 
 
-async def test_sound_moves_are_drawn_by_their_odds(adviser):
+async def test_sound_moves_are_drawn_by_their_odds(engine):
     board = chess.Board()
-    drawn = await choices(board, favouring(board, e2e4=0.7, d2d4=0.3), WEAKEST, adviser, 200)
+    drawn = await choices(board, favouring(board, e2e4=0.7, d2d4=0.3), WEAKEST, engine, 200)
     assert set(drawn) == {"e2e4", "d2d4"}
     assert 120 < drawn["e2e4"] < 175
 
 
-async def test_mate_in_one_is_never_missed_at_club_level(adviser):
+async def test_mate_in_one_is_never_missed_at_club_level(engine):
     board = chess.Board("6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1")
-    assert set(await choices(board, favouring(board, e1e2=1), CLUB_RATING, adviser)) == {"a1a8"}
+    assert set(await choices(board, favouring(board, e1e2=1), CLUB_RATING, engine)) == {"a1a8"}
 
 
-async def test_the_veto_grows_with_the_rating(adviser):
+async def test_the_veto_grows_with_the_rating(engine):
     board = chess.Board(QUEEN_ATTACKED)
     odds = favouring(board, a7a6=0.9, h4e4=0.1)
-    hung = [(await choices(board, odds, rating, adviser, 40))["a7a6"] for rating in (WEAKEST, 1700, STRONGEST)]
+    hung = [(await choices(board, odds, rating, engine, 40))["a7a6"] for rating in (WEAKEST, 1700, STRONGEST)]
     assert hung[0] > hung[1] > hung[2] == 0
 
 
-async def test_a_won_ending_is_neither_repeated_nor_stalemated(adviser):
+async def test_a_won_ending_is_neither_repeated_nor_stalemated(engine):
     board = chess.Board("7k/8/5K2/8/8/8/8/3Q4 w - - 0 1")
     for uci in ("d1d2", "h8h7", "d2d1", "h7h8"):
         board.push_uci(uci)
-    assert "d1d2" not in await choices(board, favouring(board, d1d2=1), WEAKEST, adviser, 5)
+    assert "d1d2" not in await choices(board, favouring(board, d1d2=1), WEAKEST, engine, 5)
     board = chess.Board("7k/8/5K2/8/8/8/8/1Q6 w - - 0 1")
-    assert "b1g6" not in await choices(board, favouring(board, b1g6=1), WEAKEST, adviser, 5)
+    assert "b1g6" not in await choices(board, favouring(board, b1g6=1), WEAKEST, engine, 5)
 
 
 @pytest.mark.parametrize("ending", ["queen", "rook"])
-async def test_it_mates_a_bare_king_within_the_fifty_moves(adviser, predictor, ending):
-    player = OfflineBot(predictor, adviser, Random(1))
-    assert await matches.conversion(player, CLUB_RATING, matches.ENDINGS[ending], adviser)
+async def test_it_mates_a_bare_king_within_the_fifty_moves(engine, predictor, ending):
+    player = OfflineBot(predictor, engine, Random(1))
+    assert await matches.conversion(player, CLUB_RATING, matches.ENDINGS[ending], engine)
 
 
-async def test_without_odds_or_time_it_still_saves_its_queen(adviser):
+async def test_without_odds_or_time_it_still_saves_its_queen(engine):
     board = chess.Board(QUEEN_ATTACKED)
     for seconds in (None, 0):
-        move = (await choose(board, None, 1500, adviser, Random(1), seconds)).move
+        move = (await choose(board, None, 1500, engine, Random(1), seconds)).move
         assert move.from_square == chess.H4
-    assert (await adviser.lines(board, Limit(depth=4)))[0].moves[0].uci() == "h4e4"
+    assert (await engine.lines(board, Limit(depth=4)))[0].pv[0] == "h4e4"
 
 
 @pytest.mark.parametrize("fault", ["sys.exit(1)", "time.sleep(600)", "print('bestmove a1a1', flush=True)"])
@@ -89,14 +89,14 @@ async def test_a_faulty_engine_costs_no_move(tmp_path, monkeypatch, fault):
     )
     program.chmod(0o755)
     monkeypatch.setenv("PLYPRINT_STOCKFISH", str(program))
-    monkeypatch.setattr(adviser_module, "HUNG_SECONDS", 2)
+    monkeypatch.setattr(engine_module, "TIMEOUT_SECONDS", 2)
     board = chess.Board()
-    async with Adviser() as adviser, asyncio.timeout(120):
-        choice = await choose(board, favouring(board, e2e4=1), STRONGEST, adviser, Random(1), seconds=1)
+    async with AsyncStockfish() as engine, asyncio.timeout(120):
+        choice = await choose(board, favouring(board, e2e4=1), STRONGEST, engine, Random(1), seconds=1)
     assert choice.move.uci() == "e2e4"
 
 
-def test_instinct_plays_whole_legal_games():
+def test_the_fallback_plays_whole_legal_games():
     board, rng = chess.Board(), Random(1)
     while not board.is_game_over() and board.ply() < 120:
         move = fallback_move(board, rng)

@@ -8,7 +8,7 @@ from random import Random
 import numpy as np
 
 from games.stockfish import find_stockfish
-from insight.play.adviser import Adviser
+from insight.play.engine import AsyncStockfish
 from models.inference.predictor import Predictor
 from plyprint.evaluation.bot import blunders, matches
 from plyprint.evaluation.bot.player import OfflineBot
@@ -19,8 +19,8 @@ async def print_figures(files: Sequence[Path], positions: int, games: int) -> No
     find_stockfish()
     predictor = Predictor.load()
     print(f"MoveNet {predictor.moves_id}", file=sys.stderr)
-    async with Adviser() as adviser, Adviser() as judge:
-        player = OfflineBot(predictor, adviser, Random(1))
+    async with AsyncStockfish() as engine, AsyncStockfish() as judge:
+        player = OfflineBot(predictor, engine, Random(1))
 
         _head(
             "Rating", "Positions", "Blunders: people", "bot", "Pieces hung: people", "bot", "Mean loss: people", "bot"

@@ -11,7 +11,8 @@ from chess.engine import Limit
 
 from games.formats.reader import RawGame, check_moves, read_raw
 from games.game import UNKNOWN, Game
-from insight.play.adviser import Adviser, EngineLine
+from games.stockfish import EngineLine
+from insight.play.engine import AsyncStockfish
 from plyprint.evaluation.bot.player import OfflineBot
 
 RATINGS, WIDTH = (1000, 1400, 1800, 2200), 200
@@ -50,26 +51,26 @@ def sample(files: Sequence[Path], most: int, rng: Random) -> dict[int, list[tupl
     return {rating: positions[:most] for rating, positions in found.items() if positions}
 
 
-async def compare(game: Game, ply: int, player: OfflineBot, judge: Adviser) -> tuple[MoveError, MoveError]:
+async def compare(game: Game, ply: int, player: OfflineBot, judge: AsyncStockfish) -> tuple[MoveError, MoveError]:
     """The person's error and the bot's."""
     board = chess.Board()
     for uci in game.moves[:ply]:
         board.push_uci(uci)
     times = {"base": game.base, "increment": game.increment, "clock": game.clock_before(ply) or game.base}
     known = {name: seconds for name, seconds in times.items() if seconds is not None}
-    theirs = chess.Move.from_uci(game.moves[ply])
-    ours = await player.move(board, game.players[ply % 2].rating or 0, **known)
+    theirs = game.moves[ply]
+    ours = (await player.move(board, game.players[ply % 2].rating or 0, **known)).uci()
     (best,) = await judge.lines(board, JUDGE)
-    lines = {best.moves[0]: best}
+    lines = {best.pv[0]: best}
     for move in player.rng.sample([theirs, ours], 2):  # the later search gains from the earlier
         if move not in lines:
-            (lines[move],) = await judge.lines(board, JUDGE, among=[move])
+            (lines[move],) = await judge.lines(board, JUDGE, among=[chess.Move.from_uci(move)])
     return _error(board, best, lines[theirs]), _error(board, best, lines[ours])
 
 
 def _error(board: chess.Board, best: EngineLine, line: EngineLine) -> MoveError:
-    loss, after = max(best.chance - line.chance, 0), board.copy(stack=False)
-    after.push(line.moves[0])
-    taken = after.piece_type_at(line.moves[1].to_square) if len(line.moves) > 1 else None
+    loss, after = max(best.expected_score - line.expected_score, 0), board.copy(stack=False)
+    after.push_uci(line.pv[0])
+    taken = after.piece_type_at(chess.parse_square(line.pv[1][2:4])) if len(line.pv) > 1 else None
     hangs = taken not in (None, chess.PAWN) and best.value - line.value >= PIECE
     return MoveError(loss >= BLUNDER, loss >= BLUNDER and hangs, loss)

@@ -1,14 +1,14 @@
 """Whole games against Stockfish's weakened levels, and won endings against its full strength."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import closing
 
 import chess
-import chess.engine
 import numpy as np
 from chess.engine import Limit
 
-from games.stockfish import find_stockfish
-from insight.play.adviser import Adviser
+from games.stockfish import Stockfish, find_stockfish
+from insight.play.engine import TIMEOUT_SECONDS, AsyncStockfish
 from plyprint.evaluation.bot.player import OfflineBot
 
 RATINGS = (1000, 1500, 2000, 2500)
@@ -23,29 +23,25 @@ ENDINGS = {
     "a rook up": "6k1/5ppp/8/8/8/8/5PPP/R5K1 b - - 0 1",
 }
 
-Opponent = Callable[[chess.Board], Awaitable[chess.Move]]
+Opponent = Callable[[chess.Board], Awaitable[str]]
 
 
 async def points(player: OfflineBot, rating: int, level: int, games: int) -> float:
-    _, engine = await chess.engine.popen_uci(str(find_stockfish()))
-    try:
-        await engine.configure({"UCI_LimitStrength": True, "UCI_Elo": level})
+    """Play Stockfish at the strength `level`, with colours in turn, and return the bot's points."""
+    options = {"UCI_LimitStrength": "true", "UCI_Elo": level}
+    with closing(Stockfish(find_stockfish(), TIMEOUT_SECONDS, options)) as engine:
 
-        async def reply(board: chess.Board) -> chess.Move:
-            played = await engine.play(board.copy(stack=board.halfmove_clock), Limit(depth=LEVELS[level]))
-            assert played.move
-            return played.move
+        async def reply(board: chess.Board) -> str:
+            return engine.play(chess.STARTING_FEN, Limit(depth=LEVELS[level]), [it.uci() for it in board.move_stack])
 
         return sum([await _play(chess.Board(), player, rating, number % 2 == 0, reply) for number in range(games)])
-    finally:
-        await engine.quit()
 
 
-async def conversion(player: OfflineBot, rating: int, fen: str, defender: Adviser) -> int | None:
+async def conversion(player: OfflineBot, rating: int, fen: str, defender: AsyncStockfish) -> int | None:
     """The moves that the bot takes to mate with White, if it does."""
 
-    async def reply(board: chess.Board) -> chess.Move:
-        return (await defender.lines(board, DEFENCE))[0].moves[0]
+    async def reply(board: chess.Board) -> str:
+        return (await defender.lines(board, DEFENCE))[0].pv[0]
 
     board = chess.Board(fen)
     return (len(board.move_stack) + 1) // 2 if await _play(board, player, rating, chess.WHITE, reply) == 1 else None
@@ -64,5 +60,5 @@ def performance(points: Sequence[float], games: int) -> str:
 
 async def _play(board: chess.Board, player: OfflineBot, rating: int, colour: chess.Color, reply: Opponent) -> float:
     while not (board.is_game_over() or board.is_fifty_moves() or board.is_repetition() or board.ply() >= MAX_PLIES):
-        board.push(await player.move(board, rating) if board.turn == colour else await reply(board))
+        board.push_uci((await player.move(board, rating)).uci() if board.turn == colour else await reply(board))
     return float(board.turn != colour) if board.is_checkmate() else 0.5

@@ -3,8 +3,8 @@ from random import Random
 
 import chess
 
-from insight.play.adviser import Adviser
 from insight.play.chooser import choose
+from insight.play.engine import AsyncStockfish
 from insight.play.turn import PolicyRequest
 from models.inference.predictor import Predictor
 
@@ -14,10 +14,10 @@ class OfflineBot:
     """The bot's way of choosing, with the model at hand and no deadline."""
 
     predictor: Predictor
-    adviser: Adviser
+    engine: AsyncStockfish
     rng: Random
 
     async def move(self, board: chess.Board, rating: int, **clock: float) -> chess.Move:
         moves = tuple(move.uci() for move in board.move_stack)
         turn = PolicyRequest.model_validate({"moves": moves, "fen": board.root().fen(), "rating": rating, **clock})
-        return (await choose(board, turn.odds(self.predictor), rating, self.adviser, self.rng)).move
+        return (await choose(board, turn.odds(self.predictor), rating, self.engine, self.rng)).move
