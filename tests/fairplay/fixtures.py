@@ -28,8 +28,8 @@ def game_of(white, black, moves, rating=1500, **fields):
     return Game(**seats | usual | fields, moves=tuple(moves))
 
 
-def human_games(name="Hana", rating=3000):
-    """Both sides of some famous games, as one player's. Games picked for their brilliance need a high rating."""
+def human_games(name="Hana", rating=2700):
+    """Both sides of some famous games, as one player's."""
     otb = {"site": "otb", "base": 7200, "increment": 0, "speed": "classical"}
     return [
         game_of(*(name, f"{name}'s rival {game.id}{colour}")[::colour], game.moves, rating, **otb)

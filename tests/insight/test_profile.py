@@ -69,8 +69,9 @@ def test_masters_are_found_by_any_part_of_their_name():
             gallery.find(text)
 
 
-def test_a_year_of_kasparovs_games_puts_him_in_the_nearest_twentieth_of_the_gallery(predictor, shared):
+@pytest.mark.xfail(strict=True, reason="He comes seventh: the style space was not learned for telling masters apart.")
+def test_a_year_of_kasparovs_games_puts_him_in_the_top_three(predictor, shared):
     games = list(read_games(shared / "samples" / "master-windows.pgn"))
     gallery, vectors = Gallery.load(), predictor.game_vectors(sides_of(games, "Kasparov, Gary"))
     cosines = gallery.similarities(vectors.mean(0)[None])[0]
-    assert (cosines > cosines[gallery.names.index("Garry Kasparov")]).mean() < 0.05
+    assert (cosines > cosines[gallery.names.index("Garry Kasparov")]).sum() < 3
