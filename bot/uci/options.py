@@ -26,11 +26,16 @@ class UciOptions(BaseModel):
     elo: Annotated[int, Field(title="UCI_Elo", ge=WEAKEST, le=STRONGEST)] = USUAL
     opponent: Annotated[str, Field(title="UCI_Opponent")] = ""  # title, rating, kind and name
     match_opponent: Annotated[bool, Field(title="MatchOpponent")] = False
-    style: Annotated[str, Field(title="UciStyle")] = ""
+    style: Annotated[str, Field(title="Style")] = ""
     style_file: Annotated[str, Field(title="StyleFile")] = ""
     pauses: Annotated[bool, Field(title="Pauses")] = False
     overhead: Annotated[int, Field(title="Move Overhead", ge=0, le=10_000)] = 100
     seed: Annotated[int, Field(title="Seed", ge=0, le=2**31 - 1)] = 0
+    # These change nothing. lichess-bot sets them by default, and will not start an engine that lacks one.
+    threads: Annotated[int, Field(title="Threads", ge=1, le=1024)] = 1
+    hash_megabytes: Annotated[int, Field(title="Hash", ge=1, le=2**25)] = 16
+    syzygy_path: Annotated[str, Field(title="SyzygyPath")] = ""
+    show_wdl: Annotated[bool, Field(title="UCI_ShowWDL")] = False
 
     @classmethod
     def declarations(cls) -> list[str]:

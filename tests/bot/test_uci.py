@@ -12,6 +12,8 @@ from insight.play.turn import PolicyRequest, Preference
 from tests.bot.helpers import CLASSICS
 from tests.extension_api.helpers import pgn
 
+LICHESS_BOT_DEFAULTS = {"Move Overhead": 100, "Threads": 4, "Hash": 512, "SyzygyPath": "./syzygy/", "UCI_ShowWDL": True}
+
 
 @pytest.fixture
 def turns(monkeypatch):
@@ -37,10 +39,11 @@ def session(predictor):
 def test_the_command_plays_under_python_chess_with_no_redis():
     command = [sys.executable, "-m", "plyprint", "uci"]
     with chess.engine.SimpleEngine.popen_uci(command, timeout=600, stderr=subprocess.DEVNULL) as engine:
+        engine.configure(LICHESS_BOT_DEFAULTS)
         engine.configure({"UCI_Elo": 1900, "Style": "Tal", "Move Overhead": 50})
         board, limit = chess.Board(), chess.engine.Limit(white_clock=600, black_clock=600, white_inc=1, black_inc=1)
         for _ in range(10):
-            board.push(engine.play(board, limit).move)
+            board.push(engine.play(board, limit, ponder=True).move)
         engine.quit()
         assert engine.returncode.result() == 0
     assert len(board.move_stack) == 10
@@ -88,7 +91,7 @@ async def test_a_style_from_a_file_of_games(session, turns, tmp_path):
     ("command", "words"),
     [
         ("setoption name UCI_Elo value 99", "UCI_Elo: Input should be greater than or equal to 800"),
-        ("setoption name Hash value 16", "there is no option Hash"),
+        ("setoption name Contempt value 16", "there is no option Contempt"),
         ("setoption name Style value Nobodyatall", "no master has that name"),
         ("setoption name StyleFile value /no/such.pgn", "No such file"),
     ],
