@@ -7,14 +7,16 @@ from collections.abc import Awaitable
 
 from redis.asyncio import Redis
 
+from bot import retries
 from bot.game.move_selector import MoveSelector
 from bot.limiter import BotLimiter
-from bot.lobby.account import Account, account_of, raise_for_token
 from bot.lobby.lobby import Lobby
 from bot.lobby.ownership import Ownership
 from bot.services import BotServices
 from bot.settings import BotSettings, Timing
-from games.lichess.client import Lichess, LichessError, LichessSettings, RateLimited
+from games.lichess.bot_client import Account, BotClient
+from games.lichess.client import Lichess, LichessSettings
+from games.lichess.tokens import TokenError
 from insight.play.engine import AsyncStockfish
 from insight.style.gallery import Gallery
 
@@ -27,7 +29,7 @@ async def serve(
     lichess_settings: LichessSettings | None = None,
     timing: Timing | None = None,
 ) -> None:
-    """Play until cancelled, and then finish the running games. Raises ValueError if the token cannot play."""
+    """Play until cancelled, and then finish the running games. Raises TokenError if the token cannot play."""
     settings, timing = settings or BotSettings(), timing or Timing()
     async with Lichess(lichess_settings or LichessSettings(), BotLimiter(redis)) as lichess, AsyncStockfish() as engine:
         account = await _sign_in(lichess, timing)
@@ -45,18 +47,9 @@ async def serve(
 
 
 async def _sign_in(lichess: Lichess, timing: Timing) -> Account:
-    pause = timing.reopen
-    while True:
-        try:
-            account = await account_of(lichess)
-            break
-        except LichessError as error:
-            raise_for_token(error)
-            log.warning("The bot cannot sign in yet. %s", error)
-            await asyncio.sleep(error.seconds if isinstance(error, RateLimited) else pause)
-            pause = min(2 * pause, 30)
+    account: Account = await retries.sign_in(timing)(BotClient(lichess).account)
     if not account.is_bot:
-        raise ValueError(f"{account.name} is not a BOT account. `plyprint bot upgrade` makes a new account into one.")
+        raise TokenError(f"{account.name} is not a BOT account. `plyprint bot upgrade` makes a new account into one.")
     return account
 
 

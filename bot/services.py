@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from redis.asyncio import Redis
 
 from bot.game.move_selector import MoveSelector
-from bot.lobby.account import Account
 from bot.settings import BotSettings, Timing
+from games.lichess.bot_client import Account, BotClient
 from games.lichess.client import Lichess
 
 
@@ -14,7 +14,11 @@ from games.lichess.client import Lichess
 class BotServices:
     redis: Redis
     lichess: Lichess
-    brain: MoveSelector
+    selector: MoveSelector
     account: Account
     settings: BotSettings
     timing: Timing
+
+    @property
+    def bot_client(self) -> BotClient:
+        return BotClient(self.lichess, self.timing.call)

@@ -2,22 +2,23 @@
 
 import asyncio
 import logging
+import math
 import time
-from collections.abc import Callable, Coroutine
-from contextlib import aclosing, suppress
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import aclosing
 from random import Random
 from typing import Any
 
-from redis.exceptions import RedisError
+from tenacity import TryAgain
 
+from bot import retries
 from bot.chat.chatter import Chatter
 from bot.events import ChatLine, GameFullEvent, GameStateEvent, OpponentGone, game_event
 from bot.game.state import GameState
 from bot.services import BotServices
-from games.lichess.client import LichessError, RateLimited, Rejected
+from games.lichess.client import LichessError, Rejected
 from store.live.queue import submit
 
-LONGEST_RETRY = 3
 # Refusals of a game's stream in a row. It can lag behind an accepted challenge, and a game in hand deserves patience.
 REFUSALS_AT_START, REFUSALS_IN_GAME = 4, 40
 
@@ -27,6 +28,7 @@ log = logging.getLogger(__name__)
 class GameSession:
     def __init__(self, services: BotServices, game_id: str, on_over: Callable[[], None]) -> None:
         self._services, self._timing, self._id, self._on_over = services, services.timing, game_id, on_over
+        self._client = services.bot_client
         self.table: GameState | None = None
         self.talk: Chatter | None = None
         self._jobs: dict[str, asyncio.Task[None]] = {}
@@ -51,31 +53,31 @@ class GameSession:
             await asyncio.gather(*self._started, return_exceptions=True)
 
     async def _follow(self) -> None:
-        pause, refusals = self._timing.retry, 0
-        while refusals < (REFUSALS_IN_GAME if self.table else REFUSALS_AT_START):
-            opened_at, reader = time.monotonic(), self._start("stream", self._read(), watched=True)
-            await asyncio.wait([reader])
-            error = None if reader.cancelled() else reader.exception()
-            if (self.table and self.table.state.over) or not (error or reader.cancelled() or self.table):
-                return
-            refusals = refusals + 1 if isinstance(error, Rejected) else 0
-            if error and not isinstance(error, LichessError):
-                log.error("Game %s: its stream could not be followed.", self._id, exc_info=error)
-            if time.monotonic() - opened_at > 5 * self._timing.retry:
-                pause = self._timing.retry
-            await asyncio.sleep(pause)
-            pause = min(2 * pause, LONGEST_RETRY)
-        log.info("Game %s is not there to be played.", self._id)
+        """Keep the game's stream open until the game is over, or Lichess has refused it too often."""
+        policy = retries.game_stream(
+            self._timing, self._id, lambda: REFUSALS_IN_GAME if self.table else REFUSALS_AT_START
+        )
+        try:
+            await policy(self._follow_once)
+        except Rejected:
+            log.info("Game %s is not there to be played.", self._id)
+
+    async def _follow_once(self) -> None:
+        """Read the stream as a job, so that other jobs can have it reopened by stopping that one."""
+        reader = self._start("stream", self._read(), watched=True)
+        await asyncio.wait([reader])
+        error = TryAgain() if reader.cancelled() else reader.exception()
+        if error and not (self.table and self.table.state.over):
+            raise error
 
     async def _read(self) -> None:
-        path = f"/api/bot/game/stream/{self._id}"
-        lines = self._services.lichess.stream(path, urgent=True, silence=self._timing.game_silence)
+        lines = self._client.game_events(self._id, self._timing.game_silence)
         async with aclosing(lines):
             async for line in lines:
                 match game_event(line):
                     case GameFullEvent(standard=False):
                         log.warning("Game %s is not standard chess, so the bot cannot play it.", self._id)
-                        return await self._post("abort")
+                        return await self._act(self._client.abort)
                     case GameFullEvent() as setup:
                         self._on_setup(setup)
                     case GameStateEvent() as state:
@@ -129,65 +131,56 @@ class GameSession:
         if not any(table.board.legal_moves):
             return
         began, clock = time.monotonic(), table.clock
-        choice = await self._services.brain.choose(table.board, table.turn, clock)
+        choice = await self._services.selector.choose(table.board, table.turn, clock)
         if self._services.settings.pauses:
             await asyncio.sleep(clock.pause(len(table.moves), choice.doubt, Random()) - (time.monotonic() - began))
         while True:
             # A repeat is harmless: once the move is made its piece has left that square, and Lichess refuses it.
-            await self._post(f"move/{choice.move.uci()}")
+            await self._act(self._client.move, choice.move.uci())
             await asyncio.sleep(self._timing.call)
             self._stop("stream")  # it should have shown the move by now: open it afresh
             await asyncio.sleep(self._timing.call / 2)
 
     async def _abort(self) -> None:
         await asyncio.sleep(self._services.settings.abort_seconds)
-        await self._post("abort")
+        await self._act(self._client.abort)
 
     async def _claim(self, seconds: float) -> None:
         await asyncio.sleep(seconds)
         while True:  # Lichess refuses a claim that is early by its own clock, or made on our turn
-            await self._post("claim-victory")
+            await self._act(self._client.claim_victory)
             await asyncio.sleep(self._timing.call)
 
     async def _answer_draw(self, table: GameState) -> None:
-        agreed = await self._services.brain.takes_draw(table.board.copy(), table.colour)
-        await self._post(f"draw/{'yes' if agreed else 'no'}")
+        agreed = await self._services.selector.takes_draw(table.board.copy(), table.colour)
+        await self._act(self._client.answer_offer, "draw", agreed)
 
     async def _answer_takeback(self, table: GameState) -> None:
         self._takebacks += 1
         agreed = not table.setup.rated and self._takebacks <= self._services.settings.takebacks
-        await self._post(f"takeback/{'yes' if agreed else 'no'}")
+        await self._act(self._client.answer_offer, "takeback", agreed)
 
-    async def _post(self, action: str) -> None:
-        """Until Lichess has taken it or refused it. Only the stream says what came of it."""
-        pause, path = self._timing.retry, f"/api/bot/game/{self._id}/{action}"
-        while True:
-            try:
-                await self._services.lichess.request("POST", path, urgent=True, seconds=self._timing.call)
-                return
-            except Rejected as error:
-                log.debug("Game %s: %s: %s", self._id, action, error)
-                return
-            except LichessError as error:
-                # The minute's pause that a 429 asks for would lose the game, so this alone goes on, more slowly.
-                affordable = self.table.clock.left / 60 if self.table else LONGEST_RETRY
-                wanted = pause * (3 if isinstance(error, RateLimited) else 1)
-                await asyncio.sleep(max(min(wanted, affordable, LONGEST_RETRY), self._timing.retry))
-                pause = min(2 * pause, LONGEST_RETRY)
+    async def _act(self, request: Callable[..., Awaitable[None]], *arguments: object) -> None:
+        """Send a request about this game until Lichess takes or refuses it. Only the stream says what came of it."""
+        policy = retries.game_action(self._timing, lambda: self.table.clock.left if self.table else math.inf)
+        try:
+            await policy(request, self._id, *arguments)
+        except Rejected as error:
+            log.debug("Game %s: %s: %s", self._id, request.__name__, error)
 
     async def _share(self, table: GameState) -> None:
-        """Into the queue, for spectators, and so that the API knows that our opponent is in a game."""
-        while True:
-            await self._changed.wait()
+        """Queue each new state of the game, for spectators and so that the API knows that our opponent is playing."""
+
+        async def submit_latest() -> bool:
             self._changed.clear()
             game = table.game
-            with suppress(RedisError):
-                await submit(self._services.redis, game, "bot", behind=0)
-                if game.finished:
-                    return
-                continue
-            self._changed.set()
-            await asyncio.sleep(1)
+            await submit(self._services.redis, game, "bot", behind=0)
+            return game.finished
+
+        finished = False
+        while not finished:
+            await self._changed.wait()
+            finished = await retries.redis_write()(submit_latest)
 
     def _start(self, name: str, job: Coroutine[Any, Any, None], *, watched: bool = False) -> asyncio.Task[None]:
         """In place of any job of that name. Unless the caller watches it, a failure is logged."""

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import time
 from collections.abc import Coroutine
 from contextlib import aclosing, suppress
 from typing import Any
@@ -10,24 +9,20 @@ from typing import Any
 from pydantic import ValidationError
 from redis.exceptions import RedisError
 
-from bot import metrics
+from bot import metrics, retries
 from bot.events import Challenge
 from bot.game.session import GameSession
-from bot.lobby.account import raise_for_token
 from bot.lobby.challenge_filter import decline_reason
 from bot.services import BotServices
-from games.lichess.client import LichessError, RateLimited, Rejected
+from games.lichess.client import LichessError, Rejected
 from store.live import overlays
-
-LONGEST_REOPEN = 60  # times the first wait; Lichess allows 30 openings in ten minutes
-TRIES = 3
 
 log = logging.getLogger(__name__)
 
 
 class Lobby:
     def __init__(self, services: BotServices) -> None:
-        self._services, self._settings, self._lichess = services, services.settings, services.lichess
+        self._services, self._settings, self._client = services, services.settings, services.bot_client
         self._queue: dict[str, Challenge] = {}
         self._seats: dict[str, str | None] = {}  # game -> opponent, from the moment we decide to accept
         self._plays: dict[str, GameSession] = {}  # these outlast their seats, for the summary
@@ -35,10 +30,10 @@ class Lobby:
         self._closing = False
 
     async def run(self) -> None:
-        """Until cancelled, which leaves its games where they stand. Raises ValueError if the token is revoked."""
+        """Until cancelled, which leaves its games where they stand. Raises TokenError if the token is revoked."""
         try:
             self._spawn(self._look_back())
-            await self._listen()
+            await retries.event_stream(self._services.timing)(self._listen)
         finally:
             for task in self._tasks:
                 task.cancel()
@@ -72,24 +67,11 @@ class Lobby:
                 self._on_game(update.game.id, None)
 
     async def _listen(self) -> None:
-        timing = self._services.timing
-        pause = timing.reopen
-        while True:
-            opened_at, least = time.monotonic(), 0.0
-            try:
-                events = self._lichess.stream("/api/stream/event", urgent=True, silence=timing.event_silence)
-                async with aclosing(events):
-                    async for event in events:
-                        self._on_event(event)
-                why = "Lichess closed the event stream, as it does when another program uses the same token."
-            except LichessError as error:
-                raise_for_token(error)
-                why, least = str(error), error.seconds if isinstance(error, RateLimited) else 0
-            lasted = (time.monotonic() - opened_at) / (LONGEST_REOPEN * timing.reopen)
-            pause = max(pause * 0.25 ** int(min(lasted, 10)), timing.reopen)
-            log.warning("%s Listening again in %.0f s.", why, max(pause, least))
-            await asyncio.sleep(max(pause, least))
-            pause = min(2 * pause, LONGEST_REOPEN * timing.reopen)
+        """Handle events until the stream ends, which always raises."""
+        async with aclosing(self._client.events(self._services.timing.event_silence)) as events:
+            async for event in events:
+                self._on_event(event)
+        raise LichessError("Lichess closed the event stream, as it does when another program uses the same token.")
 
     def _on_event(self, event: dict[str, Any]) -> None:
         """A new stream repeats the games and challenges that we already know."""
@@ -154,29 +136,23 @@ class Lobby:
 
     async def _accept(self, challenge_id: str) -> bool:
         """Whether there may be a game now. An acceptance whose answer was lost may have started one."""
-        for attempt in range(TRIES):
-            try:
-                await self._lichess.request(
-                    "POST", f"/api/challenge/{challenge_id}/accept", seconds=self._services.timing.call
-                )
-                return True
-            except Rejected as error:
-                if "ratelimit" in error.body:  # the day's games against bots are used up
-                    await self._decline(challenge_id, "later")
-                return attempt > 0
-            except LichessError:
-                await asyncio.sleep(self._services.timing.retry)
+        policy = retries.challenge_answer(self._services.timing)
+        try:
+            await policy(self._client.accept, challenge_id)
+        except Rejected as error:
+            if "ratelimit" in error.body:  # the day's games against bots are used up
+                await self._decline(challenge_id, "later")
+            return bool(policy.statistics["attempt_number"] > 1)
+        except LichessError as error:
+            log.warning("Challenge %s may not have been accepted. %s", challenge_id, error)
         return True
 
     async def _decline(self, challenge_id: str, reason: str) -> None:
         log.info("Declining challenge %s: %s.", challenge_id, reason)
-        for _ in range(TRIES):
-            with suppress(LichessError):
-                with suppress(Rejected):  # it is gone
-                    await self._lichess.request(
-                        "POST", f"/api/challenge/{challenge_id}/decline", data={"reason": reason}
-                    )
-                return
+        try:
+            await retries.challenge_answer(self._services.timing)(self._client.decline, challenge_id, reason)
+        except LichessError as error:  # most often, it has been withdrawn
+            log.info("Challenge %s could not be declined. %s", challenge_id, error)
 
     def _spawn(self, job: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(job)

@@ -3,11 +3,8 @@
 The client keeps the verifier between the two steps, so the server stores nothing until a sign-in succeeds.
 """
 
-import base64
-import hashlib
 import re
 import secrets
-from contextlib import suppress
 from typing import Annotated
 from urllib.parse import parse_qsl, urlencode
 
@@ -18,12 +15,12 @@ from extension_api.http.context import COOKIE, RequestContext
 from extension_api.http.problems import Problem
 from extension_api.http.routing import Routes
 from extension_api.http.templating import render
-from games.lichess.client import LichessError, Rejected
+from games.lichess import oauth
+from games.lichess.client import LichessError
 from store import sessions
 
 routes = Routes("Sign-in")
 
-CLIENT_ID = "plyprint"
 ATTEMPT_COOKIE = "plyprint_sign_in"
 ATTEMPT_SECONDS = 600
 
@@ -114,43 +111,16 @@ async def return_from_lichess(call: RequestContext) -> web.Response:
 
 def _attempt(call: RequestContext, redirect_uri: str) -> Attempt:
     state, verifier = secrets.token_urlsafe(16), secrets.token_urlsafe(48)
-    query = {
-        "response_type": "code",
-        "client_id": CLIENT_ID,
-        "redirect_uri": redirect_uri,
-        "code_challenge_method": "S256",
-        "code_challenge": base64.urlsafe_b64encode(hashlib.sha256(verifier.encode()).digest()).decode().rstrip("="),
-        "state": state,
-    }
-    return Attempt(url=f"{call.lichess.settings.url}/oauth?{urlencode(query)}", state=state, code_verifier=verifier)
+    url = oauth.authorization_url(call.lichess, redirect_uri, state, verifier)
+    return Attempt(url=url, state=state, code_verifier=verifier)
 
 
 async def _redeem(call: RequestContext, code: str, verifier: str, redirect_uri: str) -> NewSession:
-    form = {
-        "grant_type": "authorization_code",
-        "code": code,
-        "code_verifier": verifier,
-        "redirect_uri": redirect_uri,
-        "client_id": CLIENT_ID,
-    }
     try:
-        granted = await call.lichess.request("POST", "/api/token", data=form, token="")
-    except Rejected:
-        raise Problem(401, "Lichess did not accept this sign-in. Try again.") from None
-    token = _text(granted, "access_token")
-    try:
-        name = _text(await call.lichess.request("GET", "/api/account", token=token), "username")
-    finally:
-        with suppress(LichessError):  # it has no scopes, and nobody has a copy
-            await call.lichess.request("DELETE", "/api/token", token=token)
+        name = await oauth.redeem_code(call.lichess, code, verifier, redirect_uri)
+    except oauth.CodeRefused as error:
+        raise Problem(401, str(error)) from None
     return NewSession(token=await sessions.begin(call.redis, name), name=name, expires_in=sessions.SESSION_SECONDS)
-
-
-def _text(answer: object, field: str) -> str:
-    value = answer.get(field) if isinstance(answer, dict) else None
-    if not isinstance(value, str) or not value:
-        raise Problem(503, f"Lichess's answer has no {field}.")
-    return value
 
 
 def _callback(call: RequestContext) -> str:

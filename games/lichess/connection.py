@@ -15,6 +15,7 @@ import aiohttp
 import berserk
 import requests
 from prometheus_client import Counter
+from pydantic import BaseModel, TypeAdapter, ValidationError
 from urllib3.exceptions import MaxRetryError
 from yarl import URL
 
@@ -22,10 +23,11 @@ from games.formats.movetext import printable
 from games.lichess.failures import LichessError, NotFound, OutOfReach, RateLimited, Rejected, Silent, Unreachable
 from games.lichess.limiter import CALLS, Limiter, Pool
 from games.lichess.settings import LichessSettings
+from games.lichess.tokens import NOT_ACCEPTED, Scope, token_problem
 
 T = TypeVar("T")
 CONNECT_SECONDS = 10
-LONGEST_LINE = 1 << 20
+MAX_LINE_BYTES = 1 << 20
 TLS_ERRORS = (aiohttp.ClientSSLError, requests.exceptions.SSLError)
 CONNECT_ERRORS = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError)
 
@@ -33,8 +35,12 @@ log = logging.getLogger(__name__)
 RATE_LIMITED = Counter("plyprint_lichess_429", "Answers of 429 Too Many Requests from Lichess")
 
 
+class _TokenInfo(BaseModel):
+    scopes: str  # with commas between
+
+
 class _BerserkSession(requests.Session):
-    """berserk sets no time-out, and writes booleans as "True", which Lichess has read as false."""
+    """Adds a time-out, which berserk lacks, and writes booleans as "true": Lichess has read "True" as false."""
 
     timeout: tuple[float, float]
 
@@ -46,19 +52,22 @@ class _BerserkSession(requests.Session):
 
 
 class Connection:
-    """An async context manager.
+    """An async context manager for talking to Lichess. Every failure is raised as a LichessError.
 
-    During a pause a `patient` connection waits, and any other raises RateLimited at once,
-    as it does when its turn does not come within the time-out.
-    A `background` one lets the others go first.
+    A request is anonymous unless it is given a `token`. It waits for a slot in its pool and for the end of the pause
+    that follows a 429, unless it is `urgent`. A connection that is not `patient` raises RateLimited instead of waiting
+    out a pause, or for longer than the time-out. A `background` one lets the others go first.
     """
 
     def __init__(
         self, settings: LichessSettings, limiter: Limiter, *, patient: bool = True, background: bool = False
     ) -> None:
         self.settings, self.limiter, self.patient, self.background = settings, limiter, patient, background
+        self.token = settings.token.get_secret_value() if settings.token else ""
         self.trouble: str | None = None  # why Lichess could not be reached, until it is reached again
         self.reached_at = -math.inf
+        self._scopes: frozenset[str] | None = None
+        self._token_tested = False
 
     async def __aenter__(self) -> Self:
         operator = f" user:{self.settings.operator}" if self.settings.operator else ""
@@ -69,52 +78,83 @@ class Connection:
             connector=aiohttp.TCPConnector(limit=0),
             cookie_jar=aiohttp.DummyCookieJar(),
             trust_env=use_proxy,
-            read_bufsize=LONGEST_LINE // 2,
+            read_bufsize=MAX_LINE_BYTES // 2,
         )
-        self._session = _BerserkSession()
-        self._session.headers.update(agent | self._authorization(None))
-        self._session.timeout, self._session.trust_env = (CONNECT_SECONDS, self.settings.timeout_seconds), use_proxy
-        self._berserk = berserk.Client(self._session, base_url=self.settings.url)
+        self._sessions = {token: _BerserkSession() for token in ("", self.token)}
+        for token, session in self._sessions.items():
+            session.headers.update(agent | _authorization(token))
+            session.timeout, session.trust_env = (CONNECT_SECONDS, self.settings.timeout_seconds), use_proxy
         return self
 
     async def __aexit__(self, *_: object) -> None:
         await self._http.close()
-        self._session.close()
+        for session in self._sessions.values():
+            session.close()
+
+    async def token_scopes(self, *, urgent: bool = False) -> frozenset[str] | None:
+        """Return the configured token's scopes, or None if there is no token or Lichess does not accept it.
+
+        Lichess is asked once, and again after it has refused the token.
+        """
+        if self.token and not self._token_tested:
+            answer = await self.request("POST", "/api/token/test", data=self.token, urgent=urgent)
+            info = self.parse(_TokenInfo, it) if (it := self.parse(dict[str, Any], answer).get(self.token)) else None
+            self._scopes = frozenset(filter(None, info.scopes.split(","))) if info else None
+            self._token_tested = True
+        return self._scopes
+
+    async def token_with(self, scope: Scope | None = None) -> str:
+        """Return the configured token if Lichess accepts it and it has the scope, and otherwise "".
+
+        Lichess refuses a request with an unfit token even where it would serve an anonymous one.
+        """
+        is_news = self.token and not self._token_tested
+        try:
+            scopes = await self.token_scopes()
+        except Rejected:  # of the test itself, which says nothing about the request that is to follow
+            return ""
+        if is_news and scopes is None:
+            log.warning("%s Going on without it.", NOT_ACCEPTED)
+        return self.token if scopes is not None and (scope is None or scope in scopes) else ""
+
+    async def why_not(self, scope: Scope) -> str:
+        """Say why the configured token does not give this scope, and how to get one that does."""
+        return token_problem(scope, is_set=bool(self.token), is_accepted=await self.token_scopes() is not None)
 
     async def request(
         self,
         method: str,
         path: str,
         *,
-        params: Mapping[str, str] | None = None,
         data: Mapping[str, str] | str | None = None,
-        token: str | None = None,
+        token: str = "",
         urgent: bool = False,
         seconds: float | None = None,
     ) -> Any:
-        """One try, for the JSON of the answer (None if it is empty).
-
-        `token` replaces the configured one, and "" sends none. An `urgent` request waits for no turn and no pause.
-        """
+        """Make one try, and return the JSON of the answer, or None if it is empty."""
         timeout = aiohttp.ClientTimeout(total=seconds or self.settings.timeout_seconds, sock_connect=CONNECT_SECONDS)
-        options = {"params": params, "data": data, "timeout": timeout}
+        options = {"data": data, "timeout": timeout}
         async with self._turn(CALLS, urgent), self._open(method, path, "application/json", token, options) as response:
             body = await response.read()
-        return self._json(body) if body else None
+        return self.json(body) if body else None
 
     async def lines(
         self,
         path: str,
         *,
         accept: str = "application/x-ndjson",
+        token: str = "",
         pool: Pool | None = None,
         urgent: bool = False,
         silence: float | None = None,
     ) -> AsyncGenerator[bytes, None]:
-        """A stream's lines, blank ones too, until Lichess ends it. Close it, with `aclosing`, to free its slot."""
+        """Yield a stream's lines, blank ones too, until Lichess ends it. Raises Silent after `silence` seconds.
+
+        It makes one try. Close it, with `aclosing`, to free its slot.
+        """
         read_seconds = silence or self.settings.silence_seconds
         options = {"timeout": aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS, sock_read=read_seconds)}
-        async with self._turn(pool, urgent), self._open("GET", path, accept, None, options) as response:
+        async with self._turn(pool, urgent), self._open("GET", path, accept, token, options) as response:
             try:
                 async for line in response.content:
                     yield line
@@ -124,33 +164,53 @@ class Connection:
                 raise Unreachable("Lichess's stream broke off.") from error
 
     async def stream(
-        self, path: str, *, pool: Pool | None = None, urgent: bool = False, silence: float | None = None
+        self,
+        path: str,
+        *,
+        token: str = "",
+        pool: Pool | None = None,
+        urgent: bool = False,
+        silence: float | None = None,
     ) -> AsyncGenerator[dict[str, Any], None]:
-        """The objects of an NDJSON stream, as `lines`. One try: the caller knows how to pick up again."""
-        async with aclosing(self.lines(path, pool=pool, urgent=urgent, silence=silence)) as lines:
+        """Yield the objects of an NDJSON stream, as `lines` does its lines."""
+        async with aclosing(self.lines(path, token=token, pool=pool, urgent=urgent, silence=silence)) as lines:
             async for line in lines:
-                if line.strip() and isinstance(message := self._json(line), dict):
+                if line.strip() and isinstance(message := self.json(line), dict):
                     yield message
 
     async def through_berserk(
-        self, pool: Pool, fetch: Callable[[berserk.Client], Iterable[T]]
+        self, pool: Pool, fetch: Callable[[berserk.Client], Iterable[T]], *, token: str = ""
     ) -> AsyncGenerator[T, None]:
-        """What `fetch` yields, as it arrives. One try."""
+        """Run `fetch` once, in a thread, and yield its items as they arrive."""
+        client = berserk.Client(self._sessions[token], base_url=self.settings.url)
         try:
             async with self._turn(pool, urgent=False):
                 try:
-                    async with aclosing(_in_thread(lambda: fetch(self._berserk))) as items:
+                    async with aclosing(_in_thread(lambda: fetch(client))) as items:
                         async for item in items:
                             self._reached()
                             yield item
                     self._reached()
                 except berserk.exceptions.ResponseError as error:
                     # Before the slot is freed, so that nobody slips in between a 429 and its pause.
-                    raise await self._failure(
-                        error.status_code, error.response.content, error.response.headers
-                    ) from None
+                    answer = error.response
+                    raise await self._failure(error.status_code, answer.content, answer.headers, token) from None
         except (berserk.exceptions.ApiError, requests.RequestException, ValueError) as error:
             raise self._unreachable(error) from error
+
+    def json(self, text: bytes) -> Any:
+        """Decode an answer. Raises Unreachable if it is not JSON."""
+        try:
+            return json.loads(text)
+        except ValueError as error:
+            raise self._unreachable(error) from error
+
+    def parse(self, shape: type[T], answer: object) -> T:
+        """Check a decoded answer against a type. Raises Unreachable, naming the field that does not fit."""
+        try:
+            return TypeAdapter(shape).validate_python(answer)
+        except ValidationError as error:
+            raise self._unreachable(error) from None  # its own message quotes the answer, which may hold a token
 
     @asynccontextmanager
     async def _turn(self, pool: Pool | None, urgent: bool) -> AsyncIterator[None]:
@@ -170,51 +230,44 @@ class Connection:
 
     @asynccontextmanager
     async def _open(
-        self, method: str, path: str, accept: str, token: str | None, options: Mapping[str, Any]
+        self, method: str, path: str, accept: str, token: str, options: Mapping[str, Any]
     ) -> AsyncIterator[aiohttp.ClientResponse]:
-        headers = {"Accept": accept} | self._authorization(token)
+        headers = {"Accept": accept} | _authorization(token)
         url = self.settings.url + "/" + path.lstrip("/")
         try:
             async with self._http.request(method, url, headers=headers, allow_redirects=False, **options) as response:
                 if response.status >= 300:
-                    raise await self._failure(response.status, await response.read(), response.headers)
+                    raise await self._failure(response.status, await response.read(), response.headers, token)
                 self._reached()
                 yield response
         except (aiohttp.ClientError, TimeoutError) as error:
-            raise self._unreachable(error) from error
-
-    def _authorization(self, token: str | None) -> dict[str, str]:
-        if token is None and self.settings.token:
-            token = self.settings.token.get_secret_value()
-        return {"Authorization": f"Bearer {token}"} if token else {}
-
-    def _json(self, text: bytes) -> Any:
-        try:
-            return json.loads(text)
-        except ValueError as error:
             raise self._unreachable(error) from error
 
     def _reached(self) -> None:
         self.trouble, self.reached_at = None, time.monotonic()
 
     def _unreachable(self, error: Exception | str) -> Unreachable:
-        """The libraries' own messages are left out: they are long, and may quote a request."""
+        """Note the trouble in our own words: the libraries' messages are long, and may quote a request."""
         cause = error.error if isinstance(error, berserk.exceptions.ApiError) else error
         why = (
             cause if isinstance(cause, str)
             else "no answer in time" if isinstance(cause, TimeoutError | requests.Timeout)
             else "its certificate is not valid" if isinstance(cause, TLS_ERRORS)
-            else "its answer was garbled" if isinstance(cause, ValueError)
+            else f"its answer was garbled{_field_at_fault(cause)}" if isinstance(cause, ValueError)
             else "the connection failed"
         )  # fmt: skip
         self.trouble = f"Lichess cannot be reached at {self.settings.url} ({why})."
         return (OutOfReach if _never_connected(cause) else Unreachable)(self.trouble)
 
-    async def _failure(self, status: int, content: bytes, headers: Mapping[str, str]) -> LichessError:
+    async def _failure(self, status: int, content: bytes, headers: Mapping[str, str], token: str) -> LichessError:
+        """Return the error for an answer's status, having started the shared pause if it is a 429."""
         if not 400 <= status < 500:
             return self._unreachable(f"it answered {status}")
+        hint = ""
+        if status == 401 and token and token == self.token:
+            hint, self._token_tested = " Check PLYPRINT_LICHESS_TOKEN.", False
         if status in (401, 403):
-            self.trouble = f"Lichess turns our requests away ({status}). If PLYPRINT_LICHESS_TOKEN is set, check it."
+            self.trouble = f"Lichess turns our requests away ({status}).{hint}"
         else:
             self._reached()
         body: dict[str, Any] = {}
@@ -231,8 +284,18 @@ class Connection:
         if status == 404:
             return NotFound("Lichess does not have that.", body)
         said = f": {printable(str(body['error']), 200)}" if "error" in body else ""
-        hint = " Check PLYPRINT_LICHESS_TOKEN." if status == 401 else ""
         return Rejected(f"Lichess refused the request ({status}{said}).{hint}", status, body)
+
+
+def _authorization(token: str) -> dict[str, str]:
+    return {"Authorization": f"Bearer {token}"} if token else {}
+
+
+def _field_at_fault(error: ValueError) -> str:
+    if not isinstance(error, ValidationError):
+        return ""
+    first = error.errors()[0]
+    return f": {printable('.'.join(map(str, first['loc'])), 80) or 'as a whole'}: {first['msg']}"
 
 
 def _never_connected(error: object) -> bool:
@@ -244,7 +307,7 @@ def _never_connected(error: object) -> bool:
 
 
 async def _in_thread(produce: Callable[[], Iterable[T]]) -> AsyncGenerator[T, None]:
-    """The thread is a daemon, unlike an executor's, so that a blocked read does not hold up the process's exit."""
+    """Yield a blocking iterable's items. The thread is a daemon, so that a blocked read does not hold up the exit."""
     loop, abandoned = asyncio.get_running_loop(), threading.Event()
     arrived: asyncio.Queue[tuple[T] | Exception | None] = asyncio.Queue()
 

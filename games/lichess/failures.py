@@ -37,6 +37,15 @@ class Rejected(LichessError):
         super().__init__(message)
         self.status, self.body = status, body or {}
 
+    @property
+    def is_about_access(self) -> bool:
+        """Whether Lichess itself denied access. A 403 in HTML may be from a proxy in front of it, and may pass."""
+        return self.status in (401, 403) and bool(self.body)
+
+
+class Forbidden(Rejected):
+    """Lichess will not show this to us, so trying again is of no use. The message names any missing scope."""
+
 
 class NotFound(Rejected):
     def __init__(self, message: str, body: Mapping[str, Any] | None = None) -> None:

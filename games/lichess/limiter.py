@@ -22,7 +22,11 @@ class Pool(NamedTuple):
 
 CALLS = Pool("calls", 1)
 EXPORTS = Pool("exports", 2)
-BROADCASTS = Pool("broadcasts", 2)
+BROADCAST_DOWNLOADS = Pool("broadcast-downloads", 1)
+
+
+def broadcast_streams(*, with_token: bool) -> Pool:
+    return Pool("broadcasts-with-token", 8) if with_token else Pool("broadcasts", 2)
 
 
 class Limiter(ABC):

@@ -6,11 +6,11 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing, suppress
 from functools import partial
 
-from games.formats.reader import UPLOAD_LIMITS
 from games.game import Game
-from games.lichess.client import EVENTS, Lichess, NotFound, broadcast_games
-from games.lichess.limiter import BROADCASTS
-from games.lichess.targets import GAME_ID, Kind, Target
+from games.lichess.addresses import GAME_ID
+from games.lichess.client import EVENTS, Forbidden, Lichess, NotFound
+from games.lichess.limiter import broadcast_streams
+from games.lichess.targets import Kind, Target
 from games.watcher.followed import RESEND_SECONDS, FollowPriority
 from games.watcher.follower import Follower
 from games.watcher.status_reporter import StatusReporter
@@ -23,6 +23,7 @@ class Finder:
     def __init__(self, lichess: Lichess, follower: Follower, report: StatusReporter) -> None:
         self._lichess, self._follower, self._report, self._pace = lichess, follower, report, follower.pace
         self._names: list[str] = []
+        self._broadcasts: list[Target] = []  # in the order in which they asked for a stream
 
     async def run(self, targets: Sequence[Target]) -> None:
         async with asyncio.TaskGroup() as parts:
@@ -36,6 +37,8 @@ class Finder:
         except NotFound:
             what = {"any": "game, player or event", "tv": "TV channel"}.get(target.kind) or EVENTS[target.kind]
             self._report.note(str(target), f"Lichess has no {what} {target.id}.")
+        except Forbidden as error:
+            self._report.note(str(target), str(error))
 
     async def _follow(self, target: Target) -> None:
         match target.kind:
@@ -68,7 +71,7 @@ class Finder:
             "user": lambda: self._lichess.user_status([word.id]),
         }
         if GAME_ID.fullmatch(word.id):
-            asks |= {kind: partial(self._progress, Target(kind, word.id)) for kind in ("arena", "swiss")}
+            asks |= {kind: partial(self._lichess.event_progress, Target(kind, word.id)) for kind in ("arena", "swiss")}
         found: list[Target] = []
 
         async def ask() -> bool:
@@ -87,20 +90,18 @@ class Finder:
         return found[0]
 
     async def _tv_channels(self, names: Sequence[str]) -> None:
-        channels = await self._lichess.call(lambda client: client.tv.get_current_games())
+        channels = await self._lichess.tv_channels()
         wanted = {name.casefold() for name in names}
-        games = [game for name, game in channels.items() if name.casefold() in wanted]
-        if channels and not games:
+        game_ids = [game_id for name, game_id in channels.items() if name.casefold() in wanted]
+        if channels and not game_ids:
             raise NotFound("no such channel")
-        for game in games:
-            self._follower.follow(game["gameId"], "tv", FollowPriority.FOUND)
+        for game_id in game_ids:
+            self._follower.follow(game_id, "tv", FollowPriority.FOUND)
 
     async def _tv_feed(self) -> None:
-        """Only for the id of the featured game: the feed's own moves have no history and no delay."""
-        async with aclosing(self._lichess.stream("/api/tv/feed")) as feed:
-            async for line in feed:
-                if line.get("t") == "featured":
-                    self._follower.follow(line["d"]["id"], "tv", FollowPriority.FOUND)
+        async with aclosing(self._lichess.featured_games()) as featured:
+            async for game_id in featured:
+                self._follower.follow(game_id, "tv", FollowPriority.FOUND)
 
     async def _users(self) -> None:
         async def look() -> None:
@@ -118,21 +119,13 @@ class Finder:
         await asyncio.sleep(0)  # let the targets hand in their names
         await self._regardless(look, 5 / 3)
 
-    async def _progress(self, event: Target) -> tuple[bool, int, int]:
-        """Whether it is over; and for a Swiss, its round and how many games are running."""
-        if event.kind == "arena":
-            arena = await self._lichess.call(lambda client: client.tournaments.get_tournament(event.id))
-            return bool(arena.get("isFinished")), 0, 0
-        swiss = await self._lichess.call(lambda client: client.tournaments.get_swiss(event.id))
-        return swiss["status"] == "finished", swiss["round"], swiss["nbOngoing"]
-
     async def _tournament(self, event: Target) -> None:
         known: set[str] = set()
         exported_at: tuple[int, int] | None = None
 
         async def look() -> bool:
             nonlocal exported_at
-            over, round_number, running = await self._progress(event)
+            over, round_number, running = await self._lichess.event_progress(event)
             followed = len(known & self._follower.games.keys())
             # A Swiss comes oldest first, so it must be read whole: do that only when there is something new.
             news = exported_at is None or round_number != exported_at[0] or followed < running != exported_at[1]
@@ -161,29 +154,20 @@ class Finder:
         return new
 
     async def _broadcast(self, event: Target) -> None:
-        """One stream has every board. It sends a game's whole PGN at each change, with no delay."""
-        path = f"/api/stream/broadcast/{'round' if event.kind == 'round' else 'tour'}/{event.id}.pgn"
+        """Send on a broadcast's games as they change. One stream has every board, with the organiser's own delay."""
         sent: dict[str, tuple[Game, float]] = {}
 
-        async def send(pgn: bytes) -> None:
-            for game in broadcast_games(pgn):
-                if not isinstance(game, Game) or not game.id:
-                    reason = "it has no id" if isinstance(game, Game) else game.reason
-                    self._report.note(event.id, f"A game of the broadcast {event.id} is skipped: {reason}.")
-                elif game.id not in sent or sent[game.id][0] != game:
-                    await self._follower.sink.game(game, "broadcast", 0)
-                    sent[game.id] = game, time.monotonic()
-
         async def listen() -> None:
-            pgn, in_moves = bytearray(), False
-            async with aclosing(self._lichess.lines(path, accept="application/x-chess-pgn", pool=BROADCASTS)) as lines:
-                async for line in lines:
-                    if line.strip() and len(pgn) < UPLOAD_LIMITS.max_game_chars:
-                        pgn += line
-                        in_moves = not line.startswith(b"[")
-                    elif in_moves:
-                        await send(bytes(pgn))
-                        pgn, in_moves = bytearray(), False
+            self._report.note(f"{event.id} waits", await self._why_waiting(event))
+            async with aclosing(self._lichess.broadcast_stream(event)) as stream:
+                async for _, _, game in stream:
+                    self._report.note(f"{event.id} waits", None)
+                    if not isinstance(game, Game) or not game.id:
+                        reason = "it has no id" if isinstance(game, Game) else game.reason
+                        self._report.note(event.id, f"A game of the broadcast {event.id} is skipped: {reason}.")
+                    elif game.id not in sent or sent[game.id][0] != game:
+                        await self._follower.sink.game(game, "broadcast", 0)
+                        sent[game.id] = game, time.monotonic()
 
         async def resend() -> None:
             for game_id in list(sent):
@@ -193,10 +177,21 @@ class Finder:
                     await self._follower.sink.game(game, "broadcast", 0)
 
         resending = asyncio.create_task(self._pace.repeat(resend, 5))
+        self._broadcasts.append(event)
         try:
             await self._pace.repeat(listen, 1)
         finally:
+            self._broadcasts.remove(event)
             resending.cancel()
+
+    async def _why_waiting(self, event: Target) -> str | None:
+        """Say so if more broadcasts were asked for before this one than Lichess will stream at once."""
+        with_token = bool(await self._lichess.token_with("study:read"))
+        allowed = broadcast_streams(with_token=with_token).size
+        if self._broadcasts.index(event) < allowed:
+            return None
+        remedy = "" if with_token else f" For more, {await self._lichess.why_not('study:read')}"
+        return f"Lichess streams {allowed} broadcasts at once, so {event.id} has to wait.{remedy}"
 
 
 def _some(names: Sequence[str]) -> str:

@@ -13,9 +13,12 @@ from games.watcher.movestream import DELAY
 Source = Literal["lichess", "tv", "broadcast"]
 
 RESEND_SECONDS = 60
+UNDELAYED_PLIES = 5  # an export always has a game's first five
 
 
 class Sink(Protocol):
+    """Where the watcher's findings go."""
+
     async def game(self, game: Game, source: Source, behind: int) -> None:
         """What a game now is. Lichess withholds `behind` plies of it; holding back the rest is the sink's job."""
 
@@ -49,6 +52,7 @@ class FollowedGame:
     streaming: bool = False
     stream_at: float = 0
     stream_failures: int = 0
+    takebacks: int = 0
     _lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def send(self, game: Game, behind: int, *, may_shrink: bool) -> None:
@@ -62,6 +66,15 @@ class FollowedGame:
                     return
             await self.sink.game(game, self.source, behind)
             self.game, self.behind, self.sent_at = game, behind, time.monotonic()
+
+    def shows_more_than(self, exported: Game) -> bool:
+        """Whether a move is being shown that this export of the running game would still withhold, or lacks."""
+        if self.game is None or exported.finished:
+            return False
+        # An export of exactly five plies may be of a game with up to eight.
+        allowed = _shown(exported, DELAY if len(exported.moves) >= UNDELAYED_PLIES else 0)
+        shown = _shown(self.game, self.behind)
+        return allowed[: len(shown)] != shown
 
     async def resend_if_quiet(self) -> None:
         """The sink may have lost the game, or taken its silence for its end."""

@@ -8,15 +8,13 @@ from functools import partial
 
 from games.formats.reader import Skipped
 from games.game import Game
+from games.lichess.addresses import GAME_ID
 from games.lichess.client import Exported, Lichess, LichessError, NotFound, RateLimited
-from games.lichess.limiter import Pool
-from games.lichess.targets import GAME_ID
-from games.watcher.followed import FollowedGame, FollowPriority, Sink, Source
+from games.watcher.followed import UNDELAYED_PLIES, FollowedGame, FollowPriority, Sink, Source
 from games.watcher.movestream import DELAY, MoveStream, OutOfStep
-from games.watcher.pace import Pace
+from games.watcher.pace import OUTSIDE_FAULTS, Pace
 
 BATCH = 100  # Lichess takes 300, but a new game would then wait ten seconds for its turn
-UNDELAYED_PLIES = 5  # an export always has a game's first five
 SPARE_STREAMS = 2  # kept for viewers, since Lichess may be slow to count a closed stream as closed
 
 log = logging.getLogger(__name__)
@@ -83,12 +81,15 @@ class Follower:
             return await self._skip(followed, f"Game {followed.id} is skipped: {game.reason}.", self.pace.seconds(1200))
         if followed.game and followed.game.finished and not game.finished:
             return await self._miss(followed)
-        delayed = len(game.moves) > UNDELAYED_PLIES
-        if game.finished or not followed.game or (fresh and not followed.streaming) or _adds_to(followed.game, game):
-            await followed.send(game, DELAY if delayed else 0, may_shrink=fresh and delayed)
+        if took_back := fresh and followed.shows_more_than(game):
+            # A stream says nothing of a takeback, and would go on to send the moves that it was holding back.
+            followed.takebacks += 1
+            self._close_stream(followed)
+        polled_only = fresh and not followed.streaming
+        if game.finished or not followed.game or took_back or polled_only or _adds_to(followed.game, game):
+            await followed.send(game, DELAY if len(game.moves) > UNDELAYED_PLIES else 0, may_shrink=took_back)
         followed.misses = 0
-        slow = followed.streaming or game.speed == "correspondence"
-        followed.poll_at = time.monotonic() + self.pace.seconds(7 if slow else 1)
+        followed.poll_at = time.monotonic() + self.pace.seconds(7 if game.speed == "correspondence" else 1)
         if game.finished:
             self._drop(followed, self.pace.seconds(20))
 
@@ -157,11 +158,11 @@ class Follower:
         """Polling takes over at once. After the game's end, that brings its exact clocks."""
         followed.stream, followed.streaming, followed.poll_at = None, False, 0
         followed.stream_failures = 1 if stream.cancelled() else followed.stream_failures + 1
-        followed.stream_at = time.monotonic() + self.pace.after(followed.stream_failures)
+        followed.stream_at = time.monotonic() + self.pace.backoff(max(followed.stream_failures, followed.takebacks))
 
     async def _stream(self, followed: FollowedGame) -> None:
         moves, opened_at, was_cautious = MoveStream(), time.monotonic(), self.pace.cautious
-        lines = self._lichess.stream(f"/api/stream/game/{followed.id}", pool=Pool("moves", self._settings.move_streams))
+        lines = self._lichess.move_stream(followed.id)
         try:
             async with aclosing(lines):
                 async for line in lines:
@@ -173,10 +174,10 @@ class Follower:
             if was_cautious:  # not the first: another program at this address may hold some of the streams
                 self._most_streams = sum(other.streaming for other in self.games.values())
             self.pace.slow_down()
-        except (LichessError, OutOfStep) as error:
+        except (*OUTSIDE_FAULTS, OutOfStep) as error:
             log.debug("The stream of %s ended: %s", followed.id, error)
-        except Exception as error:
-            log.warning("The stream of %s failed: %s", followed.id, error)
+        except Exception:  # polling takes over, and the other games must not suffer
+            log.exception("The stream of %s failed.", followed.id)
         if time.monotonic() - opened_at > self.pace.seconds(10):
             followed.stream_failures = 0
 

@@ -166,7 +166,7 @@ async def test_when_stopped_it_finishes_its_games_and_takes_no_more(api, start_b
     ("change", "words"),
     [
         (lambda api: api.standin.tokens.clear(), "mistyped, expired or revoked"),
-        (lambda api: setattr(api, "scopes", "board:play,email:read"), "lacks the scope bot:play"),
+        (lambda api: api.standin.scopes.update({TOKEN: "board:play,email:read"}), "lacks the scope bot:play"),
         (lambda api: api.account.pop("title"), "PlyBot is not a BOT account"),
     ],
 )

@@ -41,7 +41,7 @@ def test_logs_can_be_json(monkeypatch):
     monkeypatch.setenv("PLYPRINT_LOG_FORMAT", "json")
     script = """
 import logging
-from plyprint import service
+from plyprint.cli import service
 async def work(): logging.getLogger("part").warning("a %s", "line\\nbreak", extra={"game": "g1"})
 service.run(work())
 """

@@ -25,8 +25,7 @@ def ok():
 class BotApi:
     def __init__(self, standin, name="PlyBot"):
         self.standin, self.name = standin, name
-        self.account = standin.add_account(name, token=TOKEN, title="BOT", count={"all": 0})
-        self.scopes = "bot:play"
+        self.account = standin.add_account(name, token=TOKEN, scopes="bot:play", title="BOT", count={"all": 0})
         self.flood_seconds = 10
         self.pending, self.declined, self.games = {}, {}, {}
         self.illegal, self.refused_chat = [], []
@@ -37,8 +36,6 @@ class BotApi:
         game = "/api/bot/game/{id}"
         standin.app.add_routes(
             [
-                web.get("/api/account", self._account),
-                web.post("/api/token/test", self._test_token),
                 web.post("/api/bot/account/upgrade", self._upgrade),
                 web.get("/api/stream/event", self._event_stream),
                 web.post("/api/challenge/{id}/accept", self._accept),
@@ -85,7 +82,7 @@ class BotApi:
 
     def challenge_event(self, game, kind="challenge"):
         clock = {"type": "clock", "limit": game.clock[0], "increment": game.clock[1]} if game.clock else None
-        challenge = {"id": game.id, "url": f"https://lichess.org/{game.id}", "status": "created"}
+        challenge = {"id": game.id, "url": f"https://lichess.org/game/{game.id}", "status": "created"}
         challenge |= {"challenger": game.user(1 - game.bot) or None, "destUser": game.user(game.bot)}
         challenge |= {"variant": STANDARD | {"key": game.variant}, "rated": game.rated, "speed": game.speed}
         challenge |= {"timeControl": clock or {"type": "unlimited"}, "color": COLOURS[1 - game.bot]}
@@ -94,9 +91,7 @@ class BotApi:
     # The routes
 
     def _authorise(self, request):
-        self.standin.account_of(request)
-        if "bot:play" not in self.scopes.split(","):
-            raise error(web.HTTPForbidden, "Missing scope: bot:play")
+        self.standin.account_of(request, "bot:play")
 
     def _found(self, request, among):
         self._authorise(request)
@@ -110,14 +105,6 @@ class BotApi:
             return web.Response(status=504, text="<html>Gateway Time-out</html>", content_type="text/html")
         return ok()
 
-    async def _account(self, request):
-        return web.json_response(self.standin.account_of(request))
-
-    async def _test_token(self, request):
-        tokens = self.standin.tokens
-        known = {token: {"userId": user, "scopes": self.scopes, "expires": None} for token, user in tokens.items()}
-        return web.json_response({token: known.get(token) for token in (await request.text()).split(",")})
-
     async def _upgrade(self, request):
         self._authorise(request)
         if self.account["count"]["all"]:
@@ -128,6 +115,7 @@ class BotApi:
     async def _event_stream(self, request):
         """It repeats what is current, and closes any earlier stream. The end of a game is never announced."""
         self._authorise(request)
+        self.standin.count("event stream")
         self.tell(None)
         events = self._events = asyncio.Queue()
         for game in self.games.values():

@@ -175,7 +175,7 @@ class LiveGame:
         """`broadcast` is a round's id: a broadcast has no delay."""
         result = {"white": "1-0", "black": "0-1"}.get(self.winner) or ("*" if self.running else "1/2-1/2")
         began = datetime.fromtimestamp(self.created_at / 1000, UTC)
-        url = f"https://lichess.org/{f'broadcast/open/round-1/{broadcast}/' if broadcast else ''}{self.id}"
+        url = f"https://lichess.org/{f'broadcast/open/round-1/{broadcast}/' if broadcast else 'game/'}{self.id}"
         tags = {"Event": "Open" if broadcast else f"Rated {self.speed} game", "Site": url, "Result": result}
         for colour, player in (("White", self.white), ("Black", self.black)):
             tags |= {colour: player.get("user", {}).get("name", "Anonymous"), f"{colour}Elo": player.get("rating", "?")}
@@ -202,3 +202,4 @@ class Event:
     games: list[LiveGame] = field(default_factory=list)
     finished: bool = False
     round: int = 1
+    private: bool = False  # a broadcast that only a token with study:read may see

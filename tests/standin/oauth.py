@@ -14,8 +14,6 @@ class OAuth:
         self._codes = {}
         routes = [web.get("/oauth", self._authorise), web.post("/api/token", self._grant)]
         routes.append(web.delete("/api/token", self._revoke))
-        if not any(resource.canonical == "/api/account" for resource in standin.app.router.resources()):
-            routes.append(web.get("/api/account", self._account))
         standin.app.add_routes(routes)
 
     async def _authorise(self, request):
@@ -52,6 +50,3 @@ class OAuth:
         self.standin.account_of(request)
         del self.standin.tokens[request.headers["Authorization"].removeprefix("Bearer ")]
         return web.Response(status=204)
-
-    async def _account(self, request):
-        return web.json_response(self.standin.account_of(request))

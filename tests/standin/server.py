@@ -11,7 +11,7 @@ import asyncio
 import json
 import re
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -24,7 +24,13 @@ from tests.standin.model import Event, LiveGame, seat
 STANDIN = web.AppKey("standin", object)
 STREAM = web.RequestKey("stream", web.StreamResponse)
 CUT_AFTER = web.RequestKey("cut_after", object)
-LIMITS = {"moves": 8, "exports": 2, "broadcasts": 2}
+LIMITS = {"moves": 8, "exports": 2, "studies": 1, "broadcasts": 2, "broadcasts with token": 8}  # at once
+RATES = {  # so many requests in so many seconds
+    "broadcast JSON": (10, 60),
+    "broadcast JSON with token": (120, 60),
+    "event stream": (30, 600),
+    "account": (30, 300),
+}
 HTML = "<!DOCTYPE html><html><body>Something is wrong</body></html>"
 
 
@@ -90,6 +96,7 @@ class StandIn:
         self.events: dict[str, Event] = {}
         self.accounts: dict[str, dict] = {}  # by id, as /api/user/{name} answers
         self.tokens: dict[str, str] = {}  # token -> account id
+        self.scopes: dict[str, str] = {}  # token -> its scopes, with commas between
         self.tv: dict[str, LiveGame] = {}  # by channel; "best" is the featured game
         self.keep_alive = 0.2  # Lichess: 50 seconds on move streams, 7 on a bot's
         self.games_per_second = None  # Lichess: 20 to 60
@@ -97,6 +104,8 @@ class StandIn:
         self.outlets: set[Outlet] = set()
         self.open, self.most_open = Counter(), Counter()  # by kind of limit
         self.over_limit = 0  # the 429s that clients have earned
+        self.asked_at = defaultdict(list)  # by kind of rate
+        self.cached = {}  # anonymous single exports, and until when
         self._faults: list[Fault] = []
         self.app = web.Application(middlewares=[self._gate])
         self.app[STANDIN] = self
@@ -123,11 +132,11 @@ class StandIn:
 
     # What is on the site
 
-    def add_account(self, name, token=None, **fields):
+    def add_account(self, name, token=None, scopes="", **fields):
         account = self.accounts.setdefault(name.lower(), {"id": name.lower(), "username": name})
         account |= {"url": f"https://lichess.org/@/{name}", **fields}
         if token:
-            self.tokens[token] = name.lower()
+            self.tokens[token], self.scopes[token] = name.lower(), scopes
         return account
 
     def add(self, game):
@@ -202,12 +211,26 @@ class StandIn:
 
     # For handlers
 
-    def account_of(self, request):
-        """Whose token the request carries. Raises 401 without a known one."""
+    def account_of(self, request, scope=None):
+        """Whose token the request carries. Raises 401 without a known one, and 403 if it lacks the scope."""
         token = request.headers.get("Authorization", "").removeprefix("Bearer ")
         if token not in self.tokens:
             raise error(web.HTTPUnauthorized, "No such token")
+        if scope and scope not in self.scopes[token].split(","):
+            raise error(web.HTTPForbidden, f"Missing scope: {scope}")
         return self.accounts[self.tokens[token]]
+
+    def anonymous_or(self, request, scope=None):
+        """None for a request without a token. A token that is sent must be fit, though none is needed."""
+        return self.account_of(request, scope) if "Authorization" in request.headers else None
+
+    def count(self, kind):
+        """Raises 429 past the rate."""
+        most, seconds = RATES[kind]
+        if sum(when > time.monotonic() - seconds for when in self.asked_at[kind]) >= most:
+            self.over_limit += 1
+            raise error(web.HTTPTooManyRequests, "Too many requests. Try again later.")
+        self.asked_at[kind].append(time.monotonic())
 
     @contextmanager
     def limited(self, kind):

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from aiohttp import web
 
-from tests.standin.exports import PGN, event_of, game_of
+from tests.standin.exports import PGN, broadcast_of, game_of
 from tests.standin.model import DELAY
 from tests.standin.server import STANDIN
 
@@ -85,8 +85,9 @@ async def tv_feed(request):
 @routes.get("/api/stream/broadcast/round/{id}.pgn")
 @routes.get("/api/stream/broadcast/tour/{id}.pgn")
 async def broadcast(request):
-    standin, event = request.app[STANDIN], event_of(request, "round" if "/round/" in request.path else "broadcast")
-    with standin.limited("broadcasts"), changes(lambda: {it.id: it.pgn(True, event.id) for it in event.games}) as queue:
+    standin, (event, with_token) = request.app[STANDIN], broadcast_of(request)
+    limit = "broadcasts with token" if with_token else "broadcasts"
+    with standin.limited(limit), changes(lambda: {it.id: it.pgn(True, event.id) for it in event.games}) as queue:
         async with standin.outlet(request, PGN) as out:
             while True:
                 await out.send(await out.next(queue))

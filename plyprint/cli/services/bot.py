@@ -3,6 +3,8 @@ from typing import Annotated
 
 import typer
 
+from games.errors import UserError
+
 app = typer.Typer()
 
 
@@ -20,26 +22,26 @@ def upgrade(yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")
     """Make the token's account a BOT account. This cannot be undone."""
     import asyncio
 
-    from bot.lobby import account
+    from games.lichess.bot_client import Account, BotClient
     from games.lichess.client import Lichess, LichessSettings, LocalLimiter
 
-    async def look() -> account.Account:
+    async def look() -> Account:
         async with Lichess(LichessSettings(), LocalLimiter()) as lichess:
-            return await account.account_of(lichess)
+            return await BotClient(lichess).account()
 
     async def change() -> None:
         async with Lichess(LichessSettings(), LocalLimiter()) as lichess:
-            await account.upgrade(lichess)
+            await BotClient(lichess).upgrade()
 
     found = asyncio.run(look())
     if found.is_bot:
         print(f"{found.name} is already a BOT account.")
         return
     if found.games:
-        raise ValueError(f"{found.name} has played games, and Lichess upgrades only an account with none.")
+        raise UserError(f"{found.name} has played games, and Lichess upgrades only an account with none.")
     print(f"This cannot be undone: {found.name} will only ever be able to play as a bot.")
     if not yes and typer.prompt("Type the account's name to go on", "", show_default=False).lower() != found.id:
-        raise ValueError("Nothing was changed.")
+        raise UserError("Nothing was changed.")
     asyncio.run(change())
     print(f"{found.name} is now a BOT account. `plyprint up` or `plyprint bot` starts playing.")
 
@@ -61,13 +63,13 @@ def measure(
 
 
 async def _play() -> None:
-    from bot.lobby.account import NO_TOKEN
     from bot.service import serve
     from games.lichess.client import LichessSettings
+    from games.lichess.tokens import TokenError, how_to_get
     from plyprint.settings import Settings
     from store.connection import connect
 
     if not LichessSettings().token:
-        raise ValueError(NO_TOKEN)
+        raise TokenError(f"The bot needs a token in PLYPRINT_LICHESS_TOKEN. {how_to_get('bot:play')}")
     async with connect(Settings().find_redis()) as redis:
         await serve(redis)

@@ -8,6 +8,7 @@ from prometheus_client import REGISTRY
 
 from games.formats.reader import Skipped
 from games.lichess.client import (
+    Forbidden,
     Lichess,
     LichessSettings,
     LocalLimiter,
@@ -22,6 +23,7 @@ from tests.standin.model import LiveGame, seat
 from tests.waiting import until
 
 MOVES = "e4 e5 Nf3 Nc6 Bc4 Bc5 O-O Nf6 d3 O-O"
+ROUND = "/api/broadcast/round/Round001.pgn"
 
 
 def finished(lichess, count, **fields):
@@ -109,12 +111,58 @@ async def test_requests_name_the_app_and_its_operator(lichess):
     lichess.add_account("Ann", token="secret")
     async with Lichess(lichess.settings(operator="ann", token=" secret\n"), LocalLimiter()) as client:
         await client.user_games("Ann", 1)
-        assert (await client.request("GET", "/api/account"))["id"] == "ann"
-        with pytest.raises(Rejected, match="401"):
-            await client.request("GET", "/api/account", token="")
+        await client.user_status(["Ann"])
     assert all(seen.headers["User-Agent"].startswith("plyprint/") for seen in lichess.requests)
     assert all(seen.headers["User-Agent"].endswith(" user:ann") for seen in lichess.requests)
-    assert [seen.headers.get("Authorization") for seen in lichess.requests] == ["Bearer secret"] * 2 + [None]
+
+
+@pytest.mark.parametrize(
+    ("scopes", "sent_to"),
+    [(None, []), ("bot:play", ["/api/games/user/Ann"]), ("bot:play,study:read", ["/api/games/user/Ann", ROUND])],
+)
+async def test_a_token_goes_only_where_it_serves(lichess, scopes, sent_to):
+    (game_id,) = finished(lichess, 1)
+    lichess.add_event("round", "Round001").games.append(LiveGame().play(MOVES))
+    if scopes:  # otherwise it has been revoked
+        lichess.add_account("Ann", token="secret", scopes=scopes)
+    async with Lichess(lichess.settings(token="secret"), LocalLimiter()) as client:
+        assert await client.user_games("Ann", 1)
+        assert await client.event_games("round:Round001")
+        assert await client.user_status(["Ann"])
+        assert await client.export_game(game_id)
+    assert [seen.path for seen in lichess.requests if "Authorization" in seen.headers] == sent_to
+    assert len(lichess.seen("/api/token/test")) == 1
+
+
+async def test_a_token_that_is_revoked_later_is_dropped(lichess):
+    finished(lichess, 1)
+    lichess.add_account("Ann", token="secret")
+    async with Lichess(lichess.settings(token="secret"), LocalLimiter()) as client:
+        await client.user_games("Ann", 1)
+        lichess.tokens.clear()
+        with pytest.raises(Rejected, match="Check PLYPRINT_LICHESS_TOKEN"):
+            await client.user_games("Ann", 1)
+        assert await client.user_games("Ann", 1)
+
+
+@pytest.mark.parametrize(
+    ("token", "words"),
+    [(None, "must be set to a token with the scope study:read"), ("bots", "lacks the scope study:read")],
+)
+async def test_a_refused_broadcast_names_the_missing_scope(lichess, token, words):
+    lichess.add_event("round", "Round001").private = True
+    lichess.add_account("PlyBot", token="bots", scopes="bot:play")
+    async with Lichess(lichess.settings(token=token), LocalLimiter()) as client:
+        with pytest.raises(Forbidden, match=words):
+            await client.event_games("round:Round001")
+    assert len(lichess.seen(ROUND)) == 1
+
+
+async def test_anonymous_broadcast_downloads_go_one_at_a_time(lichess, client):
+    lichess.add_event("round", "Round001").games += [LiveGame().play(MOVES) for _ in range(3)]
+    lichess.games_per_second = 50
+    rounds = await asyncio.gather(*(client.event_games("round:Round001") for _ in range(3)))
+    assert ([len(games) for games in rounds], lichess.over_limit) == ([3, 3, 3], 0)
 
 
 async def test_an_html_404_is_not_reported_as_no_such_player(lichess, client):

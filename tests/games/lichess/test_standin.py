@@ -32,6 +32,10 @@ ASKED = [
     ("/api/users/status?ids=ann,bob&withGameIds=true", JSON),
     ("/api/user/ann", JSON),
     ("/api/account", JSON),
+    ("/api/token/test", JSON),
+    ("/api/tournament", JSON),
+    ("/api/team/ann/swiss?max=1", NDJSON),
+    ("/api/broadcast/top", JSON),
     ("/api/tv/channels", JSON),
     ("/api/tv/feed", NDJSON),
     ("/api/stream/game/Finished", NDJSON),
@@ -47,7 +51,7 @@ def site(lichess):
     lichess.tv = dict.fromkeys(CHANNELS.split(), running)
     lichess.add_event("round", "Round001").games.append(LiveGame().play(MOVES[:4]))
     lichess.add_event("broadcast", "Whole001").games.append(LiveGame().play(MOVES[:4]))
-    lichess.add_account("Ann", token="secret")
+    lichess.add_account("Ann", token="secret", scopes="study:read")
     return lichess
 
 
@@ -66,8 +70,8 @@ def spec(shared):
 
 @pytest.mark.parametrize(("path", "accept"), ASKED)
 async def test_replies_fit_the_spec(http, spec, path, accept):
-    method = "POST" if "_ids" in path else "GET"
-    body = "Finished,Running1" if method == "POST" else None
+    body = "Finished,Running1" if "_ids" in path else "secret" if "token" in path else None
+    method = "POST" if body else "GET"
     async with http.request(method, path, data=body, headers={"Accept": accept}) as response:
         assert (response.status, response.content_type) == (200, accept)
         endless = re.search("feed|stream/broadcast", path)
@@ -96,6 +100,9 @@ async def test_the_clients_requests_fit_the_spec(site, client, spec):
     await client.user_status(["Ann"])
     for event in ("arena:Arena001", "round:Round001", "broadcast:Whole001"):
         await client.event_games(event)
+    site.events["Swiss001"].finished = True
+    assert all([await client.recent_arena(), await client.recent_swiss(), await client.recent_broadcast()])
+    assert await client.running_games("Ann")
     assert [game.id async for game in client.export_games(["Finished"])]
     for seen in site.requests:
         assert set(seen.query) <= spec.parameters(seen.method, seen.path), seen
@@ -144,3 +151,12 @@ async def test_the_third_export_at_once(site, http):
     site.games_per_second = 0.001
     exports = [await http.get("/api/games/user/ann") for _ in range(3)]
     assert [export.status for export in exports] == [200, 200, 429]
+
+
+async def test_broadcasts_refuse_a_token_without_their_scope_and_limit_anonymous_callers(site):
+    site.add_account("PlyBot", token="bots", scopes="bot:play")
+    site.games_per_second, download = 0.001, "/api/broadcast/round/Round001.pgn"
+    async with aiohttp.ClientSession(site.url) as http:
+        assert (await http.get(download, headers={"Authorization": "Bearer bots"})).status == 403
+        assert [answer.status for answer in [await http.get(download) for _ in range(2)]] == [200, 429]
+        assert [(await http.get("/api/broadcast/top")).status for _ in range(11)] == [200] * 10 + [429]

@@ -4,7 +4,7 @@ from itertools import pairwise
 import pytest
 
 from games.replay import think_time
-from tests.games.watching import MOVES, streamed, watching
+from tests.games.watching import MOVES, Recorder, streamed, watching
 from tests.standin.model import LiveGame, seat
 from tests.waiting import until
 
@@ -111,6 +111,22 @@ async def test_takebacks(lichess, streams, plies):
         await sink.caught_up(game.finish())
 
 
+@pytest.mark.parametrize("streams", [8, 0])
+@pytest.mark.parametrize(("plies", "left"), [(20, 16), (20, 19), (12, 5), (10, 4)])
+async def test_a_takeback_restores_the_delay_before_the_next_move(lichess, streams, plies, left):
+    game = lichess.add_game().play(MOVES[:plies])
+    async with watching(lichess, game.id, move_streams=streams) as sink:
+        await sink.caught_up(game)
+        await until(lambda: len(streamed(lichess)) == bool(streams))
+        await sink.caught_up(game.take_back(plies - left))
+        since = len(sink.shown[game.id])
+        for _ in range(6):
+            game.play(min(move.uci() for move in game.board.legal_moves))
+        await sink.caught_up(game)
+    played = tuple(move.uci() for move in game.board.move_stack)
+    assert all(state.moves == played[: len(state.moves)] for state in sink.shown[game.id][since:])
+
+
 async def test_hundreds_of_games_and_eight_streams_for_those_looked_at(lichess):
     games = [lichess.add_game(f"White{n}", f"Black{n}", arena="Arena001").play(MOVES[:9]) for n in range(250)]
     async with watching(lichess, "arena:Arena001") as sink:
@@ -185,10 +201,32 @@ async def test_it_says_once_that_lichess_is_away_and_keeps_trying(lichess, caplo
     assert "--replay" in caplog.text
 
 
-async def test_a_bad_token_shows_in_the_status(lichess):
+async def test_refusals_show_in_the_status(lichess):
     lichess.fail("", 401, times=math.inf)
     async with watching(lichess, "tv") as sink:
-        await until(lambda: "PLYPRINT_LICHESS_TOKEN" in sink.latest.message)
+        await until(lambda: "turns our requests away (401)" in sink.latest.message)
+
+
+async def test_a_bad_token_is_named_and_the_watching_goes_on_without_it(lichess, caplog):
+    game = lichess.add_game(arena="Arena001").play(MOVES[:9])
+    async with watching(lichess, "arena:Arena001", token="revoked") as sink:
+        await sink.caught_up(game)
+    assert caplog.text.count("does not accept PLYPRINT_LICHESS_TOKEN") == 1
+
+
+async def test_a_bug_is_logged_once_with_its_traceback_and_ends_nothing(lichess, caplog, monkeypatch):
+    game, bugs, wanted = lichess.add_game().play(MOVES[:9]), [KeyError("odd")] * 2, Recorder.wanted
+
+    async def buggy(sink):
+        if bugs:
+            raise bugs.pop()
+        return await wanted(sink)
+
+    monkeypatch.setattr(Recorder, "wanted", buggy)
+    async with watching(lichess) as sink:
+        sink.looked_at = [game.id]
+        await sink.caught_up(game)
+    assert caplog.text.count("Traceback") == 1
 
 
 async def test_a_second_429_for_a_stream_leaves_the_game_to_polling(lichess):
@@ -257,6 +295,27 @@ async def test_a_broadcast_round_is_held_back_too(lichess):
         await sink.caught_up(boards[0].finish("draw", None))
     assert len(sink.shown[boards[1].id]) == 1
     assert set(sink.sources.values()) == {"broadcast"}
+
+
+async def test_a_broadcast_is_followed_though_the_token_is_a_bots(lichess):
+    lichess.add_account("PlyBot", token="bots", scopes="bot:play")
+    lichess.add_event("round", "Round001").games.append(board := LiveGame().play(MOVES[:9]).finish())
+    lichess.add_event("round", "Private1").private = True
+    async with watching(lichess, "round:Round001", "round:Private1", token="bots") as sink:
+        await sink.caught_up(board)
+        await sink.noted("round Private1. PLYPRINT_LICHESS_TOKEN lacks the scope study:read")
+    assert len(lichess.seen("Private1")) == 1
+
+
+@pytest.mark.parametrize(("token", "streams"), [(None, 2), ("reads", 3)])
+async def test_a_third_broadcast_needs_the_scope(lichess, token, streams):
+    lichess.add_account("Ann", token="reads", scopes="study:read")
+    rounds = [lichess.add_event("round", f"Round00{number}") for number in range(3)]
+    async with watching(lichess, *(f"round:{it.id}" for it in rounds), token=token) as sink:
+        await until(lambda: len(lichess.streams("broadcast")) == streams)
+        if not token:
+            await sink.noted("Round002 has to wait. For more, PLYPRINT_LICHESS_TOKEN must be set")
+    assert lichess.over_limit == 0
 
 
 @pytest.mark.parametrize(
