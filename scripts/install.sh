@@ -79,6 +79,6 @@ install_test_tools() {
     has chromium || has google-chrome || [ -d /Applications/Chromium.app ] || system_install chromium chromium
     has openssl || system_install openssl openssl
     has npm || system_install "nodejs npm" node
-    cmp -s extension/package-lock.json extension/node_modules/.installed.json && return
-    (cd extension && npm ci --no-audit --no-fund --loglevel=error && cp package-lock.json node_modules/.installed.json)
+    cmp -s web/package-lock.json web/node_modules/.installed.json && return
+    (cd web && npm ci --no-audit --no-fund --loglevel=error && cp package-lock.json node_modules/.installed.json)
 }

@@ -7,6 +7,7 @@ import sys
 
 import typer
 
+from plyprint.cli import extension
 from plyprint.cli.files import identify, moves, review, style, uci
 from plyprint.cli.research import bench, calibrate, measure, train
 from plyprint.cli.services import api, bot, keys, up, watch, worker
@@ -24,6 +25,7 @@ app.command(rich_help_panel=_LIVE)(up.up)
 app.command(rich_help_panel=_LIVE)(worker.worker)
 app.command(rich_help_panel=_LIVE)(api.api)
 app.command(rich_help_panel=_LIVE)(watch.watch)
+app.command(rich_help_panel=_LIVE)(extension.extension)
 app.add_typer(bot.app, name="bot", rich_help_panel=_LIVE)
 app.add_typer(keys.app, name="keys", rich_help_panel=_LIVE)
 
