@@ -3,10 +3,12 @@
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -14,17 +16,24 @@ import torch.distributed as dist
 from torch import Tensor, nn
 
 from models.inference.devices import DeviceConfig
+from models.training.checkpoint import Checkpointer
 from models.training.prepare import OnSkip, Progress
 
 CHECKPOINT_SECONDS = 120
+VALIDATION_STEPS = 2000  # at most, between two validations
+
+Batch = TypeVar("Batch")
 
 
 @dataclass(frozen=True)
 class Run:
+    """The settings of one process of a training run, and where it reports to."""
+
     runner: DeviceConfig
     work: Path  # prepared games and checkpoints
     steps: int
     seed: int = 0
+    snapshot: Path | None = None
     rank: int = 0
     world: int = 1
     report: Callable[[str], None] = print
@@ -32,7 +41,7 @@ class Run:
     on_skip: OnSkip = lambda *_: None
 
     def random(self, step: int) -> np.random.Generator:
-        """A batch follows from the step alone, so a resumed run repeats an unbroken one."""
+        """Return a step's generator. It depends on the step alone, so a resumed run repeats an unbroken one."""
         return np.random.default_rng([self.seed, self.rank, step])
 
     def barrier(self) -> None:
@@ -41,7 +50,7 @@ class Run:
 
     @contextmanager
     def leader_first(self) -> Iterator[None]:
-        """For work that is done once and then read from disk by the rest."""
+        """Let the first process run the block before the others, which then find its results on disk."""
         if self.rank:
             self.barrier()
         yield
@@ -51,7 +60,7 @@ class Run:
 
 @contextmanager
 def joined(run: Run) -> Iterator[Run]:
-    """The run as one of `torchrun`'s processes, where that started it."""
+    """Yield the run as one of `torchrun`'s processes, if that started it."""
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
         yield run
         return
@@ -78,16 +87,20 @@ def fit(
     validate: Callable[[], str],
 ) -> None:
     """Train to `run.steps`, from the checkpoint if there is one. `recipe` is what a checkpoint must agree on."""
-    checkpoint = run.work / f"{name}.checkpoint"
+    checkpointer = Checkpointer(run.work / f"{name}.checkpoint", run.snapshot, net, optimisers)
     rates = [group["lr"] for optimiser in optimisers for group in optimiser.param_groups]
-    first = _restore(checkpoint, recipe, net, optimisers) if checkpoint.exists() else 0
-    if first:
+    state = checkpointer.restore(recipe)
+    if first := state.step:
+        for step, figures in state.curve.items():
+            run.report(f"step {step:,}: validation: {figures}")
         run.report(f"resuming at step {first:,}")
+    # Fresh optimisers know nothing of the gradients' size yet, so they warm up, at the start or after a snapshot.
+    warm_from = 0 if optimisers[0].state else first
     groups = [group for optimiser in optimisers for group in optimiser.param_groups]
     saved, losses = time.monotonic(), []
     for step in range(first, run.steps):
         for group, rate in zip(groups, rates, strict=True):
-            group["lr"] = rate * lr_schedule(step, run.steps)
+            group["lr"] = rate * lr_schedule(step, run.steps, warm_from)
         loss = loss_at(step)
         loss.backward()
         if run.world > 1:
@@ -97,24 +110,42 @@ def fit(
             optimiser.step()
         net.zero_grad()
         losses.append(loss.item())
-        done = step + 1
+        state.step = done = step + 1
         run.progress("training", done, run.steps)
         if run.rank:
             continue
-        if time.monotonic() - saved > CHECKPOINT_SECONDS or done == run.steps:
-            _save(checkpoint, recipe, done, net, optimisers)
-            saved = time.monotonic()
-        if done * 10 // run.steps > step * 10 // run.steps:
+        if done % VALIDATION_STEPS == 0 or done * 10 // run.steps > step * 10 // run.steps:
             net.eval()
-            run.report(f"step {done:,}: loss {np.mean(losses):.3f}; validation: {validate()}")
+            state.curve[done] = validate()
+            run.report(f"step {done:,}: loss {np.mean(losses):.3f}; validation: {state.curve[done]}")
             net.train()
             losses = []
+        if time.monotonic() - saved > CHECKPOINT_SECONDS or done == run.steps:
+            checkpointer.save(state)
+            saved = time.monotonic()
     net.eval()
 
 
-def lr_schedule(step: int, steps: int) -> float:
-    """A short warm-up, a plateau, then a straight line to nothing over the last 70%."""
-    return min((step + 1) / min(200, 1 + steps / 20), 1.0, (1.003 - step / steps) / 0.7)
+def lr_schedule(step: int, steps: int, warm_from: int) -> float:
+    """Return the share of the full learning rate: a short warm-up, a plateau, and a linear decay over the last 70%."""
+    warm_up = (step - warm_from + 1) / min(100, 1 + steps / 20)
+    return min(warm_up, 1.0) * min(1.0, (1.003 - step / steps) / 0.7)
+
+
+@contextmanager
+def prefetching(run: Run, batch_at: Callable[[int], Batch]) -> Iterator[Callable[[int], Batch]]:
+    """Yield `batch_at`, with the coming steps' batches made ahead on the cores that an accelerator leaves idle."""
+    threads = 1 if run.runner.device.type == "cpu" else max(1, (os.cpu_count() or 1) // run.world - 1)
+    pending: dict[int, Future[Batch]] = {}
+    with ThreadPoolExecutor(threads) as pool:
+
+        def fetch(step: int) -> Batch:
+            for coming in range(step, step + threads):
+                if coming not in pending:
+                    pending[coming] = pool.submit(batch_at, coming)
+            return pending.pop(step).result()
+
+        yield fetch
 
 
 def _average_gradients(net: nn.Module, world: int) -> None:
@@ -123,24 +154,3 @@ def _average_gradients(net: nn.Module, world: int) -> None:
     dist.all_reduce(flat)
     for gradient, mean in zip(gradients, flat.split([gradient.numel() for gradient in gradients]), strict=True):
         gradient.copy_(mean.view(gradient.shape))
-
-
-def _save(path: Path, recipe: str, step: int, net: nn.Module, optimisers: Sequence[torch.optim.Optimizer]) -> None:
-    state = {
-        "recipe": recipe,
-        "step": step,
-        "net": net.state_dict(),
-        "optimisers": [o.state_dict() for o in optimisers],
-    }
-    torch.save(state, partial := path.with_suffix(".partial"))
-    partial.replace(path)
-
-
-def _restore(path: Path, recipe: str, net: nn.Module, optimisers: Sequence[torch.optim.Optimizer]) -> int:
-    state = torch.load(path, "cpu", weights_only=True)
-    if state["recipe"] != recipe:
-        raise ValueError(f"{path} is from a run with other games or settings; delete it, or choose another --work")
-    net.load_state_dict(state["net"])
-    for optimiser, saved in zip(optimisers, state["optimisers"], strict=True):
-        optimiser.load_state_dict(saved)
-    return int(state["step"])

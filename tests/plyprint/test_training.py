@@ -80,13 +80,23 @@ def test_an_interrupted_run_ends_where_an_unbroken_one_does(corpus, tmp_path, mo
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         pace = loop.lr_schedule
-        patch.setattr(loop, "lr_schedule", lambda step, steps: 1 / 0 if step == 5 else pace(step, steps))
+        patch.setattr(loop, "lr_schedule", lambda step, *rest: 1 / 0 if step == 5 else pace(step, *rest))
         plyprint(*tiny(corpus, tmp_path / "broken", 12))
     assert "resuming at step 5" in plyprint(*tiny(corpus, tmp_path / "broken", 12)).stderr
     whole, broken = (load_weights(tmp_path / run / "moves.safetensors")[1] for run in ("whole", "broken"))
     torch.testing.assert_close(whole, broken, atol=2e-3, rtol=0)
     with pytest.raises(ValueError, match="other games or settings"):
         plyprint(*tiny(corpus, tmp_path / "broken", 20), "--seed", 1)
+
+
+def test_a_snapshot_alone_carries_a_run_to_another_machine(corpus, tmp_path):
+    snapshot = "--snapshot", tmp_path / "run.snapshot"
+    plyprint(*tiny(corpus, tmp_path / "here", 12), *snapshot)
+    assert "step 6: validation" in plyprint(*tiny(corpus, tmp_path / "there", 12), *snapshot).stderr
+    here, there = (load_weights(tmp_path / run / "moves.safetensors")[1] for run in ("here", "there"))
+    torch.testing.assert_close(here, there, atol=0, rtol=0)
+    plyprint(*tiny(corpus, tmp_path / "there", 14), *snapshot)
+    assert "resuming at step 14" in plyprint(*tiny(corpus, tmp_path / "here", 15), *snapshot).stderr
 
 
 def test_two_processes_under_torchrun(corpus, tmp_path, monkeypatch):

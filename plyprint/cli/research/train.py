@@ -31,13 +31,17 @@ def moves(
     start: Annotated[
         Path | None, typer.Option(exists=True, dir_okay=False, help="Go on from these weights, in their size.")
     ] = None,
+    snapshot: Annotated[
+        Path | None,
+        typer.Option(dir_okay=False, help="Keep a small copy of the run here, to go on from on any machine."),
+    ] = None,
     seed: Seed = 0,
     half: Half = None,
 ) -> None:
     """Train MoveNet, which gives the odds of each move."""
     from plyprint.cli.research.train_run import run_moves, training_run
 
-    with training_run(work or out / "work", steps, seed, half) as run:
+    with training_run(work or out / "work", steps, seed, half, snapshot) as run:
         run_moves(run, files, out, size, batch, start)
 
 

@@ -32,11 +32,18 @@ PAPER_FILE = "paper.safetensors"
 
 
 @contextmanager
-def training_run(work: Path, steps: int, seed: int, half: bool | None) -> Iterator[Run]:
+def training_run(work: Path, steps: int, seed: int, half: bool | None, snapshot: Path | None = None) -> Iterator[Run]:
     work.mkdir(parents=True, exist_ok=True)
     with stages() as shown:
         run = Run(
-            DeviceConfig.best(half), work, steps, seed, report=shown.say, progress=shown.progress, on_skip=shown.skip
+            DeviceConfig.best(half),
+            work,
+            steps,
+            seed,
+            snapshot,
+            report=shown.say,
+            progress=shown.progress,
+            on_skip=shown.skip,
         )
         with joined(run) as run:
             yield run
