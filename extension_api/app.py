@@ -12,18 +12,20 @@ from extension_api.http import openapi
 from extension_api.http.guard import add_headers, guard
 from extension_api.http.routing import Route
 from extension_api.live import sockets
-from extension_api.live.presence import Presence
 from extension_api.live.rooms import Rooms
-from extension_api.routes import games, pages, people, play, reviews, sign_in, status, uploads
+from extension_api.routes import games, lines, pages, people, play, reviews, sign_in, status, uploads, viewer
 from extension_api.services import SERVICES, ApiServices
 from extension_api.settings import ApiSettings
 from games.lichess.client import Lichess, LichessSettings
+from insight.gate.presence import Presence
+from store import scrub
 from store.limiter import RedisLimiter
 from store.live.notices import Notices
+from store.persist import keep_running
 
 
 def all_routes() -> list[Route]:
-    modules = (games, sockets, uploads, people, sign_in, play, reviews, status, pages)
+    modules = (games, sockets, lines, uploads, people, viewer, sign_in, play, reviews, status, pages)
     return [route for module in modules for route in module.routes]
 
 
@@ -33,7 +35,10 @@ def create_app(redis: Redis, settings: ApiSettings, lichess_settings: LichessSet
         async with client as lichess, Notices(redis) as notices:
             presence = Presence(redis, lichess, settings.recheck_seconds)
             app[SERVICES] = ApiServices(redis, settings, lichess, presence, Rooms(redis, notices))
+            scrubbing = asyncio.create_task(keep_running("Scrubbing", lambda: scrub.keep_scrubbing(redis)))
             yield
+            scrubbing.cancel()
+            await asyncio.wait([scrubbing])
             await presence.close()
 
     routes = all_routes()

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from aiohttp import web
 from redis.asyncio import Redis
 
-from extension_api.live.presence import Presence
 from extension_api.live.rooms import Rooms
 from extension_api.settings import ApiSettings
 from games.lichess.client import Lichess
+from insight.gate.presence import Presence
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from games.game import UNKNOWN, Game
+from games.game import UNKNOWN, Game, Player
+from insight.gate.positions import Moves, OffLimits
 from insight.live.overlay import side_insight
 from store.live.messages import GameUpdate
 
@@ -15,14 +16,29 @@ Level = Literal["everything", "masters", "own", "nothing"]
 
 
 @dataclass(frozen=True)
+class Activity:
+    """Somebody's running games against a person or a bot."""
+
+    playing: frozenset[str] = frozenset()  # the ids of those with a clock
+    correspondence: tuple[Game, ...] = ()  # those without one, as far as their moves are known
+    doubt: str | None = None  # why Lichess has not said, in which case they count as playing
+    out_of_reach: bool = False  # the doubt is only that no connection to Lichess can be made
+
+
+@dataclass(frozen=True)
 class Viewer:
     """What is known of who is looking. The default is an unknown viewer, such as spectator chat."""
 
     name: str | None = None  # signed in, or taken on the word of a loopback server's owner
     aliases: frozenset[str] = frozenset()  # names they may also go by: these only ever narrow what is shown
     seats: frozenset[str] = frozenset()  # ids of games that they say they play in, under whatever name
-    playing: frozenset[str] = frozenset()  # ids of their running games against a person or a bot
-    owner: bool = False  # a loopback server's own pages
+    activity: Activity = Activity()
+    owner: bool = False  # of a loopback server
+    no_account: bool = False  # an owner who has said that they have no Lichess account
+
+    @property
+    def owner_unknown(self) -> bool:
+        return self.owner and self.name is None and not self.no_account
 
 
 @dataclass(frozen=True)
@@ -31,16 +47,28 @@ class Person:
 
     name: str
     playing: bool = False
+    from_file: bool = False
 
 
 @dataclass(frozen=True)
-class AnyPosition:
-    """Odds for positions of the viewer's own choosing: an uploaded file, or the play page."""
+class Line:
+    """Positions of the viewer's own choosing: those of these legal moves, from ply `first` on."""
+
+    moves: Moves = ()
+    first: int = 0
+    running: Sequence[Moves] = ()  # the known moves of the running Lichess games that the server follows
+    from_file: bool = False
+
+
+Subject = GameUpdate | Person | Line
 
 
 @dataclass(frozen=True)
 class Access:
-    """`masters` is the names of the nearest masters. `own` is those of the viewer alone, and their past traits."""
+    """How much may be shown.
+
+    `masters` is the names of the nearest masters. `own` is those of the viewer alone, and their past traits.
+    """
 
     level: Level
     reason: str | None = None  # why the rest is held back, for the viewer to read
@@ -51,34 +79,39 @@ class Access:
 
 
 EVERYTHING = Access("everything")
+OWNER_UNKNOWN = Access(
+    "nothing", "This server does not know yet who you are on Lichess. Say so on its home page, or start it with --me."
+)
 
 _IN_THIS_GAME = "You are playing this game. Lichess forbids outside help, so the rest appears when it ends."
 _IN_A_GAME = "You are in a running game. Lichess forbids outside help, so this appears when it ends."
+_IN_DOUBT = "Lichess has not said whether you are in a game, so you count as playing until it does."
+_OPPONENT = "You have a running game against this player. Lichess forbids outside help, so this appears when it ends."
 _NO_CLOCK = "This game has no clock, so a delay would protect nobody. The rest appears when it ends."
-_RUNNING_FILE = "This game seems to be still running. A file is analysed only once its game has ended."
+_LIVE_POSITION = "A position here may be on the board in a running Lichess game. It is held back until that moves on."
+_OWN_POSITION = "A position here belongs to a running game of yours. Lichess forbids outside help until that ends."
 _UNKNOWN_IN_GAME = "This game is running, and you could be one of its players."
 _UNKNOWN_TO_PERSON = "This player is in a running game, and you could be their opponent."
 
 
-def access(viewer: Viewer, subject: GameUpdate | Person | AnyPosition) -> Access:
-    """How much of the subject this viewer may see now."""
+def access(viewer: Viewer, subject: Subject) -> Access:
+    """Return how much of the subject this viewer may see now."""
     if isinstance(subject, GameUpdate):
-        return _to_game(viewer, subject)
-    if viewer.playing:
-        own = isinstance(subject, Person) and subject.name.casefold() == (viewer.name or "").casefold()
-        return Access("own" if own else "nothing", _IN_A_GAME)
-    if isinstance(subject, Person) and subject.playing and viewer.name is None:
-        return _to_unknown(viewer, _UNKNOWN_TO_PERSON)
-    return EVERYTHING
+        return _to_ended_game(viewer, subject) if subject.over else _to_running_game(viewer, subject)
+    return _to_person(viewer, subject) if isinstance(subject, Person) else _to_line(viewer, subject)
 
 
-def forbids_help(update: GameUpdate) -> bool:
-    """Whether this game's players must do without help for now. Against Lichess's own AI they need not."""
-    return not update.over and all(player.ai_level is None for player in update.game.players)
+def forbids_help(game: Game) -> bool:
+    """Return whether this game's players must do without help for now. Against Lichess's own AI they need not."""
+    return not game.finished and all(player.ai_level is None for player in game.players)
+
+
+def is_clockless(game: Game) -> bool:
+    return game.speed == "correspondence" if game.speed else game.base is None and not any(game.clocks)
 
 
 def master_names(records: Sequence[bytes], colour: int, first: int = 0) -> list[str]:
-    """A player's nearest masters as of their last fifth move. `records` start at ply `first` and reach the last."""
+    """Return a player's nearest masters as of their last fifth move. `records` run from ply `first` to the last."""
     moves = (first + len(records) - colour) // 2
     if moves < REFRESH_MOVES:
         return []
@@ -92,34 +125,70 @@ def _names(record: bytes) -> tuple[str, ...]:
     return tuple(master.name for master in side.style.masters) if side else ()
 
 
-def _to_game(viewer: Viewer, update: GameUpdate) -> Access:
-    game = update.game
-    colour = _colour_of(viewer, game)
-    plays = colour is not None or game.id in viewer.seats
-    elsewhere = viewer.playing - {game.id}
+def _busy(viewer: Viewer, *, apart_from: str = "", from_file: bool = False) -> str | None:
+    """Return why the viewer counts as playing, if they do."""
+    activity = viewer.activity
+    if activity.playing - {apart_from}:
+        return _IN_A_GAME
+    if activity.doubt and not (from_file and viewer.owner and activity.out_of_reach):
+        return f"{_IN_DOUBT} {activity.doubt}"
+    return None
 
-    if update.source == "upload":  # a file has no delay, and its names prove nothing
-        if viewer.playing:
-            return Access("nothing", _IN_A_GAME)
-        return EVERYTHING if update.over else Access("nothing", _RUNNING_FILE)
-    if update.over:
-        return _own(colour, _IN_A_GAME) if elsewhere else EVERYTHING
-    if plays and not elsewhere and not forbids_help(update):
+
+def _to_line(viewer: Viewer, line: Line) -> Access:
+    if reason := _busy(viewer, from_file=line.from_file):
+        return Access("nothing", reason)
+    if viewer.owner_unknown and not line.from_file:
+        return OWNER_UNKNOWN
+    if OffLimits(own=(game.moves for game in viewer.activity.correspondence)).touches(line.moves, line.first):
+        return Access("nothing", _OWN_POSITION)
+    return Access("nothing", _LIVE_POSITION) if OffLimits(line.running).touches(line.moves, line.first) else EVERYTHING
+
+
+def _to_person(viewer: Viewer, person: Person) -> Access:
+    own = person.name.casefold() == (viewer.name or "").casefold()
+    if reason := _busy(viewer, from_file=person.from_file):
+        return Access("own" if own else "nothing", reason)
+    if not own and any(it.is_named(person.name) for game in viewer.activity.correspondence for it in game.players):
+        return Access("nothing", _OPPONENT)
+    return _to_unknown(viewer, _UNKNOWN_TO_PERSON) if person.playing and viewer.name is None else EVERYTHING
+
+
+def _to_ended_game(viewer: Viewer, update: GameUpdate) -> Access:
+    game = update.game
+    colour = None if update.source == "upload" else _colour_of(viewer, game)  # a file's names prove nothing
+    if reason := _busy(viewer, apart_from=game.id, from_file=update.source in ("upload", "replay")):
+        return _own(colour, reason)
+    if update.source == "replay":
         return EVERYTHING
-    if _clockless(update) and not elsewhere:
+    # Anybody can make a finished game of any moves, by importing it to Lichess or resigning it against the bot.
+    own = (other.moves for other in viewer.activity.correspondence if other.id != game.id)
+    return _own(colour, _OWN_POSITION) if OffLimits(own=own, past=False).touches(game.moves) else EVERYTHING
+
+
+def _to_running_game(viewer: Viewer, update: GameUpdate) -> Access:
+    game, broadcast = update.game, update.source == "broadcast"
+    if update.source == "upload":  # a file has no delay
+        return Access(
+            "nothing", "This game seems to be still running. A file is analysed only once its game has ended."
+        )
+    colour, busy = _colour_of(viewer, game), _busy(viewer, apart_from=game.id)
+    if colour is not None or game.id in viewer.seats | viewer.activity.playing:
+        reason = _IN_THIS_GAME if forbids_help(game) else busy
+        return _own(colour, reason) if reason else EVERYTHING
+    if busy:
+        return Access("nothing", busy)
+    if is_clockless(game) and not broadcast:  # games at the board have clocks even where the broadcast has none
         return Access("masters", _NO_CLOCK)
-    if plays or game.id in viewer.playing:
-        return _own(colour, _IN_THIS_GAME if forbids_help(update) else _IN_A_GAME)
-    if elsewhere:
-        return Access("nothing", _IN_A_GAME)
-    if viewer.name is not None or (viewer.owner and update.source in ("tv", "broadcast")):
+    could_play = not viewer.no_account or any(map(_is_anonymous, game.players))
+    if viewer.name is not None or (viewer.owner and (broadcast or not could_play)):
         return EVERYTHING
     return _to_unknown(viewer, _UNKNOWN_IN_GAME)
 
 
 def _to_unknown(viewer: Viewer, reason: str) -> Access:
-    otherwise = ", or start the server with --me and your Lichess name" if viewer.owner else ""
-    return Access("masters", f"{reason} To see more, sign in{otherwise}.")
+    remedy = "say who you are on the server's home page, or start it with --me" if viewer.owner_unknown else "sign in"
+    return Access("masters", f"{reason} To see more, {remedy}.")
 
 
 def _own(colour: int | None, reason: str) -> Access:
@@ -131,13 +200,9 @@ def _colour_of(viewer: Viewer, game: Game) -> int | None:
         for colour, player in enumerate(game.players):
             if player.is_named(name):
                 return colour
-    nameless = [c for c, player in enumerate(game.players) if player.name == UNKNOWN and player.ai_level is None]
+    nameless = [colour for colour, player in enumerate(game.players) if _is_anonymous(player)]
     return nameless[0] if game.id in viewer.seats and len(nameless) == 1 else None
 
 
-def _clockless(update: GameUpdate) -> bool:
-    game = update.game
-    if game.speed is not None:
-        return game.speed == "correspondence"
-    # Games at the board have clocks even where the broadcast leaves them out.
-    return game.base is None and not any(game.clocks) and update.source != "broadcast"
+def _is_anonymous(player: Player) -> bool:
+    return player.name == UNKNOWN and player.ai_level is None

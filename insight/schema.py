@@ -88,6 +88,11 @@ class PlyInsight(BaseModel):
     likely: list[LikelyMove] = Field(description="The five likeliest moves.")
 
 
+class LineOverlay(BaseModel):
+    first: int
+    plies: list[PlyInsight] = Field(description="One for each position, from `first` to the end of the line.")
+
+
 class MapPoint(BaseModel):
     """A place on the map of the gallery; both axes run from -1 to 1."""
 

@@ -22,9 +22,14 @@ def playing_key(name: str) -> str:
     return key("playing", name.casefold())
 
 
+def profile_key(name: str) -> str:
+    return key("profile", name.casefold())
+
+
 def notice_channel(game_id: str) -> str:
     return key("changed", game_id)
 
 
+ENROLLED = key("enrolled")  # a hash, from a name to its StyleEntry
 RUNNING_GAMES = key("listed", "running")  # game ids, scored by when they were first seen
 FINISHED_GAMES = key("listed", "finished")  # game ids, scored by when they ended

@@ -1,9 +1,10 @@
-"""Stored profiles, and enrolment for "players like you".
+"""Stored profiles, and their erasure.
 
 A profile keeps its games, so that new weights can embed it again. It is a cache that expires, unless its player
 has enrolled.
 """
 
+import hashlib
 import time
 from typing import Any, Literal
 
@@ -11,17 +12,16 @@ from pydantic import BaseModel, Field
 from redis.asyncio import Redis
 
 from games.game import Game
+from store import scrub
 from store.connection import run_script
-from store.keys import key
+from store.keys import ENROLLED, key, profile_key
 
 CACHE_SECONDS = 24 * 3600
-EXPECT_SECONDS = 900
-MAX_GAMES = 500
-ENROLLED = key("enrolled")  # name -> Enrolled
+ERASED = key("erased")  # a set of hashes of names
 
 
-class Enrolled(BaseModel):
-    """What the search needs of an enrolled player."""
+class StyleEntry(BaseModel):
+    """The part of a profile that the search for similar players needs."""
 
     version: Literal[1] = 1
     player: str
@@ -29,55 +29,22 @@ class Enrolled(BaseModel):
     vector: list[float]
 
 
-class StoredProfile(Enrolled):
+class StoredProfile(StyleEntry):
     """One Lichess account. Its vectors never leave the server."""
 
     games: list[Game]
-    taste: list[float]
+    taste: list[float]  # the preference vector
     profile: dict[str, Any]  # an insight.schema.Profile
     fetched_at: float = Field(default_factory=time.time)
+    games_asked: int = 0  # how many games Lichess was asked for
 
-
-class ProfileRequest(BaseModel):
-    """The call "profile", which answers with a Profile. Without games it uses the stored ones."""
-
-    player: str
-    games: list[Game] = Field([], max_length=MAX_GAMES)
-    keep: bool = False  # only for games that Lichess gave as this account's: a file's names prove nothing
-
-
-class SimilarRequest(BaseModel):
-    """The call "similar", which answers with a Similar. It starts from the asker's own stored profile."""
-
-    player: str
-    most: int = 5
-
-
-class Neighbour(BaseModel):
-    name: str
-    similarity: float = Field(description="Cosine between the two styles.")
-
-
-class Similar(BaseModel):
-    players: list[Neighbour] = Field(description="Other people who enrolled themselves, nearest first.")
-    searched: int = Field(description="How many of them there are.")
-
-
-class MasterOddsRequest(BaseModel):
-    """The call "master_odds", which answers with a MasterOdds for the position after the game's moves."""
-
-    game: Game
-    master: str
-
-
-class MasterOdds(BaseModel):
-    master: str
-    odds: dict[str, float]
+    def entry_json(self) -> str:
+        return self.model_dump_json(include=set(StyleEntry.model_fields))
 
 
 _SAVE = """
-local profile, enrolled, expected, name, whole, entry, seconds = unpack(ARGV)
-if redis.call('EXISTS', profile, expected) == 0 then return end
+local profile, enrolled, erased, name, digest, whole, entry, seconds = unpack(ARGV)
+if redis.call('SISMEMBER', erased, digest) == 1 then return end
 if redis.call('HEXISTS', enrolled, name) == 1 then
     redis.call('SET', profile, whole)
     redis.call('HSET', enrolled, name, entry)
@@ -86,71 +53,37 @@ else
 end
 """
 
-_ENROL = """
-if redis.call('EXISTS', ARGV[1]) == 0 then return 0 end
-redis.call('PERSIST', ARGV[1])
-redis.call('HSET', ARGV[2], ARGV[3], ARGV[4])
-return 1
-"""
-
 
 async def load(redis: Redis, name: str) -> StoredProfile | None:
-    stored = await redis.get(_profile_key(name))
+    stored = await redis.get(profile_key(name))
     return StoredProfile.model_validate_json(stored) if stored else None
 
 
-async def expect(redis: Redis, name: str) -> None:
-    """Say that this player's games are about to be fetched, for a profile that is to be kept."""
-    await redis.set(_expected_key(name), 1, ex=EXPECT_SECONDS)
-
-
 async def save(redis: Redis, stored: StoredProfile) -> None:
-    """Only a profile that exists or is expected, so that one which was erased while it was being made stays erased."""
+    """Store the profile, unless its player has erased their data, even while it was being made."""
     name = stored.player
-    arguments = name.casefold(), stored.model_dump_json(), _entry(stored), CACHE_SECONDS
-    await run_script(redis, _SAVE, _profile_key(name), ENROLLED, _expected_key(name), *arguments)
-
-
-async def enrol(redis: Redis, name: str) -> bool:
-    """Keep this player's profile and let others' searches find it. False if they have no stored profile."""
-    stored = await load(redis, name)
-    if stored is None:
-        return False
-    return bool(await run_script(redis, _ENROL, _profile_key(name), ENROLLED, name.casefold(), _entry(stored)))
-
-
-async def withdraw(redis: Redis, name: str) -> None:
-    """Leave the search. The profile becomes a cache again."""
-    pipe = redis.pipeline()
-    pipe.hdel(ENROLLED, name.casefold())
-    pipe.expire(_profile_key(name), CACHE_SECONDS)
-    await pipe.execute()
+    arguments = name.casefold(), _digest(name), stored.model_dump_json(), stored.entry_json(), CACHE_SECONDS
+    await run_script(redis, _SAVE, profile_key(name), ENROLLED, ERASED, *arguments)
 
 
 async def erase(redis: Redis, name: str) -> None:
-    """Remove the profile, its games and the enrolment."""
+    """Remove the profile, its games and the enrolment, from the disk too, and store none again until `allow`."""
     pipe = redis.pipeline()
+    pipe.sadd(ERASED, _digest(name))
     pipe.hdel(ENROLLED, name.casefold())
-    pipe.delete(_profile_key(name), _expected_key(name))
+    pipe.delete(profile_key(name))
     await pipe.execute()
+    await scrub.request(redis)
 
 
-async def is_enrolled(redis: Redis, name: str) -> bool:
-    return bool(await redis.hexists(ENROLLED, name.casefold()))
+async def allow(redis: Redis, name: str) -> None:
+    """Let this player's profile be stored again. Call it only at their own request."""
+    await redis.srem(ERASED, _digest(name))
 
 
-async def enrolled(redis: Redis) -> list[Enrolled]:
-    entries = {name: entry async for name, entry in redis.hscan_iter(ENROLLED, count=500)}
-    return [Enrolled.model_validate_json(entry) for entry in entries.values()]
+async def is_erased(redis: Redis, name: str) -> bool:
+    return bool(await redis.sismember(ERASED, _digest(name)))
 
 
-def _entry(stored: StoredProfile) -> str:
-    return stored.model_dump_json(include=set(Enrolled.model_fields))
-
-
-def _profile_key(name: str) -> str:
-    return key("profile", name.casefold())
-
-
-def _expected_key(name: str) -> str:
-    return key("expected-profile", name.casefold())
+def _digest(name: str) -> str:
+    return hashlib.sha256(name.casefold().encode(errors="replace")).hexdigest()

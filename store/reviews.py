@@ -4,6 +4,7 @@ A task stays in the queue until its result is stored. Its score is its place in 
 worker has it, so a killed worker's task comes up again by itself.
 """
 
+import json
 import secrets
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -12,6 +13,7 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, Field
 from redis.asyncio import Redis
 
+from store import scrub
 from store.connection import run_script
 from store.keys import key
 
@@ -36,6 +38,9 @@ class Job(BaseModel):
     players: int = Field(0, description="0 until the event has been read.")
     players_done: int = 0
     error: str | None = None
+    notes: list[str] = Field(
+        [], description="What was assumed, joined or not matched. Known once the event has been read."
+    )
 
 
 class ReviewTask(NamedTuple):
@@ -145,10 +150,12 @@ async def results(redis: Redis, job_id: str) -> tuple[bytes, list[bytes]] | None
 
 async def cancel(redis: Redis, job_id: str) -> None:
     await run_script(redis, _CANCEL, job_id)
+    await scrub.request(redis)
 
 
 async def delete(redis: Redis, owner: str, job_id: str) -> None:
     await run_script(redis, _DELETE, job_id, _owned(owner))
+    await scrub.request(redis)
 
 
 async def claim(redis: Redis, lease_seconds: float) -> ReviewTask | None:
@@ -189,8 +196,16 @@ async def _jobs(redis: Redis, ids: Sequence[str]) -> list[Job]:
     pipe = redis.pipeline()
     for job_id in ids:
         pipe.hgetall(key("review", job_id))
-    rows = filter(None, await pipe.execute())
-    return [Job.model_validate({name.decode(): value.decode() for name, value in row.items()}) for row in rows]
+        pipe.hget(key("review", job_id, "results"), READ_EVENT)
+    found = await pipe.execute()
+    return [
+        Job.model_validate(
+            {name.decode(): value.decode() for name, value in row.items()}
+            | {"notes": json.loads(summary or "{}").get("notes", [])}
+        )
+        for row, summary in zip(found[::2], found[1::2], strict=True)
+        if row
+    ]
 
 
 def _owned(owner: str) -> str:

@@ -12,6 +12,7 @@ from redis.asyncio import Redis
 
 from insight.live.step import LiveEngine
 from models.inference.predictor import Predictor
+from store import scrub
 from store.calls.client import OTHER_CALLS, URGENT_CALLS
 from store.calls.lane import CallLane
 from store.connection import CONNECTION_ERRORS
@@ -60,6 +61,7 @@ async def serve(
         jobs: dict[str, Callable[[], Awaitable[None]]] = {
             "The lease": lease.keep,
             "Pruning": lease.prune,
+            "Scrubbing": partial(scrub.keep_scrubbing, redis),
             "The review queue": partial(reviews.serve, background),
             "Embedding enrolled profiles": partial(profile_calls.embed_enrolled, background),
         }

@@ -14,48 +14,49 @@ from bot.events import ChatLine, Room
 from bot.game.state import GameState
 from bot.services import BotServices
 from bot.waiting import within
-from insight.access import Access, Viewer, access, forbids_help
+from insight.access import Access, Activity, Viewer, access
+from insight.gate.presence import Presence
 from insight.play.comments import REMARK_MOVES, Commentator
 from insight.play.phrases import listing
 from insight.play.summary import GameSummary, SummaryRequest
 from store.calls.client import call
-from store.live import overlays
 from store.live.queue import DELAY_PLIES, held_back
 
 GREETING_PLIES = range(2, 20)  # a line sent before the first move may never show on the page
 LATE_PLIES = 8  # for a remark
 MAX_ANSWERS: dict[Room, int] = {"player": 30, "spectator": 10}
 READING_SECONDS = 20
+STATUS_SECONDS = 15
 
 log = logging.getLogger(__name__)
 
 
 class Chatter:
-    def __init__(self, services: BotServices, table: GameState) -> None:
-        self._services, self.table, self._chat = services, table, ChatChannel(services, table.id)
-        self._theirs, self._name = 1 - table.colour, table.opponent.name
-        self.known = OpponentProfile(services, self._name if table.opponent.human else None)
-        self.quiet = not table.opponent.human
+    def __init__(self, services: BotServices, game: GameState) -> None:
+        self._services, self.game, self._chat = services, game, ChatChannel(services, game.id)
+        self._theirs, self._name = 1 - game.colour, game.opponent.name
+        self.opponent = OpponentProfile(services, self._name if game.opponent.human else None)
+        self.quiet = not game.opponent.human
         self.all_said = asyncio.Event()
         self._greeted = self._said_before = False
-        self._remarks = [move for move in REMARK_MOVES if self._due_at(move) > len(table.moves)]
+        self._remarks = [move for move in REMARK_MOVES if self._due_at(move) > len(game.moves)]
         self._heard: Counter[str] = Counter()  # the opponent's lines
         self._answers: Counter[Room] = Counter()
         self._jobs: asyncio.Queue[Callable[[], Awaitable[None]]] = asyncio.Queue()
-        if len(table.moves) >= GREETING_PLIES.start:
+        if len(game.moves) >= GREETING_PLIES.start:
             self._jobs.put_nowait(self._resume)
 
     async def run(self) -> None:
         """Until cancelled."""
         async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(_guarded(self.known.learn))
+            tasks.create_task(_guarded(self.opponent.learn))
             while True:
                 await _guarded(await self._jobs.get())
                 self._jobs.task_done()
 
     def notice(self) -> None:
         """The game has moved on."""
-        plies = len(self.table.moves)
+        plies = len(self.game.moves)
         if plies in GREETING_PLIES and not self._greeted:
             self._greeted = True
             self._jobs.put_nowait(self._greet)
@@ -79,18 +80,18 @@ class Chatter:
 
     async def close(self) -> None:
         """The summary. The stream has ended with the game, so a later command can only be fetched."""
-        if self.table.state.over and not self.table.aborted:
+        if self.game.state.over and not self.game.aborted:
             self._jobs.put_nowait(self._sum_up)
         await self._jobs.join()
         self.all_said.set()
-        if self.table.opponent.human and self._name:
+        if self.game.opponent.human and self._name:
             await asyncio.sleep(self._services.timing.linger)
             self.catch_up()
             await self._jobs.join()
 
-    async def wait_for_games(self) -> None:
+    async def wait_for_profile(self) -> None:
         with suppress(TimeoutError):
-            await within(self._services.timing.greeting, self.known.settled.wait())
+            await within(self._services.timing.greeting, self.opponent.settled.wait())
 
     async def style(self, room: Room) -> list[str]:
         if (reading := await self._reading()) is None:
@@ -103,10 +104,12 @@ class Chatter:
     async def _greet(self) -> None:
         if self.quiet or self._said_before:
             return
-        await self.wait_for_games()
-        if not self.table.state.over:
-            mirror = "!mirror to face your own style, " if self.known.profile else ""
-            offer = f"I'll aim to play like a {self.table.rating}. Type {mirror}!as Tal for a master's style, or !help."
+        await self.wait_for_profile()
+        if not self.game.state.over:
+            mirror = "!mirror to face your own style, " if self.opponent.profile else ""
+            offer = f"I'll aim to play like a {self.game.rating}."
+            if self.game.opponent.id:  # Lichess does not pass a guest's chat on to bots
+                offer += f" Type {mirror}!as Tal for a master's style, or !help."
             await self._chat.say("player", self._commentator.greeting(await self._access("player")), offer)
 
     async def _remark(self, move: int) -> None:
@@ -114,7 +117,7 @@ class Chatter:
             return
         reading = await self._reading() or GameSummary()
         remark = self._commentator.remark(move, reading, await self._access("player"))
-        if remark and not self.table.state.over and len(self.table.moves) <= self._due_at(move) + LATE_PLIES:
+        if remark and not self.game.state.over and len(self.game.moves) <= self._due_at(move) + LATE_PLIES:
             await self._chat.say("player", remark)
 
     async def _sum_up(self) -> None:
@@ -124,7 +127,7 @@ class Chatter:
             return await self._chat.say("player", "Thanks for the game! My style model is down, so no summary. Sorry.")
         granted = await self._access("player")
         await self._chat.say("player", *self._commentator.summary(reading, granted))
-        if granted.level == "everything" and (names := await self.known.alike()):
+        if granted.level == "everything" and (names := await self.opponent.alike()):
             await self._chat.say("player", f"Enrolled players most like you: {listing(names)}.")
 
     async def _resume(self) -> None:
@@ -151,9 +154,9 @@ class Chatter:
 
     async def _reading(self) -> GameSummary | None:
         """Of the game as it may be shown, and against an opponent of the rating that the bot plays at."""
-        game = held_back(self.table.game, "bot", behind=0).game
-        me = game.players[self.table.colour].model_copy(update={"rating": self.table.rating})
-        game = game.model_copy(update={("white", "black")[self.table.colour]: me})
+        game = held_back(self.game.game, "bot", behind=0).game
+        me = game.players[self.game.colour].model_copy(update={"rating": self.game.rating})
+        game = game.model_copy(update={("white", "black")[self.game.colour]: me})
         request = SummaryRequest(game=game, colour=self._theirs)
         with suppress(*TROUBLE):
             return GameSummary.model_validate_json(
@@ -162,22 +165,29 @@ class Chatter:
         return None
 
     async def _access(self, room: Room) -> Access:
-        update = held_back(self.table.game, "bot", behind=0)
+        update = held_back(self.game.game, "bot", behind=0)
         if room == "spectator":
             return access(Viewer(), update)
-        playing: frozenset[str] = frozenset()
-        if self._name and update.over:  # they may be in a rematch by now
-            with suppress(*TROUBLE):
-                running = await within(5, overlays.running_games_of(self._services.redis, self._name))
-                playing = frozenset(it.game.id for it in running if forbids_help(it))
-        return access(Viewer(self._name, seats=frozenset({self.table.id}), playing=playing), update)
+        # While this game runs they get no figures anyway. After it, they may be in another.
+        activity = await self._activity(self._name) if self._name and update.over else Activity()
+        return access(Viewer(self._name, seats=frozenset({self.game.id}), activity=activity), update)
+
+    async def _activity(self, name: str) -> Activity:
+        """Ask Lichess afresh for their running games. Without an answer, they count as playing."""
+        presence = Presence(self._services.redis, self._services.lichess, recheck_seconds=0)
+        try:
+            return await within(STATUS_SECONDS, presence.activity([name], games_seconds=0, games_needed=True))
+        except TROUBLE as error:
+            return Activity(doubt=str(error) or "It is slow to answer.")
+        finally:
+            await presence.close()
 
     @property
     def _commentator(self) -> Commentator:
-        return Commentator(self.table.id, self._theirs, self._name, self.known.profile)
+        return Commentator(self.game.id, self._theirs, self._name, self.opponent.profile)
 
     def _from_opponent(self, line: ChatLine) -> bool:
-        return line.room == "player" and line.username.lower() == self.table.opponent.id
+        return line.room == "player" and line.username.lower() == self.game.opponent.id
 
     def _due_at(self, move: int) -> int:
         """The length of the game at which that move of theirs may first be shown."""

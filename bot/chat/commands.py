@@ -2,22 +2,29 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
-from bot.chat.opponent import TROUBLE
+from bot.chat.opponent import TROUBLE, OpponentProfile
 from bot.events import Room
-from bot.waiting import within
+from bot.game.state import GameState
 from insight.play.phrases import LONGEST_LINE, last_games, sendable, upper_first
 from insight.style.gallery import Gallery, UnknownMaster
 
-if TYPE_CHECKING:
-    from bot.chat.chatter import Chatter
 
-STORE_SECONDS = 5
+class Conversation(Protocol):
+    """What a command may use of one game's chat."""
+
+    game: GameState
+    opponent: OpponentProfile
+    quiet: bool
+
+    async def wait_for_profile(self) -> None: ...
+
+    async def style(self, room: Room) -> list[str]: ...
 
 
 class CommandCall(NamedTuple):
-    talk: "Chatter"
+    chat: Conversation
     room: Room
     words: str  # those after the command
 
@@ -40,12 +47,12 @@ async def _help(asked: CommandCall) -> list[str]:
 
 
 async def _style(asked: CommandCall) -> list[str]:
-    return await asked.talk.style(asked.room)
+    return await asked.chat.style(asked.room)
 
 
 async def _quiet(asked: CommandCall) -> list[str]:
-    asked.talk.quiet = asked.words != "off"
-    if asked.talk.quiet:
+    asked.chat.quiet = asked.words != "off"
+    if asked.chat.quiet:
         return ["I'll keep quiet for the rest of this game. Type !quiet off if you want the summary after all."]
     return ["I'm talking again."]
 
@@ -53,11 +60,11 @@ async def _quiet(asked: CommandCall) -> list[str]:
 async def _mirror(asked: CommandCall) -> list[str]:
     if asked.words == "off":
         return _plain(asked)
-    known = asked.talk.known
-    await asked.talk.wait_for_games()
+    known = asked.chat.opponent
+    await asked.chat.wait_for_profile()
     if not known.profile:
         return ["I have none of your finished games to go by just now, so I can't copy your style."]
-    asked.talk.table.style = known.taste
+    asked.chat.game.style = known.preference
     return [f"From my next move I'll play in your own style, as I learned it from {last_games(known.profile.games)}."]
 
 
@@ -68,21 +75,21 @@ async def _as(asked: CommandCall) -> list[str]:
     if not asked.words:
         return [f"Name one of my {len(gallery.names)} masters, as in !as Tal or !as Judit Polgar."]
     try:
-        master = asked.talk.table.style = gallery.find(asked.words)
+        master = asked.chat.game.style = gallery.find(asked.words)
     except UnknownMaster as error:  # it quotes only the gallery, never the asker
         return [next(filter(sendable, (f"{upper_first(str(error))}.", "Which one? Give me the full name.")))]
-    return [f"From my next move I'll play in the style of {master}, though still like a {asked.talk.table.rating}."]
+    return [f"From my next move I'll play in the style of {master}, though still like a {asked.chat.game.rating}."]
 
 
 def _plain(asked: CommandCall) -> list[str]:
-    asked.talk.table.style = None
-    return [f"Back to playing like any {asked.talk.table.rating}."]
+    asked.chat.game.style = None
+    return [f"Back to playing like any {asked.chat.game.rating}."]
 
 
 async def _join(asked: CommandCall) -> list[str]:
-    await asked.talk.wait_for_games()
+    await asked.chat.wait_for_profile()
     with suppress(*TROUBLE):
-        if await within(STORE_SECONDS, asked.talk.known.enrol()):
+        if await asked.chat.opponent.enrol():
             return [
                 "You're in: I keep your profile, and others who look for players like them may be given your name.",
                 "After each game I'll name the enrolled players most like you, if there are any. !forget undoes this.",
@@ -91,13 +98,13 @@ async def _join(asked: CommandCall) -> list[str]:
 
 
 async def _forget(asked: CommandCall) -> list[str]:
-    if not isinstance(asked.talk.table.style, str):
-        asked.talk.table.style = None
+    if not isinstance(asked.chat.game.style, str):
+        asked.chat.game.style = None
     try:
-        await within(STORE_SECONDS, asked.talk.known.forget())
+        await asked.chat.opponent.forget()
     except TROUBLE:
         return ["I can't reach my records just now, so nothing is erased yet. Please ask again in a moment."]
-    return ["Erased: your profile, its games and any enrolment. If we play again, I read your public games afresh."]
+    return ["Erased: your profile, its games and any enrolment. I won't read your games again unless you type !join."]
 
 
 COMMANDS = {
@@ -107,7 +114,7 @@ COMMANDS = {
     "as": ChatCommand("!as Tal", "I play in a master's style", _as, lasting=True),
     "quiet": ChatCommand("!quiet", "no more comments", _quiet, lasting=True),
     "join": ChatCommand("!join", "let players like you find you", _join),
-    "forget": ChatCommand("!forget", "erase what I keep on you", _forget, lasting=True),
+    "forget": ChatCommand("!forget", "erase what I keep on you", _forget),
 }
 
 

@@ -1,7 +1,9 @@
 """One request: who is asking, and whether they may."""
 
+import math
 from contextlib import suppress
 from ipaddress import ip_address, ip_network
+from typing import Literal
 
 from aiohttp import web
 from pydantic import BaseModel, Field, ValidationError
@@ -9,12 +11,14 @@ from pydantic import BaseModel, Field, ValidationError
 from extension_api.http.names import GameId, UserName, is_player_id, public_id
 from extension_api.http.problems import Problem, invalid
 from extension_api.services import SERVICES
-from insight.access import Access, AnyPosition, Viewer, access
-from store import sessions
+from insight.access import OWNER_UNKNOWN, Access, Line, Person, Subject, Viewer, access
+from store import sessions, viewers
 from store.keys import key
 
 COOKIE = "plyprint_session"
 TOKEN_PROTOCOL = "bearer."  # a browser's WebSocket can set no header but its list of protocols
+
+Freshness = Literal["any", "recent", "current"]
 
 
 class Claims(BaseModel):
@@ -26,7 +30,6 @@ class Claims(BaseModel):
         "name; elsewhere it can only narrow what is shown.",
     )
     playing: GameId | None = Field(None, description="A game that the viewer plays in, under any name or none.")
-    page: bool = Field(False, description="Set by the server's own pages, and by no other client.")
 
 
 class RequestContext:
@@ -35,6 +38,7 @@ class RequestContext:
         self.services = services = request.app[SERVICES]
         self.redis, self.settings, self.lichess = services.redis, services.settings, services.lichess
         self.signed_in_as: str | None = None
+        self._owner: viewers.StoredOwner | None = None
 
     @property
     def bearer(self) -> str | None:
@@ -70,23 +74,27 @@ class RequestContext:
     async def admit(self, *, costly: bool, by_session: bool) -> None:
         try:
             if by_session:
-                await self.read_session()
+                await self.identify()
         finally:
             await self._count("costly" if costly else "reads")
         if costly and by_session:
             await self.require_sign_in()
 
-    async def read_session(self) -> None:
+    async def identify(self) -> None:
+        """Read the session, and a loopback server's owner. Raises a 401 if the bearer token's session has ended."""
+        await self.read_owner()
         self.signed_in_as = await sessions.name_of(self.redis, self.token) if self.token else None
         if self.bearer and not self.signed_in_as:
             raise Problem(401, "This session has ended. Sign in again.", headers={"WWW-Authenticate": "Bearer"})
 
+    async def read_owner(self) -> None:
+        if self.settings.local:
+            me = self.settings.me
+            self._owner = viewers.StoredOwner(name=me) if me else await viewers.owner(self.redis)
+
     async def require_sign_in(self) -> None:
         if not self.trusted:
             raise Problem(401, "Sign in with Lichess to use this.", headers={"WWW-Authenticate": "Bearer"})
-
-    async def require_odds(self) -> None:
-        allow(access(await self.viewer(), AnyPosition()))
 
     def own_name(self) -> str:
         """The viewer's name, for routes about their own data."""
@@ -95,20 +103,55 @@ class RequestContext:
         hint = ", or start the server with --me NAME" if self.settings.local else ""
         raise Problem(401, f"Sign in with Lichess{hint}.", headers={"WWW-Authenticate": "Bearer"})
 
-    async def viewer(self) -> Viewer:
+    async def viewer(self, games: Freshness = "any", *, games_needed: bool = False) -> Viewer:
+        """Return who is asking, and their running games.
+
+        `games` says how fresh the list of their correspondence games must be. With `games_needed`, they count as
+        playing if Lichess will not give it.
+        """
         claims, local, presence = self._claims(), self.settings.local, self.services.presence
         name = self._name(claims)
-        names = set(filter(None, (name, claims.viewer, self.settings.me if local else None)))
+        known = set(filter(None, (self.signed_in_as, self._owner.name if self._owner else None)))
+        claimed = {claims.viewer} if claims.viewer else set()
         seats = {claims.playing} if claims.playing else set()
         if is_player_id(in_path := self.request.match_info.get("id", "")):
             seats.add(public_id(in_path))
         if self.trusted:
             # What one tab has given away holds for the same person's other tabs.
-            known = await presence.remember(None if local else name, names, seats)
-            seats |= known.seats
-            names = names or known.names
-        playing = await presence.playing(names, seats, ask_lichess=self.trusted)
-        return Viewer(name, frozenset(names), frozenset(seats), playing, owner=local and claims.page)
+            earlier = await viewers.remember(self.redis, None if local else name, claimed - known, seats)
+            names, seats = known | (claimed or earlier.names), seats | earlier.seats
+            # In rechecks. A public server has many viewers, and Lichess allows it two exports at a time.
+            age = {"any": math.inf, "recent": 12 if local else 60, "current": 2 if local else 12}[games]
+            seconds = age * self.settings.recheck_seconds
+            activity = await presence.activity(names, seats, games_seconds=seconds, games_needed=games_needed)
+        else:
+            activity = await presence.followed(names := claimed, seats)
+        no_account = self._owner is not None and not names
+        return Viewer(name, frozenset(names), frozenset(seats), activity, owner=local, no_account=no_account)
+
+    async def judge(self, subject: Subject) -> Access:
+        """Return what the viewer may see of the subject now."""
+        if isinstance(subject, Line):
+            return access(await self.viewer("current", games_needed=True), subject)
+        return access(await self.viewer("recent" if isinstance(subject, Person) or subject.over else "any"), subject)
+
+    async def require(self, subject: Subject) -> None:
+        """Raise a 403, with the reason, unless the viewer may see all of the subject."""
+        if (granted := await self.judge(subject)).level != "everything":
+            raise refusal(granted)
+
+    async def line(self, moves: tuple[str, ...], *, first: int = 0, from_file: bool = False) -> Line:
+        """Return these legal moves as a subject for the gate."""
+        return Line(moves, first, list((await self.services.presence.running_games()).values()), from_file)
+
+    async def person(self, name: str, *, from_file: bool = False) -> Person:
+        """Return this player as a subject for the gate."""
+        if self._name(self._claims()):  # their games matter only to a viewer who could be their opponent unknown to us
+            return Person(name, from_file=from_file)
+        presence = self.services.presence
+        found = await (presence.activity if self.trusted and not from_file else presence.followed)([name])
+        playing = found.playing or found.correspondence or (found.doubt and not found.out_of_reach)
+        return Person(name, bool(playing), from_file)
 
     def _claims(self) -> Claims:
         try:
@@ -117,7 +160,9 @@ class RequestContext:
             raise invalid(error, "query") from None
 
     def _name(self, claims: Claims) -> str | None:
-        return self.signed_in_as or ((claims.viewer or self.settings.me) if self.settings.local else None)
+        if self.signed_in_as or not self.settings.local:
+            return self.signed_in_as
+        return claims.viewer or (self._owner.name if self._owner else None)
 
     async def _count(self, kind: str) -> None:
         if self.settings.local:
@@ -134,7 +179,6 @@ class RequestContext:
             raise Problem(429, message, headers={"Retry-After": str(max(left, 1))})
 
 
-def allow(granted: Access) -> None:
-    """Refuse, with the reason, unless everything may be shown."""
-    if granted.level != "everything":
-        raise Problem(403, granted.reason or "", "held_back")
+def refusal(granted: Access) -> Problem:
+    """Return the 403 that says why something is held back."""
+    return Problem(403, granted.reason or "", "owner_unknown" if granted == OWNER_UNKNOWN else "held_back")

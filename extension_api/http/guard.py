@@ -11,6 +11,7 @@ from extension_api import metrics
 from extension_api.http.problems import Problem
 from extension_api.services import SERVICES
 from extension_api.settings import ApiSettings, is_loopback
+from games.errors import UserError
 from games.formats.reader import ReadError
 from games.lichess.client import LichessError
 from games.players import UnknownPlayer
@@ -93,7 +94,7 @@ def _explain(error: Exception, route: str) -> Problem:
     if isinstance(error, web.HTTPException):
         allow = {"Allow": error.headers["Allow"]} if "Allow" in error.headers else None
         return Problem(error.status, f"{error.reason}.", headers=allow)
-    if isinstance(error, Refused | ReadError | UnknownPlayer):
+    if isinstance(error, UserError | Refused | ReadError | UnknownPlayer):
         return Problem(422, str(error)[:1].upper() + str(error)[1:])
     if isinstance(error, NoAnswer | LichessError):
         return Problem(503, str(error))

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 
 from aiohttp import WSCloseCode, web
 
@@ -14,7 +15,7 @@ from extension_api.http.routing import Routes
 from extension_api.live.rooms import GameSnapshot, Room
 from extension_api.live.views import Alive, SocketMessage
 from extension_api.routes.games import GamePath, keep_coming, why_missing
-from insight.access import Viewer, access
+from insight.access import Activity, Viewer, access
 from store.connection import CONNECTION_ERRORS
 
 routes = Routes("Games")
@@ -31,7 +32,7 @@ async def follow_game(call: RequestContext, path: GamePath) -> web.WebSocketResp
     A browser gives its session token as the protocols `["plyprint", "bearer.TOKEN"]`. What the client sends is
     ignored. The close code 4401 means that the session has ended.
     """
-    viewer = await call.viewer()
+    viewer = await call.viewer("recent")
     socket = web.WebSocketResponse(protocols=("plyprint",), heartbeat=60, max_msg_size=1024, compress=False, timeout=2)
     if not socket.can_prepare(call.request):
         raise Problem(400, "This address is a WebSocket.")
@@ -56,7 +57,7 @@ async def close_all(app: web.Application) -> None:
 class _SocketSession:
     def __init__(self, call: RequestContext, socket: web.WebSocketResponse, game_id: str, viewer: Viewer) -> None:
         self._call, self._socket, self._game_id = call, socket, game_id
-        self._viewer: Viewer | None = viewer  # None while it cannot be checked
+        self._viewer = viewer
         self._changed = asyncio.Event()
         self._whole: GameSnapshot | None = None  # the scene whose plies the client holds
         self._last_text, self._last_sent = "", time.monotonic()
@@ -88,13 +89,14 @@ class _SocketSession:
         while True:
             await asyncio.sleep(self._call.settings.recheck_seconds)
             try:
-                await self._call.read_session()
-                self._viewer = await self._call.viewer()
+                await self._call.identify()
+                self._viewer = await self._call.viewer("any" if room.scene and not room.scene.update.over else "recent")
                 await keep_coming(self._call, self._game_id, room.scene)
             except Problem:
                 return SESSION_ENDED
             except CONNECTION_ERRORS:
-                self._viewer = None
+                if self._viewer.aliases or self._viewer.seats:
+                    self._viewer = replace(self._viewer, activity=Activity(doubt="Redis cannot be reached."))
             self._changed.set()
 
     async def _push(self, room: Room) -> int:
@@ -121,7 +123,7 @@ class _SocketSession:
 
     async def _news(self, room: Room) -> str | None:
         scene = room.scene
-        if not room.loaded or self._viewer is None:
+        if not room.loaded:
             return None
         if scene is None:
             return (await why_missing(self._call, self._game_id)).model_dump_json()

@@ -1,22 +1,22 @@
 """Routes about games: the list, a snapshot, and what a master would play."""
 
-import chess
+from dataclasses import replace
+
 from aiohttp import web
 from pydantic import BaseModel, Field
 
-from extension_api.http.context import RequestContext, allow
+from extension_api.http.context import RequestContext
 from extension_api.http.names import GameId, is_lichess_id
 from extension_api.http.problems import Problem
 from extension_api.http.routing import Routes
 from extension_api.live.rooms import GameSnapshot
 from extension_api.live.views import GameView, ListedGame, Waiting, listed_game, position_after
+from extension_api.routes.lines import MasterMoves, MasterName, master_moves
 from insight.access import REFRESH_MOVES, access
-from insight.schema import LikelyMove, MapPoint
+from insight.schema import MapPoint
 from insight.style.gallery import Gallery
-from store.calls import client as calls
 from store.live import overlays, queue, workers
 from store.live.wanted import lichess_status, skip_reason, want
-from store.profiles import MasterOdds, MasterOddsRequest
 
 routes = Routes("Games")
 
@@ -38,17 +38,11 @@ class GameList(BaseModel):
 
 
 class MasterPath(GamePath):
-    master: str = Field(max_length=100, description="A name from the gallery, or enough of it: `tal`.")
+    master: MasterName
 
 
 class PlyQuery(BaseModel):
     ply: int = Field(ge=0, description="The position after this many half-moves.")
-
-
-class MasterMoves(MasterOdds):
-    ply: int
-    fen: str
-    likely: list[LikelyMove] = Field(description="The five likeliest moves.")
 
 
 class MasterList(BaseModel):
@@ -62,6 +56,8 @@ async def list_games(call: RequestContext, query: ListQuery) -> GameList:
     Running games come first, the last to start at the top. Uploads are never listed.
     """
     viewer = await call.viewer()
+    # An entry has no odds, so no game need be searched for the viewer's own positions.
+    viewer = replace(viewer, activity=replace(viewer.activity, correspondence=()))
     games = []
     for update in await overlays.listed(call.redis, min(query.most, MAX_DETAILED) if query.detail else query.most):
         records = None
@@ -80,9 +76,8 @@ async def get_game(call: RequestContext, path: GamePath) -> web.Response:
     Any Lichess game will do, running or finished. The first request for one starts the fetch and answers 404 with
     the code `pending`: ask again in a second, or use the WebSocket.
     """
-    viewer = await call.viewer()
     scene = await _scene(call, path.id)
-    return web.json_response(text=await scene.view(access(viewer, scene.update)))
+    return web.json_response(text=await scene.view(await call.judge(scene.update)))
 
 
 @routes.get("/api/v1/games/{id}/masters/{master}")
@@ -92,18 +87,11 @@ async def get_master_moves(call: RequestContext, path: MasterPath, query: PlyQue
     The odds come from the master's taste, at a master's strength. Only for a viewer who may see everything.
     """
     await call.require_sign_in()
-    viewer = await call.viewer()
     update = (await _scene(call, path.id)).update
-    allow(access(viewer, update))
+    await call.require(update)
     if query.ply > len(update.game.moves):
         raise Problem(404, f"The game is shown only up to ply {len(update.game.moves)}.")
-    game = update.game.cut(query.ply)
-    request = MasterOddsRequest(game=game, master=path.master)
-    answer = MasterOdds.model_validate_json(await calls.call(call.redis, "master_odds", request, timeout=20))
-    board = position_after(game.moves)
-    likeliest = sorted(answer.odds.items(), key=lambda item: -item[1])[:5]
-    likely = [LikelyMove(uci=uci, san=board.san(chess.Move.from_uci(uci)), p=p) for uci, p in likeliest]
-    return MasterMoves(master=answer.master, odds=answer.odds, ply=query.ply, fen=board.fen(), likely=likely)
+    return await master_moves(call, path.master, position_after(update.game.moves[: query.ply]))
 
 
 @routes.get("/api/v1/masters", auth="none")
@@ -137,6 +125,7 @@ async def _scene(call: RequestContext, game_id: str) -> GameSnapshot:
     scene = await call.services.rooms.scene(game_id)
     await keep_coming(call, game_id, scene)
     if scene is None:
+        await call.viewer()  # which notes the claims of a player whose game has yet to arrive
         why = await why_missing(call, game_id)
         raise Problem(_STATUS[why.code], why.message, why.code)
     return scene

@@ -2,33 +2,33 @@
 
 from collections.abc import AsyncIterator
 from random import Random
-from typing import Annotated, Literal
+from typing import Literal
 
 import chess
 from aiohttp import web
 from pydantic import BaseModel, Field
 
-from extension_api.http.context import RequestContext, allow
+from extension_api.http.context import RequestContext
 from extension_api.http.problems import Problem
 from extension_api.http.routing import Routes
 from extension_api.http.templating import render
-from extension_api.routes.people import portray
-from games.game import Game, Player, Result, Uci
-from insight.access import Access, AnyPosition, access
+from extension_api.routes.lines import MAX_PLIES, Moves, moves_of, play_out
+from games.game import Game, Player, Result
+from insight.access import EVERYTHING, Access
 from insight.play.chooser import choose
 from insight.play.comments import REMARK_MOVES, Commentator
 from insight.play.engine import AsyncStockfish
 from insight.play.pace import Clock
 from insight.play.summary import GameSummary, SummaryRequest
 from insight.play.turn import STRONGEST, USUAL, WEAKEST, PolicyReply, PolicyRequest
+from insight.profiles import compute_profile
 from insight.style.gallery import Gallery, UnknownMaster
 from store.calls.client import call as ask_worker
-from store.profiles import ProfileRequest
+from store.calls.messages import ProfileRequest
 
 routes = Routes("Play")
 
 ENGINE = web.AppKey("engine", AsyncStockfish)
-MAX_PLIES = 600  # where Lichess draws a game
 MAX_EARLIER, MAX_EARLIER_PLIES = 20, 160
 WORKER_SECONDS = 30
 PACE = Clock(90, 90, 0)  # the page has no clock, and nobody wants to wait
@@ -38,8 +38,6 @@ _ENDINGS = {
     chess.Termination.STALEMATE: "stalemate",
     chess.Termination.INSUFFICIENT_MATERIAL: "insufficient material",
 }
-
-Moves = Annotated[list[Uci], Field(max_length=MAX_PLIES, description="From the starting position, in UCI.")]
 
 
 class PlayRequest(BaseModel):
@@ -91,20 +89,21 @@ async def play_page(call: RequestContext) -> web.Response:
     return render(call, "play.html", masters=sorted(Gallery.load().names), remark_moves=REMARK_MOVES, **limits)
 
 
-@routes.post("/api/v1/play/move", odds=True)
+@routes.post("/api/v1/play/move")
 async def play_move(call: RequestContext, body: MoveRequest) -> Position:
     """The position, after the bot's reply if it is its turn.
 
-    It is refused to someone in a running game on Lichess.
+    It is refused to someone in a running game on Lichess, and for a position that follows from one.
     """
     await _admit(call)
-    board, pause = _board(body.moves), 0.0
+    board, pause = play_out(body.moves), 0.0
+    await call.require(await call.line(moves_of(board), first=board.ply()))
     try:
         master = Gallery.load().find(body.master) if body.master.strip() else None
     except UnknownMaster as error:
         raise Problem(422, f"Style: {error}.") from None
     if board.ply() % 2 != body.side and not _ending(board):
-        turn = PolicyRequest(moves=tuple(move.uci() for move in board.move_stack), rating=body.rating, style=master)
+        turn = PolicyRequest(moves=moves_of(board), rating=body.rating, style=master)
         odds = PolicyReply.model_validate_json(await ask_worker(call.redis, "bot_odds", turn, WORKER_SECONDS)).odds
         choice = await choose(board, odds, body.rating, call.request.app[ENGINE], Random(), WORKER_SECONDS)
         pause = PACE.pause(board.ply(), choice.doubt, Random())
@@ -127,16 +126,18 @@ async def play_move(call: RequestContext, body: MoveRequest) -> Position:
 async def play_comments(call: RequestContext, body: CommentsRequest) -> Comments:
     """All that the bot has to say of a game so far, as it would in its chat on Lichess.
 
-    It is refused to someone in a running game on Lichess. Nothing is stored.
+    It is refused to someone in a running game on Lichess, and for a position that follows from one. Nothing is stored.
     """
-    await call.read_session()
+    await call.identify()
     await _admit(call)
-    allow(access(await call.viewer(), AnyPosition()))
-    over = body.over or _ending(_board(body.moves)) is not None
+    board = play_out(body.moves)
+    over = body.over or _ending(board) is not None
+    # Only the summary names moves and their odds, and it may do so for any position of the game.
+    await call.require(await call.line(moves_of(board), first=0 if over else board.ply()))
     earlier = [_game(it, finished=True) for it in body.earlier if len(it.moves) > it.side]
     # The start of a long game says enough, and keeps the work in bounds.
     earlier = [game.model_copy(update={"moves": game.moves[:MAX_EARLIER_PLIES]}) for game in earlier]
-    past = await portray(call, ProfileRequest(player=GUEST.name, games=earlier)) if earlier else None
+    past = await compute_profile(call.redis, ProfileRequest(player=GUEST.name, games=earlier)) if earlier else None
     request = SummaryRequest(game=_game(body, finished=over), colour=body.side)
     reading = GameSummary.model_validate_json(await ask_worker(call.redis, "bot_reading", request, WORKER_SECONDS))
     speaker, playing = Commentator(body.seed, body.side, None, past, rated=False), Access("own", colour=body.side)
@@ -144,7 +145,7 @@ async def play_comments(call: RequestContext, body: CommentsRequest) -> Comments
     return Comments(
         greeting=speaker.greeting(playing),
         remarks={move: remark for move, remark in remarks.items() if remark},
-        summary=speaker.summary(reading, Access("everything")) if over else [],
+        summary=speaker.summary(reading, EVERYTHING) if over else [],
     )
 
 
@@ -152,16 +153,6 @@ async def _admit(call: RequestContext) -> None:
     """On a public server, a player who had merely logged out could ask it for moves."""
     if not call.settings.open_play:
         await call.require_sign_in()
-
-
-def _board(moves: list[str]) -> chess.Board:
-    board = chess.Board()
-    for uci in moves:
-        try:
-            board.push_uci(uci)
-        except ValueError:
-            raise Problem(422, f"Move {board.fullmove_number} is illegal: {uci}.") from None
-    return board
 
 
 def _ending(board: chess.Board) -> str | None:
@@ -172,8 +163,8 @@ def _ending(board: chess.Board) -> str | None:
     return "the fifty-move rule" if board.is_fifty_moves() else "length" if board.ply() >= MAX_PLIES else None
 
 
-def _game(sitting: PlayRequest, *, finished: bool) -> Game:
-    moves = tuple(move.uci() for move in _board(sitting.moves).move_stack)
-    bot = Player(rating=sitting.rating)
-    white, black = (bot, GUEST) if sitting.side else (GUEST, bot)
+def _game(played: PlayRequest, *, finished: bool) -> Game:
+    moves = moves_of(play_out(played.moves))
+    bot = Player(rating=played.rating)
+    white, black = (bot, GUEST) if played.side else (GUEST, bot)
     return Game(white=white, black=black, moves=moves, site="lichess", finished=finished)

@@ -13,6 +13,7 @@ from extension_api.http.templating import render
 from extension_api.routes.reviews_intake import ACCEPTS, read_submission
 from fairplay.report.export import as_csv, as_html
 from fairplay.report.schema import EventSummary, Finding, Report, assemble
+from insight.access import Line
 from store import api_keys, reviews
 from store.reviews import Job
 
@@ -61,10 +62,12 @@ async def review_progress(call: RequestContext, path: JobPath) -> Job:
     return await _job(call, path)
 
 
-@routes.get("/api/v1/reviews/{id}/report", auth="key", odds=True, model=Report)
+@routes.get("/api/v1/reviews/{id}/report", auth="key", model=Report)
 async def review_report(call: RequestContext, path: JobPath, query: ReportQuery) -> web.Response:
     """A finished review's report, as JSON, one printable HTML file, or CSV."""
     job = await _job(call, path)
+    await call.read_owner()
+    await call.require(Line(from_file=True))
     if job.state != "done" or not (stored := await reviews.results(call.redis, job.id)):
         waiting = job.state in ("queued", "running")
         raise Problem(409, job.error or f"The review is {job.state}.", "pending" if waiting else "conflict")

@@ -3,33 +3,32 @@
 import asyncio
 import io
 import secrets
-from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
 from pydantic import BaseModel, Field
 
-from extension_api.http.context import RequestContext, allow
+from extension_api.http.context import RequestContext
 from extension_api.http.problems import Problem
 from extension_api.http.routing import Routes
-from extension_api.routes.people import PlayerCard, card, judge, portray
+from extension_api.routes.people import PlayerCard, card, card_access
 from games.formats.reader import UPLOAD_LIMITS, RawGame, Skipped, check_moves, read_raw
 from games.game import UNKNOWN, Game
 from games.players import pick_player
-from insight.access import access, forbids_help
-from store.live import overlays, queue
+from insight.access import Line
+from insight.gate.positions import OffLimits
+from insight.profiles import compute_profile
+from store.calls.messages import ProfileRequest
+from store.live import queue
 from store.live.messages import GameUpdate
-from store.profiles import ProfileRequest
 
 routes = Routes("Files")
 
 MAX_USED = 200
 MAX_NAMED = 20
-MAX_COMPARED = 2000
-# Two games are taken for one if they share all the shorter one's plies: OPENING_PLIES where their lengths are close,
-# or else THEORY_PLIES.
-OPENING_PLIES, CLOSE_PLIES, THEORY_PLIES = 10, 12, 30
+# A card gives no odds for a position, so a game is not left out of one merely for sharing a running game's opening.
+THEORY_PLIES = 20
 RUNNING = "it is still running, and only finished games are analysed"
 
 _reader = ThreadPoolExecutor(1, "reader")  # one file at a time bounds the memory, and leaves the loop its share
@@ -62,39 +61,40 @@ class _Selection(BaseModel):
     skipped: list[Skipped]
 
 
-@routes.post("/api/v1/games", costly=True, odds=True, status=201)
+@routes.post("/api/v1/games", costly=True, status=201)
 async def upload_game(call: RequestContext, query: GameChoice, body: bytes) -> Uploaded:
     """Analyse one finished game of a file.
 
     The body is the file itself: PGN or Lichess NDJSON, plain or compressed.
     """
     game = await asyncio.get_running_loop().run_in_executor(_reader, _one_game, body, query.number)
-    running = (await _running_test(call))(game)
+    await call.require(await call.line(game.moves, from_file=True))
+    running = not game.finished or game.id in await call.services.presence.running_games()
     if not running and game.site == "lichess" and game.id:
-        names = (player.name for player in game.players if player.name != UNKNOWN)
-        running = game.id in await asyncio.gather(*map(call.services.presence.game_on_lichess, names))
+        theirs = await call.services.presence.activity([it.name for it in game.players if it.name != UNKNOWN])
+        running = game.id in theirs.playing
     game = game.model_copy(update={"id": f"upload-{secrets.token_hex(12)}", "finished": not running})
-    allow(access(await call.viewer(), GameUpdate(game=game, source="upload")))
+    await call.require(GameUpdate(game=game, source="upload"))
     await queue.submit(call.redis, game, "upload", behind=0)
     return Uploaded(id=game.id)
 
 
-@routes.post("/api/v1/profiles", costly=True, odds=True)
+@routes.post("/api/v1/profiles", costly=True)
 async def upload_profile(call: RequestContext, query: PlayerChoice, body: bytes) -> FileCard:
     """A player's card from the finished games of a file.
 
     The body is the file itself. Nothing of it is kept, and it is never compared with other people.
     """
+    await call.require(Line(from_file=True))
     found = await asyncio.get_running_loop().run_in_executor(_reader, _select, body, query.player)
-    is_running = await _running_test(call)
-    skipped = sorted([*found.skipped, *(Skipped(n, RUNNING) for n, game in found.games.items() if is_running(game))])
+    skipped = sorted([*found.skipped, *(Skipped(number, RUNNING) for number in await _running(call, found.games))])
     left_out = {item.number for item in skipped}
     games = [game for number, game in found.games.items() if number not in left_out]
     reasons = [str(item) for item in skipped[:MAX_NAMED]]
     if not games:
         raise Problem(422, f"No game of {found.player} can be used: {'; '.join(reasons[:3])}.")
-    profile = await portray(call, ProfileRequest(player=found.player, games=games))
-    shown = card(await judge(call, found.player, on_lichess=False), profile)
+    profile = await compute_profile(call.redis, ProfileRequest(player=found.player, games=games))
+    shown = card(await card_access(call, found.player, from_file=True), profile)
     return FileCard(**dict(shown), in_file=found.in_file, players=found.players, skipped=len(skipped), reasons=reasons)
 
 
@@ -129,21 +129,12 @@ def _select(body: bytes, name: str | None) -> _Selection:
     return _Selection(player=player, players=players, in_file=len(items), games=games, skipped=skipped)
 
 
-async def _running_test(call: RequestContext) -> Callable[[Game], bool]:
-    """A file's result is anybody's to write, so its games are also compared with those that we know to be running."""
-    running = [update.game for update in await overlays.listed(call.redis, MAX_COMPARED) if forbids_help(update)]
-    ids = {game.id for game in running}
-    by_opening = defaultdict(list)
-    for game in running:
-        if len(game.moves) >= OPENING_PLIES:
-            by_opening[game.moves[:OPENING_PLIES]].append(game.moves)
-
-    def same(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
-        shared = min(len(one), len(other))
-        return one[:shared] == other[:shared] and (abs(len(one) - len(other)) <= CLOSE_PLIES or shared >= THEORY_PLIES)
+async def _running(call: RequestContext, games: dict[int, Game]) -> list[int]:
+    """Return the numbers of the games that may be running. A file's result is anybody's to write."""
+    followed, own = await call.services.presence.running_games(), (await call.viewer()).activity.correspondence
+    ids, off_limits = {*followed, *(it.id for it in own)}, OffLimits(followed.values(), (it.moves for it in own))
 
     def is_running(game: Game) -> bool:
-        alike = by_opening.get(game.moves[:OPENING_PLIES], ())
-        return not game.finished or game.id in ids or any(same(game.moves, moves) for moves in alike)
+        return not game.finished or game.id in ids or off_limits.touches(game.moves, min(len(game.moves), THEORY_PLIES))
 
-    return is_running
+    return await asyncio.to_thread(lambda: [number for number, game in games.items() if is_running(game)])

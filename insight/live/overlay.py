@@ -1,7 +1,7 @@
 """A game's records in the shape that people and programs are given. Free of torch."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import chess
 import numpy as np
@@ -31,13 +31,19 @@ def describe(game: Game, records: Sequence[bytes], first: int = 0, before: str |
         moves = [UCI[code] for code in prospects.codes[order].tolist()]
         odds = dict(zip(moves, prospects.odds[order].astype(float).round(6).tolist(), strict=True))
         by_rating = dict(zip(moves, prospects.by_rating[order].round(5).tolist(), strict=True))
-        likely = [LikelyMove(uci=uci, san=board.san(chess.Move.from_uci(uci)), p=odds[uci]) for uci in moves[:5]]
+        likely = likely_moves(board, odds)
         plies.append(
             PlyInsight(
                 ply=ply, fen=board.fen(), last=last, mover=_side(mover), odds=odds, by_rating=by_rating, likely=likely
             )
         )
     return plies
+
+
+def likely_moves(board: chess.Board, probs: Mapping[str, float]) -> list[LikelyMove]:
+    """Return the five likeliest moves, the likeliest first."""
+    likeliest = sorted(probs, key=lambda uci: -probs[uci])[:5]
+    return [LikelyMove(uci=uci, san=board.san(chess.Move.from_uci(uci)), p=probs[uci]) for uci in likeliest]
 
 
 def side_insight(record: bytes) -> SideInsight | None:

@@ -106,7 +106,7 @@ class Commentator:
         if enough:
             lines += [*self._leanings(enough, habits), self._level(enough), self._surprise(enough)]
         elif granted.level != "everything":
-            lines.append("You're in another game now, so I'm holding back my figures on this one.")
+            lines.append("You may have another game running, so I'm holding back my figures on this one.")
         return lines
 
     def _master(self, found: Findings | None) -> str:

@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,7 +18,8 @@ from extension_api.settings import ApiSettings
 from games.lichess.client import LichessSettings
 from plyprint.up.private_redis import PrivateRedis
 from plyprint.up.watching import run_replay, run_watcher
-from store.connection import connect
+from store import scrub
+from store.connection import CONNECTION_ERRORS, connect
 from store.live import overlays, workers
 from store.persist import keep_running
 
@@ -38,13 +39,14 @@ class UpOptions:
 
 async def run_all(plan: UpOptions, redis_url: str, private: PrivateRedis | None) -> None:
     """The worker has a process of its own, so that the model never holds up a page or the bot's streams."""
-    async with connect(redis_url) as redis:
+    async with connect(redis_url) as redis, AsyncExitStack() as stack:
         try:
             await redis.ping()
         except RedisError as error:
             raise ValueError(f"Cannot use the Redis of PLYPRINT_REDIS_URL: {error}") from None
         if private:
             await overlays.forget_running(redis)
+            stack.push_async_callback(_scrub_at_exit, redis)
         listening = asyncio.Event()
 
         def announce(url: str) -> None:
@@ -62,6 +64,12 @@ async def run_all(plan: UpOptions, redis_url: str, private: PrivateRedis | None)
                 parts.create_task(_keep_redis(private))
             if LichessSettings().token:
                 await _run_bot(redis)  # in this task, so that on a stop it finishes its games while the rest still runs
+
+
+async def _scrub_at_exit(redis: Redis) -> None:
+    """What was erased in the last seconds must not stay on the disk until the next start."""
+    with suppress(*CONNECTION_ERRORS, TimeoutError):
+        await asyncio.wait_for(scrub.rewrite(redis), STOP_SECONDS)
 
 
 async def _replay(redis: Redis, plan: UpOptions) -> None:

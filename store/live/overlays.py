@@ -45,6 +45,17 @@ async def listed(redis: Redis, most: int) -> list[GameUpdate]:
     return list({update.game.id: update for update in found}.values())
 
 
+async def running(redis: Redis, most: int) -> list[GameUpdate]:
+    """Return the newest states of the games that are listed as running."""
+    ids: Any = await redis.zrevrange(RUNNING_GAMES, 0, most - 1)
+    return await _states(redis, ids, "next", "update")
+
+
+async def latest(redis: Redis, ids: Iterable[str]) -> list[GameUpdate]:
+    """Return the newest states of those of these games that are stored, analysed or not."""
+    return await _states(redis, map(str.encode, ids), "next", "update")
+
+
 async def running_games_of(redis: Redis, name: str) -> list[GameUpdate]:
     """The games that this player is known to be in, whether or not a worker has reached them yet."""
     ids: Any = await redis.smembers(playing_key(name))

@@ -71,8 +71,11 @@ def stream_key(shard: int, lane: Lane) -> str:
 
 
 def held_back(game: Game, source: Source, *, behind: int) -> GameUpdate:
-    """What may be shown of a game, from a source that itself withholds `behind` plies."""
-    if not game.finished and source != "replay":
+    """What may be shown of a game, from a source that itself withholds `behind` plies.
+
+    A broadcast has its organiser's delay, and gets none from us.
+    """
+    if not game.finished and source not in ("replay", "broadcast"):
         game = game.cut(max(len(game.moves) - max(DELAY_PLIES - behind, 0), 0))
     return GameUpdate(game=game, source=source)
 

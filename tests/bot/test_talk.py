@@ -1,6 +1,7 @@
 """The chat, against a real worker."""
 
 import asyncio
+import math
 import re
 
 import pytest
@@ -8,9 +9,9 @@ import pytest
 from bot.chat.commands import COMMANDS, parse
 from games.game import Player
 from insight.style.gallery import Gallery
-from store import profiles
+from store import enrolment, profiles
 from store.calls import client as calls
-from store.profiles import ProfileRequest
+from store.calls.messages import ProfileRequest
 from tests.bot.helpers import CLASSICS, SCRIPT, add_history, begin, hears, play_to
 from tests.waiting import until
 from worker.service import serve
@@ -155,19 +156,18 @@ async def test_spectators_get_names_only_and_cannot_command(api, start_bot, turn
 
 async def test_join_and_forget(api, start_bot, turns, worker, redis):
     games = [game.model_copy(update={"white": Player(name="Bob")}) for game in CLASSICS[:2]]
-    await profiles.expect(redis, "Bob")
-    await calls.call(redis, "profile", ProfileRequest(player="Bob", games=games, keep=True), 120)
-    await profiles.enrol(redis, "Bob")
+    await calls.call(redis, "profile", ProfileRequest(player="Bob", games=games, games_asked=60), 120)
+    await enrolment.enrol(redis, "Bob")
     add_history(api)
     await start_bot(timing={"linger": 1})
     game = await begin(api)
     await ask(game, "!join", "You're in")
-    assert await profiles.is_enrolled(redis, "Ann")
+    assert await enrolment.is_enrolled(redis, "Ann")
     (await play_to(game, 4)).resign()
     game.say("!forget")  # the stream has closed by now
     await hears(game, "Enrolled players most like you: Bob.")
     await hears(game, "Erased")
-    assert not await profiles.is_enrolled(redis, "Ann")
+    assert not await enrolment.is_enrolled(redis, "Ann")
     assert await profiles.load(redis, "Ann") is None
     assert not any("Bob" in line.text for line in game.chat if line.running)
 
@@ -197,10 +197,41 @@ async def test_the_summary_holds_back_its_figures_from_somebody_in_another_game(
     assert not MOVE.search(" ".join(game.lines_of_bot()))
 
 
-async def test_a_guest_is_greeted_and_a_bot_is_not(api, start_bot, turns):
+@pytest.mark.parametrize("other", ["blitz", "status down", "games down", "same position"])
+async def test_the_summary_asks_lichess_about_games_that_the_server_does_not_follow(
+    api, start_bot, turns, worker, other
+):
+    await start_bot()
+    game = await play_to(await begin(api), 24)
+    if other == "blitz":
+        api.standin.add_game("Ann", "Bob")
+    elif other == "same position":
+        api.standin.add_game("Ann", "Bob", clock=None).play(list(SCRIPT[:20]))
+    else:
+        api.standin.fail("/api/users/status" if other == "status down" else "/api/games/user", 500, times=math.inf)
+    game.resign()
+    await hears(game, "holding back")
+    assert not MOVE.search(" ".join(game.lines_of_bot()))
+
+
+async def test_after_forget_no_game_is_read_until_join(api, start_bot, turns, worker, redis):
+    add_history(api)
+    await profiles.erase(redis, "Ann")
+    await start_bot()
+    game = await begin(api)
+    await ask(game, "!mirror", "can't copy your style")
+    assert api.standin.seen("/games/user/") == [] and await profiles.load(redis, "Ann") is None
+    await ask(game, "!join", "You're in")
+    assert len((await profiles.load(redis, "Ann")).games) == 3
+
+
+async def test_a_guest_is_greeted_and_a_bot_is_not(api, start_bot, turns, worker):
     await start_bot(opponents="both")
     rival, guest = await play_to(await begin(api, title="BOT"), 4), await play_to(await begin(api, name=None), 2)
     await hears(guest, OFFER)
+    guest.resign()
+    await hears(guest, "tell your style from that")
+    assert not re.search(r"!\w", " ".join(guest.lines_of_bot()))
     assert rival.chat == [] and api.standin.seen("/games/user/") == []
 
 

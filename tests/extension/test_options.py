@@ -2,7 +2,7 @@ import pytest
 from aiohttp import web
 from playwright.async_api import expect
 
-from store import profiles, sessions
+from store import enrolment, profiles, sessions
 from tests.extension.scenes import CENTURY, add_history, held_back, running, shows
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -65,7 +65,7 @@ async def test_enrolment_and_erasure_on_the_pages_word(browser, service, lichess
     await options.get_by_role("button", name="Erase my data").click()
     await expect(options.get_by_text("has erased its data on ann")).to_be_visible()
     assert await profiles.load(service.redis, "ann") is None
-    assert await profiles.is_enrolled(service.redis, "bob")
+    assert await enrolment.is_enrolled(service.redis, "bob")
 
 
 async def test_a_session_that_the_server_ends_is_dropped(browser, service, lichess):

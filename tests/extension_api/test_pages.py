@@ -3,7 +3,7 @@ import pytest
 from playwright.async_api import expect
 
 from games.game import Player
-from store import profiles
+from store import enrolment, profiles
 from tests.extension_api.helpers import CLASSICS, PUBLIC, add_history, blitz, ended, get, pgn, put
 
 pytestmark = pytest.mark.usefixtures("worker")
@@ -92,7 +92,7 @@ async def test_signing_in_enrolling_and_erasing(redis, lichess, serve_api, page)
     await expect(page.locator(".map text.you")).to_have_text("Ann")
     await page.get_by_role("button", name="Enrol").click()
     await expect(page.locator("#own")).to_contain_text("You are enrolled")
-    assert await profiles.is_enrolled(redis, "Ann")
+    assert await enrolment.is_enrolled(redis, "Ann")
     await expect(page.locator("#own")).to_contain_text("Nobody else")
     await page.get_by_role("button", name="Erase my data").click()
     await expect(page.locator("#status")).to_contain_text("erased")

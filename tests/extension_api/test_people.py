@@ -21,7 +21,11 @@ async def test_a_card_comes_from_finished_games_is_cached_and_holds_no_vector(li
     assert (card["player"], card["games"]) == ("Ann", 3)
     assert card["masters"] == [master["name"] for master in card["profile"]["style"]["masters"]]
     assert "vector" not in json.dumps(card) and "taste" not in json.dumps(card)
-    assert await get(client, "players/ann") == card and len(lichess.seen("/api/games/user")) == 1
+    assert (
+        await get(client, "players/ann") == card
+        and len(lichess.seen("/api/games/user/ANN")) == 1
+        and not lichess.seen("/api/games/user/ann")
+    )
 
 
 async def test_a_card_says_why_it_cannot_be_made(lichess, serve_api):
@@ -75,6 +79,30 @@ async def test_erasure_leaves_nothing(redis, lichess, serve_api):
     await get(client, "me", 401, headers=elsewhere)
     lasting = [name for name in await redis.keys() if not 0 <= await redis.ttl(name) <= 60]  # rate counters run out
     assert "zelda" not in str([(name, await redis.dump(name)) for name in lasting]).lower()
+
+
+async def test_after_erasure_nothing_is_stored_until_the_player_asks(redis, lichess, serve_api):
+    add_history(lichess, "Ann")
+    client = await serve_api(**PUBLIC)
+    await get(client, "players/Ann", headers=(ann := await signed_in(redis, "Ann")))
+    await client.delete("/api/v1/me", headers=ann)
+    ann, carl = await signed_in(redis, "Ann"), await signed_in(redis, "Carl")
+    assert (await get(client, "me", headers=ann))["erased"]
+    assert (await client.post("/api/v1/me/card?viewer=Ann", headers=carl)).status == 404  # Carl's own, and he has none
+    for path, viewer in [("players/ANN", ann), ("players/ann", carl), ("me/similar", ann)]:
+        assert (await get(client, path, 410, headers=viewer))["code"] == "erased"
+    assert await profiles.load(redis, "Ann") is None
+
+    assert (await (await client.post("/api/v1/me/card", headers=ann)).json())["games"] == 3
+    assert (await get(client, "players/Ann", headers=carl))["games"] == 3
+
+
+async def test_a_service_that_wants_fewer_games_never_shrinks_a_profile(redis, lichess, serve_api):
+    add_history(lichess, "Ann")
+    few, many = await serve_api(profile_games=1), await serve_api(profile_games=3)
+    assert [(await get(client, "players/Ann"))["games"] for client in (few, many, few)] == [1, 3, 3]
+    await profiles.save(redis, (await profiles.load(redis, "Ann")).model_copy(update={"fetched_at": 0}))
+    assert (await get(few, "players/Ann"))["games"] == 3
 
 
 async def test_a_file_gives_a_card_and_is_not_stored_under_its_names(redis, serve_api):

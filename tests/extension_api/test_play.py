@@ -4,6 +4,7 @@ import chess
 import pytest
 from playwright.async_api import expect
 
+from store import viewers
 from store.live import queue
 from tests.extension_api.helpers import CLASSICS, PUBLIC, blitz, signed_in
 
@@ -15,6 +16,11 @@ async def post(client, route, status=200, headers=None, **body):
     response = await client.post(f"/api/v1/play/{route}", json=body, headers=headers)
     assert response.status == status, await response.text()
     return await response.json()
+
+
+@pytest.fixture(autouse=True)
+async def _owner_has_no_account(redis):
+    await viewers.set_owner(redis, None)
 
 
 async def test_the_bot_replies_only_on_its_turn(serve_api, worker):

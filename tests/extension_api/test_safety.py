@@ -26,14 +26,14 @@ POSTAL = {"base": None, "speed": "correspondence"}
 ROWS = {  # who, what they claim, the game, its source, and what they get
     "a player": ("Ann", {}, {}, "lichess", "own"),
     "a player of the bot": ("Ann", {}, {}, "bot", "own"),
-    "a player on their own TV page": ("Ann", {"page": "true"}, {}, "tv", "own"),
+    "a player on their own TV page": ("Ann", {}, {}, "tv", "own"),
     "a player under a second account": ("Carl", {"playing": "AnnVsBob"}, {}, "lichess", "nothing"),
     "an anonymous player": (None, {"playing": "AnnVsBob"}, {"white": NOBODY}, "lichess", "own"),
     "a spectator": ("Carl", {}, {}, "lichess", "everything"),
     "a logged-out tab": (None, {}, {}, "lichess", "masters"),
     "a logged-out tab on TV": (None, {}, {}, "tv", "masters"),
     "a spectator of correspondence": ("Carl", {}, POSTAL, "lichess", "masters"),
-    "a player of correspondence": ("Ann", {}, POSTAL, "lichess", "masters"),
+    "a player of correspondence": ("Ann", {}, POSTAL, "lichess", "own"),
     "a player against the AI": ("Ann", {}, {"black": AI}, "lichess", "everything"),
     "a player afterwards": ("Ann", {"playing": "AnnVsBob"}, {"finished": True}, "lichess", "everything"),
     "anyone afterwards": (None, {}, {"finished": True}, "lichess", "everything"),
@@ -78,13 +78,13 @@ async def test_each_row_holds_on_each_route(redis, serve_api, row, public):
 @pytest.mark.parametrize(
     ("settings", "params", "source", "level"),
     [
-        ({}, {"page": "true"}, "tv", "everything"),
-        ({}, {"page": "true"}, "broadcast", "everything"),
-        ({}, {"page": "true"}, "lichess", "masters"),
-        ({"me": "ann"}, {"page": "true"}, "tv", "own"),
+        ({}, {}, "tv", "masters"),
+        ({}, {}, "broadcast", "everything"),
+        ({}, {}, "lichess", "masters"),
+        ({"me": "ann"}, {}, "tv", "own"),
         ({"me": "Carl"}, {}, "lichess", "everything"),
         ({"me": "Ann"}, {"viewer": "Carl"}, "lichess", "own"),
-        (PUBLIC, {"page": "true"}, "tv", "masters"),
+        (PUBLIC, {}, "broadcast", "masters"),
         (PUBLIC, {"viewer": "Carl"}, "lichess", "masters"),
         (PUBLIC | {"me": "Carl"}, {}, "lichess", "masters"),
     ],
@@ -94,7 +94,7 @@ async def test_only_a_loopback_server_takes_its_owners_word(redis, serve_api, se
     assert await look(await serve_api(**settings), params=params) == level
 
 
-@pytest.mark.parametrize("source", ["tv", "broadcast", "bot"])
+@pytest.mark.parametrize("source", ["tv", "bot"])
 async def test_a_running_game_is_three_plies_behind_on_every_route(redis, serve_api, source):
     await put(redis, blitz(27), source, behind=0)
     client = await serve_api(me="Carl")
@@ -169,17 +169,19 @@ async def test_the_gate_follows_someone_whom_only_lichess_knows_to_be_playing(re
         assert len((await message(socket))["plies"]) == len(old.moves) + 1
 
 
-async def test_what_one_tab_gave_away_holds_for_the_others(redis, serve_api):
+async def test_what_one_tab_gave_away_holds_for_the_others(redis, lichess, serve_api):
+    lichess.add_account("Ann")
     await put(redis, blitz(), "tv")
     await put(redis, blitz(id="Nameless", white=NOBODY, black=NOBODY), "tv")
     client = await serve_api()
     await get(client, "games/AnnVsBob?viewer=Ann")
-    assert await look(client, params={"page": "true"}) == "own"
+    assert await look(client) == "own"
 
     await put(redis, ended(blitz()), "tv")
-    assert await look(client, "Nameless", params={"page": "true"}) == "everything"
+    await client.put("/api/v1/me/owner", json={"name": "Ann"})
+    assert await look(client, "Nameless") == "everything"
     await get(client, "games/Nameless?playing=Nameless")
-    assert await look(client, "Nameless", params={"page": "true"}) == "nothing"
+    assert await look(client, "Nameless") == "nothing"
 
 
 async def test_a_player_gets_their_own_traits_and_nothing_on_the_opponent(redis, lichess, serve_api):
@@ -192,7 +194,7 @@ async def test_a_player_gets_their_own_traits_and_nothing_on_the_opponent(redis,
     await put(redis, blitz())
 
     own = await get(client, "players/ann", headers=ann)
-    assert own == before | {"profile": None, "held_back": own["held_back"]} and own["held_back"]
+    assert own == before | {"profile": None, "access": "own", "held_back": own["held_back"]} and own["held_back"]
     for path in ("players/Bob", "players/Bob?viewer=Bob", "me/similar"):
         assert (await get(client, path, 403, headers=ann))["code"] == "held_back"
     assert await look(client, "BobsPast", headers=ann) == "nothing"

@@ -2,13 +2,14 @@ import pytest
 
 from games.classics import classic_games
 from games.game import Game, Player
-from insight.access import AnyPosition, Person, Viewer, access, master_names
+from insight.access import Activity, Line, Person, Viewer, access, master_names
 from insight.live.overlay import side_insight
 from insight.live.step import analyse
 from store.live.messages import GameUpdate
 
 ID = "AnnVsBob"
 HERE, ELSEWHERE = frozenset({ID}), frozenset({"Another1"})
+OFFLINE = Activity(doubt="No connection.", out_of_reach=True)
 AI = {"black": Player(ai_level=3)}
 POSTAL = {"base": None, "speed": "correspondence"}
 
@@ -22,7 +23,7 @@ def update(source="lichess", **fields):
     ("viewer", "subject", "level", "colour"),
     [
         (Viewer("ann"), update(), "own", 0),
-        (Viewer("BOB", playing=HERE), update("bot"), "own", 1),
+        (Viewer("BOB", activity=Activity(HERE)), update("bot"), "own", 1),
         (Viewer("Ann", owner=True), update("tv"), "own", 0),
         (Viewer("Carl", aliases=frozenset({"bob"})), update(), "own", 1),
         (Viewer("Ann", aliases=frozenset({"Bob"})), update(), "own", 0),
@@ -30,34 +31,41 @@ def update(source="lichess", **fields):
         (Viewer(seats=HERE), update(black=Player()), "own", 1),
         (Viewer(seats=HERE), update(white=Player(), black=Player()), "nothing", None),
         (Viewer("Carl"), update(), "everything", None),
-        (Viewer("Carl", playing=ELSEWHERE), update(), "nothing", None),
+        (Viewer("Carl", activity=Activity(ELSEWHERE)), update(), "nothing", None),
         (Viewer(), update(), "masters", None),
         (Viewer(), update("tv"), "masters", None),
         (Viewer(owner=True), update(), "masters", None),
         (Viewer(owner=True), update("bot"), "masters", None),
-        (Viewer(owner=True), update("tv"), "everything", None),
+        (Viewer(owner=True), update("tv"), "masters", None),
+        (Viewer(owner=True, no_account=True), update("tv"), "everything", None),
+        (Viewer(owner=True, no_account=True), update(black=Player()), "masters", None),
+        (Viewer(owner=True), Line(), "nothing", None),
+        (Viewer(owner=True), Line(from_file=True), "everything", None),
+        (Viewer("Carl", activity=OFFLINE), Line(from_file=True), "nothing", None),
+        (Viewer("Carl", activity=OFFLINE, owner=True), Line(from_file=True), "everything", None),
+        (Viewer("Ann", activity=OFFLINE, owner=True), update(**AI), "own", 0),
         (Viewer(owner=True), update("broadcast", base=None), "everything", None),
         (Viewer("Carl"), update(**POSTAL), "masters", None),
-        (Viewer("Ann", playing=HERE), update(**POSTAL), "masters", None),
+        (Viewer("Ann"), update(**POSTAL), "own", 0),
         (Viewer("Carl"), update(base=None), "masters", None),
         (Viewer("Carl"), update(base=None, speed="blitz"), "everything", None),
         (Viewer("Ann"), update(**AI), "everything", None),
         (Viewer("Ann"), update(**AI, **POSTAL), "everything", None),
         (Viewer("Carl"), update(**AI, **POSTAL), "masters", None),
         (Viewer(), update(**AI), "masters", None),
-        (Viewer("Ann", playing=ELSEWHERE), update(**AI), "own", 0),
+        (Viewer("Ann", activity=Activity(ELSEWHERE)), update(**AI), "own", 0),
         (Viewer(), update(finished=True), "everything", None),
-        (Viewer("Ann", seats=HERE, playing=HERE), update(finished=True), "everything", None),
+        (Viewer("Ann", seats=HERE, activity=Activity(HERE)), update(finished=True), "everything", None),
         (Viewer("Ann"), update("replay"), "everything", None),
-        (Viewer("Ann", playing=ELSEWHERE), update(finished=True), "own", 0),
-        (Viewer("Carl", playing=ELSEWHERE), update("replay"), "nothing", None),
+        (Viewer("Ann", activity=Activity(ELSEWHERE)), update(finished=True), "own", 0),
+        (Viewer("Carl", activity=Activity(ELSEWHERE)), update("replay"), "nothing", None),
         (Viewer("Ann"), update("upload", **AI), "nothing", None),
-        (Viewer("Ann", playing=ELSEWHERE), update("upload", finished=True), "nothing", None),
+        (Viewer("Ann", activity=Activity(ELSEWHERE)), update("upload", finished=True), "nothing", None),
         (Viewer(), update("upload", finished=True), "everything", None),
-        (Viewer("Ann", playing=HERE), AnyPosition(), "nothing", None),
-        (Viewer(), AnyPosition(), "everything", None),
-        (Viewer("Ann", playing=HERE), Person("ann"), "own", None),
-        (Viewer("Ann", aliases=frozenset({"Bob"}), playing=HERE), Person("Bob"), "nothing", None),
+        (Viewer("Ann", activity=Activity(HERE)), Line(), "nothing", None),
+        (Viewer(), Line(), "everything", None),
+        (Viewer("Ann", activity=Activity(HERE)), Person("ann"), "own", None),
+        (Viewer("Ann", aliases=frozenset({"Bob"}), activity=Activity(HERE)), Person("Bob"), "nothing", None),
         (Viewer(), Person("Bob", playing=True), "masters", None),
         (Viewer("Carl"), Person("Bob", playing=True), "everything", None),
         (Viewer(), Person("Bob"), "everything", None),

@@ -1,8 +1,11 @@
-"""The worker's answers to the bot and the play page."""
+"""The worker's answers to the bot, the play page and the analysis board."""
 
+from insight.live.overlay import describe
 from insight.live.step import analyse
 from insight.play.summary import GameSummary, SummaryRequest, read_side
 from insight.play.turn import PolicyReply, PolicyRequest
+from insight.schema import LineOverlay
+from store.calls.messages import OverlayRequest
 from worker.context import Handler, WorkerContext
 
 
@@ -19,4 +22,14 @@ async def bot_reading(context: WorkerContext, payload: bytes) -> GameSummary:
     return await context.compute(read)
 
 
-HANDLERS: dict[str, Handler] = {"bot_odds": bot_odds, "bot_reading": bot_reading}
+async def overlay(context: WorkerContext, payload: bytes) -> LineOverlay:
+    request = OverlayRequest.model_validate_json(payload)
+
+    def read() -> LineOverlay:
+        records = analyse(context.predictor, [request.game])[0]
+        return LineOverlay(first=request.first, plies=describe(request.game, records[request.first :], request.first))
+
+    return await context.compute(read)
+
+
+HANDLERS: dict[str, Handler] = {"bot_odds": bot_odds, "bot_reading": bot_reading, "overlay": overlay}

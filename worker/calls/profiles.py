@@ -10,17 +10,10 @@ from games.players import sides_of
 from insight.schema import RATINGS, Profile
 from insight.style.gallery import Gallery
 from insight.style.profile import portray
-from store import profiles
+from store import enrolment, profiles
+from store.calls.messages import MasterOdds, MasterOddsRequest, Neighbour, ProfileRequest, Similar, SimilarRequest
 from store.connection import CONNECTION_ERRORS
-from store.profiles import (
-    MasterOdds,
-    MasterOddsRequest,
-    Neighbour,
-    ProfileRequest,
-    Similar,
-    SimilarRequest,
-    StoredProfile,
-)
+from store.profiles import StoredProfile
 from worker.context import Handler, WorkerContext
 
 MASTER = Player(rating=RATINGS[-1])
@@ -31,7 +24,7 @@ async def current_profile(context: WorkerContext, name: str) -> StoredProfile | 
     stored = await profiles.load(context.redis, name)
     if stored is not None and stored.weights != context.predictor.weights_id:
         embedded = await _embed(context, stored.player, stored.games)
-        stored = embedded.model_copy(update={"fetched_at": stored.fetched_at})
+        stored = embedded.model_copy(update={"fetched_at": stored.fetched_at, "games_asked": stored.games_asked})
         await profiles.save(context.redis, stored)
     return stored
 
@@ -40,7 +33,7 @@ async def embed_enrolled(context: WorkerContext) -> None:
     """Bring every enrolled profile up to this worker's weights. A worker does so once, in the background."""
     while True:
         try:
-            for entry in await profiles.enrolled(context.redis):
+            for entry in await enrolment.entries(context.redis):
                 if entry.weights != context.predictor.weights_id:
                     await current_profile(context, entry.player)
             return
@@ -53,8 +46,8 @@ async def profile(context: WorkerContext, payload: bytes) -> Profile:
     if not request.games:
         return Profile.model_validate((await _stored(context, request.player)).profile)
     embedded = await _embed(context, request.player, request.games)
-    if request.keep:
-        await profiles.save(context.redis, embedded)
+    if request.games_asked:
+        await profiles.save(context.redis, embedded.model_copy(update={"games_asked": request.games_asked}))
     return Profile.model_validate(embedded.profile)
 
 
@@ -63,7 +56,7 @@ async def similar(context: WorkerContext, payload: bytes) -> Similar:
     asker = await _stored(context, request.player)
     others = [
         entry
-        for entry in await profiles.enrolled(context.redis)
+        for entry in await enrolment.entries(context.redis)
         if entry.weights == asker.weights and entry.player.casefold() != asker.player.casefold()
     ]
     cosines = np.array([entry.vector for entry in others]).reshape(-1, len(asker.vector)) @ np.array(asker.vector)

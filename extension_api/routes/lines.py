@@ -1,0 +1,96 @@
+"""Routes about a line of moves, from an analysis board, a study or a broadcast game."""
+
+from typing import Annotated, Literal
+
+import chess
+from aiohttp import web
+from pydantic import BaseModel, Field
+
+from extension_api.http.context import RequestContext
+from extension_api.http.problems import Problem
+from extension_api.http.routing import Routes
+from games.game import Game, Player, Uci
+from insight.live.overlay import likely_moves
+from insight.schema import LikelyMove, LineOverlay
+from store.calls.client import call as ask_worker
+from store.calls.messages import MasterOdds, MasterOddsRequest, OverlayRequest
+
+routes = Routes("Lines")
+
+MAX_PLIES = 600  # where Lichess draws a game
+WORKER_SECONDS = 30
+
+Moves = Annotated[list[Uci], Field(max_length=MAX_PLIES, description="From the starting position, in UCI.")]
+MasterName = Annotated[str, Field(max_length=100, description="A name from the gallery, or enough of it: `tal`.")]
+Rating = Annotated[int, Field(ge=1, le=4000)]
+
+
+class LineMoves(BaseModel):
+    moves: Moves
+
+
+class LineRequest(LineMoves):
+    first: int = Field(0, ge=0, description="The first ply to answer for. The caller holds those before it.")
+    white_rating: Rating | None = None
+    black_rating: Rating | None = None
+    site: Literal["lichess", "otb"] = Field("lichess", description="Whose scale the ratings are on.")
+
+
+class MasterPath(BaseModel):
+    master: MasterName
+
+
+class MasterMoves(MasterOdds):
+    ply: int
+    fen: str
+    likely: list[LikelyMove] = Field(description="The five likeliest moves.")
+
+
+@routes.post("/api/v1/lines", model=LineOverlay)
+async def get_line(call: RequestContext, body: LineRequest) -> web.Response:
+    """The overlay for a line of moves: one entry for each position from `first` to its end.
+
+    It is refused to someone in a running game, and for a position that follows from one.
+    """
+    await call.require_sign_in()
+    moves = moves_of(play_out(body.moves))
+    if body.first > len(moves):
+        raise Problem(400, f"first: The line has only {len(moves)} plies.")
+    # An entry also gives the odds that its move had in the position before.
+    await call.require(await call.line(moves, first=max(body.first - 1, 0)))
+    game = Game(
+        white=Player(rating=body.white_rating), black=Player(rating=body.black_rating), moves=moves, site=body.site
+    )
+    request = OverlayRequest(game=game, first=body.first)
+    return web.json_response(body=await ask_worker(call.redis, "overlay", request, WORKER_SECONDS))
+
+
+@routes.post("/api/v1/lines/masters/{master}")
+async def get_line_master_moves(call: RequestContext, path: MasterPath, body: LineMoves) -> MasterMoves:
+    """What a master would play at the end of a line of moves."""
+    await call.require_sign_in()
+    board = play_out(body.moves)
+    await call.require(await call.line(moves_of(board), first=board.ply()))
+    return await master_moves(call, path.master, board)
+
+
+async def master_moves(call: RequestContext, master: str, board: chess.Board) -> MasterMoves:
+    """Ask a worker what this master would play. The caller has asked the gate."""
+    request = MasterOddsRequest(game=Game(moves=moves_of(board)), master=master)
+    answer = MasterOdds.model_validate_json(await ask_worker(call.redis, "master_odds", request, WORKER_SECONDS))
+    return MasterMoves(**dict(answer), ply=board.ply(), fen=board.fen(), likely=likely_moves(board, answer.odds))
+
+
+def play_out(moves: list[str]) -> chess.Board:
+    """Return the board after these moves, which may spell castling either way. Raises a 422 for an illegal one."""
+    board = chess.Board()
+    for uci in moves:
+        try:
+            board.push_uci(uci)
+        except (chess.IllegalMoveError, chess.InvalidMoveError):
+            raise Problem(422, f"Move {board.fullmove_number} is illegal: {uci}.") from None
+    return board
+
+
+def moves_of(board: chess.Board) -> tuple[str, ...]:
+    return tuple(move.uci() for move in board.move_stack)
