@@ -1,7 +1,7 @@
 """Who may see what. Every route, WebSocket and chat line asks `access`, and shows no more than it allows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
@@ -156,7 +156,8 @@ def _to_person(viewer: Viewer, person: Person) -> Access:
 
 def _to_ended_game(viewer: Viewer, update: GameUpdate) -> Access:
     game = update.game
-    colour = None if update.source == "upload" else _colour_of(viewer, game)  # a file's names prove nothing
+    # A file's names prove nothing, and a player could name their opponent as an alias.
+    colour = None if update.source == "upload" else _colour_of(replace(viewer, aliases=frozenset()), game)
     if reason := _busy(viewer, apart_from=game.id, from_file=update.source in ("upload", "replay")):
         return _own(colour, reason)
     if update.source == "replay":

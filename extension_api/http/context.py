@@ -1,5 +1,6 @@
 """One request: who is asking, and whether they may."""
 
+import hashlib
 import math
 from contextlib import suppress
 from ipaddress import ip_address, ip_network
@@ -168,7 +169,8 @@ class RequestContext:
         if self.settings.local:
             return
         most = self.settings.costly_per_minute if kind == "costly" else self.settings.reads_per_minute
-        counter = key("rate", kind, self.client.encode(errors="replace").decode())
+        # Hashed, so that no name or address reaches Redis's disk.
+        counter = key("rate", kind, hashlib.sha256(self.client.encode(errors="replace")).hexdigest())
         pipe = self.redis.pipeline()
         pipe.set(counter, 0, ex=60, nx=True)
         pipe.incr(counter)

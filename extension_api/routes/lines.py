@@ -1,5 +1,6 @@
 """Routes about a line of moves, from an analysis board, a study or a broadcast game."""
 
+from contextlib import suppress
 from typing import Annotated, Literal
 
 import chess
@@ -85,10 +86,12 @@ def play_out(moves: list[str]) -> chess.Board:
     """Return the board after these moves, which may spell castling either way. Raises a 422 for an illegal one."""
     board = chess.Board()
     for uci in moves:
-        try:
-            board.push_uci(uci)
-        except (chess.IllegalMoveError, chess.InvalidMoveError):
-            raise Problem(422, f"Move {board.fullmove_number} is illegal: {uci}.") from None
+        move = chess.Move.null()  # which is also what python-chess makes of "a1a1"
+        with suppress(chess.IllegalMoveError, chess.InvalidMoveError):
+            move = board.parse_uci(uci)
+        if not move:
+            raise Problem(422, f"Move {board.fullmove_number} is illegal: {uci}.")
+        board.push(move)
     return board
 
 
