@@ -78,8 +78,6 @@ class RequestContext:
                 await self.identify()
         finally:
             await self._count("costly" if costly else "reads")
-        if costly and by_session:
-            await self.require_sign_in()
 
     async def identify(self) -> None:
         """Read the session, and a loopback server's owner. Raises a 401 if the bearer token's session has ended."""
@@ -93,7 +91,7 @@ class RequestContext:
             me = self.settings.me
             self._owner = viewers.StoredOwner(name=me) if me else await viewers.owner(self.redis)
 
-    async def require_sign_in(self) -> None:
+    def require_sign_in(self) -> None:
         if not self.trusted:
             raise Problem(401, "Sign in with Lichess to use this.", headers={"WWW-Authenticate": "Bearer"})
 

@@ -31,6 +31,7 @@ Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Any]])
 class RouteOptions(TypedDict, total=False):
     status: int
     costly: bool
+    sign_in: bool
     auth: Literal["viewer", "key", "none"]
     produces: tuple[str, ...]
     most_bytes: int
@@ -46,6 +47,7 @@ class Route:
     tag: str
     status: int = 200
     costly: bool = False  # it computes or stores: off loopback, it has the lower rate limit and needs sign-in
+    sign_in: bool = False  # off loopback it needs sign-in, though it has the higher rate limit
     auth: Literal["viewer", "key", "none"] = "viewer"  # with "key", the handler checks `call.bearer` itself
     produces: tuple[str, ...] = ()  # the media types of a response of the handler's own
     model: type[BaseModel] | None = None  # or the model of its JSON
@@ -59,6 +61,8 @@ class Route:
     async def respond(self, request: web.Request) -> web.StreamResponse:
         call = RequestContext(request)
         await call.admit(costly=self.costly, by_session=self.auth == "viewer")
+        if self.sign_in or (self.costly and self.auth == "viewer"):
+            call.require_sign_in()
         answer = await self.handler(call, **await self._arguments(call))
         if isinstance(answer, BaseModel):
             return web.json_response(text=answer.model_dump_json(by_alias=True), status=self.status)

@@ -80,13 +80,12 @@ async def get_game(call: RequestContext, path: GamePath) -> web.Response:
     return web.json_response(text=await scene.view(await call.judge(scene.update)))
 
 
-@routes.get("/api/v1/games/{id}/masters/{master}")
+@routes.get("/api/v1/games/{id}/masters/{master}", sign_in=True)
 async def get_master_moves(call: RequestContext, path: MasterPath, query: PlyQuery) -> MasterMoves:
     """What a master would play in a position of this game.
 
     The odds come from the master's taste, at a master's strength. Only for a viewer who may see everything.
     """
-    await call.require_sign_in()
     update = (await _scene(call, path.id)).update
     await call.require(update)
     if query.ply > len(update.game.moves):

@@ -47,13 +47,12 @@ class MasterMoves(MasterOdds):
     likely: list[LikelyMove] = Field(description="The five likeliest moves.")
 
 
-@routes.post("/api/v1/lines", model=LineOverlay)
+@routes.post("/api/v1/lines", sign_in=True, model=LineOverlay)
 async def get_line(call: RequestContext, body: LineRequest) -> web.Response:
     """The overlay for a line of moves: one entry for each position from `first` to its end.
 
     It is refused to someone in a running game, and for a position that follows from one.
     """
-    await call.require_sign_in()
     moves = moves_of(play_out(body.moves))
     if body.first > len(moves):
         raise Problem(400, f"first: The line has only {len(moves)} plies.")
@@ -66,10 +65,9 @@ async def get_line(call: RequestContext, body: LineRequest) -> web.Response:
     return web.json_response(body=await ask_worker(call.redis, "overlay", request, WORKER_SECONDS))
 
 
-@routes.post("/api/v1/lines/masters/{master}")
+@routes.post("/api/v1/lines/masters/{master}", sign_in=True)
 async def get_line_master_moves(call: RequestContext, path: MasterPath, body: LineMoves) -> MasterMoves:
     """What a master would play at the end of a line of moves."""
-    await call.require_sign_in()
     board = play_out(body.moves)
     await call.require(await call.line(moves_of(board), first=board.ply()))
     return await master_moves(call, path.master, board)

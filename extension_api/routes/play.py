@@ -95,7 +95,7 @@ async def play_move(call: RequestContext, body: MoveRequest) -> Position:
 
     It is refused to someone in a running game on Lichess, and for a position that follows from one.
     """
-    await _admit(call)
+    _admit(call)
     board, pause = play_out(body.moves), 0.0
     await call.require(await call.line(moves_of(board), first=board.ply()))
     try:
@@ -129,7 +129,7 @@ async def play_comments(call: RequestContext, body: CommentsRequest) -> Comments
     It is refused to someone in a running game on Lichess, and for a position that follows from one. Nothing is stored.
     """
     await call.identify()
-    await _admit(call)
+    _admit(call)
     board = play_out(body.moves)
     over = body.over or _ending(board) is not None
     # Only the summary names moves and their odds, and it may do so for any position of the game.
@@ -149,10 +149,10 @@ async def play_comments(call: RequestContext, body: CommentsRequest) -> Comments
     )
 
 
-async def _admit(call: RequestContext) -> None:
+def _admit(call: RequestContext) -> None:
     """On a public server, a player who had merely logged out could ask it for moves."""
     if not call.settings.open_play:
-        await call.require_sign_in()
+        call.require_sign_in()
 
 
 def _ending(board: chess.Board) -> str | None:

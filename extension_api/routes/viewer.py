@@ -54,7 +54,7 @@ async def get_me(call: RequestContext) -> Me:
     )
 
 
-@routes.put("/api/v1/me/owner")
+@routes.put("/api/v1/me/owner", sign_in=True)
 async def set_owner(call: RequestContext, body: OwnerAnswer) -> Me:
     """Tell a loopback server who its owner is on Lichess. It remembers the answer until it is given another."""
     if not call.settings.local:

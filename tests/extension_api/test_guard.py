@@ -63,7 +63,7 @@ async def test_off_loopback_every_route_but_the_free_ones_needs_sign_in(redis, l
             if response.status != 401:
                 answered.add(route.handler.__name__)
     assert answered == {
-        *("list_games", "follow_game", "list_masters", "get_me", "get_health", "get_openapi"),
+        *("list_games", "follow_game", "list_masters", "get_me", "get_access", "get_health", "get_openapi"),
         *("start_sign_in", "create_session", "end_session"),
     }
     assert lichess.requests == [] and await wanted(redis) == []

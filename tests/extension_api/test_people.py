@@ -77,8 +77,7 @@ async def test_erasure_leaves_nothing(redis, lichess, serve_api):
     assert (await get(client, "me", headers=here))["enrolled"]
     assert (await client.delete("/api/v1/me", headers=here)).status == 204
     await get(client, "me", 401, headers=elsewhere)
-    lasting = [name for name in await redis.keys() if not 0 <= await redis.ttl(name) <= 60]  # rate counters run out
-    assert "zelda" not in str([(name, await redis.dump(name)) for name in lasting]).lower()
+    assert "zelda" not in str([(name, await redis.dump(name)) for name in await redis.keys()]).lower()
 
 
 async def test_after_erasure_nothing_is_stored_until_the_player_asks(redis, lichess, serve_api):

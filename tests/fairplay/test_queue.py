@@ -1,6 +1,6 @@
 import pytest
 
-from store import api_keys, reviews
+from store import api_keys, reviews, scrub
 from store.keys import key
 
 
@@ -8,7 +8,7 @@ async def read_event(redis, players=2, owner="org"):
     job = await reviews.submit(redis, owner, "event", [b"submission", b"games"])
     task = await reviews.claim(redis, 60)
     assert await reviews.inputs_of(redis, task) == [b"submission", b"games"]
-    await reviews.finish(redis, task, [b"summary", b"Title", *(b"case %d" % n for n in range(players))])
+    await reviews.finish(redis, task, [b'{"notes": ["a note"]}', b"Title", *(b"case %d" % n for n in range(players))])
     return job
 
 
@@ -23,7 +23,7 @@ async def test_players_spread_over_workers_and_only_results_are_kept(redis):
         await reviews.finish(redis, task, finding)  # the client may repeat a command whose answer was lost
     done = await reviews.find(redis, "org", job.id)
     assert (done.state, done.title, done.players, done.players_done) == ("done", "Title", 2, 2)
-    assert await reviews.results(redis, job.id) == (b"summary", [b"CASE 0", b"CASE 1"])
+    assert await reviews.results(redis, job.id) == (b'{"notes": ["a note"]}', [b"CASE 0", b"CASE 1"])
     assert not await redis.exists(key("review", job.id, "input"), key("review", job.id, "work"), reviews.TASKS)
 
 
@@ -52,7 +52,7 @@ async def test_deleting_a_running_job_leaves_nothing_even_when_its_worker_return
     await reviews.delete(redis, "org", job.id)
     await reviews.finish(redis, task, [b"finding"])
     assert not await reviews.renew(redis, task, 60)
-    assert await redis.keys() == []
+    assert await redis.keys() == [scrub.MARKS.encode()]
 
 
 async def test_one_key_cannot_fill_the_queue(redis):

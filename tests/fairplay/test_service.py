@@ -11,7 +11,7 @@ from playwright.async_api import expect
 from typer.testing import CliRunner
 
 from plyprint.cli import app
-from store import api_keys, reviews
+from store import api_keys, reviews, scrub
 from tests.waiting import until
 from worker.context import WorkerContext
 from worker.reviews import jobs as review_worker
@@ -184,4 +184,4 @@ async def test_the_keys_command_guards_reviews(redis, redis_url, monkeypatch):
     assert "1 reviews" in (await keys("list")).stdout
     assert "--erase-reviews" in str((await keys("revoke", "club")).exception)
     assert (await keys("revoke", "club", "--erase-reviews")).exit_code == 0
-    assert await redis.keys() == []
+    assert await redis.keys() == [scrub.MARKS.encode()]
