@@ -1,26 +1,51 @@
-"""Compile, or load from the cache, before the first real position, and say so when it takes a while."""
+"""Compile the chess code, or load it from Numba's cache, before the first real position."""
 
 import sys
 from functools import cache
+from typing import Any
 
 import numpy as np
+from numba.core import event
 
-from models.features import CACHE
 from models.features.context import context_features
 from models.features.encode import encode
-from models.features.rules import START, boards_at, first_illegal
+from models.features.rules import START, boards_at, first_illegal, moves_from_san
 from models.features.softmax import expected, log_softmax, openness
+
+
+class _CompileNotice(event.Listener):
+    """Tells the user, once, that Numba has begun to compile."""
+
+    told = False
+
+    def on_start(self, _event: event.Event) -> None:
+        if not self.told:
+            print("Compiling the chess code. This happens once, and takes about half a minute.", file=sys.stderr)
+        self.told = True
+
+    def on_end(self, _event: event.Event) -> None:
+        pass
 
 
 @cache
 def warm_up() -> None:
-    if not any(CACHE.glob("*/encode.*.nbc")):
-        print("Compiling the chess code. This happens once, and takes about half a minute.", file=sys.stderr)
+    """Call each compiled function once."""
     moves, zero = np.zeros(0, np.uint16), np.zeros(1, np.int64)
-    first_illegal(START, moves, np.zeros(2, np.int64), zero)
-    boards_at(START, moves, zero, zero)
     ones, offsets = np.ones((5, 1), np.float32), np.array([0, 5])
-    context_features(ones, 0, 0)
-    expected(log_softmax(ones, ones[:1, None], offsets), ones, offsets)
-    openness(ones.ravel(), offsets)
-    encode(START, moves, zero, zero)
+    with event.install_listener("numba:compile", _CompileNotice()):
+        _load(first_illegal, START, moves, np.zeros(2, np.int64), zero)
+        _load(boards_at, START, moves, zero, zero)
+        _load(context_features, ones, 0, 0)
+        _load(log_softmax, ones, ones[:1, None], offsets)
+        _load(expected, ones, ones, offsets)
+        _load(openness, ones.ravel(), offsets)
+        _load(moves_from_san, np.frombuffer(b"", np.uint8), moves)
+        _load(encode, START, moves, zero, zero)
+
+
+def _load(function: Any, *arguments: object) -> None:
+    try:
+        function(*arguments)
+    except Exception:  # unpickling a damaged cache can raise anything, and a real fault is raised again below
+        function.recompile()  # empties the function's cache
+        function(*arguments)
