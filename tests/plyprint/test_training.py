@@ -12,6 +12,8 @@ import pytest
 import torch
 from typer.testing import CliRunner
 
+from fairplay.calibration.calibration import CalibrationError
+from games.errors import UserError
 from models.nets.weights_file import load_weights
 from models.training import loop
 from plyprint.cli import app
@@ -67,12 +69,20 @@ def test_train_rebuild_and_eval(corpus, tmp_path):
     where = corpus, "--weights", out, "--work", out / "work"
     with pytest.raises(FileNotFoundError, match=r"has no identify\.safetensors"):
         plyprint("eval", *where)
+    with pytest.raises(CalibrationError, match="needs 20 rated players"):
+        plyprint("rebuild", *where)
+    assert sorted(path.name for path in out.glob("*.safetensors")) == ["moves.safetensors", "style.safetensors"]
     assert "a gallery of 3 masters" in plyprint("rebuild", *where, "--no-fair-play").stdout
     figures = [json.loads(line) for line in plyprint("eval", *where, "--json").stdout.splitlines()]
     assert all(figure["low"] - 1e-6 <= figure["value"] <= figure["high"] + 1e-6 for figure in figures)
     found = {(figure["section"], figure["name"]): figure for figure in figures}
     assert found["Online, k=0, 20 + 20 games", "Top-1 from moves"]["of"] == "2 players, 9 candidates"
     assert found["Move odds", "Change in log-loss with a taste from 20 games, online players"]["value"] < 0
+
+
+def test_rebuild_never_writes_into_the_package(corpus):
+    with pytest.raises(UserError, match="never overwritten"):
+        plyprint("rebuild", corpus)
 
 
 def test_an_interrupted_run_ends_where_an_unbroken_one_does(corpus, tmp_path, monkeypatch):

@@ -12,7 +12,7 @@ def calibrate(
         typer.Argument(
             metavar="FILE...",
             exists=True,
-            help="Rated games of players taken to be honest, as PGN or NDJSON; or the research corpus's folder.",
+            help="Rated games of players taken to be honest, as PGN or NDJSON; or a corpus folder.",
         ),
     ],
     out: Annotated[

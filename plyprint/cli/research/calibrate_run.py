@@ -20,28 +20,28 @@ if TYPE_CHECKING:
     from models.inference.predictor import Predictor
 
 
-def calibrate_on_corpus(
-    folder: Path, predictor: "Predictor", out: Path = SHIPPED, engines: int | None = None
+def calibrate_on(
+    sources: Sequence[Path], predictor: "Predictor", out: Path, engines: int | None = None
 ) -> CalibrationParams:
-    """Makes the shipped calibration. The engine's work is cached in the data folder."""
-    with closing(EnginePool(find_stockfish(), ReviewSettings().data_dir, engines or cores())) as analyser:
-        return calibrate(corpus.calibration_players(folder), analyser, predictor, out, None)
+    """Fit a calibration on files of games, or on a corpus folder's training games, and save it as `out`."""
+    program, folder = find_stockfish(), sources[0] if len(sources) == 1 and sources[0].is_dir() else None
+    if folder and any(folder.glob("masters-train-0.pgn.zst")):  # the corpus of the shipped calibration
+        players, prior = corpus.calibration_players(folder), None
+    else:
+        players = players_of(games_in(sorted(folder.glob("*-train*")) if folder else sources))
+        prior = Calibration.load(SHIPPED).fitted
+    with closing(EnginePool(program, ReviewSettings().data_dir, engines or cores())) as pool:
+        return calibrate(players, pool, predictor, out, prior)
 
 
 def print_calibration(sources: Sequence[Path], out: Path | None, engines: int | None) -> None:
-    settings, program = ReviewSettings(), find_stockfish()
     if out and out.exists():
         Calibration.load(out)  # only another calibration may be overwritten
-    path = out or settings.data_dir / USER_FILE
+    path = out or ReviewSettings().data_dir / USER_FILE
     with progress_bar() as progress, remarks(progress):
         predictor = load_predictor(progress)
         with step(progress, "Calibrating; it resumes if it is stopped"):
-            if len(sources) == 1 and sources[0].is_dir():
-                fitted = calibrate_on_corpus(sources[0], predictor, path, engines)
-            else:
-                players = players_of(games_in(sources))
-                with closing(EnginePool(program, settings.data_dir, engines or cores())) as analyser:
-                    fitted = calibrate(players, analyser, predictor, path, Calibration.load(SHIPPED).fitted)
+            fitted = calibrate_on(sources, predictor, path, engines)
     print(f"Calibration {fitted.id}: {fitted.players} players, {fitted.turns:,} positions, {fitted.engine}.")
     print(f"Regan's form: {fitted.models.form}, {fitted.models.scale}. Log-loss on held-out players:")
     for name, loss in fitted.held_out_log_loss.items():

@@ -39,7 +39,7 @@ def rebuild(
     fair_play: Annotated[bool, typer.Option(help="Also refit the fair-play calibration; needs Stockfish.")] = True,
 ) -> None:
     """Rebuild all that depends on the weights: the masters' gallery, confidence, scoring and calibration."""
-    from plyprint.cli.research.measure_run import open_corpus, rebuild_all
+    from plyprint.cli.research.measure_run import open_corpus, own_weights, rebuild_all
 
-    with open_corpus(corpus, weights, work, half) as opened:
+    with open_corpus(corpus, own_weights(weights), work, half) as opened:
         rebuild_all(opened, fair_play)

@@ -8,8 +8,10 @@ from pathlib import Path
 
 import platformdirs
 
-from fairplay.calibration.calibration import SHIPPED, USER_FILE
+from fairplay.calibration.calibration import USER_FILE
 from fairplay.settings import ReviewSettings
+from games.errors import UserError
+from games.stockfish import find_stockfish
 from insight.style.gallery import Gallery
 from insight.style.gallery_build import build_gallery
 from models import location
@@ -18,7 +20,7 @@ from models.inference.devices import DeviceConfig
 from models.inference.predictor import Predictor
 from models.training.corpus import Corpus
 from models.training.scorer import fit_scorer
-from plyprint.cli.research.calibrate_run import calibrate_on_corpus
+from plyprint.cli.research.calibrate_run import calibrate_on
 from plyprint.cli.stages import stages
 from plyprint.evaluation.models.gallery import gallery_figures
 from plyprint.evaluation.models.identification import identification_figures
@@ -43,14 +45,24 @@ def print_figures(corpus: Corpus, as_json: bool) -> None:
             print(json.dumps(fields) if as_json else f"| {figure.name} | {figure.text()} | {figure.of} |", flush=True)
 
 
+def own_weights(weights: Path | None) -> Path:
+    """Return the folder to rebuild in. Raise UserError if it is the installed package's."""
+    folder = weights or location.weights_folder()
+    if folder.resolve() == location.SHIPPED.resolve():
+        raise UserError(f"The shipped weights are never overwritten. Copy {folder}, and name the copy with --weights.")
+    return folder
+
+
 def rebuild_all(corpus: Corpus, fair_play: bool) -> None:
+    """Fit all that depends on the weights. No file is replaced until all of it has succeeded."""
     folder = corpus.predictor.folder
-    fit_scorer(corpus).save(folder)
-    gallery = build_gallery(corpus)
-    gallery.save(folder)
-    print(f"Saved the scorer and a gallery of {len(gallery.names)} masters in {folder}.", flush=True)
     if fair_play:
-        path = SHIPPED if folder.resolve() == location.SHIPPED.resolve() else ReviewSettings().data_dir / USER_FILE
-        calibrate_on_corpus(corpus.folder, Predictor.load(folder), path)
+        find_stockfish()
+    scorer, gallery = fit_scorer(corpus), build_gallery(corpus)
+    if fair_play:
+        calibrate_on([corpus.folder], Predictor.load(folder), path := ReviewSettings().data_dir / USER_FILE)
         print(f"Saved the fair-play calibration as {path}.")
+    scorer.save(folder)
+    gallery.save(folder)
+    print(f"Saved the scorer and a gallery of {len(gallery.names)} masters in {folder}.")
     print("Workers that start with these weights embed the stored profiles again.")
