@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
+import chess
+
 from games.game import UNKNOWN, Game, Player
 from insight.gate.positions import Moves, OffLimits
 from insight.live.overlay import side_insight
@@ -52,12 +54,13 @@ class Person:
 
 @dataclass(frozen=True)
 class Line:
-    """Positions of the viewer's own choosing: those of these legal moves, from ply `first` on."""
+    """Positions of the viewer's own choosing: those of these legal moves from ply `first` on, and any `fens`."""
 
     moves: Moves = ()
     first: int = 0
     running: Sequence[Moves] = ()  # the known moves of the running Lichess games that the server follows
     from_file: bool = False
+    fens: tuple[str, ...] = ()
 
 
 Subject = GameUpdate | Person | Line
@@ -140,9 +143,11 @@ def _to_line(viewer: Viewer, line: Line) -> Access:
         return Access("nothing", reason)
     if viewer.owner_unknown and not line.from_file:
         return OWNER_UNKNOWN
-    if OffLimits(own=(game.moves for game in viewer.activity.correspondence)).touches(line.moves, line.first):
-        return Access("nothing", _OWN_POSITION)
-    return Access("nothing", _LIVE_POSITION) if OffLimits(line.running).touches(line.moves, line.first) else EVERYTHING
+    own = OffLimits(own=(game.moves for game in viewer.activity.correspondence))
+    for off_limits, reason in ((own, _OWN_POSITION), (OffLimits(line.running), _LIVE_POSITION)):
+        if off_limits.touches(line.moves, line.first) or any(off_limits.covers(chess.Board(it)) for it in line.fens):
+            return Access("nothing", reason)
+    return EVERYTHING
 
 
 def _to_person(viewer: Viewer, person: Person) -> Access:

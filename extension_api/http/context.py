@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from collections.abc import Iterable
 from contextlib import suppress
 from ipaddress import ip_address, ip_network
 from typing import Literal
@@ -139,9 +140,12 @@ class RequestContext:
         if (granted := await self.judge(subject)).level != "everything":
             raise refusal(granted)
 
-    async def line(self, moves: tuple[str, ...], *, first: int = 0, from_file: bool = False) -> Line:
-        """Return these legal moves as a subject for the gate."""
-        return Line(moves, first, list((await self.services.presence.running_games()).values()), from_file)
+    async def line(
+        self, moves: tuple[str, ...] = (), *, first: int = 0, fens: Iterable[str] = (), from_file: bool = False
+    ) -> Line:
+        """Return the positions of these legal moves from ply `first` on, and `fens`, as a subject for the gate."""
+        running = await self.services.presence.running_games()
+        return Line(moves, first, list(running.values()), from_file, tuple(fens))
 
     async def person(self, name: str, *, from_file: bool = False) -> Person:
         """Return this player as a subject for the gate."""

@@ -32,7 +32,7 @@ async def follow_game(call: RequestContext, path: GamePath) -> web.WebSocketResp
     A browser gives its session token as the protocols `["plyprint", "bearer.TOKEN"]`. What the client sends is
     ignored. The close code 4401 means that the session has ended.
     """
-    viewer = await call.viewer("recent")
+    viewer = await _viewer_of(call, await call.services.rooms.scene(path.id))
     socket = web.WebSocketResponse(protocols=("plyprint",), heartbeat=60, max_msg_size=1024, compress=False, timeout=2)
     if not socket.can_prepare(call.request):
         raise Problem(400, "This address is a WebSocket.")
@@ -52,6 +52,11 @@ async def follow_game(call: RequestContext, path: GamePath) -> web.WebSocketResp
 async def close_all(app: web.Application) -> None:
     closing = (socket.close(code=WSCloseCode.GOING_AWAY, drain=False) for socket in app[OPEN] if socket.prepared)
     await asyncio.gather(*closing)
+
+
+async def _viewer_of(call: RequestContext, scene: GameSnapshot | None) -> Viewer:
+    """Return the viewer. Their correspondence games matter only to a game that is, or may turn out to be, over."""
+    return await call.viewer("any" if scene and not scene.update.over else "recent")
 
 
 class _SocketSession:
@@ -90,7 +95,7 @@ class _SocketSession:
             await asyncio.sleep(self._call.settings.recheck_seconds)
             try:
                 await self._call.identify()
-                self._viewer = await self._call.viewer("any" if room.scene and not room.scene.update.over else "recent")
+                self._viewer = await _viewer_of(self._call, room.scene)
                 await keep_coming(self._call, self._game_id, room.scene)
             except Problem:
                 return SESSION_ENDED

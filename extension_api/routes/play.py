@@ -133,7 +133,8 @@ async def play_comments(call: RequestContext, body: CommentsRequest) -> Comments
     board = play_out(body.moves)
     over = body.over or _ending(board) is not None
     # Only the summary names moves and their odds, and it may do so for any position of the game.
-    await call.require(await call.line(moves_of(board), first=0 if over else board.ply()))
+    ends = [play_out(it.moves).fen() for it in body.earlier]
+    await call.require(await call.line(moves_of(board), first=0 if over else board.ply(), fens=ends))
     earlier = [_game(it, finished=True) for it in body.earlier if len(it.moves) > it.side]
     # The start of a long game says enough, and keeps the work in bounds.
     earlier = [game.model_copy(update={"moves": game.moves[:MAX_EARLIER_PLIES]}) for game in earlier]

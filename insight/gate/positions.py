@@ -34,9 +34,10 @@ class OffLimits:
         """Return whether any position of this legal line, from ply `first` on, is off limits."""
         if not self._latest:
             return False
-        return any(map(self._covers, islice(_boards(moves), max(first, OWN_OPENING_PLIES + 1), None)))
+        return any(map(self.covers, islice(_boards(moves), max(first, OWN_OPENING_PLIES + 1), None)))
 
-    def _covers(self, board: chess.Board) -> bool:
+    def covers(self, board: chess.Board) -> bool:
+        """Return whether this position is off limits."""
         # A move fills one empty square at most, and castling two. That rules out nearly every game at once.
         filled = np.bitwise_count(np.uint64(board.occupied) & ~self._occupied)
         near = (self._latest[index] for index in np.flatnonzero(filled <= 2 * (MOVES_AHEAD + 2)))

@@ -21,7 +21,8 @@ from store.live.wanted import want
 PATIENCE_SECONDS = 5  # how long a request waits for Lichess
 MEMORY_SECONDS = 1800  # while Lichess does not answer, a game that it last showed as running still counts
 MAX_COMPARED = 2000
-SOME_GAME = "?"
+SOME_GAME = "?"  # stands for the id of a game that the status does not name
+_NOT_ASKED = "The server failed to ask."
 
 T = TypeVar("T")
 
@@ -157,7 +158,7 @@ class Presence:
         return error if needed or signs else None
 
     async def _ask_games(self, name: str, user: _User) -> None:
-        outcome: list[Game] | LichessError = LichessError("Redis cannot be reached.")
+        outcome: list[Game] | LichessError = LichessError(_NOT_ASKED)
         try:
             with suppress(*CONNECTION_ERRORS):
                 outcome = [game for game in await self._lichess.running_games(name) if isinstance(game, Game)]
@@ -179,7 +180,7 @@ class Presence:
             await asyncio.sleep(self._recheck_seconds / 5)
 
     async def _ask_status(self, names: list[str]) -> None:
-        games: dict[str, str] | LichessError = LichessError("Redis cannot be reached.")
+        games: dict[str, str] | LichessError = LichessError(_NOT_ASKED)
         try:
             with suppress(*CONNECTION_ERRORS):
                 found = await self._lichess.user_status(names)

@@ -247,6 +247,7 @@ async def test_a_file_that_goes_on_past_the_live_position_is_refused(redis, serv
     client = await serve_api(me="Carl")
     assert not await answers(await client.post("/api/v1/games", data=pgn(blitz(80, **OTHERS))))
     assert not await answers(await client.post("/api/v1/lines", json={"moves": CLASSICS[4].moves}))
+    assert not await answers(await client.post("/api/v1/play/comments", json={"earlier": [{"moves": LIVE[:14]}]}))
 
 
 async def test_openings_broadcasts_and_games_against_the_ai_are_free(redis, serve_api):
