@@ -1,6 +1,6 @@
-"""Stockfish's value of every legal move, the same on every run.
+"""Gets Stockfish's value of every legal move, reproducibly.
 
-Several engines work at once, behind a cache on disk, so no position is searched twice and any run can resume.
+Several engines work at once behind a cache on disk, so no position is searched twice and any run can resume.
 """
 
 import queue
@@ -22,7 +22,7 @@ PLAINLY_DECIDED = 400  # at the shallow search, which then saves the deep one
 ALL_MOVES = 256
 TIMEOUT_SECONDS = 300  # a review at the lowest priority may wait long for a busy machine
 CACHE_FILE = "engine-cache-1.sqlite"  # the number is the format's version
-SAVED_TOGETHER = 200
+CACHE_BATCH = 200
 
 Values = dict[str, int]  # centipawns for the mover by UCI move, best first
 
@@ -64,7 +64,7 @@ def move_values(engine: Stockfish, position: str, search: Search) -> Values:
 
 
 class EnginePool:
-    """Up to `processes` engines, and the cache in `data_dir`."""
+    """Runs up to `processes` engines, and caches their results in `data_dir`."""
 
     def __init__(self, program: Path, data_dir: Path, processes: int = 1) -> None:
         data_dir.mkdir(parents=True, exist_ok=True)
@@ -88,8 +88,8 @@ class EnginePool:
                 known[position] = dict(zip(words[::2], map(int, words[1::2]), strict=True))
             else:
                 missing.append(position)
-        for start in range(0, len(missing), SAVED_TOGETHER):
-            batch = missing[start : start + SAVED_TOGETHER]
+        for start in range(0, len(missing), CACHE_BATCH):
+            batch = missing[start : start + CACHE_BATCH]
             known.update(zip(batch, self._threads.map(lambda each: self._search(each, search), batch), strict=True))
             rows = [(label, each, " ".join(f"{move} {cp}" for move, cp in known[each].items())) for each in batch]
             with self._cache:

@@ -1,4 +1,4 @@
-"""What the models' numbers come to, in the shape that people and programs are given."""
+"""The results that the API, the pages and the commands show."""
 
 from typing import Literal
 

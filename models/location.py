@@ -1,8 +1,10 @@
-"""Where the weights are, and what they are called. Free of torch, for the processes that only read results."""
+"""Finds the weights files and hashes them to ids. It does not import torch."""
 
 import hashlib
 import os
 from pathlib import Path
+
+from games.errors import UserError
 
 SHIPPED = Path(__file__).parent / "weights"
 MOVES_FILE = "moves.safetensors"
@@ -16,7 +18,7 @@ def weights_folder() -> Path:
 def weights_file(folder: Path, name: str) -> Path:
     path = folder / name
     if not path.is_file():
-        raise FileNotFoundError(f"{folder} has no {name}; see docs/training.md for the command that makes it")
+        raise UserError(f"{folder} has no {name}; see docs/training.md for the command that makes it")
     return path
 
 

@@ -1,4 +1,4 @@
-"""A calibration: all that was fitted on honest players, and the engine and weights that it was fitted with."""
+"""Loads and saves a calibration: all that was fitted on honest players, with one engine and one set of weights."""
 
 import hashlib
 import os
@@ -20,19 +20,20 @@ from fairplay.stats.norms import Norm
 from fairplay.stats.positions import JudgedTurn
 from fairplay.stats.scores import MoveModels, Test
 from fairplay.stats.segments import Segments
+from games.errors import UserError
 
 SHIPPED = Path(__file__).with_name("calibration.npz")
 USER_FILE = "fair-play-calibration.npz"  # in the data folder
 
 
-class CalibrationError(ValueError):
-    """The scores would not mean what they claim to."""
+class CalibrationError(UserError):
+    """There is no calibration that fits this engine and these weights, or none can be made from these games."""
 
 
 class CalibrationParams(BaseModel, frozen=True):
     format: Literal[1] = 1
     engine: str
-    screening: str = "depth 6, MultiPV 5, other moves depth 2"  # that of the files which do not say
+    screening: str = "depth 6, MultiPV 5, other moves depth 2"  # the search of files that lack this field
     moves_id: str
     weights_id: str
     players: int
@@ -62,44 +63,44 @@ class Calibration:
     def load(cls, path: Path) -> "Calibration":
         try:
             with np.load(path) as file:
-                fitted = CalibrationParams.model_validate_json(file["fitted"].tobytes())
-                return cls(fitted, ReferenceSet(Segments(file["sizes"]), file["pawns"]), path)
+                params = CalibrationParams.model_validate_json(file["fitted"].tobytes())
+                return cls(params, ReferenceSet(Segments(file["sizes"]), file["pawns"]), path)
         except (ValueError, KeyError, BadZipFile, EOFError, TypeError):
             raise CalibrationError(
                 f"{path} is not a calibration of this version of plyprint. `plyprint calibrate` makes one."
             ) from None
 
-    def reference(self) -> list[JudgedTurn]:
-        """The positions, with the moves that people played there, that carry the calibration to another engine."""
+    def transfer_turns(self) -> list[JudgedTurn]:
+        """Return the positions, with the moves that people played, that transfer the calibration to another engine."""
         with np.load(self.path) as file:
-            odds = iter(file["human"].astype(float).tolist())
+            probs = iter(file["human"].astype(float).tolist())
             columns = file["position"].astype(str).tolist(), file["played"].astype(str).tolist(), file["context"]
         turns = []
         for position, played, context in zip(*columns, strict=True):
             moves = sorted(move.uci() for move in chess.Board(f"{position} 0 1").legal_moves)
-            turns.append(JudgedTurn(0, 0, position, played, np.nan, context, {move: next(odds) for move in moves}))
+            turns.append(JudgedTurn(0, 0, position, played, np.nan, context, {move: next(probs) for move in moves}))
         return turns
 
 
-def save(path: Path, fitted: CalibrationParams, yardstick: ReferenceSet, reference: list[JudgedTurn]) -> None:
+def save(path: Path, params: CalibrationParams, reference_set: ReferenceSet, transfer_turns: list[JudgedTurn]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder, "draft.npz")
         np.savez_compressed(
             draft,
-            fitted=np.frombuffer(fitted.model_dump_json().encode(), np.uint8),
-            sizes=yardstick.menus.sizes,
-            pawns=yardstick.pawns,
-            position=np.array([turn.position for turn in reference], "S"),
-            played=np.array([turn.played for turn in reference], "S"),
-            context=np.array([turn.context for turn in reference]),
-            human=np.array([turn.human[move] for turn in reference for move in sorted(turn.human)], np.float16),
+            fitted=np.frombuffer(params.model_dump_json().encode(), np.uint8),
+            sizes=reference_set.menus.sizes,
+            pawns=reference_set.pawns,
+            position=np.array([turn.position for turn in transfer_turns], "S"),
+            played=np.array([turn.played for turn in transfer_turns], "S"),
+            context=np.array([turn.context for turn in transfer_turns]),
+            human=np.array([turn.human[move] for turn in transfer_turns for move in sorted(turn.human)], np.float16),
         )
         os.replace(draft, path)
 
 
 def find_calibration(data_dir: Path, moves_id: str, named: Path | None = None) -> Calibration:
-    """The one named, or else the user's own or the shipped one, whichever was fitted with these weights."""
+    """Return the named calibration, or else the user's or the shipped one. Raises CalibrationError if none fits."""
     paths = [named] if named else [path for path in (data_dir / USER_FILE, SHIPPED) if path.exists()]
     for path in paths:
         if (calibration := Calibration.load(path)).fitted.moves_id == moves_id:

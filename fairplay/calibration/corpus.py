@@ -1,4 +1,4 @@
-"""The samples of the research corpus that the shipped calibration is fitted and measured on. They are seeded."""
+"""Draws seeded samples of players from the research corpus, to fit and to measure the shipped calibration."""
 
 import io
 import json
@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from games.errors import UserError
 from games.formats.reader import FILE_LIMITS, read_games
 from games.formats.text import lines_of
 from games.game import UNKNOWN, Game, Side, Speed, speed_of
@@ -21,7 +22,7 @@ STRONG_BOT = 2500
 
 
 class _Entry(NamedTuple):
-    """One side of a game, still as text: reading every game's moves would take minutes."""
+    """One side of a game, kept as text because parsing every game's moves would take minutes."""
 
     text: str
     colour: int
@@ -33,20 +34,20 @@ class _Entry(NamedTuple):
 
 
 def calibration_players(corpus: Path) -> list[list[Side]]:
-    """Each one's consecutive games at one speed, then some earlier ones. Any prefix of the list is balanced."""
-    chance = random.Random(1)
+    """Return each player's consecutive games at one speed, then earlier ones. Any prefix is a stratified sample."""
+    rng = random.Random(1)
     shards = [*sorted(corpus.glob("online-train-*.pgn.zst")), corpus / "masters-train-0.pgn.zst"]
     if not shards[-1].exists():
-        raise ValueError(f"{corpus} is not the research corpus, which has {shards[-1].name}. Name the games' files.")
+        raise UserError(f"{corpus} is not the research corpus, which has {shards[-1].name}. Name the games' files.")
     strata = defaultdict(list)
     for entries in _players(shards).values():
         speed = Counter(entry.speed for entry in entries).most_common(1)[0][0]
         entries = [entry for entry in entries if entry.speed == speed]
-        chance.shuffle(entries)
+        rng.shuffle(entries)
         entries.sort(key=lambda entry: entry.date)
         if len(entries) < MIN_GAMES:
             continue
-        start = chance.randrange(max(1, len(entries) - EVENT_GAMES + 1))
+        start = rng.randrange(max(1, len(entries) - EVENT_GAMES + 1))
         event = entries[start : start + EVENT_GAMES]
         others = (entries[:start][::-1] + entries[start + EVENT_GAMES :])[:EARLIER_GAMES]
         band = min(max(sum(entry.rating for entry in event) // len(event) // 300, 3), 9)
@@ -54,19 +55,19 @@ def calibration_players(corpus: Path) -> list[list[Side]]:
             strata[event[0].site, speed, band].append((event, others))
     placed = []
     for stratum in strata.values():
-        chance.shuffle(stratum)
+        rng.shuffle(stratum)
         share = min(len(stratum), 150) ** 0.6  # flattens the corpus's lopsided mix
-        placed += [((number + chance.random()) / share, player) for number, player in enumerate(stratum)]
+        placed += [((number + rng.random()) / share, player) for number, player in enumerate(stratum)]
     placed.sort(key=lambda each: each[0])
     return [_sides(event + others) for _, (event, others) in placed[:PLAYERS]]
 
 
-def held_out_players(corpus: Path, kind: str, count: int, most_games: int) -> list[list[Side]]:
-    """The first test players, `online` or `masters`, with their rated games in the shard's random order."""
+def held_out_players(corpus: Path, kind: str, count: int, max_games: int) -> list[list[Side]]:
+    """Return the rated games of the first `count` test players of a kind, "online" or "masters"."""
     names = set(json.loads((corpus / "test-players.json").read_text())[kind])
     players = _players([corpus / f"{kind}-test.pgn.zst"])
     chosen = [entries for name, entries in players.items() if name in names][:count]
-    return [_sides(entries[:most_games]) for entries in chosen]
+    return [_sides(entries[:max_games]) for entries in chosen]
 
 
 def strong_bots(corpus: Path, games: int) -> list[list[Side]]:

@@ -1,4 +1,4 @@
-"""Fitting a calibration on players who are taken to be honest."""
+"""Fits a calibration on players who are presumed honest."""
 
 import logging
 from collections import Counter
@@ -16,12 +16,13 @@ from fairplay.intake.event import STATED, EventOptions, prepare
 from fairplay.report.schema import MIN_GAMES, MIN_POSITIONS, Trigger
 from fairplay.stats import identity, regan
 from fairplay.stats.context import FEATURES
-from fairplay.stats.ipr import ReferenceSet, fit_scale, skill_of
+from fairplay.stats.ipr import ReferenceSet, fit_regan, fit_scale
 from fairplay.stats.judge import enough
 from fairplay.stats.norms import SET_SIZES, Norm, fit_norm, game_sets
-from fairplay.stats.positions import PositionSet, all_turns, joined, screened, searched
+from fairplay.stats.positions import PositionSet, joined
 from fairplay.stats.scores import MoveModels, Test, TurnScores, choice_likelihood, score
 from fairplay.stats.segments import Floats, fit_weights
+from fairplay.stats.turns import all_turns, screened, searched
 from games.formats.limits import Skipped
 from games.game import Game, Side
 
@@ -33,11 +34,11 @@ log = logging.getLogger(__name__)
 EVENT_GAMES = SET_SIZES[-1]
 MIN_PLAYERS, MAX_PLAYERS = 20, 600
 MAX_GAMES = 100_000  # no more of a larger file is read
-STAND_ALONE = 200  # with fewer players, the fit leans on the shipped calibration
-REFERENCE_GAMES, ASSISTED_GAMES, YARDSTICK_TURNS = 230, 200, 600
+STAND_ALONE = 200  # with fewer players, the shipped calibration is the prior
+REFERENCE_GAMES, ASSISTED_GAMES, REFERENCE_SET_TURNS = 230, 200, 600
 REGAN_TURNS, HONEST_TURNS = 25_000, 60_000
 
-# Each test's least threshold, and the share of honest sets that may pass it. Long tails raise the threshold.
+# Each test's lowest threshold, and the share of honest sets that may pass it. Long tails raise the threshold.
 # The shares add up to the 0.5% that a whole review may have.
 LIMITS: dict[Trigger, tuple[float, float]] = {
     "likelihood": (3.0, 0.002),
@@ -48,7 +49,7 @@ LIMITS: dict[Trigger, tuple[float, float]] = {
 
 
 def players_of(games: Iterable[Game | Skipped]) -> list[list[Side]]:
-    """Rated players' latest games at their main speed. Bots, and ratings that are in doubt, are left out."""
+    """Return each rated player's latest games at their main speed, leaving out bots and uncertain ratings."""
     players = []
     for case in prepare("", islice(games, MAX_GAMES), (), EventOptions())[1]:
         sides = [each.side for each in case.games]
@@ -63,64 +64,69 @@ def players_of(games: Iterable[Game | Skipped]) -> list[list[Side]]:
 
 def calibrate(
     players: Sequence[Sequence[Side]],
-    analyser: EnginePool,
+    engines: EnginePool,
     predictor: "Predictor",
     out: Path,
     shipped: CalibrationParams | None,
 ) -> CalibrationParams:
-    """Each player's first twelve games are analysed; any others serve as their earlier games."""
+    """Fit a calibration and save it to `out`. Raises CalibrationError if the players are too few.
+
+    Each player's first EVENT_GAMES are analysed, and the others serve as their history.
+    """
     _require_players(len(players))
-    tables = []
+    position_sets = []
     for number, sides in enumerate(players, 1):
-        if enough(table := screened(sides[:EVENT_GAMES], analyser, predictor)[0]):
-            tables.append(table)
+        if enough(positions := screened(sides[:EVENT_GAMES], engines, predictor)[0]):
+            position_sets.append(positions)
         if number % 20 == 0:
             log.info("Analysed %d of %d players", number, len(players))
-    _require_players(len(tables))
-    prior = shipped if len(tables) < STAND_ALONE else None
+    _require_players(len(position_sets))
+    prior = shipped if len(position_sets) < STAND_ALONE else None
 
     log.info("Fitting the move models")
-    models, held_out = _fit_models(tables, analyser, prior)
-    scores = [score(table, models) for table in tables]
+    models, held_out = _fit_models(position_sets, engines, prior)
+    scores = [score(positions, models) for positions in position_sets]
     norms = {
         test: fit_norm(
-            [(table, scored[test]) for table, scored in zip(tables, scores, strict=True)],
+            [(positions, scored[test]) for positions, scored in zip(position_sets, scores, strict=True)],
             shipped.norms[test] if shipped and (prior or (test == "think_time" and not _timed(scores))) else Norm(),
         )
         for test in get_args(Test)
     }
-    honest = {test: _honest_scores(tables, scores, test, norms[test]) for test in ("likelihood", "regan", "think_time")}
+    honest = {
+        test: _honest_scores(position_sets, scores, test, norms[test]) for test in ("likelihood", "regan", "think_time")
+    }
 
     log.info("Analysing the reference positions more deeply")
     # Decided positions too: another engine draws that line elsewhere, which also shifts its scores.
     each = -(-REFERENCE_GAMES // len(players))
     turns = all_turns([side for sides in players[:REFERENCE_GAMES] for side in sides[:each]], predictor)
-    reference = searched(turns, analyser, SCREEN)
+    reference = searched(turns, engines, SCREEN)
     anchor = anchor_of(reference, models, norms)
-    deep = adjust(searched(reference.turns(), analyser, DEEP, stretch=0), models, norms, anchor)
-    few = _thinned(reference, YARDSTICK_TURNS)
-    yardstick = ReferenceSet(few.menus, few.pawns)
+    deep = adjust(searched(reference.turns(), engines, DEEP, eval_scale=0), models, norms, anchor)
+    sample = _subsample(reference, REFERENCE_SET_TURNS)
+    reference_set = ReferenceSet(sample.menus, sample.pawns)
 
     log.info("Fitting the rating scale and the test of style")
     same_player, honest["same_player"] = _fit_identity(players, predictor)
     thresholds = {
-        test: round(max(least, float(np.quantile(honest[test] or [0], 1 - share))), 2)
-        for test, (least, share) in LIMITS.items()
+        test: round(max(floor, float(np.quantile(honest[test] or [0], 1 - share))), 2)
+        for test, (floor, share) in LIMITS.items()
     }
     if not same_player and shipped and shipped.weights_id == predictor.weights_id:
         same_player, thresholds["same_player"] = shipped.identity, shipped.thresholds["same_player"]
-    fitted = CalibrationParams(
-        engine=analyser.engine_name,
+    params = CalibrationParams(
+        engine=engines.engine_name,
         screening=str(SCREEN),
         moves_id=predictor.moves_id,
         weights_id=predictor.weights_id,
-        players=len(tables),
-        turns=sum(map(len, tables)),
+        players=len(position_sets),
+        turns=sum(map(len, position_sets)),
         held_out_log_loss=held_out,
         models=models,
         norms=norms,
         rating_scale=fit_scale(
-            [skill_of(table, models, yardstick) for table in tables],
+            [fit_regan(positions, models, reference_set) for positions in position_sets],
             norms["scaled_loss"].dependence,
             prior.rating_scale if prior else None,
         ),
@@ -130,12 +136,12 @@ def calibrate(
         anchor=anchor,
         deep=deep,
     )
-    save(out, fitted, yardstick, turns)
-    return fitted
+    save(out, params, reference_set, turns)
+    return params
 
 
-def assistant_moves(table: PositionSet, analyser: EnginePool) -> list[str]:
-    return [next(iter(values)) for values in analyser.values(list(table.position), ASSISTANT)]
+def assistant_moves(positions: PositionSet, engines: EnginePool) -> list[str]:
+    return [next(iter(values)) for values in engines.values(list(positions.position), ASSISTANT)]
 
 
 def _require_players(count: int) -> None:
@@ -147,36 +153,36 @@ def _require_players(count: int) -> None:
 
 
 def _fit_models(
-    tables: Sequence[PositionSet], analyser: EnginePool, prior: CalibrationParams | None
+    position_sets: Sequence[PositionSet], engines: EnginePool, prior: CalibrationParams | None
 ) -> tuple[MoveModels, dict[str, float]]:
-    """A fifth of the players are held out, to choose the form of Regan's model by."""
-    taught = joined(table for number, table in enumerate(tables) if number % 5)
-    held_out, few = _thinned(joined(tables[::5]), HONEST_TURNS), _thinned(taught, REGAN_TURNS)
-    pull = 400 if prior else 4
+    """Return the move models and their log-losses on a held-out fifth of the players, which selects Regan's form."""
+    training = joined(positions for number, positions in enumerate(position_sets) if number % 5)
+    held_out, sample = _subsample(joined(position_sets[::5]), HONEST_TURNS), _subsample(training, REGAN_TURNS)
+    precision = 400 if prior else 4
     forms = [(prior.models.form, prior.models.scale)] if prior else product(get_args(regan.Form), get_args(regan.Scale))
     fits, log_loss = {}, {}
     for form, scale in forms:
-        start = _level([np.log(0.1 if scale == "pawns" else 0.01), np.log(0.45)])
+        start = _constant_weights([np.log(0.1 if scale == "pawns" else 0.01), np.log(0.45)])
         start = np.array(prior.models.regan_weights) if prior else start
         fit, check = (
             regan.likelihood(form, regan.losses(each.pawns, each.menus, scale), each.menus, each.played)
-            for each in (few, held_out)
+            for each in (sample, held_out)
         )
-        weights = fit_weights(fit, few.context, start, pull)[0]
+        weights = fit_weights(fit, sample.context, start, precision)[0]
         fits[f"{form}, {scale}"] = form, scale, weights
         log_loss[f"{form}, {scale}"] = -check(held_out.context @ weights)[0].mean()
     form, scale, regan_weights = fits[min(log_loss, key=log_loss.__getitem__)]
 
-    many = _thinned(taught, HONEST_TURNS)
-    start = np.array(prior.models.honest_weights) if prior else _level([1, 0, 0, 0])
-    honest = fit_weights(choice_likelihood(many), many.context, start, pull)[0]
-    for name, weights in (("MoveNet", _level([1, 0, 0, 0])), ("MoveNet and engine", honest)):
+    many = _subsample(training, HONEST_TURNS)
+    start = np.array(prior.models.honest_weights) if prior else _constant_weights([1, 0, 0, 0])
+    honest = fit_weights(choice_likelihood(many), many.context, start, precision)[0]
+    for name, weights in (("MoveNet", _constant_weights([1, 0, 0, 0])), ("MoveNet and engine", honest)):
         log_loss[name] = -choice_likelihood(held_out)(held_out.context @ weights)[0].mean()
 
     # An assistant is seldom our own search, so the model of assistance is fitted mostly on another.
-    sample = _first_games(tables, ASSISTED_GAMES)
-    best = sample.move[sample.menus.starts].astype(str).tolist()
-    both = joined([sample.playing(best), *[sample.playing(assistant_moves(sample, analyser))] * 2])
+    games_sample = _first_games(position_sets, ASSISTED_GAMES)
+    best = games_sample.move[games_sample.menus.starts].astype(str).tolist()
+    both = joined([games_sample.playing(best), *[games_sample.playing(assistant_moves(games_sample, engines))] * 2])
     assisted = fit_weights(choice_likelihood(both), np.ones((len(both), 1)), np.array([[0.0, -3, 0, 1]]), 1)[0]
     models = MoveModels(
         form=form,
@@ -188,19 +194,19 @@ def _fit_models(
     return models, {name: round(float(value), 4) for name, value in log_loss.items()}
 
 
-def _level(parameters: Sequence[float]) -> Floats:
-    """Weights that give these parameters in every context."""
+def _constant_weights(parameters: Sequence[float]) -> Floats:
+    """Return weights that give these parameters in every context."""
     return np.outer(np.eye(len(FEATURES))[0], parameters)
 
 
-def _thinned(table: PositionSet, most: int) -> PositionSet:
-    return table.where(np.random.default_rng(0).permutation(len(table)) < most)
+def _subsample(positions: PositionSet, size: int) -> PositionSet:
+    return positions.where(np.random.default_rng(0).permutation(len(positions)) < size)
 
 
-def _first_games(tables: Sequence[PositionSet], games: int) -> PositionSet:
-    """About that many games, from as many different players as there are."""
-    each = -(-games // len(tables))
-    return joined(table.where(table.game < each) for table in tables[:games])
+def _first_games(position_sets: Sequence[PositionSet], games: int) -> PositionSet:
+    """Return the positions of about `games` games, spread over as many players as possible."""
+    each = -(-games // len(position_sets))
+    return joined(positions.where(positions.game < each) for positions in position_sets[:games])
 
 
 def _timed(scores: Sequence[dict[Test, TurnScores]]) -> bool:
@@ -208,13 +214,13 @@ def _timed(scores: Sequence[dict[Test, TurnScores]]) -> bool:
 
 
 def _honest_scores(
-    tables: Sequence[PositionSet], scores: Sequence[dict[Test, TurnScores]], test: Test, norm: Norm
+    position_sets: Sequence[PositionSet], scores: Sequence[dict[Test, TurnScores]], test: Test, norm: Norm
 ) -> list[float]:
     outcomes = (
-        norm.judge(scored[test].where(turns), table.context[turns])
-        for table, scored in zip(tables, scores, strict=True)
+        norm.judge(scored[test].where(turns), positions.context[turns])
+        for positions, scored in zip(position_sets, scores, strict=True)
         for size in SET_SIZES
-        for turns in game_sets(table, size)
+        for turns in game_sets(positions, size)
     )
     return [outcome.z for outcome in outcomes if outcome and outcome.turns >= MIN_POSITIONS * 0.8]
 

@@ -29,8 +29,9 @@ from fairplay.report.schema import (
 from fairplay.stats import identity
 from fairplay.stats.context import raised
 from fairplay.stats.judge import Evidence, Judge, TestResults, enough
-from fairplay.stats.positions import PositionSet, as_played_by
+from fairplay.stats.positions import PositionSet
 from fairplay.stats.scores import Test, top_move_counts
+from fairplay.stats.turns import as_played_by
 
 if TYPE_CHECKING:
     from models.inference.predictor import Predictor

@@ -1,4 +1,4 @@
-"""What honest play depends on besides the position: rating, time control, and whose ratings they are."""
+"""The context of a player's moves: rating, time control and rating pool, as regression features."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ _USUAL_SECONDS: dict[Speed | None, float] = {"ultraBullet": 15, "bullet": 60, "b
 
 
 def context_of(side: Side) -> Floats:
-    """Ratings from an unknown source count as over-the-board ones, the reading that expects most of a player."""
+    """Return the side's FEATURES. Ratings of unknown origin count as over-the-board ones, which expect the most."""
     game = side.game
     assert side.player.rating is not None
     rating = (min(max(side.player.rating, LOWEST), HIGHEST) - CENTRE) / UNIT

@@ -1,4 +1,4 @@
-"""Is this the same player? An event's games against that account's own earlier games, one to one."""
+"""The same-player test, which compares the style of an event's games with that of the account's earlier games."""
 
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -28,11 +28,11 @@ class Styles(NamedTuple):
 
 class Contrast(NamedTuple):
     log_ratio: float  # ln of the variance between the two sets of games over that within them
-    size: float
+    size: float  # 1 / (1 / event games + 1 / earlier games); with more games, a person's own drift shows more
 
 
 class IdentityNorm(BaseModel, frozen=True):
-    """Both are linear in the size of the sets: with more games, a person's own drift shows more."""
+    """The mean and deviation of an honest `log_ratio`, as [intercept, slope] in the contrast's size."""
 
     mean: list[float]
     deviation: list[float]
@@ -51,23 +51,27 @@ def styles_of(sides: Sequence[Side], predictor: "Predictor") -> Styles:
 
 
 def contrast(event: Styles, earlier: Styles) -> Contrast | None:
-    """An analysis of variance. White games meet only White games, or a lopsided draw would look like a new style."""
+    """Compare two sets of games by an analysis of variance, or return None if they are too small.
+
+    Each colour is compared separately, or an uneven share of White games would look like a new style.
+    """
     if len(event.colours) < MIN_EVENT or len(earlier.colours) < MIN_EARLIER:
         return None
-    between, within, freedom = [], 0.0, 0
+    between, within, degrees_of_freedom = [], 0.0, 0
     for colour in (0, 1):
         now, then = event.vectors[event.colours == colour], earlier.vectors[earlier.colours == colour]
         if len(now) and len(then):
             between.append(((now.mean(0) - then.mean(0)) ** 2).sum() / (1 / len(now) + 1 / len(then)))
             within += sum(((games - games.mean(0)) ** 2).sum() for games in (now, then))
-            freedom += len(now) + len(then) - 2
-    if freedom < MIN_EVENT or not within:
+            degrees_of_freedom += len(now) + len(then) - 2
+    if degrees_of_freedom < MIN_EVENT or not within:
         return None
     size = 1 / (1 / len(event.colours) + 1 / len(earlier.colours))
-    return Contrast(float(np.log(np.mean(between) / (within / freedom) + 1e-9)), size)
+    return Contrast(float(np.log(np.mean(between) / (within / degrees_of_freedom) + 1e-9)), size)
 
 
 def own_contrasts(event: Styles, earlier: Styles) -> list[Contrast]:
+    """Return one player's contrasts at up to three set sizes, for calibration."""
     sizes = ((MIN_EVENT, MIN_EARLIER), (9, 12), (MAX_EVENT, MAX_EARLIER))
     found = (contrast(event.take(slice(now)), earlier.take(slice(then))) for now, then in sizes)
     return list(dict.fromkeys(each for each in found if each))

@@ -1,7 +1,7 @@
-"""The Intrinsic Performance Rating: the rating that the moves alone show.
+"""The Intrinsic Performance Rating (IPR): the rating that a player's moves alone imply.
 
-As in Regan's method, s and c are fitted to the player's moves, and the scaled loss that they would make on one fixed
-set of positions is turned into a rating. So easy and hard games compare.
+As in Regan's method, s and c are fitted to the moves, and the scaled loss that they would make on a fixed reference set
+of positions is mapped to a rating. That makes easy and hard games comparable.
 """
 
 from collections.abc import Sequence
@@ -28,63 +28,67 @@ class ReferenceSet(NamedTuple):
 class ReganFit(NamedTuple):
     s: float
     c: float
-    log_loss: float  # ln of the mean scaled loss projected on the yardstick
-    variance: float  # of that
+    log_loss: float  # ln of the mean scaled loss projected on the reference set
+    variance: float  # of `log_loss`
     context: Floats
 
 
 class RatingScale(BaseModel, frozen=True):
     weights: list[float]  # from context to log loss
-    widening: float  # of the variance that the fit claims
+    widening: float  # multiplies a fit's variance, as moves are not independent
     personal: float  # the variance between players of one rating
 
-    def performance(self, skill: ReganFit) -> Ipr:
+    def performance(self, fit: ReganFit) -> Ipr:
+        """Return the IPR with its 95% interval."""
         per_point = self.weights[RATING] / UNIT
-        nominal = CENTRE + UNIT * skill.context[RATING]
-        rating = nominal + (skill.log_loss - skill.context @ self.weights) / per_point
-        margin = 1.96 * np.sqrt(self.widening * skill.variance + self.personal) / abs(per_point)
+        nominal = CENTRE + UNIT * fit.context[RATING]
+        rating = nominal + (fit.log_loss - fit.context @ self.weights) / per_point
+        margin = 1.96 * np.sqrt(self.widening * fit.variance + self.personal) / abs(per_point)
         low, middle, high = (max(int(round(value, -1)), 0) for value in (rating - margin, rating, rating + margin))
-        return Ipr(rating=middle, low=low, high=high, s=round(skill.s, 4), c=round(skill.c, 3))
+        return Ipr(rating=middle, low=low, high=high, s=round(fit.s, 4), c=round(fit.c, 3))
 
 
-def fit_s_and_c(table: PositionSet, models: MoveModels, stretch: float) -> tuple[Floats, Floats]:
-    """(ln s, ln c) for all of these turns, whatever the player's rating, and their covariance."""
-    loss = regan.losses(table.pawns * stretch, table.menus, models.scale)
-    likelihood = regan.likelihood(models.form, loss, table.menus, table.played)
-    found, covariance = fit_weights(likelihood, np.ones((len(table), 1)), np.array(models.regan_weights[:1]), pull=1)
+def fit_s_and_c(positions: PositionSet, models: MoveModels, eval_scale: float) -> tuple[Floats, Floats]:
+    """Return the one (ln s, ln c) that best fits all these positions, and its covariance."""
+    loss = regan.losses(positions.pawns * eval_scale, positions.menus, models.scale)
+    likelihood = regan.likelihood(models.form, loss, positions.menus, positions.played)
+    prior = np.array(models.regan_weights[:1])
+    found, covariance = fit_weights(likelihood, np.ones((len(positions), 1)), prior, precision=1)
     return found[0], covariance
 
 
-def skill_of(
-    table: PositionSet,
+def fit_regan(
+    positions: PositionSet,
     models: MoveModels,
-    yardstick: ReferenceSet,
-    stretch: float = 1,
+    reference_set: ReferenceSet,
+    eval_scale: float = 1,
     offset: Sequence[float] = (0, 0),
 ) -> ReganFit:
-    found, covariance = fit_s_and_c(table, models, stretch)
+    """Fit s and c, subtract the engine's `offset` from their logs, and project the loss on the reference set."""
+    found, covariance = fit_s_and_c(positions, models, eval_scale)
     found = found - offset
-    menus, pawns = yardstick
-    chosen_by, measured_by = regan.losses(pawns, menus, models.scale), regan.losses(pawns, menus, "pawns")
+    segments, pawns = reference_set
+    chosen_by, measured_by = regan.losses(pawns, segments, models.scale), regan.losses(pawns, segments, "pawns")
 
     def log_loss(parameters: Floats) -> float:
-        s, c = np.tile(np.exp(parameters), (len(menus.sizes), 1)).T
-        return float(np.log(menus.total(regan.odds(models.form, chosen_by, menus, s, c) * measured_by).mean() + 1e-4))
+        s, c = np.tile(np.exp(parameters), (len(segments.sizes), 1)).T
+        probs = regan.move_probs(models.form, chosen_by, segments, s, c)
+        return float(np.log(segments.total(probs * measured_by).mean() + 1e-4))
 
     here = log_loss(found)
     slope = np.array([(log_loss(found + step) - here) / 1e-3 for step in 1e-3 * np.eye(2)])
     s, c = np.exp(found)
-    return ReganFit(float(s), float(c), here, float(slope @ covariance @ slope), table.context.mean(0))
+    return ReganFit(float(s), float(c), here, float(slope @ covariance @ slope), positions.context.mean(0))
 
 
-def fit_scale(skills: Sequence[ReganFit], dependence: float, prior: RatingScale | None) -> RatingScale:
-    """What the fits' own errors, widened by `dependence`, do not explain is the spread between players."""
-    design = np.array([skill.context for skill in skills])
-    design[:, _CURVED] = 0  # a straight line can be read backwards, far past the ratings that people have
-    logs = np.array([skill.log_loss for skill in skills])
+def fit_scale(fits: Sequence[ReganFit], dependence: float, prior: RatingScale | None) -> RatingScale:
+    """Regress log loss on context. The variance that the fits' own errors leave is the spread between players."""
+    design = np.array([fit.context for fit in fits])
+    design[:, _CURVED] = 0  # a line can be inverted, even far beyond the ratings that people have
+    logs = np.array([fit.log_loss for fit in fits])
     start = np.array(prior.weights) if prior else np.zeros(len(FEATURES))
     pull = np.diag([0, *[20 if prior else 0.1] * (len(FEATURES) - 1)])
     weights = start + np.linalg.solve(design.T @ design + pull, design.T @ (logs - design @ start))
-    unexplained = np.mean((logs - design @ weights) ** 2) - dependence * np.mean([skill.variance for skill in skills])
+    unexplained = np.mean((logs - design @ weights) ** 2) - dependence * np.mean([fit.variance for fit in fits])
     personal = max(unexplained, prior.personal if prior else 0)
     return RatingScale(weights=weights.tolist(), widening=dependence, personal=personal)

@@ -1,4 +1,4 @@
-"""The two steps of a review: screen everyone cheaply, look deeper at the few outliers, and decide."""
+"""Runs a review's tests: a cheap screening search for everyone, and a deeper one for the few who stand out."""
 
 import logging
 from collections import Counter
@@ -12,10 +12,11 @@ from fairplay.calibration.calibration import Calibration, CalibrationError, find
 from fairplay.calibration.transfer import Adjustment, adjust
 from fairplay.report.schema import MIN_GAMES, MIN_POSITIONS, Ipr, Trigger
 from fairplay.settings import ReviewSettings
-from fairplay.stats.ipr import skill_of
+from fairplay.stats.ipr import fit_regan
 from fairplay.stats.norms import TestStatistic
-from fairplay.stats.positions import JudgedTurn, PositionSet, screened, searched
+from fairplay.stats.positions import JudgedTurn, PositionSet
 from fairplay.stats.scores import Test, TurnScores, score
+from fairplay.stats.turns import screened, searched
 from games.game import Side
 from games.stockfish import find_stockfish
 
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-LOOK_DEEPER_FROM: dict[Test, float] = {"likelihood": 2.0, "regan": 2.5}
+DEEP_SEARCH_Z: dict[Test, float] = {"likelihood": 2.0, "regan": 2.5}
 
 
 @dataclass(frozen=True)
@@ -44,91 +45,96 @@ class Evidence:
     deep: TestResults | None
 
     def z(self, test: Test) -> float:
-        """Two searches are two noisy views of what a strong engine would play, so their mean is the best."""
+        """Return the test's z-score, averaged over both searches if there was a deep one."""
         return (self.screen.z(test) + self.deep.z(test)) / 2 if self.deep else self.screen.z(test)
 
 
-def enough(table: PositionSet) -> bool:
-    return len(table) >= MIN_POSITIONS and len(set(table.game)) >= MIN_GAMES
+def enough(positions: PositionSet) -> bool:
+    return len(positions) >= MIN_POSITIONS and len(set(positions.game)) >= MIN_GAMES
 
 
 class Judge:
-    def __init__(self, calibration: Calibration, analyser: EnginePool) -> None:
+    """Scores players with one calibration and one engine, and transfers the calibration if it used another."""
+
+    def __init__(self, calibration: Calibration, engines: EnginePool) -> None:
         self.calibration = calibration
         self.fitted = calibration.fitted
-        self.analyser = analyser
-        self._cutoff = PLAINLY_DECIDED  # in this engine's centipawns, once the size of its pawn is known
+        self.analyser = engines
+        self._cutoff = PLAINLY_DECIDED  # in this engine's centipawns, once its eval scale is known
         self._adjustments: dict[Search, Adjustment] = {}
-        if (analyser.engine_name, str(SCREEN)) == (self.fitted.engine, self.fitted.screening):
+        if (engines.engine_name, str(SCREEN)) == (self.fitted.engine, self.fitted.screening):
             self._adjustments = {
                 SCREEN: Adjustment(models=self.fitted.models, norms=self.fitted.norms),
                 DEEP: self.fitted.deep,
             }
 
     def screened(self, sides: Sequence[Side], predictor: "Predictor") -> tuple[PositionSet, Counter[str]]:
-        stretch = self.adjustment(SCREEN).stretch
-        return screened(sides, self.analyser, predictor, SCREEN._replace(cutoff=self._cutoff), stretch)
+        eval_scale = self.adjustment(SCREEN).stretch
+        return screened(sides, self.analyser, predictor, SCREEN._replace(cutoff=self._cutoff), eval_scale)
 
     def searched(self, turns: Sequence[JudgedTurn], search: Search) -> PositionSet:
-        stretch = self.adjustment(search).stretch
-        return searched(turns, self.analyser, search._replace(cutoff=self._cutoff), stretch)
+        eval_scale = self.adjustment(search).stretch
+        return searched(turns, self.analyser, search._replace(cutoff=self._cutoff), eval_scale)
 
-    def read(self, table: PositionSet, search: Search) -> TestResults:
+    def read(self, positions: PositionSet, search: Search) -> TestResults:
+        """Run every test on positions analysed with `search`. A test with too little data has no outcome."""
         adjustment = self.adjustment(search)
-        scores = score(table, adjustment.models, adjustment.stretch)
-        outcomes = {test: adjustment.norms[test].judge(scored, table.context) for test, scored in scores.items()}
+        scores = score(positions, adjustment.models, adjustment.stretch)
+        outcomes = {test: adjustment.norms[test].judge(scored, positions.context) for test, scored in scores.items()}
         if (timed := outcomes["think_time"]) and timed.turns < MIN_POSITIONS:
             del outcomes["think_time"]
-        return TestResults(table, search, scores, {test: outcome for test, outcome in outcomes.items() if outcome})
+        return TestResults(positions, search, scores, {test: outcome for test, outcome in outcomes.items() if outcome})
 
-    def verdict(self, table: PositionSet) -> Evidence:
-        screen = self.read(table, SCREEN)
-        if all(screen.z(test) < gate for test, gate in LOOK_DEEPER_FROM.items()):
+    def verdict(self, positions: PositionSet) -> Evidence:
+        """Test the screened positions, and again after the deep search if a z-score reaches DEEP_SEARCH_Z."""
+        screen = self.read(positions, SCREEN)
+        if all(screen.z(test) < threshold for test, threshold in DEEP_SEARCH_Z.items()):
             return Evidence(screen, None)
-        return Evidence(screen, self.read(self.searched(table.turns(), DEEP), DEEP))
+        return Evidence(screen, self.read(self.searched(positions.turns(), DEEP), DEEP))
 
-    def triggers(self, verdict: Evidence, same_player: float | None) -> list[Trigger]:
-        """The tests that send the player to review."""
-        found: dict[Trigger, float] = {
-            "likelihood": verdict.z("likelihood"),
-            "regan": verdict.z("regan"),
+    def triggers(self, evidence: Evidence, same_player: float | None) -> list[Trigger]:
+        """Return the tests that send the player to review. `same_player` is that test's z-score."""
+        z_scores: dict[Trigger, float] = {
+            "likelihood": evidence.z("likelihood"),
+            "regan": evidence.z("regan"),
             "same_player": same_player or 0,
-            "think_time": verdict.screen.z("think_time"),
+            "think_time": evidence.screen.z("think_time"),
         }
-        return [test for test, z in found.items() if z >= self.fitted.thresholds[test]]
+        return [test for test, z in z_scores.items() if z >= self.fitted.thresholds[test]]
 
-    def ipr(self, table: PositionSet) -> Ipr:
-        adjustment = self.adjustment(SCREEN)
-        skill = skill_of(table, self.fitted.models, self.calibration.yardstick, adjustment.stretch, adjustment.s_and_c)
-        return self.fitted.rating_scale.performance(skill)
+    def ipr(self, positions: PositionSet) -> Ipr:
+        adjustment, reference_set = self.adjustment(SCREEN), self.calibration.yardstick
+        fit = fit_regan(positions, self.fitted.models, reference_set, adjustment.stretch, adjustment.s_and_c)
+        return self.fitted.rating_scale.performance(fit)
 
     def adjustment(self, search: Search) -> Adjustment:
+        """Return the models and norms for this engine and search. Raises CalibrationError if they do not transfer."""
         if search not in self._adjustments:
             self._adjustments[search] = self._recalibrate(search)
         return self._adjustments[search]
 
     def _recalibrate(self, search: Search) -> Adjustment:
         fitted, engine = self.fitted, self.analyser.engine_name
-        reference = self.calibration.reference()
+        reference = self.calibration.transfer_turns()
         log.info(
             "Carrying the calibration from %s to %s at depth %d. The first time, that analyses %d positions.",
             *(fitted.engine, engine, search.depth, len(reference)),
         )
         if search != SCREEN:
-            return self._carry_over(self.searched(reference, SCREEN).turns(), search)
-        # The cut-off decides which sacrifices count, so it must follow the size of the pawn that it helps to measure.
-        adjustment = self._carry_over(reference, SCREEN)
+            return self._transfer(self.searched(reference, SCREEN).turns(), search)
+        # The cut-off and the eval scale depend on each other, so both are refined in turn.
+        adjustment = self._transfer(reference, SCREEN)
         for _ in range(2):
             if (cutoff := 20 * round(PLAINLY_DECIDED / adjustment.stretch / 20)) != self._cutoff:
                 self._cutoff = cutoff
-                adjustment = self._carry_over(reference, SCREEN)
+                adjustment = self._transfer(reference, SCREEN)
         return adjustment
 
-    def _carry_over(self, turns: Sequence[JudgedTurn], search: Search) -> Adjustment:
+    def _transfer(self, turns: Sequence[JudgedTurn], search: Search) -> Adjustment:
         fitted, engine = self.fitted, self.analyser.engine_name
-        table = searched(turns, self.analyser, search._replace(cutoff=self._cutoff), stretch=0)
-        if len(table) > len(turns) / 4:
-            adjustment = adjust(table, fitted.models, fitted.norms, fitted.anchor)
+        positions = searched(turns, self.analyser, search._replace(cutoff=self._cutoff), eval_scale=0)
+        if len(positions) > len(turns) / 4:
+            adjustment = adjust(positions, fitted.models, fitted.norms, fitted.anchor)
             if 0.4 < adjustment.stretch < 2.5:
                 return adjustment
         raise CalibrationError(
@@ -140,5 +146,5 @@ class Judge:
 @contextmanager
 def open_judge(predictor: "Predictor", settings: ReviewSettings, processes: int) -> Iterator[Judge]:
     calibration = find_calibration(settings.data_dir, predictor.moves_id, settings.calibration)
-    with closing(EnginePool(find_stockfish(), settings.data_dir, processes)) as analyser:
-        yield Judge(calibration, analyser)
+    with closing(EnginePool(find_stockfish(), settings.data_dir, processes)) as engines:
+        yield Judge(calibration, engines)

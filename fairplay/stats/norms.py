@@ -1,4 +1,4 @@
-"""From a test's scores to a z-score that is standard normal among real, honest players."""
+"""Turns a test's per-move scores into a z-score that is standard normal among honest players."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -27,19 +27,20 @@ class TestStatistic(NamedTuple):
 
 
 class Norm(BaseModel, frozen=True):
-    """How real players differ from independent draws at their nominal rating."""
+    """The corrections for how real players differ from independent draws at their nominal rating."""
 
     bias: list[float] = [0] * len(FEATURES)  # of a turn's score, in standard deviations, by context
     dependence: float = 1.2  # multiplies the variance: a plan lasts several moves
     personal: float = 0.05  # the deviation of a player's own bias, which more games never average away
 
     def judge(self, scored: TurnScores, context: Floats) -> TestStatistic | None:
+        """Return the z-score of these turns, or None if the test uses none of them."""
         if not (turns := int((scored.variance > 0).sum())):
             return None
         excess, variance, spread = self._sums(scored, context)
         third_moment = self.dependence**2 * scored.third_moment.sum()
         deviations = np.sqrt(self.dependence * variance + (_WIDTHS * self.personal * spread) ** 2)
-        z = _mixed(np.array([_unskewed(excess / each, third_moment / each**3) for each in deviations]))
+        z = _mixture_z(np.array([_wilson_hilferty(excess / each, third_moment / each**3) for each in deviations]))
         counted = len(context) if scored.observed[scored.variance == 0].any() else turns  # forced moves stay
         return TestStatistic(z, counted, scored.observed.sum() / counted, (scored.observed.sum() - excess) / counted)
 
@@ -49,16 +50,16 @@ class Norm(BaseModel, frozen=True):
         return excess.sum(), scored.variance.sum(), deviation.sum()
 
 
-def _mixed(scores: Floats) -> float:
-    """The one z with the same tail as these, which are for each of _SHARES of the players."""
+def _mixture_z(scores: Floats) -> float:
+    """Return the z whose normal tail equals that of the mixture, given a z for each component of _SHARES."""
     side = 1 if scores[0] > 0 else -1
     return float(-side * ndtri_exp(np.logaddexp.reduce(np.log(_SHARES) + log_ndtr(-side * scores))))
 
 
-def _unskewed(z: float, skewness: float) -> float:
-    """Wilson and Hilferty's cube root. Without it, two lucky finds in a few games would look like much.
+def _wilson_hilferty(z: float, skewness: float) -> float:
+    """Correct z for skewness with a cube root, or two lucky finds in a few games would score high.
 
-    The short tail is left as it is: the root would stretch it without bound.
+    The short tail is only shifted, since the root would stretch it without bound.
     """
     skewness = min(max(skewness, -1), 1)
     if skewness * z <= 1e-9:
@@ -66,15 +67,15 @@ def _unskewed(z: float, skewness: float) -> float:
     return float(6 / skewness * (np.cbrt(1 + skewness * z / 2) - 1) + skewness / 6)
 
 
-def game_sets(table: PositionSet, size: int) -> Iterator[Mask]:
-    """The turns of each run of that many games."""
-    for number in range((int(table.game.max(initial=-1)) + 1) // size):
-        yield table.game // size == number
+def game_sets(positions: PositionSet, size: int) -> Iterator[Mask]:
+    """Yield a mask over the positions for each disjoint run of `size` games."""
+    for number in range((int(positions.game.max(initial=-1)) + 1) // size):
+        yield positions.game // size == number
 
 
 def fit_norm(players: Sequence[tuple[PositionSet, TurnScores]], prior: Norm) -> Norm:
-    """Where the players are too few to tell, the result stays near the prior."""
-    players = [(table, scored) for table, scored in players if scored.variance.any()]
+    """Fit the bias and the spread on honest players, shrinking both towards `prior`."""
+    players = [(positions, scored) for positions, scored in players if scored.variance.any()]
     if not players:
         return prior
     norm = prior
@@ -84,12 +85,12 @@ def fit_norm(players: Sequence[tuple[PositionSet, TurnScores]], prior: Norm) -> 
 
 
 def _fit_bias(players: Sequence[tuple[PositionSet, TurnScores]], norm: Norm, prior: Norm) -> Norm:
-    """Weighted least squares with a row for each player, whose turns are not independent."""
+    """Fit the bias by weighted least squares, with a row for each player, whose turns are not independent."""
     rows, targets = [], []
-    for table, scored in players:
-        excess, variance, spread = prior._sums(scored, table.context)
+    for positions, scored in players:
+        excess, variance, spread = prior._sums(scored, positions.context)
         noise = np.sqrt(norm.dependence * variance + (norm.personal * spread) ** 2)
-        rows.append(np.sqrt(scored.variance) @ table.context / noise)
+        rows.append(np.sqrt(scored.variance) @ positions.context / noise)
         targets.append(excess / noise)
     design = np.array(rows)
     change = np.linalg.solve(design.T @ design + np.eye(len(FEATURES)) / 0.1**2, design.T @ targets)
@@ -98,9 +99,9 @@ def _fit_bias(players: Sequence[tuple[PositionSet, TurnScores]], norm: Norm, pri
 
 def _fit_spread(players: Sequence[tuple[PositionSet, TurnScores]], norm: Norm, prior: Norm) -> Norm:
     sums = [
-        norm._sums(scored.where(turns), table.context[turns])
-        for table, scored in players
-        for turns in [*(turns for size in SET_SIZES[:-1] for turns in game_sets(table, size)), table.game >= 0]
+        norm._sums(scored.where(turns), positions.context[turns])
+        for positions, scored in players
+        for turns in [*(turns for size in SET_SIZES[:-1] for turns in game_sets(positions, size)), positions.game >= 0]
         if scored.variance[turns].any()
     ]
     excess, variance, spread = np.array(sums).T

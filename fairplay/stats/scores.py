@@ -1,7 +1,4 @@
-"""What each test makes of each turn: the score observed, and its mean and variance for an honest player.
-
-A higher score is always more like an engine.
-"""
+"""Scores each turn under each test, with the score's moments for an honest player. Higher is more like an engine."""
 
 from dataclasses import replace
 from typing import Literal, NamedTuple
@@ -27,22 +24,24 @@ class MoveModels(BaseModel, frozen=True):
     honest_weights: list[list[float]]  # [context feature][move feature]
     assisted_weights: list[float]  # [move feature]
 
-    def regan_odds(self, table: PositionSet, parameters: Floats | None = None) -> Floats:
-        s, c = np.exp(table.context @ self.regan_weights if parameters is None else parameters).T
-        return regan.odds(self.form, regan.losses(table.pawns, table.menus, self.scale), table.menus, s, c)
+    def regan_probs(self, positions: PositionSet, parameters: Floats | None = None) -> Floats:
+        s, c = np.exp(positions.context @ self.regan_weights if parameters is None else parameters).T
+        return regan.move_probs(
+            self.form, regan.losses(positions.pawns, positions.menus, self.scale), positions.menus, s, c
+        )
 
-    def honest_odds(self, table: PositionSet) -> Floats:
-        """MoveNet's odds, corrected by the engine's values: people see a little that MoveNet does not."""
-        taste = table.menus.spread(table.context @ self.honest_weights)
-        return table.menus.softmax((move_features(table) * taste).sum(1))
+    def honest_probs(self, positions: PositionSet) -> Floats:
+        """Return MoveNet's probabilities corrected by the engine's values, since people see more than MoveNet."""
+        weights = positions.menus.spread(positions.context @ self.honest_weights)
+        return positions.menus.softmax((move_features(positions) * weights).sum(1))
 
-    def assisted_odds(self, table: PositionSet) -> Floats:
-        """The odds of each move being the choice of an engine, which need not be ours."""
-        return table.menus.softmax(move_features(table) @ self.assisted_weights)
+    def assisted_probs(self, positions: PositionSet) -> Floats:
+        """Return each move's probability of being the choice of an engine, which need not be ours."""
+        return positions.menus.softmax(move_features(positions) @ self.assisted_weights)
 
 
 class TurnScores(NamedTuple):
-    """One entry for each turn. A turn that the test does not use has no variance."""
+    """One entry for each turn. A turn that the test does not use has zero variance."""
 
     observed: Floats
     expected: Floats
@@ -53,33 +52,35 @@ class TurnScores(NamedTuple):
         return TurnScores(*(column[keep] for column in self))
 
 
-def move_features(table: PositionSet) -> Floats:
-    best = table.menus.ranks == 0
-    return np.stack([np.log(table.human + 1e-5), np.sqrt(table.loss), table.loss, best], axis=1)
+def move_features(positions: PositionSet) -> Floats:
+    """Return [moves, 4]: MoveNet's log-probability, the root of the loss, the loss, and whether the move is best."""
+    best = positions.menus.ranks == 0
+    return np.stack([np.log(positions.human + 1e-5), np.sqrt(positions.loss), positions.loss, best], axis=1)
 
 
-def choice_likelihood(table: PositionSet) -> Likelihood:
-    """Of the moves played under a multinomial logit over `move_features`."""
-    features, menus = move_features(table), table.menus
+def choice_likelihood(positions: PositionSet) -> Likelihood:
+    """Return the likelihood of the moves played under a multinomial logit over `move_features`."""
+    features, segments = move_features(positions), positions.menus
 
-    def likelihood(taste: Floats) -> tuple[Floats, Floats]:
-        odds = menus.softmax((features * menus.spread(taste)).sum(1))
-        return np.log(odds[table.chosen] + 1e-300), features[table.chosen] - menus.total(features * odds[:, None])
+    def likelihood(weights: Floats) -> tuple[Floats, Floats]:
+        probs = segments.softmax((features * segments.spread(weights)).sum(1))
+        gradients = features[positions.chosen] - segments.total(features * probs[:, None])
+        return np.log(probs[positions.chosen] + 1e-300), gradients
 
     return likelihood
 
 
-def score(table: PositionSet, models: MoveModels, stretch: float = 1) -> dict[Test, TurnScores]:
-    """`stretch` brings another engine's pawns to the scale that the models were fitted on."""
-    scaled = replace(table, pawns=table.pawns * stretch)
-    menus = table.menus
-    honest, by_regan = models.honest_odds(scaled), models.regan_odds(scaled)
+def score(positions: PositionSet, models: MoveModels, eval_scale: float = 1) -> dict[Test, TurnScores]:
+    """Score the positions under every test. `eval_scale` converts the engine's pawns to the calibration's."""
+    scaled = replace(positions, pawns=positions.pawns * eval_scale)
+    segments = positions.menus
+    honest, by_regan = models.honest_probs(scaled), models.regan_probs(scaled)
 
-    def scored(per_move: Floats, odds: Floats) -> TurnScores:
-        return TurnScores(per_move[table.chosen], *menus.moments(per_move, odds))
+    def scored(per_move: Floats, probs: Floats) -> TurnScores:
+        return TurnScores(per_move[positions.chosen], *segments.moments(per_move, probs))
 
-    ratio = models.assisted_odds(scaled) / (honest + regan.MIN_ODDS)
-    best, equal = (menus.ranks == 0).astype(float), (scaled.loss == 0).astype(float)
+    ratio = models.assisted_probs(scaled) / (honest + regan.MIN_PROB)
+    best, equal = (segments.ranks == 0).astype(float), (scaled.loss == 0).astype(float)
     counted = top_move_counts(scaled, 1).astype(float)
     return {
         "likelihood": scored(np.log(1 - ASSISTED_SHARE + ASSISTED_SHARE * ratio), honest),
@@ -87,29 +88,29 @@ def score(table: PositionSet, models: MoveModels, stretch: float = 1) -> dict[Te
         "move_match": scored(best, by_regan),
         "equal_value": scored(equal, by_regan),
         "scaled_loss": scored(-scaled.loss, by_regan),
-        # T1 has no model of the position: a coin of 30%, which the norm then shifts by rating and speed.
-        "t1": TurnScores(counted * (table.played == 0), counted * 0.3, counted * 0.21, counted * 0.084),
-        "think_time": _think_time(table, -menus.total(honest * np.log(honest + 1e-12))),
+        # T1 has no model of the position: it assumes a match rate of 30%, which the norm shifts by rating and speed.
+        "t1": TurnScores(counted * (positions.played == 0), counted * 0.3, counted * 0.21, counted * 0.084),
+        "think_time": _think_time(positions, -segments.total(honest * np.log(honest + 1e-12))),
     }
 
 
-def top_move_counts(table: PositionSet, n: int) -> Mask:
-    """Where Tn counts, by PGN-Spy's defaults: within two pawns of level, with a real choice beyond the first n."""
-    starts = table.menus.starts
-    best, nth, after = (table.pawns[starts + np.minimum(rank, table.sizes - 1)] for rank in (0, n - 1, n))
-    return np.asarray((table.sizes > n) & (np.abs(best) <= 2) & (nth - after <= 0.5001) & (best - after <= 1.0001))
+def top_move_counts(positions: PositionSet, n: int) -> Mask:
+    """Return which positions count for Tn, by PGN-Spy's defaults: near level, with a real choice beyond the top n."""
+    starts = positions.menus.starts
+    best, nth, after = (positions.pawns[starts + np.minimum(rank, positions.sizes - 1)] for rank in (0, n - 1, n))
+    return np.asarray((positions.sizes > n) & (np.abs(best) <= 2) & (nth - after <= 0.5001) & (best - after <= 1.0001))
 
 
-def _think_time(table: PositionSet, difficulty: Floats) -> TurnScores:
-    """People think longer where the choice is harder. The mean score is minus that correlation, game by game."""
-    observed, used = np.zeros(len(table)), np.zeros(len(table))
-    for turns in np.split(np.arange(len(table)), np.flatnonzero(np.diff(table.game)) + 1):
-        turns = turns[~np.isnan(table.seconds[turns])]
-        if len(turns) >= MIN_TIMED_TURNS and table.seconds[turns].any():
-            observed[turns] = -_standard(np.log1p(table.seconds[turns])) * _standard(difficulty[turns])
+def _think_time(positions: PositionSet, difficulty: Floats) -> TurnScores:
+    """Score turns so that a game's mean is minus the correlation of log think time with difficulty."""
+    observed, used = np.zeros(len(positions)), np.zeros(len(positions))
+    for turns in np.split(np.arange(len(positions)), np.flatnonzero(np.diff(positions.game)) + 1):
+        turns = turns[~np.isnan(positions.seconds[turns])]
+        if len(turns) >= MIN_TIMED_TURNS and positions.seconds[turns].any():
+            observed[turns] = -_standardised(np.log1p(positions.seconds[turns])) * _standardised(difficulty[turns])
             used[turns] = 1
-    return TurnScores(observed, np.zeros(len(table)), used, np.zeros(len(table)))
+    return TurnScores(observed, np.zeros(len(positions)), used, np.zeros(len(positions)))
 
 
-def _standard(values: Floats) -> Floats:
+def _standardised(values: Floats) -> Floats:
     return np.asarray((values - values.mean()) / max(values.std(), 1e-6))

@@ -1,4 +1,4 @@
-"""Many positions' legal moves in flat arrays, and maximum likelihood over them."""
+"""Ragged arrays of many positions' legal moves, and maximum-likelihood fitting over them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,13 +12,13 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
-# From each position's parameters [position, parameter] to its log-likelihood and the gradient of that.
+# Maps parameters [position, parameter] to log-likelihoods [position] and their gradients [position, parameter].
 Likelihood = Callable[[Floats], tuple[Floats, Floats]]
 
 
 @dataclass(frozen=True)
 class Segments:
-    """Says which stretch of a per-move array belongs to which position. Each stretch starts with the best move."""
+    """Divides a flat per-move array into one segment for each position, with the best move first."""
 
     sizes: Ints
 
@@ -28,7 +28,7 @@ class Segments:
 
     @cached_property
     def ranks(self) -> Ints:
-        """Of each move in its position, from 0."""
+        """Return each move's rank in its position, from 0."""
         return np.arange(self.sizes.sum()) - np.repeat(self.starts, self.sizes)
 
     def spread(self, per_position: NDArray[Any]) -> NDArray[Any]:
@@ -41,29 +41,29 @@ class Segments:
         weights = np.exp(logits - self.spread(np.maximum.reduceat(logits, self.starts)))
         return np.asarray(weights / self.spread(self.total(weights)))
 
-    def moments(self, score: Floats, odds: Floats) -> tuple[Floats, Floats, Floats]:
-        """The mean, variance and third central moment, by position, of the score of a move drawn with these odds."""
-        mean = self.total(odds * score)
-        off = score - self.spread(mean)
-        return mean, self.total(odds * off * off), self.total(odds * off * off * off)
+    def moments(self, score: Floats, probs: Floats) -> tuple[Floats, Floats, Floats]:
+        """Return by position the mean, variance and third central moment of the score of a move drawn from `probs`."""
+        mean = self.total(probs * score)
+        centred = score - self.spread(mean)
+        return mean, self.total(probs * centred * centred), self.total(probs * centred * centred * centred)
 
 
-def fit_weights(likelihood: Likelihood, context: Floats, prior: Floats, pull: float) -> tuple[Floats, Floats]:
-    """The weights [feature, parameter] that make `context @ weights` the likeliest parameters, and their covariance.
+def fit_weights(likelihood: Likelihood, context: Floats, prior: Floats, precision: float) -> tuple[Floats, Floats]:
+    """Return the MAP weights [feature, parameter] of the parameters `context @ weights`, and their covariance.
 
-    `pull` is the precision of a Gaussian prior. Steps use the outer product of the gradients for the Hessian (BHHH).
+    The prior is Gaussian. Steps take the outer product of the gradients for the Hessian (BHHH).
     """
 
     def evaluate(weights: Floats) -> tuple[float, Floats]:
-        logs, gradients = likelihood(context @ weights)
-        return logs.sum() - pull / 2 * ((weights - prior) ** 2).sum(), gradients
+        log_likelihoods, gradients = likelihood(context @ weights)
+        return log_likelihoods.sum() - precision / 2 * ((weights - prior) ** 2).sum(), gradients
 
     weights = prior
     value, gradients = evaluate(weights)
     for _ in range(40):
         scores = (context[:, :, None] * gradients[:, None, :]).reshape(len(context), -1)
-        covariance = np.linalg.inv(scores.T @ scores + pull * np.eye(prior.size))
-        slope = scores.sum(0) - pull * (weights - prior).ravel()
+        covariance = np.linalg.inv(scores.T @ scores + precision * np.eye(prior.size))
+        slope = scores.sum(0) - precision * (weights - prior).ravel()
         step = covariance @ slope
         if step @ slope < 0.05:
             break

@@ -1,4 +1,4 @@
-"""Choosing a move as a person of some rating would: a draw from the model's odds, which an engine may veto."""
+"""Chooses a move as a person of some rating would: it samples the model's policy, and an engine may veto the result."""
 
 import asyncio
 import math
@@ -18,7 +18,7 @@ from insight.play.turn import Odds
 CLUB_RATING = 1200  # from here up, mate in one is never missed and a won ending never given away
 WON, WON_ENDING = 400, 150  # centipawns; an engine's value for a won ending fades as the fifty moves run down
 ENDING_PIECES = 12
-RAREST = 0.03  # of the likeliest move's odds; the model's long tail is mostly its own error
+MIN_P = 0.03  # min-p sampling, as a share of the top probability: the model's long tail is mostly its own error
 MAX_VETOES = 4
 TECHNIQUE_NODES, NODES_A_PLY = 20_000, 1000  # the longer without progress, the harder the engine looks
 
@@ -48,20 +48,20 @@ SKILLS = {
 
 class Choice(NamedTuple):
     move: chess.Move
-    doubt: float  # from 0, for a move that anyone would play at once, to 1
+    doubt: float  # 1 minus the top probability: 0 for a move that anyone would play at once
 
 
 async def choose(
     board: chess.Board,
-    odds: Odds | None,
+    probs: Odds | None,
     rating: int,
     engine: AsyncStockfish,
     rng: Random,
     seconds: float | None = None,
 ) -> Choice:
-    """One of the moves in `odds`; without odds, any legal one. The engine is given `seconds` at most."""
+    """Choose one of the moves in `probs`, or any legal move if there are none. The engine gets `seconds` at most."""
     board, skill = board.copy(), Skill.at(rating)
-    given = {move: odds[move.uci()] for move in board.legal_moves if move.uci() in odds} if odds else {}
+    given = {move: probs[move.uci()] for move in board.legal_moves if move.uci() in probs} if probs else {}
     moves = list(given or board.legal_moves)
     mates = [move for move in moves if _mates(board, move)]
     if len(moves) == 1 or (mates and (rating >= CLUB_RATING or not given)):
@@ -69,28 +69,28 @@ async def choose(
     move = None
     with suppress(TimeoutError):
         async with asyncio.timeout(seconds):
-            if weights := given or await _engine_odds(board, rating, engine):
-                move = _draw(weights, skill, rng)
-                move = await _reviewed(board, move, weights, rating, engine, rng)
+            if weights := given or await _engine_policy(board, rating, engine):
+                move = _sample(weights, skill, rng)
+                move = await _vetted(board, move, weights, rating, engine, rng)
     return Choice(move or fallback_move(board, rng), 1 - max(given.values(), default=0.5))
 
 
-async def _reviewed(
+async def _vetted(
     board: chess.Board,
     move: chess.Move,
-    odds: dict[chess.Move, float],
+    probs: dict[chess.Move, float],
     rating: int,
     engine: AsyncStockfish,
     rng: Random,
 ) -> chess.Move:
-    """The move, or another if the engine vetoes it."""
+    """Return the move, or another if the engine vetoes it."""
     skill, ending = Skill.at(rating), board.occupied.bit_count() <= ENDING_PIECES
     vigilant = rng.random() < skill.vigilance
     stalled = board.halfmove_clock >= skill.patience * (1 if ending else 2)
-    if _mates(board, move) or not (vigilant or ending or stalled or _goes_nowhere(board, move)):
+    if _mates(board, move) or not (vigilant or ending or stalled or _is_drawish(board, move)):
         return move
-    limit, left = Limit(depth=round(skill.depth)), dict(odds)
-    among = list(odds) if len(odds) < board.legal_moves.count() else None
+    limit, remaining = Limit(depth=round(skill.depth)), dict(probs)
+    among = list(probs) if len(probs) < board.legal_moves.count() else None
     if not (lines := await engine.lines(board, limit, among=among)):
         return move
     best = lines[0]
@@ -100,7 +100,7 @@ async def _reviewed(
         return _first_move((await engine.lines(board, technique, among=among) or lines)[0])
 
     async def vetoed(move: chess.Move) -> bool:
-        if won and _goes_nowhere(board, move):
+        if won and _is_drawish(board, move):
             return True
         if not vigilant and not (won and ending and rating >= CLUB_RATING):
             return False
@@ -110,8 +110,8 @@ async def _reviewed(
     for _ in range(MAX_VETOES):
         if move == _first_move(best) or not await vetoed(move):
             return move
-        del left[move]
-        move = _draw(left, skill, rng)
+        del remaining[move]
+        move = _sample(remaining, skill, rng)
     return _first_move(best)
 
 
@@ -120,21 +120,21 @@ def _first_move(line: EngineLine) -> chess.Move:
 
 
 def _loses_too_much(best: EngineLine, line: EngineLine, tolerance: float) -> bool:
-    """Far ahead or behind, the expected score hardly moves; but people do not hand over a rook there either."""
+    """Compare expected scores, and also centipawns, because expected score saturates far ahead or behind."""
     return best.expected_score - line.expected_score > tolerance or min(best.value, 1200) - max(line.value, -1200) > 450
 
 
-def _draw(odds: dict[chess.Move, float], skill: Skill, rng: Random) -> chess.Move:
-    top = max(*odds.values(), 1e-30)
-    weights = [(p / top) ** (1 / skill.temperature) if p >= RAREST * top else 1e-12 for p in odds.values()]
-    return rng.choices(list(odds), weights)[0]
+def _sample(probs: dict[chess.Move, float], skill: Skill, rng: Random) -> chess.Move:
+    top = max(*probs.values(), 1e-30)
+    weights = [(p / top) ** (1 / skill.temperature) if p >= MIN_P * top else 1e-12 for p in probs.values()]
+    return rng.choices(list(probs), weights)[0]
 
 
-async def _engine_odds(board: chess.Board, rating: int, engine: AsyncStockfish) -> dict[chess.Move, float]:
-    """A stand-in for the model: a shallow search's better moves, told apart less sharply at lower ratings."""
+async def _engine_policy(board: chess.Board, rating: int, engine: AsyncStockfish) -> dict[chess.Move, float]:
+    """Return unnormalised weights for a shallow search's best moves, for use when the model gives no policy."""
     lines = await engine.lines(board, Limit(depth=3), most=6)
-    blur = float(np.interp(rating, (800, 1500, 2600), (250, 110, 30)))
-    return {_first_move(line): math.exp(min(line.value - lines[0].value, 0) / blur) for line in lines}
+    temperature_cp = float(np.interp(rating, (800, 1500, 2600), (250, 110, 30)))
+    return {_first_move(line): math.exp(min(line.value - lines[0].value, 0) / temperature_cp) for line in lines}
 
 
 def _mates(board: chess.Board, move: chess.Move) -> bool:
@@ -144,7 +144,7 @@ def _mates(board: chess.Board, move: chess.Move) -> bool:
     return mates
 
 
-def _goes_nowhere(board: chess.Board, move: chess.Move) -> bool:
+def _is_drawish(board: chess.Board, move: chess.Move) -> bool:
     board.push(move)
     drawish = board.is_stalemate() or board.is_repetition(2)
     board.pop()

@@ -1,4 +1,4 @@
-"""Stockfish for the event loop. Play goes on without an engine, so a missing, hung or dead one just gives no lines."""
+"""Stockfish for the event loop. A missing, hung or dead engine returns no lines, so that play can go on."""
 
 import asyncio
 import logging

@@ -1,18 +1,18 @@
-"""A move in a few milliseconds, with neither model nor engine."""
+"""Chooses a move in a few milliseconds, with neither model nor engine."""
 
 from random import Random
 
 import chess
 
-_WORTH = {None: 0, chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9, chess.KING: 0}
+_VALUE = {None: 0, chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9, chess.KING: 0}
 
 
 def fallback_move(board: chess.Board, rng: Random) -> chess.Move:
-    """The move that wins most material after the best capture in reply; among equals, one towards the centre."""
+    """Return the move that wins most material after the best capture in reply, preferring the centre."""
     board = board.copy(stack=False)
 
     def worth(move: chess.Move) -> float:
-        gain = _WORTH[board.piece_type_at(move.to_square)] + _WORTH[move.promotion]
+        gain = _VALUE[board.piece_type_at(move.to_square)] + _VALUE[move.promotion]
         inwards = 0 if board.piece_type_at(move.from_square) == chess.KING else _inwards(move)
         board.push(move)
         loss = max((_gain(board, reply) for reply in board.generate_legal_captures()), default=0)
@@ -25,7 +25,7 @@ def fallback_move(board: chess.Board, rng: Random) -> chess.Move:
 
 def _gain(board: chess.Board, capture: chess.Move) -> int:
     defended = board.is_attacked_by(not board.turn, capture.to_square)
-    return _WORTH[board.piece_type_at(capture.to_square)] - defended * _WORTH[board.piece_type_at(capture.from_square)]
+    return _VALUE[board.piece_type_at(capture.to_square)] - defended * _VALUE[board.piece_type_at(capture.from_square)]
 
 
 def _inwards(move: chess.Move) -> float:

@@ -1,4 +1,4 @@
-"""How long to seem to think, and how long to wait for help, without ever risking the clock."""
+"""The bot's time management: how long to pause like a person, and how long to wait for the model and the engine."""
 
 from random import Random
 from typing import NamedTuple
@@ -8,7 +8,7 @@ MIN_RESERVE = 35  # seconds that pauses never touch: enough for a lost stream an
 
 
 class Clock(NamedTuple):
-    """In seconds."""
+    """The bot's clock, in seconds."""
 
     left: float
     base: float
@@ -16,11 +16,11 @@ class Clock(NamedTuple):
 
     @property
     def patience(self) -> float:
-        """The longest wait for the model, and again for the engine."""
+        """Return the longest wait in seconds for the model, and again for the engine."""
         return min(2, max(self.left - 2, 0) / 80 + min(self.increment, self.left) / 8)
 
     def pause(self, ply: int, doubt: float, rng: Random) -> float:
-        """The whole time to take over a move: little in the opening or for an obvious one, and now and then a lot."""
+        """Return the seconds to spend on a move: few in the opening or on an obvious move, and sometimes many."""
         usual = min(self.base / 70 + 0.6 * self.increment, 6)
         wanted = usual * min(0.2 + ply / 20, 1) * (0.15 + 1.5 * doubt) * rng.lognormvariate(-0.15, 0.55)
         spare = self.left - max(MIN_RESERVE, self.base / 5)

@@ -1,4 +1,4 @@
-"""What one game shows of one player: the figures behind the bot's comments. Free of torch."""
+"""Summarises one player's game for the bot's comments. It does not import torch."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""The question that the bot puts to the move model: what would a person play here? Free of torch."""
+"""The bot's request for the move probabilities of a position. It does not import torch."""
 
 from typing import TYPE_CHECKING
 
@@ -32,14 +32,14 @@ class PolicyRequest(BaseModel, frozen=True):
     base: Seconds = USUAL_CLOCK
     increment: Seconds = 0
     clock: Seconds = USUAL_CLOCK
-    style: str | Preference | None = None  # a master's name, or a person's taste
+    style: str | Preference | None = None  # a master's name, or a person's preference
 
     def odds(self, predictor: "Predictor") -> Odds:
-        taste, earlier = None, self.style.openings if isinstance(self.style, Preference) else []
+        preference, earlier = None, self.style.openings if isinstance(self.style, Preference) else []
         if isinstance(self.style, str):
-            taste = Gallery.load(predictor.folder).taste(self.style)
+            preference = Gallery.load(predictor.folder).taste(self.style)
         elif self.style and self.style.weights == predictor.weights_id:  # to other weights it would be noise
-            taste = np.array(self.style.values, np.float32)
+            preference = np.array(self.style.values, np.float32)
         player = Player(rating=self.rating)
         game = Game(
             white=player,
@@ -50,7 +50,7 @@ class PolicyRequest(BaseModel, frozen=True):
             increment=self.increment,
             site="lichess",
         )
-        return predictor.next_odds(game, taste, self.fen, earlier)
+        return predictor.next_odds(game, preference, self.fen, earlier)
 
 
 class PolicyReply(BaseModel):
@@ -58,5 +58,5 @@ class PolicyReply(BaseModel):
 
 
 def playable(rating: int | None) -> int:
-    """The nearest rating that the bot can play at."""
+    """Return the nearest rating that the bot can play at."""
     return min(max(rating or USUAL, WEAKEST), STRONGEST)

@@ -1,23 +1,21 @@
-"""The masters, and the measurements that say how far to trust a match or a level. Free of torch."""
+"""The gallery of masters, with the measured reliability of a match and of a level. It does not import torch."""
 
 import difflib
 import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import BaseModel
 from safetensors import safe_open
 from safetensors.numpy import save
 
+from games.errors import UserError
 from insight.schema import MapPoint, Match, StyleMatch, Sureness
+from insight.style.habits import Array
 from insight.style.level import LevelScale
 from models import location
-
-Array = NDArray[Any]
 
 FILE = "gallery.safetensors"
 FORMAT = 1
@@ -26,8 +24,8 @@ _SURENESS: tuple[tuple[float, Sureness], ...] = ((0.5, "likely"), (0.35, "a fair
 _ARRAYS = ("centre", "lens", "styles", "tastes", "places")
 
 
-class UnknownMaster(ValueError):
-    pass
+class UnknownMaster(UserError):
+    """No master, or more than one, has that name."""
 
 
 class GalleryHeader(BaseModel, frozen=True):
@@ -43,10 +41,10 @@ class GalleryHeader(BaseModel, frozen=True):
 class Gallery:
     notes: GalleryHeader
     centre: Array
-    lens: Array  # takes a centred player vector to the space in which strength and speed do not show
+    lens: Array  # [size, dimensions]: projects a centred player vector so that strength and speed do not show
     styles: Array  # the masters in that space, as unit vectors
-    tastes: Array
-    places: Array
+    tastes: Array  # the masters' preference vectors
+    places: Array  # [masters, 2], on the map
 
     @staticmethod
     def load(folder: Path | None = None) -> "Gallery":
@@ -70,7 +68,7 @@ class Gallery:
         return [MapPoint(name=name, x=x, y=y) for name, (x, y) in zip(self.names, self.places.tolist(), strict=True)]
 
     def find(self, text: str) -> str:
-        """The master with these words in their name, in any order and letter case."""
+        """Return the master whose name has these words, in any order and case. Raises UnknownMaster if not just one."""
         wanted = set(words := _words(text))
         found = [name for name in self.names if wanted and wanted <= set(_words(name))]
         if len(exact := [name for name in found if _words(name) == words] or found) == 1:
@@ -82,29 +80,30 @@ class Gallery:
         raise UnknownMaster("no master has that name" + (f"; the nearest: {', '.join(close)}" if close else ""))
 
     def taste(self, name: str) -> Array:
-        taste: Array = self.tastes[self.names.index(self.find(name))]
-        return taste
+        preference: Array = self.tastes[self.names.index(self.find(name))]
+        return preference
 
     def similarities(self, vectors: Array) -> Array:
-        """[players, masters], from game vectors or plain means of them."""
+        """Return cosines [players, masters], from game vectors or their unnormalised means."""
         cosines: Array = unit((vectors - self.centre) @ self.lens) @ self.styles.T
         return cosines
 
     def nearest(self, vectors: Array) -> tuple[list[list[str]], Array]:
+        """Return the names of each vector's three nearest masters, and their cosines [players, 3]."""
         cosines, names = self.similarities(vectors), self.names
-        three = np.argpartition(-cosines, 2, 1)[:, :3]
-        three = np.take_along_axis(three, np.argsort(-np.take_along_axis(cosines, three, 1), 1), 1)
-        return [[names[i] for i in row] for row in three.tolist()], np.take_along_axis(cosines, three, 1)
+        top = np.argpartition(-cosines, 2, 1)[:, :3]
+        top = np.take_along_axis(top, np.argsort(-np.take_along_axis(cosines, top, 1), 1), 1)
+        return [[names[i] for i in row] for row in top.tolist()], np.take_along_axis(cosines, top, 1)
 
     def match(self, names: list[str], similarities: Array, moves: int) -> StyleMatch:
-        """`moves` counts at most GAME_MOVES from each game."""
+        """Add the measured confidence to a match. `moves` counts at most GAME_MOVES from each game."""
         confidence = float(np.interp(np.log(max(moves, 1)), np.log(self.notes.moves), self.notes.confidence))
-        sureness: Sureness = next((word for least, word in _SURENESS if confidence >= least), "too early to tell")
+        sureness: Sureness = next((word for floor, word in _SURENESS if confidence >= floor), "too early to tell")
         masters = [Match(name=n, similarity=round(s, 4)) for n, s in zip(names, similarities.tolist(), strict=True)]
         return StyleMatch(masters=masters, confidence=round(confidence, 3), sureness=sureness)
 
     def place(self, name: str, vector: Array) -> MapPoint:
-        """Among the three nearest masters, and closest to the first: a flat map cannot be true to them all."""
+        """Place a player on the map between their three nearest masters, closest to the first."""
         cosines = self.similarities(vector[None])[0]
         x, y = np.array([0.7, 0.2, 0.1]) @ self.places[np.argsort(-cosines)[:3]]
         return MapPoint(name=name, x=round(x, 4), y=round(y, 4))
@@ -122,7 +121,7 @@ def _words(name: str) -> list[str]:
 @cache
 def _load(folder: Path) -> Gallery:
     with safe_open(location.weights_file(folder, FILE), "np") as file:
-        notes = GalleryHeader.model_validate_json(file.metadata()["plyprint"])
-        if (notes.format, notes.weights) != (FORMAT, location.weights_id(folder)):
-            raise ValueError(f"the gallery in {folder} was not made for the weights beside it; run `plyprint rebuild`")
-        return Gallery(notes, *(file.get_tensor(name).astype(np.float32) for name in _ARRAYS))
+        header = GalleryHeader.model_validate_json(file.metadata()["plyprint"])
+        if (header.format, header.weights) != (FORMAT, location.weights_id(folder)):
+            raise UserError(f"the gallery in {folder} was not made for the weights beside it; run `plyprint rebuild`")
+        return Gallery(header, *(file.get_tensor(name).astype(np.float32) for name in _ARRAYS))

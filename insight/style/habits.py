@@ -1,4 +1,4 @@
-"""The habits that a trait can be about: which moves count, and how to say it."""
+"""Defines each habit: the moves that show it, and the words for it."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-Facts = Callable[[str], Array]  # a named fact, for each legal move
+Features = Callable[[str], Array]  # from a name in `move_features.NAMES` to its value for each legal move
 
 
 class Habit(NamedTuple):
@@ -15,16 +15,16 @@ class Habit(NamedTuple):
     doing: str
     often: str  # the labels for more, and for less, than other players
     seldom: str
-    counts: Callable[[Facts], Array]  # 1 for the moves that show it
+    counts: Callable[[Features], Array]  # 1 for the moves that show it
 
 
-def _starts_even_trade(fact: Facts) -> Array:
-    trade: Array = fact("net_+0") * (1 - fact("takes_nothing")) * (fact("recapture_value") == 0)
+def _starts_even_trade(feature: Features) -> Array:
+    trade: Array = feature("net_+0") * (1 - feature("takes_nothing")) * (feature("recapture_value") == 0)
     return trade
 
 
-def _piece(fact: Facts) -> Array:
-    piece: Array = 1 - fact("moves_pawn") - fact("moves_king")
+def _piece(feature: Features) -> Array:
+    piece: Array = 1 - feature("moves_pawn") - feature("moves_king")
     return piece
 
 

@@ -1,15 +1,11 @@
-"""The rating that best explains some moves, with an interval."""
-
-from typing import Any
+"""Estimates the rating that best explains a player's moves, with an interval."""
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from insight.schema import Level
+from insight.style.habits import Array
 from insight.style.tally import LEVELS
-
-Array = NDArray[Any]
 
 Z_80 = 1.2816
 _FINE = np.arange(LEVELS[0], LEVELS[-1] + 1, 20)
@@ -19,16 +15,17 @@ _PRIOR = -0.5 * ((_FINE - 1750) / 550) ** 2
 
 
 class LevelScale(BaseModel, frozen=True):
-    """Fitted on players of known rating: moves are not independent, and people differ from their rating's model."""
+    """Tempers the likelihood, since moves are not independent. It is fitted on players of known rating."""
 
     saturation: float = 200  # the number of moves at which each counts half
     temper: float = 1
-    floor: float = 100  # rating points of doubt that no number of moves removes
+    floor: float = 100  # the deviation in rating points that remains with any number of moves
 
     def posterior(self, tallies: Array, moves: Array) -> tuple[Array, Array]:
-        """Means and deviations, from rows that begin with the log-likelihoods at LEVELS."""
-        logs = tallies[:, : len(LEVELS)] @ _SMOOTH.T * (self.temper / (1 + moves / self.saturation))[:, None] + _PRIOR
-        weights = np.exp(logs - logs.max(1, keepdims=True))
+        """Return the rating's posterior means and deviations, from rows that begin with log-likelihoods at LEVELS."""
+        power = self.temper / (1 + moves / self.saturation)
+        log_posterior = tallies[:, : len(LEVELS)] @ _SMOOTH.T * power[:, None] + _PRIOR
+        weights = np.exp(log_posterior - log_posterior.max(1, keepdims=True))
         weights /= weights.sum(1, keepdims=True)
         mean = weights @ _FINE
         return mean, np.sqrt(weights @ _FINE**2 - mean**2 + self.floor**2)

@@ -1,11 +1,13 @@
-"""One player's portrait, from many finished games."""
+"""Builds a player's profile from many finished games."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import chess
 import numpy as np
 
+from games.errors import UserError
 from games.game import Side
 from insight.live.rating_probs import RatingProbs, tallies
 from insight.schema import Example, Profile
@@ -29,7 +31,7 @@ class ProfileResult(NamedTuple):
 
 
 class _HabitExample(NamedTuple):
-    """A move that went against the odds for a habit."""
+    """A move that showed a habit, or avoided it, against the model's expectation."""
 
     strength: float
     side: int
@@ -38,58 +40,58 @@ class _HabitExample(NamedTuple):
 
 
 class _Sums:
-    """All that a portrait needs of the moves read so far, in memory that does not grow with them."""
+    """Accumulates what a profile needs from batches of moves, in bounded memory."""
 
     def __init__(self, size: int) -> None:
         self.vector, self.tally = np.zeros(size), np.zeros(TALLY)
         self.rates = np.zeros((len(LEVELS), len(HABITS)))
-        self.signs: dict[tuple[int, bool], list[_HabitExample]] = {}
-        self.choices: list[ObservedMoves] = []
+        self.examples: dict[tuple[int, bool], list[_HabitExample]] = defaultdict(list)
+        self.observed: list[ObservedMoves] = []
         self.moves = 0
 
-    def add(self, predictor: Predictor, reading: EncodedMoves) -> None:
-        appraisal = RatingProbs.of(reading.outlook, reading.context)
-        odds, shows, rates = appraisal.odds[reading.rows], appraisal.shows[reading.rows], appraisal.own_rates()
-        self.vector += weight_of(reading.moves.counts) @ predictor.embed(reading)
-        self.tally += tallies(odds, shows, rates).sum(0)
-        self.rates += appraisal.level_rates().sum(0)
+    def add(self, predictor: Predictor, encoded: EncodedMoves) -> None:
+        rating_probs = RatingProbs.of(encoded.policy, encoded.context)
+        probs, shows = rating_probs.odds[encoded.rows], rating_probs.shows[encoded.rows]
+        rates = rating_probs.own_rates()
+        self.vector += _game_weight(encoded.moves.counts) @ predictor.embed(encoded)
+        self.tally += tallies(probs, shows, rates).sum(0)
+        self.rates += rating_probs.level_rates().sum(0)
         if self.moves < MAX_MOVES:
-            self.choices.append(reading.choices())
-        self.moves += len(odds)
+            self.observed.append(encoded.observed())
+        self.moves += len(probs)
         # A move that nobody would play is more often a slip than a habit.
-        games, plies = reading.moves.games, reading.moves.plies
-        gaps = (shows - rates) * ((odds[:, 0] > 0.03) & (plies >= _FIRST_EXAMPLE_PLY))[:, None]
+        games, plies = encoded.moves.games, encoded.moves.plies
+        gaps = (shows - rates) * ((probs[:, 0] > 0.03) & (plies >= _FIRST_EXAMPLE_PLY))[:, None]
         for often, strengths in ((True, gaps), (False, -gaps)):
             for habit, at in enumerate(strengths.argmax(0).tolist()):
-                if strengths[at, habit] > 0.2:
-                    sign = _HabitExample(
-                        float(strengths[at, habit]), int(games[at]), int(plies[at]), float(odds[at, 0])
-                    )
-                    self.signs[habit, often] = sorted([*self.signs.get((habit, often), []), sign])[-_EXAMPLES:]
+                if (strength := float(strengths[at, habit])) > 0.2:
+                    example = _HabitExample(strength, int(games[at]), int(plies[at]), float(probs[at, 0]))
+                    self.examples[habit, often] = sorted([*self.examples[habit, often], example])[-_EXAMPLES:]
 
 
-def weight_of(moves: Array) -> Array:
-    """A game cut short says less about its player than a whole one."""
+def _game_weight(moves: Array) -> Array:
+    """Weigh games by their number of moves, since a short game says less about its player."""
     return np.minimum(moves / 20, 1)
 
 
 def portray(
     predictor: Predictor, player: str, sides: Sequence[Side], advance: Callable[[int], None] = lambda _games: None
 ) -> ProfileResult:
+    """Return the profile, unit style vector and preference. Raises UserError if the player made no move."""
     sides = [side for side in sides if side.plies]
     if not sides:
-        raise ValueError(f"{player} made no move in these games")
+        raise UserError(f"{player} made no move in these games")
     gallery, sums = Gallery.load(predictor.folder), _Sums(predictor.style.shape.size)
-    for reading in predictor.read(sides):
-        sums.add(predictor, reading)
-        advance(len(reading.moves.sides))
+    for encoded in predictor.encode(sides):
+        sums.add(predictor, encoded)
+        advance(len(encoded.moves.sides))
     counts = np.array([len(side.plies) for side in sides])
-    mean, tally = (sums.vector / weight_of(counts).sum()).astype(np.float32), Tally.of(sums.tally)
+    mean, tally = (sums.vector / _game_weight(counts).sum()).astype(np.float32), Tally.of(sums.tally)
     ratings = [side.player.rating for side in sides if side.player.rating]
     found = traits(tally, rated=2 * len(ratings) > len(sides))
     for trait in found:
-        signs = sums.signs.get(([habit.key for habit in HABITS].index(trait.key), trait.z > 0), [])
-        trait.examples = [_example(sides[sign.side], sign) for sign in reversed(signs)]
+        examples = sums.examples.get(([habit.key for habit in HABITS].index(trait.key), trait.z > 0), [])
+        trait.examples = [_example(sides[example.side], example) for example in reversed(examples)]
     masters, similarities = gallery.nearest(mean[None])
     level = gallery.notes.level.level(tally.log_likelihoods, sums.moves)
     profile = Profile(
@@ -103,11 +105,11 @@ def portray(
         place=gallery.place(player, mean),
         weights=predictor.weights_id,
     )
-    return ProfileResult(profile, unit(mean), fit_preference(sums.choices, predictor.moves.taste_prior))
+    return ProfileResult(profile, unit(mean), fit_preference(sums.observed, predictor.moves.taste_prior))
 
 
 def _try_next(tally: Tally, rates: Array, rating: float) -> str | None:
-    """The habit that moves with rating, and in which this player is furthest from stronger players."""
+    """Suggest the habit that changes with rating in which this player is furthest from stronger players."""
     stronger = min(100 * round((rating + STRONGER_BY) / 100), LEVELS[-1])
     if stronger < rating + STRONGER_BY / 2:
         return None
@@ -121,10 +123,10 @@ def _try_next(tally: Tally, rates: Array, rating: float) -> str | None:
     return f"Try {HABITS[best].doing} {change} often: in the same positions, players rated {stronger} do it {theirs}."
 
 
-def _example(side: Side, sign: _HabitExample) -> Example:
+def _example(side: Side, example: _HabitExample) -> Example:
     game, board = side.game, chess.Board()
-    for uci in game.moves[: sign.ply]:
+    for uci in game.moves[: example.ply]:
         board.push_uci(uci)
-    uci, opponent = game.moves[sign.ply], game.players[1 - side.colour].name
-    san, p = board.san(chess.Move.from_uci(uci)), round(sign.p, 4)
-    return Example(fen=board.fen(), uci=uci, san=san, ply=sign.ply, p=p, opponent=opponent, url=game.url)
+    uci, opponent = game.moves[example.ply], game.players[1 - side.colour].name
+    san, p = board.san(chess.Move.from_uci(uci)), round(example.p, 4)
+    return Example(fen=board.fen(), uci=uci, san=san, ply=example.ply, p=p, opponent=opponent, url=game.url)

@@ -1,15 +1,11 @@
-"""The sums over a player's moves from which their level and traits are read."""
+"""The sums over a player's moves from which their level and traits are computed."""
 
-from typing import Any, NamedTuple
-
-from numpy.typing import NDArray
+from typing import NamedTuple
 
 from insight.schema import RATINGS
-from insight.style.habits import HABITS
+from insight.style.habits import HABITS, Array
 
-Array = NDArray[Any]
-
-LEVELS = (600, *RATINGS, 2900)  # the ratings at which each move's odds are taken
+LEVELS = (600, *RATINGS, 2900)  # the ratings at which each move's probability is taken
 TALLY = len(LEVELS) + 3 * len(HABITS)
 
 

@@ -1,4 +1,4 @@
-"""Habits that stand out from chance, in plain words."""
+"""Finds the habits that stand out from chance, and puts them into words."""
 
 import numpy as np
 
@@ -12,13 +12,14 @@ MAX_TRAITS = 5
 
 
 def z_scores(tally: Tally) -> Array:
-    """With a correction for continuity, which matters when counts are small."""
+    """Return each habit's z-score, with a continuity correction for small counts."""
     gap = tally.observed - tally.expected
     z: Array = np.sign(gap) * (abs(gap) - 0.5).clip(0) / np.sqrt(tally.variance.clip(0.25))
     return z
 
 
 def standing_out(tally: Tally) -> list[int]:
+    """Return the indices in HABITS of the clearest traits, strongest first."""
     z = abs(z_scores(tally))
     clear = np.flatnonzero((z >= MIN_Z) & (np.maximum(tally.observed, tally.expected) >= MIN_COUNT))
     return sorted(clear.tolist(), key=lambda habit: -z[habit])[:MAX_TRAITS]

@@ -1,4 +1,4 @@
-"""Chess in Numba: the rules, and the facts about each move that the networks read."""
+"""The rules of chess and the networks' input features, compiled with Numba."""
 
 import hashlib
 from collections.abc import Callable
@@ -20,20 +20,20 @@ _INNER: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "error_mode
 
 
 def inner(function: Function) -> Function:
-    """For code that only compiled code calls, and that allocates nothing."""
+    """Compile a function that allocates nothing and is called only from compiled code."""
     return cast(Function, numba.njit(function, **_INNER))
 
 
 def inlined(function: Function) -> Function:
-    """For small code in the innermost loops, where a call costs as much as the work."""
+    """Compile like `inner`, and inline the function at each call."""
     return cast(Function, numba.njit(function, forceinline=True, **_INNER))
 
 
 def entry(function: Function) -> Function:
-    """For code that Python calls. It is compiled once on each machine."""
+    """Compile a function that Python calls, and cache the result on disk."""
     return cast(Function, numba.njit(function, cache=True, nogil=True, error_model="numpy"))
 
 
 def summing(function: Function) -> Function:
-    """As `entry`, for long sums: their terms may be added in any order, and so several at a time."""
+    """Compile like `entry`, and let sums be reordered so that they vectorise."""
     return cast(Function, numba.njit(function, cache=True, nogil=True, error_model="numpy", fastmath={"reassoc"}))

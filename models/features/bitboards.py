@@ -1,6 +1,7 @@
-"""Attacks and exchanges on bitboards.
+"""Bitboard attack generation and static exchange evaluation.
 
-A position `p` is nine bitboards: all pieces, the six kinds, and the two sides. Side 0 moves up the board.
+A position `p` is nine int64 bitboards, indexed by ALL, the six piece kinds, US and THEM. Side 0 (US) moves up the
+board. Squares run from a1 = 0 to h8 = 63, and material is counted in pawns.
 """
 
 from collections.abc import Callable
@@ -19,48 +20,47 @@ Floats = NDArray[np.float32]
 
 ALL, PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING, US, THEM = range(9)
 VALUE = np.array([0, 1, 3, 3, 5, 9, 20])
-_STEPS = [(0, 1), (1, 0), (1, 1), (-1, 1), (0, -1), (-1, 0), (-1, -1), (1, -1)]  # the first four run up the indices
+_STEPS = [(0, 1), (1, 0), (1, 1), (-1, 1), (0, -1), (-1, 0), (-1, -1), (1, -1)]  # the first four raise the square
 
 
 def _masks(steps: list[tuple[int, int]], reach: int) -> Ints:
-    table = [0] * 64
+    masks = [0] * 64
     for square in range(64):
         for across, up in steps:
             for n in range(1, reach + 1):
                 file, rank = square % 8 + across * n, square // 8 + up * n
                 if 0 <= file < 8 and 0 <= rank < 8:
-                    table[square] |= 1 << 8 * rank + file
-    return np.array(table, np.uint64).view(np.int64)
+                    masks[square] |= 1 << 8 * rank + file
+    return np.array(masks, np.uint64).view(np.int64)
 
 
-def _beside(table: Ints) -> Ints:
-    return np.array([(table[s - 1] if s % 8 else 0) | (table[s + 1] if s % 8 < 7 else 0) for s in range(64)])
+def _adjacent_files(masks: Ints) -> Ints:
+    return np.array([(masks[s - 1] if s % 8 else 0) | (masks[s + 1] if s % 8 < 7 else 0) for s in range(64)])
 
 
 RAYS = np.stack([_masks([step], 7) for step in _STEPS])
-KING_HITS = _masks(_STEPS, 1)
-KNIGHT_HITS = _masks([(a, b) for a in (-2, -1, 1, 2) for b in (-2, -1, 1, 2) if abs(a) != abs(b)], 1)
+KING_ATTACKS = _masks(_STEPS, 1)
+KNIGHT_ATTACKS = _masks([(a, b) for a in (-2, -1, 1, 2) for b in (-2, -1, 1, 2) if abs(a) != abs(b)], 1)
 PAWN_HITS = np.stack([_masks([(-1, up), (1, up)], 1) for up in (1, -1)])
 FILE = RAYS[0] | RAYS[4]  # without the square itself
 FRONT = RAYS[[0, 4]]
-FRONT_BESIDE = np.stack([_beside(front) for front in FRONT])
-FILES_BESIDE = _beside(FILE | 1 << np.arange(64))
+FRONT_BESIDE = np.stack([_adjacent_files(front) for front in FRONT])
+FILES_BESIDE = _adjacent_files(FILE | 1 << np.arange(64))
 _A_FILE = 0x0101010101010101
 
 
-def _population(_context: Any, _bits: Any) -> Any:
+def _popcount(_context: Any, _bits: Any) -> Any:
     return types.int64(types.int64), lambda _context, builder, _signature, arguments: builder.ctpop(arguments[0])
 
 
-# Compiled code calls these with one number, whatever their Python types say.
+# Numba's intrinsics take one integer in compiled code, whatever their Python signatures say. `count` is popcount.
 count, _lowest, _leading, wide = (
-    cast(Callable[[int], int], function)
-    for function in (intrinsic(_population), trailing_zeros, leading_zeros, np.int64)
+    cast(Callable[[int], int], function) for function in (intrinsic(_popcount), trailing_zeros, leading_zeros, np.int64)
 )
 
 
 @inlined
-def first(bits: int) -> int:
+def lsb(bits: int) -> int:
     return _lowest(bits)
 
 
@@ -71,25 +71,24 @@ def distance(a: int, b: int) -> int:
 
 @inlined
 def _line(direction: int, square: int, occupied: int) -> int:
-    """Both ways along a line, up to the first piece: taking the lower blocker from the upper fills the gap."""
+    """Return a slider's attacks both ways along one line, up to and including the nearest blockers."""
     up, down = RAYS[direction, square & 63], RAYS[direction + 4, square & 63]
     above, below = up & occupied, 1 << 63 - _leading(down & occupied | 1)
     return int((up | down) & (above ^ above - below))
 
 
 @inlined
-def straight(square: int, occupied: int) -> int:
+def rook_attacks(square: int, occupied: int) -> int:
     return _line(0, square, occupied) | _line(1, square, occupied)
 
 
 @inlined
-def diagonal(square: int, occupied: int) -> int:
+def bishop_attacks(square: int, occupied: int) -> int:
     return _line(2, square, occupied) | _line(3, square, occupied)
 
 
 @inlined
-def pawn_hits(pawns: int, side: int) -> int:
-    """What a whole set of pawns attacks."""
+def pawn_attacks(pawns: int, side: int) -> int:
     beside = (pawns & ~_A_FILE) >> 1 & ~(_A_FILE << 7) | pawns << 1 & ~_A_FILE
     return beside >> 8 & (1 << 56) - 1 if side else beside << 8
 
@@ -99,32 +98,38 @@ def attacks(kind: int, side: int, square: int, occupied: int) -> int:
     if kind == PAWN:
         return int(PAWN_HITS[side, square])
     if kind == KNIGHT:
-        return int(KNIGHT_HITS[square])
+        return int(KNIGHT_ATTACKS[square])
     if kind == KING:
-        return int(KING_HITS[square])
-    return (diagonal(square, occupied) if kind != ROOK else 0) | (straight(square, occupied) if kind != BISHOP else 0)
+        return int(KING_ATTACKS[square])
+    diagonal = bishop_attacks(square, occupied) if kind != ROOK else 0
+    return (
+        diagonal
+        | (rook_attacks(square, occupied) if kind != BISHOP else 0)
+        | (rook_attacks(square, occupied) if kind != BISHOP else 0)
+    )
 
 
 @inlined
 def attackers(p: Ints, square: int, occupied: int) -> int:
-    """The pieces of both sides that bear on a square."""
+    """Return the pieces of both sides that attack `square`."""
     pawns = p[PAWN] & (PAWN_HITS[1, square] & p[US] | PAWN_HITS[0, square] & p[THEM])
-    sliders = diagonal(square, occupied) & (p[BISHOP] | p[QUEEN]) | straight(square, occupied) & (p[ROOK] | p[QUEEN])
-    return int((pawns | KNIGHT_HITS[square] & p[KNIGHT] | KING_HITS[square] & p[KING] | sliders) & occupied)
+    sliders = bishop_attacks(square, occupied) & (p[BISHOP] | p[QUEEN])
+    sliders |= rook_attacks(square, occupied) & (p[ROOK] | p[QUEEN])
+    return int((pawns | KNIGHT_ATTACKS[square] & p[KNIGHT] | KING_ATTACKS[square] & p[KING] | sliders) & occupied)
 
 
 @inlined
 def cheapest(p: Ints, bits: int) -> int:
-    """The kind of the cheapest piece on these squares, or 0."""
+    """Return the kind of the least valuable piece on the squares `bits`, or 0 if they are empty."""
     kinds = 0
-    for kind in range(PAWN, KING + 1):  # without branches, which a processor could not foretell
+    for kind in range(PAWN, KING + 1):  # branch-free, as these branches would be mispredicted
         kinds |= (bits & p[kind] != 0) << kind
-    return first(kinds | 256) & 7
+    return lsb(kinds | 256) & 7
 
 
 @inlined
 def king_of(p: Ints, side: int) -> int:
-    return first(p[KING] & p[US + side]) & 63
+    return lsb(p[KING] & p[US + side]) & 63
 
 
 @inner
@@ -140,33 +145,33 @@ def toggle(p: Ints, kind: int, side: int, square: int) -> None:
 
 
 @inner
-def see(p: Ints, square: int, side: int, prize: int) -> int:
-    """What `side` wins by starting to capture on `square`, with either side free to stop."""
-    occupied, mover, balance, least, most = p[ALL], side, 0, 0, 99
+def see(p: Ints, square: int, side: int, victim_value: int) -> int:
+    """Return the static exchange evaluation: what `side` wins by capturing on `square`, or 0 if it should not."""
+    occupied, mover, balance, lower, upper = p[ALL], side, 0, 0, 99
     while True:
-        takers = attackers(p, square, occupied) & p[US + mover]
-        if not takers:
-            return least if mover == side else most
-        balance += prize if mover == side else -prize
+        capturers = attackers(p, square, occupied) & p[US + mover]
+        if not capturers:
+            return lower if mover == side else upper
+        balance += victim_value if mover == side else -victim_value
         if mover == side:
-            most = min(most, balance)
+            upper = min(upper, balance)
         else:
-            least = max(least, balance)
-        if least >= most:
-            return least if mover == side else most
-        kind = cheapest(p, takers)
-        takers &= p[kind]
-        occupied, mover, prize = occupied ^ (takers & -takers), 1 - mover, VALUE[kind]
+            lower = max(lower, balance)
+        if lower >= upper:
+            return lower if mover == side else upper
+        kind = cheapest(p, capturers)
+        capturers &= p[kind]
+        occupied, mover, victim_value = occupied ^ (capturers & -capturers), 1 - mover, VALUE[kind]
 
 
 @inner
-def cover(p: Ints, side: int) -> tuple[int, int]:
-    """The squares that a side attacks, and how many moves its pieces have."""
-    covered, reach = pawn_hits(p[PAWN] & p[US + side], side) | KING_HITS[king_of(p, side)], 0
+def attack_map(p: Ints, side: int) -> tuple[int, int]:
+    """Return the squares that `side` attacks, and the mobility of its knights, bishops, rooks and queens."""
+    covered, reach = pawn_attacks(p[PAWN] & p[US + side], side) | KING_ATTACKS[king_of(p, side)], 0
     for kind in range(KNIGHT, KING):
         pieces = p[kind] & p[US + side]
         while pieces:
-            hits = attacks(kind, side, first(pieces), p[ALL])
+            hits = attacks(kind, side, lsb(pieces), p[ALL])
             covered |= hits
             reach += count(hits & ~p[US + side])
             pieces &= pieces - 1
@@ -174,12 +179,12 @@ def cover(p: Ints, side: int) -> tuple[int, int]:
 
 
 @inner
-def loose(p: Ints, side: int, targets: int) -> tuple[int, int]:
-    """The best and the total that `side` can win among the `targets` squares."""
+def hanging(p: Ints, side: int, targets: int) -> tuple[int, int]:
+    """Return the largest and the total exchange gain of `side` on the `targets` squares."""
     best = total = 0
     targets &= p[THEM - side] & ~p[KING]
     while targets:
-        gain = see(p, first(targets), side, VALUE[cheapest(p, targets & -targets)])
+        gain = see(p, lsb(targets), side, VALUE[cheapest(p, targets & -targets)])
         best, total = max(best, gain), total + gain
         targets &= targets - 1
     return best, total

@@ -1,4 +1,8 @@
-"""Games as flat arrays: the one form that the networks take, be it two live games or a month of Lichess."""
+"""Games as flat arrays, the form in which all inference and training code takes them.
+
+`games` and `plies` are parallel index arrays. Plies count from 0, White is colour 0, and a side (one player in one
+game) is numbered `2 * game + colour`.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -9,16 +13,17 @@ import chess
 import numpy as np
 from numpy.typing import NDArray
 
+from games.errors import UserError
 from games.game import Game
 from models.features import rules
 from models.features.move_codes import CODE
 
 Array = NDArray[Any]
-LogOdds = Callable[[Array, Array], Array]  # of the moves played in these games at these plies, for anybody
+LogProbs = Callable[[Array, Array], Array]  # (games, plies) to the baseline log-probability of each move played
 
 NO_CLOCK = 65535
 SITES = ("unknown", "lichess", "chess.com", "otb")
-# Pairs are White's and Black's; NaN is unknown. `player` indexes a prepared table's names, and -1 is nobody.
+# Pairs are White's and Black's; NaN is unknown. `player` indexes `GameArrays.names`, and -1 is nobody.
 INFO = np.dtype(
     [
         ("player", "i4", 2),
@@ -31,17 +36,17 @@ INFO = np.dtype(
 )
 
 
-class IllegalGame(ValueError):
+class IllegalGame(UserError):
     def __init__(self, game: Game, ply: int) -> None:
         super().__init__(f"move {ply // 2 + 1} of game {game.id or '?'} is illegal: {game.moves[ply]}")
 
 
 @dataclass(frozen=True)
 class GameArrays:
-    moves: Array
+    moves: Array  # move codes, one game after another
     clocks: Array  # whole seconds, so that a stream and an export of one game agree
     starts: Array  # where each game begins in `moves` and `clocks`, and where the last one ends
-    info: Array
+    info: Array  # an INFO record for each game
     names: Sequence[str] = ()
     board: Array = field(default_factory=rules.START.copy)  # where every game starts
 
@@ -69,7 +74,7 @@ class GameArrays:
         return counts
 
     def first_illegal(self, trusted: Array | None = None) -> Array:
-        """For each game, the ply of its first illegal move, or -1. The networks must never be shown one."""
+        """Return the ply of each game's first illegal move, or -1. Compiled code assumes legal moves."""
         trusted = np.zeros(len(self), np.int64) if trusted is None else trusted
         return rules.first_illegal(self.board, self.moves, self.starts, trusted)
 
@@ -77,8 +82,13 @@ class GameArrays:
         colours: Array = (plies + self.board[rules.TURN]) % 2
         return colours
 
+    def piece_planes(self, games: Array, plies: Array) -> Array:
+        """Return the boards before these moves as booleans [n, 12, rank, file]: White's PNBRQK, then Black's."""
+        boards = rules.boards_at(self.board, self.moves, self.starts[games], plies)
+        return np.reshape(boards[:, None] == np.arange(1, 13, dtype=np.int8)[:, None], (-1, 12, 8, 8))
+
     def clock(self, games: Array, plies: Array) -> Array:
-        """The seconds that the mover had before each of these moves; NaN if unknown."""
+        """Return the seconds that the mover had before each of these moves, or NaN if unknown."""
         seconds = self.info["base"][games, self.mover(plies)]
         later = plies >= 2
         known = self.clocks[self.starts[games[later]] + plies[later] - 2]
@@ -86,41 +96,41 @@ class GameArrays:
         return seconds
 
     def duration(self, games: Array, colours: Array) -> Array:
-        """Base time and 40 increments, in seconds."""
+        """Return the base time plus 40 increments, in seconds."""
         seconds: Array = self.info["base"][games, colours] + 40 * self.info["increment"][games, colours]
         return seconds
 
 
 @dataclass(frozen=True)
 class SideMoves:
-    """The moves of a few sides, one side after another."""
+    """The moves of a batch of sides, one side after another."""
 
-    sides: Array  # which of the sides asked for these are
-    counts: Array
+    sides: Array  # indices into the sides that were asked for
+    counts: Array  # moves of each side
     games: Array
     plies: Array
 
     @classmethod
     def batches(
-        cls, table: GameArrays, games: Array, colours: Array, skip: int, size: int, until: int | None = None
+        cls, arrays: GameArrays, games: Array, colours: Array, skip: int, size: int, until: int | None = None
     ) -> Iterator["SideMoves"]:
-        """Each side's moves from number `skip` up to `until`, about `size` at a time. Sides with none are left out."""
-        counts = table.moves_made(games, colours).clip(0, until) - skip
+        """Yield each side's moves `skip:until` in batches of about `size` moves, leaving out sides that have none."""
+        counts = arrays.moves_made(games, colours).clip(0, until) - skip
         sides = np.flatnonzero(counts > 0)
         batch = (np.cumsum(counts[sides]) - counts[sides]) // size
-        for some in np.split(sides, np.flatnonzero(np.diff(batch)) + 1) if len(sides) else ():
-            which, plies = ranges(colours[some] + 2 * skip, counts[some], 2)
-            yield cls(some, counts[some], games[some][which], plies)
+        for chosen in np.split(sides, np.flatnonzero(np.diff(batch)) + 1) if len(sides) else ():
+            which, plies = ranges(colours[chosen] + 2 * skip, counts[chosen], 2)
+            yield cls(chosen, counts[chosen], games[chosen][which], plies)
 
     def grid(self) -> tuple[Array, Array]:
         return grid(self.counts)
 
 
 def grid(counts: Array) -> tuple[Array, Array]:
-    """Rows that come in groups, laid out a group to a line: their numbers, and which are not padding."""
+    """Pad consecutive groups of `counts` rows to [groups, longest]. Return the row indices and a mask of real rows."""
     slots = np.arange(max(1, counts.max()))
-    real = slots < counts[:, None]
-    return np.where(real, (np.cumsum(counts) - counts)[:, None] + slots, 0), real
+    mask = slots < counts[:, None]
+    return np.where(mask, (np.cumsum(counts) - counts)[:, None] + slots, 0), mask
 
 
 def clocks_of(game: Game, plies: int) -> tuple[float | None, ...]:
@@ -139,7 +149,7 @@ def info_of(game: Game, players: tuple[int, int] = (-1, -1), month: int = 0) -> 
 
 
 def ranges(firsts: Array, counts: Array, step: int = 1) -> tuple[Array, Array]:
-    """Several ranges end to end: which range each number is from, and the numbers."""
+    """Concatenate the ranges that begin at `firsts`. Return each element's range number, and the elements."""
     owner = np.repeat(np.arange(len(counts)), counts)
     return owner, firsts[owner] + step * (np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner])
 
@@ -147,7 +157,7 @@ def ranges(firsts: Array, counts: Array, step: int = 1) -> tuple[Array, Array]:
 def _board(fen: str) -> Array:
     position = chess.Board(fen)
     if not position.is_valid():
-        raise ValueError(f"not a position of standard chess: {fen}")
+        raise UserError(f"not a position of standard chess: {fen}")
     board = np.zeros_like(rules.START)
     for square, piece in position.piece_map().items():
         board[square] = piece.piece_type + 6 * (piece.color == chess.BLACK)

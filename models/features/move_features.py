@@ -1,4 +1,8 @@
-"""The named facts about each legal move: what it takes, risks, threatens and answers. All from the mover's side."""
+"""The hand-written features of each legal move, from the mover's point of view. NAMES lists the columns.
+
+Each function fills its own columns of `out` [moves, MOVE_FEATURES]. `past` holds the current position `p` and the three
+before it. `q` is the position after the move from square `a` to `b`, and a suffix 2 or 3 marks a value taken there.
+"""
 
 from models.features import inlined, inner
 from models.features.bitboards import (
@@ -6,7 +10,7 @@ from models.features.bitboards import (
     FRONT,
     FRONT_BESIDE,
     KING,
-    KING_HITS,
+    KING_ATTACKS,
     KNIGHT,
     PAWN,
     QUEEN,
@@ -16,23 +20,23 @@ from models.features.bitboards import (
     VALUE,
     Floats,
     Ints,
+    attack_map,
     attackers,
     attacks,
     cheapest,
     count,
-    cover,
     distance,
-    first,
+    hanging,
     king_of,
-    loose,
+    lsb,
     material,
     see,
 )
 from models.features.rules import can_move, flights, make
-from models.features.tactics import batteries, chances, faces_king, on_file, pawn_shape, pinned, qsearch, trapped
+from models.features.tactics import batteries, faces_king, on_file, pawn_shape, pinned, qsearch, threats, trapped
 
 _KINDS = ("nothing", "pawn", "knight", "bishop", "rook", "queen", "king")
-# A line of names for each call of `_put` below.
+# Each line of names matches one call of `_put` below.
 _MEASURES = """
     net was_losing was_en_prise losing risk_before risk leaves_loose total_risk_change
     lessens_risk adds_risk win_before win total_win_change threat threatens second_threats
@@ -64,7 +68,7 @@ NAMES = (
     *_MEASURES.split(),
 )
 MOVE_FEATURES = len(NAMES)
-_TAKES, _FLED, _EXPOSED, _GUARDED, _NET, _HITS, _GLANCE, _AHEAD, _SETTLED, _RIVALS = (
+_TAKES, _FLED, _EXPOSED, _GUARDED, _NET, _HITS, _STATIC, _LOOKAHEAD, _SETTLED, _RELATIVE = (
     NAMES.index(name)
     for name in (
         *("takes_nothing", "fled_nothing", "exposed_to_nothing", "guarded_by_nothing", "net_+0", "hits_pawn"),
@@ -81,32 +85,32 @@ def _put(row: Floats, start: int, values: tuple[float, ...]) -> int:
 
 
 @inlined
-def _clip(value: int, most: int) -> int:
-    return min(most, max(-most, value))
+def _clip(value: int, limit: int) -> int:
+    return min(limit, max(-limit, value))
 
 
 @inner
 def _nearest(square: int, pieces: int) -> int:
-    least = 7
+    nearest = 7
     while pieces:
-        least = min(least, distance(square, first(pieces)))
+        nearest = min(nearest, distance(square, lsb(pieces)))
         pieces &= pieces - 1
-    return least
+    return nearest
 
 
 # fmt: off
 @inner
 def at_a_glance(past: Ints, moves: Ints, q: Ints, out: Floats) -> None:
-    """Exchanges, threats, safety and replies to the last move. `past` is this position and the three before it."""
+    """Fill the features of exchanges, threats, king safety and the relation to the last moves."""
     p = past[0]
     their_to, their_from = p[THEM] & ~past[1, THEM], past[1, THEM] & ~p[THEM]
     our_to, our_from = past[1, US] & ~past[2, US], past[2, US] & ~past[1, US]
     their_earlier_to = past[2, THEM] & ~past[3, THEM]
     lost = VALUE[cheapest(past[1], past[1, US] & ~p[US])]
-    (ours, our_reach), (theirs, their_reach) = cover(p, 0), cover(p, 1)
-    (win, win_all), (risk, risk_all) = loose(p, 0, ours), loose(p, 1, theirs)
+    (ours, our_reach), (theirs, their_reach) = attack_map(p, 0), attack_map(p, 1)
+    (win, win_all), (risk, risk_all) = hanging(p, 0, ours), hanging(p, 1, theirs)
     king, their_king = king_of(p, 0), king_of(p, 1)
-    last = first(their_to) if their_to else their_king
+    last = lsb(their_to) if their_to else their_king
     last_hits = attacks(cheapest(p, their_to), 1, last, p[ALL]) if their_to else 0
     lead = material(p, 0) - material(p, 1)
     pieces_left = material(p, 0) + material(p, 1) - count(p[PAWN])
@@ -114,24 +118,24 @@ def at_a_glance(past: Ints, moves: Ints, q: Ints, out: Floats) -> None:
         a, b, f = moves[m] & 63, moves[m] >> 6 & 63, out[m]
         kind, taken = cheapest(p, 1 << a), make(p, 0, moves[m], q)
         becomes, king2 = kind + (moves[m] >> 12), b if kind == KING else king
-        (ours2, our_reach2), (theirs2, their_reach2) = cover(q, 0), cover(q, 1)
+        (ours2, our_reach2), (theirs2, their_reach2) = attack_map(q, 0), attack_map(q, 1)
         hits, old_hits = attacks(becomes, 0, b, q[ALL]), attacks(kind, 0, a, p[ALL])
         at_from, at_to = attackers(p, a, p[ALL]), attackers(q, b, q[ALL])
         was_losing = see(p, a, 1, VALUE[kind]) if kind < KING else 0
         losing = see(q, b, 1, VALUE[becomes])
         net = VALUE[taken] + VALUE[becomes] - VALUE[kind] - losing
-        (risk2, risk_all2), (win2, win_all2) = loose(q, 1, theirs2 & ~(1 << b)), loose(q, 0, ours2)
-        threat, threats = loose(q, 0, hits)
+        (risk2, risk_all2), (win2, win_all2) = hanging(q, 1, theirs2 & ~(1 << b)), hanging(q, 0, ours2)
+        threat, threat_all = hanging(q, 0, hits)
         check, escapes = ours2 >> their_king & 1, count(flights(q, 1, ours2))
         xray = attacks(becomes, 0, b, q[ALL] & ~(hits & q[THEM])) & ~hits & q[THEM]
         f[kind - 1] = f[_TAKES + taken] = f[_NET + _clip(net, 3)] = f[_FLED + cheapest(p, at_from & p[THEM])] = 1
         f[_EXPOSED + cheapest(q, at_to & q[THEM])] = f[_GUARDED + cheapest(q, at_to & q[US])] = 1
         for victim in range(PAWN, KING):
             f[_HITS + victim - 1] = hits & q[THEM] & q[victim] != 0
-        n = _put(f, _GLANCE, (net / 4, was_losing / 4, 1.0 * (was_losing > 0), losing / 4,
+        n = _put(f, _STATIC, (net / 4, was_losing / 4, 1.0 * (was_losing > 0), losing / 4,
                               risk / 4, risk2 / 4, 1.0 * (risk2 > 0), (risk_all2 - risk_all) / 4))
         n = _put(f, n, (1.0 * (risk2 < risk), 1.0 * (risk2 > risk), win / 4, win2 / 4,
-                        (win_all2 - win_all) / 4, threat / 4, 1.0 * (threat > 0), (threats - threat) / 3))
+                        (win_all2 - win_all) / 4, threat / 4, 1.0 * (threat > 0), (threat_all - threat) / 3))
         n = _put(f, n, (1.0 * check, 1.0 * (check & ~hits >> their_king), 1.0 * check * (escapes == 0), escapes / 4,
                         1.0 * (kind == KING and abs(a - b) == 2), 1.0 * (kind == PAWN and becomes == QUEEN),
                         1.0 * (kind == PAWN and PAWN < becomes < QUEEN)))
@@ -139,8 +143,8 @@ def at_a_glance(past: Ints, moves: Ints, q: Ints, out: Floats) -> None:
                         count(at_from & p[THEM]) / 2, count(at_from & p[US]) / 2))
         n = _put(f, n, ((our_reach2 - our_reach) / 5, (their_reach2 - their_reach) / 5,
                         count(hits & ~q[US] & ~theirs2) / 5, count(old_hits & ~p[US] & ~theirs) / 5))
-        n = _put(f, n, (count(hits & KING_HITS[their_king]) / 2, count(old_hits & KING_HITS[their_king]) / 2,
-                        (count(theirs2 & KING_HITS[king2]) - count(theirs & KING_HITS[king])) / 2))
+        n = _put(f, n, (count(hits & KING_ATTACKS[their_king]) / 2, count(old_hits & KING_ATTACKS[their_king]) / 2,
+                        (count(theirs2 & KING_ATTACKS[king2]) - count(theirs & KING_ATTACKS[king])) / 2))
         n = _put(f, n, (distance(b, their_king) / 4, distance(a, their_king) / 4, distance(b, king) / 4,
                         distance(b, last) / 4, distance(a, last) / 4, distance(a, b) / 3, ((b >> 3) - (a >> 3)) / 3))
         n = _put(f, n, (1.0 * (their_to >> b & 1), (their_to >> b & 1) * lost / 3, 1.0 * (hits & their_to != 0),
@@ -158,11 +162,11 @@ def at_a_glance(past: Ints, moves: Ints, q: Ints, out: Floats) -> None:
 
 @inner
 def a_step_ahead(past: Ints, moves: Ints, q: Ints, scratch: Ints, stack: Ints, out: Floats) -> None:
-    """What each move allows and prepares, what it does to the pawns, and how its captures play out."""
+    """Fill the features of the threats that a move allows or makes, of pawn structure, and of quiescence search."""
     p = past[0]
-    ours, theirs = cover(p, 0)[0], cover(p, 1)[0]
-    our_checks, _, our_fork, our_chase = chances(p, 0, theirs, scratch)
-    their_checks, their_mate, their_fork, _ = chances(p, 1, ours, scratch)
+    ours, theirs = attack_map(p, 0)[0], attack_map(p, 1)[0]
+    our_checks, _, our_fork, our_chase = threats(p, 0, theirs, scratch)
+    their_checks, their_mate, their_fork, _ = threats(p, 1, ours, scratch)
     our_pins, their_pins = pinned(p, 0), pinned(p, 1)
     our_shape, their_shape = pawn_shape(p, 0), pawn_shape(p, 1)
     lead = material(p, 0) - material(p, 1)
@@ -170,14 +174,14 @@ def a_step_ahead(past: Ints, moves: Ints, q: Ints, scratch: Ints, stack: Ints, o
         a, b, f = moves[m] & 63, moves[m] >> 6 & 63, out[m]
         make(p, 0, moves[m], q)
         kind = cheapest(q, 1 << b)
-        ours2, theirs2 = cover(q, 0)[0], cover(q, 1)[0]
+        ours2, theirs2 = attack_map(q, 0)[0], attack_map(q, 1)[0]
         check, stuck = ours2 >> king_of(q, 1) & 1, not can_move(q, 1)
         repeats = q[US] == past[3, US] and q[THEM] == past[3, THEM]
-        n = _put(f, _AHEAD, (1.0 * stuck * check, 1.0 * stuck * (1 - check), 1.0 * repeats))
-        checks, mate, fork, chase = (0, 0, 0, 0) if check else chances(q, 1, ours2, scratch)
+        n = _put(f, _LOOKAHEAD, (1.0 * stuck * check, 1.0 * stuck * (1 - check), 1.0 * repeats))
+        checks, mate, fork, chase = (0, 0, 0, 0) if check else threats(q, 1, ours2, scratch)
         n = _put(f, n, (checks / 2, (checks - their_checks) / 2, 1.0 * mate, 1.0 * (their_mate > mate),
                         fork / 4, (fork - their_fork) / 4, 1.0 * (chase >> b & 1)))
-        checks, mate, fork, chase = (our_checks, 0, our_fork, our_chase) if check else chances(q, 0, theirs2, scratch)
+        checks, mate, fork, chase = (our_checks, 0, our_fork, our_chase) if check else threats(q, 0, theirs2, scratch)
         n = _put(f, n, (checks / 3, (checks - our_checks) / 2, 1.0 * mate, fork / 4, (fork - our_fork) / 4,
                         (count(chase) - count(our_chase)) / 2))
         our_pins2, their_pins2 = pinned(q, 0), pinned(q, 1)
@@ -195,14 +199,14 @@ def a_step_ahead(past: Ints, moves: Ints, q: Ints, scratch: Ints, stack: Ints, o
                         1.0 * batteries(q, kind, b), 1.0 * faces_king(q, kind, b),
                         1.0 * (FRONT[0, b] & theirs3[2] != 0), 1.0 * on_file(b, ours3[2]),
                         _clip(_nearest(a, their_pawns) - _nearest(b, their_pawns), 2) / 2))
-        settled = _clip(-qsearch(q, 1, stack) - lead, 12)
-        _put(f, n, (settled / 4, 1.0 * (settled < 0), 1.0 * (settled > 0)))
+        gain = _clip(-qsearch(q, 1, stack) - lead, 12)
+        _put(f, n, (gain / 4, 1.0 * (gain < 0), 1.0 * (gain > 0)))
 # fmt: on
 
 
 @inner
 def against_rivals(out: Floats) -> None:
-    """How each move's captures play out beside those of the other moves."""
+    """Fill the features that compare each move's quiescence result ("settled") with the best move's."""
     best, tied = -99.0, 0
     for m in range(len(out)):
         best = max(best, out[m, _SETTLED])
@@ -211,4 +215,4 @@ def against_rivals(out: Floats) -> None:
     for m in range(len(out)):
         gap = 4.0 * (best - out[m, _SETTLED])
         values = (min(gap, 9.0) / 4, 1.0 * (gap == 0), 1.0 * (gap == 1), 1.0 * (gap > 1), (gap == 0) / tied)
-        _put(out[m], _RIVALS, values)
+        _put(out[m], _RELATIVE, values)

@@ -1,7 +1,7 @@
-"""The rules of chess.
+"""Legal move generation, making moves, and a fast parser for plain SAN.
 
-A move is `from + 64 * to + 4096 * promotion` (1-4 for NBRQ), and castling is the king's two steps. A board is 67
-bytes: the squares (0 empty, 1-6 White's PNBRQK, 7-12 Black's), then castling rights, en passant square and turn.
+A move is `from + 64 * to + 4096 * promotion` (1-4 for NBRQ), and castling is the king's two steps. A board is 67 bytes:
+the squares (0 empty, 1-6 White's PNBRQK, 7-12 Black's), then castling rights, en passant square and turn.
 """
 
 import numpy as np
@@ -10,7 +10,7 @@ from models.features import entry, inlined, inner
 from models.features.bitboards import (
     ALL,
     KING,
-    KING_HITS,
+    KING_ATTACKS,
     PAWN,
     PAWN_HITS,
     ROOK,
@@ -20,9 +20,9 @@ from models.features.bitboards import (
     attackers,
     attacks,
     cheapest,
-    first,
     in_check,
     king_of,
+    lsb,
     toggle,
     wide,
 )
@@ -57,7 +57,7 @@ def play(board: Ints, move: int) -> None:
 
 @inner
 def view(board: Ints, black: int, p: Ints) -> None:
-    """Fill `p` with the board as one player sees it: ranks are mirrored for Black."""
+    """Fill the bitboards `p` with the board as one player sees it: ranks are mirrored for Black."""
     for i in range(9):
         p[i] = 0
     for square in range(64):
@@ -73,14 +73,14 @@ def mirrored(move: int, black: int) -> int:
 
 @inner
 def rights_of(board: Ints) -> int:
-    """Castling rights, the mover's first."""
+    """Return the castling rights, with the mover's in the two low bits."""
     rights = int(board[RIGHTS])
     return rights >> 2 | (rights & 3) << 2 if board[TURN] else rights
 
 
 @inner
 def make(p: Ints, side: int, move: int, after: Ints) -> int:
-    """Fill `after` with the position after a move, and return the kind of piece that it takes."""
+    """Fill `after` with the position after a move, and return the kind of piece captured, or 0."""
     source, target, promotion = move & 63, move >> 6 & 63, move >> 12
     for i in range(9):
         after[i] = p[i]
@@ -100,7 +100,7 @@ def make(p: Ints, side: int, move: int, after: Ints) -> int:
 
 @inlined
 def destinations(p: Ints, kind: int, side: int, square: int) -> int:
-    """Where a piece may go, leaving aside check, castling and en passant."""
+    """Return a piece's pseudo-legal target squares, without castling and en passant."""
     if kind != PAWN:
         return int(attacks(kind, side, square, p[ALL]) & ~p[US + side])
     step = 8 - 16 * side
@@ -112,20 +112,20 @@ def destinations(p: Ints, kind: int, side: int, square: int) -> int:
 
 @inlined
 def is_safe(p: Ints, side: int, source: int, target: int) -> bool:
-    """Whether a plain move leaves the mover's king out of check."""
+    """Return whether a move other than castling or en passant leaves the mover's king out of check."""
     king = target if p[KING] >> source & 1 else king_of(p, side)
     return not attackers(p, king, p[ALL] ^ 1 << source | 1 << target) & p[THEM - side] & ~(1 << target)
 
 
 @inner
 def can_move(p: Ints, side: int) -> bool:
-    """Whether a side has a legal move other than en passant."""
+    """Return whether `side` has a legal move other than en passant."""
     for kind in range(KING, 0, -1):
         pieces = p[kind] & p[US + side]
         while pieces:
-            targets = destinations(p, kind, side, first(pieces))
+            targets = destinations(p, kind, side, lsb(pieces))
             while targets:
-                if is_safe(p, side, first(pieces), first(targets)):
+                if is_safe(p, side, lsb(pieces), lsb(targets)):
                     return True
                 targets &= targets - 1
             pieces &= pieces - 1
@@ -145,14 +145,14 @@ def legal_moves(board: Ints, p: Ints, scratch: Ints, moves: Ints) -> int:
     view(board, board[TURN], p)
     n, pieces = 0, p[US]
     while pieces:
-        source = first(pieces)
+        source = lsb(pieces)
         kind = cheapest(p, 1 << source)
         targets = destinations(p, kind, 0, source)
         while targets:
-            if is_safe(p, 0, source, first(targets)):
+            if is_safe(p, 0, source, lsb(targets)):
                 promotes = kind == PAWN and targets & -targets & _LAST_RANKS != 0
                 for promotion in range(1 if promotes else 0, 5 if promotes else 1):
-                    moves[n] = source + 64 * first(targets) + 4096 * promotion
+                    moves[n] = source + 64 * lsb(targets) + 4096 * promotion
                     n += 1
             targets &= targets - 1
         pieces &= pieces - 1
@@ -160,7 +160,7 @@ def legal_moves(board: Ints, p: Ints, scratch: Ints, moves: Ints) -> int:
         target = board[PASSANT] ^ 56 * board[TURN]
         pieces = PAWN_HITS[1, target] & p[PAWN] & p[US]
         while pieces:
-            moves[n] = first(pieces) + 64 * target
+            moves[n] = lsb(pieces) + 64 * target
             make(p, 0, moves[n], scratch)
             n += not in_check(scratch, 0)
             pieces &= pieces - 1
@@ -173,12 +173,12 @@ def legal_moves(board: Ints, p: Ints, scratch: Ints, moves: Ints) -> int:
 
 @inner
 def flights(p: Ints, side: int, covered: int) -> int:
-    return int(KING_HITS[king_of(p, side)] & ~p[US + side] & ~covered)
+    return int(KING_ATTACKS[king_of(p, side)] & ~p[US + side] & ~covered)
 
 
 @entry
 def first_illegal(start: Ints, moves: Ints, starts: Ints, trusted: Ints) -> Ints:
-    """For each game, the ply of its first illegal move or -1. Its first `trusted` plies are not checked."""
+    """Return the ply of each game's first illegal move, or -1. Its first `trusted[game]` plies are not checked."""
     found = np.full(len(trusted), -1)
     p, scratch, legal = np.empty(9, np.int64), np.empty(9, np.int64), np.empty(MAX_MOVES, np.int64)
     for game in range(len(trusted)):
@@ -197,7 +197,7 @@ def first_illegal(start: Ints, moves: Ints, starts: Ints, trusted: Ints) -> Ints
 
 @entry
 def boards_at(start: Ints, moves: Ints, firsts: Ints, plies: Ints) -> Ints:
-    """The squares after `moves[firsts[i]:][:plies[i]]`, which must be legal."""
+    """Return the squares [n, 64] after `moves[firsts[i]:][:plies[i]]`, which must be legal."""
     boards = np.empty((len(plies), 64), np.int8)
     for i in range(len(plies)):
         board = start.copy()
@@ -210,7 +210,7 @@ def boards_at(start: Ints, moves: Ints, firsts: Ints, plies: Ints) -> Ints:
 
 @inner
 def _resolve(word: Ints, black: int, p: Ints, legal: Ints) -> int:
-    """The one legal move that a word of plain SAN names, or -1."""
+    """Return the one legal move that a SAN word names, or -1."""
     kind, promotion, castling = max(PAWN, _KIND_OF_LETTER[word[0]]), 0, 0
     file = rank = from_file = from_rank = -1
     for i in range(len(word)):
@@ -242,7 +242,7 @@ def _resolve(word: Ints, black: int, p: Ints, legal: Ints) -> int:
 
 @entry
 def moves_from_san(text: Ints, moves: Ints) -> bool:
-    """Fill `moves` from as many words of plain SAN, each followed by a space. False if one is anything else."""
+    """Parse `len(moves)` SAN words, each followed by a space, into `moves`. Return False if one is not a legal move."""
     board, p, scratch = START.copy(), np.empty(9, np.int64), np.empty(9, np.int64)
     legal, begin = np.empty(MAX_MOVES, np.int64), 0
     for ply in range(len(moves)):

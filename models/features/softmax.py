@@ -1,4 +1,4 @@
-"""Odds over positions with any number of legal moves. Position i has the rows `offsets[i]:offsets[i + 1]`.
+"""Softmax over ragged batches, in which position i has the rows `offsets[i]:offsets[i + 1]`, one for each legal move.
 
 PyTorch would pad every position to the longest, and then spend its time on many tiny matrix products.
 """
@@ -10,46 +10,46 @@ from models.features.bitboards import Floats, Ints
 
 
 @summing
-def log_softmax(vectors: Floats, tastes: Floats, offsets: Ints) -> Floats:
-    """[rows, tastes], from vectors [rows, width] and tastes [positions, tastes, width]."""
-    logs = np.empty((offsets[-1], tastes.shape[1]), np.float32)
-    for position in range(len(tastes)):
+def log_softmax(vectors: Floats, preferences: Floats, offsets: Ints) -> Floats:
+    """Return log-probabilities [rows, k], from move vectors [rows, width] and preferences [positions, k, width]."""
+    log_probs = np.empty((offsets[-1], preferences.shape[1]), np.float32)
+    for position in range(len(preferences)):
         rows = range(offsets[position], offsets[position + 1])
-        for taste in range(tastes.shape[1]):
+        for k in range(preferences.shape[1]):
             top, total = np.float32(-np.inf), np.float32(0)
             for row in rows:
                 logit = np.float32(0)
                 for i in range(vectors.shape[1]):
-                    logit += vectors[row, i] * tastes[position, taste, i]
-                logs[row, taste], top = logit, max(top, logit)
+                    logit += vectors[row, i] * preferences[position, k, i]
+                log_probs[row, k], top = logit, max(top, logit)
             for row in rows:
-                total += np.exp(logs[row, taste] - top)
-            whole = top + np.log(total)
+                total += np.exp(log_probs[row, k] - top)
+            log_total = top + np.log(total)
             for row in rows:
-                logs[row, taste] -= whole
-    return logs
+                log_probs[row, k] -= log_total
+    return log_probs
 
 
 @summing
-def expected(odds: Floats, values: Floats, offsets: Ints) -> Floats:
-    """[positions, tastes, columns], from odds [rows, tastes] and values [rows, columns]."""
-    means = np.zeros((len(offsets) - 1, odds.shape[1], values.shape[1]), np.float32)
+def expected(probs: Floats, values: Floats, offsets: Ints) -> Floats:
+    """Return the expectations [positions, k, columns] of values [rows, columns] under probabilities [rows, k]."""
+    means = np.zeros((len(offsets) - 1, probs.shape[1], values.shape[1]), np.float32)
     for position in range(len(means)):
         for row in range(offsets[position], offsets[position + 1]):
-            for taste in range(odds.shape[1]):
-                p = odds[row, taste]
+            for k in range(probs.shape[1]):
+                p = probs[row, k]
                 for column in range(values.shape[1]):
-                    means[position, taste, column] += p * values[row, column]
+                    means[position, k, column] += p * values[row, column]
     return means
 
 
 @summing
-def openness(logs: Floats, offsets: Ints) -> Floats:
-    """For each position: the entropy of its odds, the highest of them, and the log of 1 + its number of moves."""
-    found = np.zeros((len(offsets) - 1, 3), np.float32)
-    for position in range(len(found)):
-        for log_p in logs[offsets[position] : offsets[position + 1]]:
-            found[position, 0] -= np.exp(log_p) * log_p
-            found[position, 1] = max(found[position, 1], np.exp(log_p))
-        found[position, 2] = np.log1p(offsets[position + 1] - offsets[position])
-    return found
+def openness(log_probs: Floats, offsets: Ints) -> Floats:
+    """Return [positions, 3]: the policy's entropy in nats, its highest probability, and ln(1 + legal moves)."""
+    stats = np.zeros((len(offsets) - 1, 3), np.float32)
+    for position in range(len(stats)):
+        for log_p in log_probs[offsets[position] : offsets[position + 1]]:
+            stats[position, 0] -= np.exp(log_p) * log_p
+            stats[position, 1] = max(stats[position, 1], np.exp(log_p))
+        stats[position, 2] = np.log1p(offsets[position + 1] - offsets[position])
+    return stats

@@ -1,4 +1,4 @@
-"""What a person sees one step ahead: captures played out, checks, forks, pins, trapped pieces, weak pawns."""
+"""Shallow tactics on bitboards: quiescence search, checks, forks, pins, trapped pieces and pawn structure."""
 
 from models.features import inlined, inner
 from models.features.bitboards import (
@@ -17,26 +17,26 @@ from models.features.bitboards import (
     US,
     VALUE,
     Ints,
+    attack_map,
     attackers,
     attacks,
+    bishop_attacks,
     cheapest,
     count,
-    cover,
-    diagonal,
-    first,
     in_check,
     king_of,
+    lsb,
     material,
-    pawn_hits,
+    pawn_attacks,
+    rook_attacks,
     see,
-    straight,
 )
 from models.features.rules import can_move, destinations, is_safe, make
 
 MATE = 30
 SEARCH_DEPTH = 6
 SEARCH_NODES = 24
-# A row of the search's stack: a position, its window, the next move to try, and its moves.
+# A row of the search's stack: a position, its alpha-beta window, the next move to try, and its moves.
 _ALPHA, _BETA, _NEXT, _MOVES = 9, 10, 11, 12
 STACK_WIDTH = _MOVES + 12
 
@@ -48,48 +48,48 @@ def _plain_move(p: Ints, side: int, source: int, target: int) -> int:
 
 
 @inner
-def _open(node: Ints, side: int, last: bool) -> None:
-    """Let `side` stand pat, or list what it must try: replies to check, or captures, the dearest victim first."""
+def _expand(node: Ints, side: int, leaf: bool) -> None:
+    """Apply the stand-pat score and list the node's moves: captures in MVV-LVA order, then evasions or promotions."""
     checked, n = in_check(node, side), _MOVES
-    standing = material(node, side) - material(node, 1 - side)
-    if not checked or last:
-        node[_ALPHA] = max(node[_ALPHA], standing)
-    if not last and node[_ALPHA] < node[_BETA]:
-        in_reach = cover(node, side)[0] & node[THEM - side]
+    stand_pat = material(node, side) - material(node, 1 - side)
+    if not checked or leaf:
+        node[_ALPHA] = max(node[_ALPHA], stand_pat)
+    if not leaf and node[_ALPHA] < node[_BETA]:
+        in_reach = attack_map(node, side)[0] & node[THEM - side]
         for victim in range(QUEEN, 0, -1):
-            targets = node[victim] & in_reach if checked or standing + VALUE[victim] > node[_ALPHA] else 0
+            targets = node[victim] & in_reach if checked or stand_pat + VALUE[victim] > node[_ALPHA] else 0
             while targets and n < STACK_WIDTH - 1:
-                target = first(targets)
-                takers = attackers(node, target, node[ALL]) & node[US + side]
-                if VALUE[cheapest(node, takers)] > VALUE[victim] + 2 and not checked:
-                    takers *= see(node, target, side, VALUE[victim]) > 0
-                while takers:
-                    source = first(takers & node[cheapest(node, takers)])
+                target = lsb(targets)
+                capturers = attackers(node, target, node[ALL]) & node[US + side]
+                if VALUE[cheapest(node, capturers)] > VALUE[victim] + 2 and not checked:
+                    capturers *= see(node, target, side, VALUE[victim]) > 0
+                while capturers:
+                    source = lsb(capturers & node[cheapest(node, capturers)])
                     if is_safe(node, side, source, target):
                         node[n] = _plain_move(node, side, source, target)
                         n += 1
                         break
-                    takers ^= 1 << source
+                    capturers ^= 1 << source
                 targets &= targets - 1
         n = _add_quiet_moves(node, side, KING if checked else PAWN, n)
     node[n], node[_NEXT] = 0, _MOVES
 
 
 @inner
-def _add_quiet_moves(node: Ints, side: int, dearest: int, n: int) -> int:
-    """Every escape from check or, with pawns alone, the promotions."""
-    movers = node[US + side] if dearest == KING else 0xFF << 48 - 40 * side & node[US + side]
-    if not movers & (node[PAWN] | node[dearest]):
+def _add_quiet_moves(node: Ints, side: int, max_kind: int, n: int) -> int:
+    """Append check evasions (`max_kind` is KING) or promotions (PAWN) at index `n`, and return the new end."""
+    movers = node[US + side] if max_kind == KING else 0xFF << 48 - 40 * side & node[US + side]
+    if not movers & (node[PAWN] | node[max_kind]):
         return n
     # A check is met by a king's step, or by a piece on one of the king's lines.
-    useful = attacks(QUEEN, side, king_of(node, side), node[ALL]) & ~node[ALL] if dearest == KING else ~node[ALL]
-    for kind in range(dearest, 0, -1):
+    useful = attacks(QUEEN, side, king_of(node, side), node[ALL]) & ~node[ALL] if max_kind == KING else ~node[ALL]
+    for kind in range(max_kind, 0, -1):
         pieces = node[kind] & movers
         while pieces:
-            targets = destinations(node, kind, side, first(pieces)) & useful
+            targets = destinations(node, kind, side, lsb(pieces)) & useful
             while targets and n < STACK_WIDTH - 1:
-                if is_safe(node, side, first(pieces), first(targets)):
-                    node[n] = _plain_move(node, side, first(pieces), first(targets))
+                if is_safe(node, side, lsb(pieces), lsb(targets)):
+                    node[n] = _plain_move(node, side, lsb(pieces), lsb(targets))
                     n += 1
                 targets &= targets - 1
             pieces &= pieces - 1
@@ -98,11 +98,11 @@ def _add_quiet_moves(node: Ints, side: int, dearest: int, n: int) -> int:
 
 @inner
 def qsearch(p: Ints, side: int, stack: Ints) -> int:
-    """The material lead of `side`, to move, once the captures are played out: a small quiescence search."""
+    """Return the material lead of `side`, which is to move, after a small alpha-beta quiescence search."""
     for i in range(9):
         stack[0, i] = p[i]
     stack[0, _ALPHA], stack[0, _BETA] = -2 * MATE, 2 * MATE
-    _open(stack[0], side, False)
+    _expand(stack[0], side, False)
     depth = nodes = 0
     while True:
         node = stack[depth]
@@ -112,7 +112,7 @@ def qsearch(p: Ints, side: int, stack: Ints) -> int:
             depth, nodes, child = depth + 1, nodes + 1, stack[depth + 1]
             make(node, side, move, child)
             child[_ALPHA], child[_BETA], side = -node[_BETA], -node[_ALPHA], 1 - side
-            _open(child, side, depth == SEARCH_DEPTH or nodes > SEARCH_NODES)
+            _expand(child, side, depth == SEARCH_DEPTH or nodes > SEARCH_NODES)
         elif depth:
             depth, side = depth - 1, 1 - side
             stack[depth, _ALPHA] = max(stack[depth, _ALPHA], -min(node[_ALPHA], node[_BETA]))
@@ -121,48 +121,48 @@ def qsearch(p: Ints, side: int, stack: Ints) -> int:
 
 
 @inlined
-def _posts(kind: int, side: int, prey: int, occupied: int) -> int:
-    """The squares from which such a piece would attack some prey."""
+def _attack_squares(kind: int, side: int, prey: int, occupied: int) -> int:
+    """Return the squares from which a piece of this kind would attack one of `prey`."""
     if kind == PAWN:
-        return pawn_hits(prey, 1 - side)
+        return pawn_attacks(prey, 1 - side)
     posts = 0
     while prey:
-        posts |= attacks(kind, side, first(prey), occupied)
+        posts |= attacks(kind, side, lsb(prey), occupied)
         prey &= prey - 1
     return posts
 
 
 @inner
-def chances(p: Ints, side: int, guarded: int, scratch: Ints) -> tuple[int, int, int, int]:
-    """If `side` were to move: its safe checks, whether one mates, its best fork, and the pieces it can chase.
+def threats(p: Ints, side: int, guarded: int, scratch: Ints) -> tuple[int, int, int, int]:
+    """Return what `side` could do on the move, given the squares `guarded` that the other side attacks.
 
-    `guarded` is what the other side attacks.
+    That is: its number of safe checks, whether one mates, the value of its best fork, and the pieces it can chase.
     """
     checks = mates = fork = chased = 0
     enemies, king = p[THEM - side], p[KING] & p[THEM - side]
     for kind in range(PAWN, KING):
         prey = enemies & ~guarded | king
-        for dearer in range(max(kind + 1, ROOK if kind == KNIGHT else 0), KING):
-            prey |= enemies & p[dearer]
+        for higher in range(max(kind + 1, ROOK if kind == KNIGHT else 0), KING):
+            prey |= enemies & p[higher]
         pieces = p[kind] & p[US + side]
-        posts = _posts(kind, side, prey, p[ALL] ^ pieces) if pieces else 0
-        if kind == PAWN:  # only those that could step or take their way to a post
+        posts = _attack_squares(kind, side, prey, p[ALL] ^ pieces) if pieces else 0
+        if kind == PAWN:  # only those that could reach such a square by a push or a capture
             behind = posts << 8 | posts << 16 if side else posts >> 8 | posts >> 16
-            pieces &= behind | pawn_hits(posts & enemies, 1 - side)
+            pieces &= behind | pawn_attacks(posts & enemies, 1 - side)
         while pieces:
-            source = first(pieces)
+            source = lsb(pieces)
             occupied = p[ALL] ^ 1 << source
             targets = destinations(p, kind, side, source) & posts
             while targets:
-                target = first(targets)
+                target = lsb(targets)
                 targets &= targets - 1
                 hits = attacks(kind, side, target, occupied) & prey
                 if not hits:
                     continue
                 if guarded >> target & 1:
                     near = attackers(p, target, occupied)
-                    taker = cheapest(p, near & enemies)
-                    if not near & p[US + side] or VALUE[taker] < VALUE[kind]:
+                    capturer = cheapest(p, near & enemies)
+                    if not near & p[US + side] or VALUE[capturer] < VALUE[kind]:
                         continue
                 chased |= hits
                 if hits & hits - 1:
@@ -178,17 +178,17 @@ def chances(p: Ints, side: int, guarded: int, scratch: Ints) -> tuple[int, int, 
 
 @inner
 def pinned(p: Ints, side: int) -> int:
-    """The pieces that shield their king or queen from a cheaper line piece."""
+    """Return the pieces of `side` that are pinned to their king or queen by a less valuable slider."""
     found, royals = 0, p[US + side] & (p[KING] | p[QUEEN])
     while royals:
-        square = first(royals)
+        square = lsb(royals)
         queens = p[QUEEN] if p[KING] >> square & 1 else 0
         for kind in (BISHOP, ROOK):
             sight = attacks(kind, side, square, p[ALL])
             shields = sight & p[US + side]
             snipers = attacks(kind, side, square, p[ALL] ^ shields) & ~sight & p[THEM - side] & (p[kind] | queens)
             while snipers:
-                found |= shields & attacks(kind, side, first(snipers), p[ALL])
+                found |= shields & attacks(kind, side, lsb(snipers), p[ALL])
                 snipers &= snipers - 1
         royals &= royals - 1
     return found
@@ -196,12 +196,12 @@ def pinned(p: Ints, side: int) -> int:
 
 @inner
 def trapped(p: Ints, side: int, covered: int) -> int:
-    """The dearest piece of `side` that is lost where it stands and has no square outside `covered`."""
+    """Return the value of the best piece of `side` that hangs and has no square outside `covered`, or 0."""
     for kind in range(QUEEN, PAWN, -1):
         pieces = p[kind] & p[US + side] & covered
         while pieces:
-            stuck = not destinations(p, kind, side, first(pieces)) & ~covered
-            if stuck and see(p, first(pieces), 1 - side, VALUE[kind]):
+            stuck = not destinations(p, kind, side, lsb(pieces)) & ~covered
+            if stuck and see(p, lsb(pieces), 1 - side, VALUE[kind]):
                 return int(VALUE[kind])
             pieces &= pieces - 1
     return 0
@@ -209,11 +209,11 @@ def trapped(p: Ints, side: int, covered: int) -> int:
 
 @inner
 def pawn_shape(p: Ints, side: int) -> tuple[int, int, int]:
-    """How many of a side's pawns are doubled, how many are isolated, and which are passed."""
+    """Return the numbers of doubled and of isolated pawns, and a bitboard of the passed ones."""
     doubled = isolated = passed = 0
     own = pawns = p[PAWN] & p[US + side]
     while pawns:
-        square = first(pawns)
+        square = lsb(pawns)
         doubled += FRONT[side, square] & own != 0
         isolated += FILES_BESIDE[square] & own == 0
         if not (FRONT[side, square] | FRONT_BESIDE[side, square]) & p[PAWN] & ~own:
@@ -224,15 +224,15 @@ def pawn_shape(p: Ints, side: int) -> tuple[int, int, int]:
 
 @inner
 def batteries(p: Ints, kind: int, square: int) -> int:
-    """How many of our line pieces stand on one line with this one and move along it."""
-    partners = straight(square, p[ALL]) & (p[ROOK] | p[QUEEN]) if kind in (ROOK, QUEEN) else 0
-    partners |= diagonal(square, p[ALL]) & (p[BISHOP] | p[QUEEN]) if kind in (BISHOP, QUEEN) else 0
+    """Count our sliders that form a battery with the piece on `square`."""
+    partners = rook_attacks(square, p[ALL]) & (p[ROOK] | p[QUEEN]) if kind in (ROOK, QUEEN) else 0
+    partners |= bishop_attacks(square, p[ALL]) & (p[BISHOP] | p[QUEEN]) if kind in (BISHOP, QUEEN) else 0
     return count(partners & p[US])
 
 
 @inner
 def faces_king(p: Ints, kind: int, square: int) -> bool:
-    """Whether the piece would give check on an empty board."""
+    """Return whether our piece on `square` would give check on an empty board."""
     return bool(attacks(kind, 0, square, 0) >> king_of(p, 1) & 1)
 
 

@@ -1,4 +1,4 @@
-"""Naming the player of some games among given candidates, by style, openings and think time."""
+"""Identifies the player of some games among given candidates, by style, openings and think time."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,8 +8,9 @@ import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import save
 
+from games.errors import UserError
 from models import location
-from models.features.game_arrays import Array, LogOdds
+from models.features.game_arrays import Array, LogProbs
 from models.identify.cohort import Cohort
 from models.identify.leanings import leanings
 from models.identify.plda import Centroids, Plda
@@ -23,55 +24,56 @@ from models.training.prepare import Progress
 FILE = "identify.safetensors"
 FORMAT = 2
 LATE = 15  # moves dropped in the harder task
-# Players differ in other ways over the board than online, and after the opening than in it.
+# Separate models are fitted for each (over the board, opening skipped), as players differ in other ways in each.
 KINDS = {(False, False): "online", (False, True): "online-late", (True, False): "otb", (True, True): "otb-late"}
 SETUPS = ("white-setup", "black-setup")
 VIEWS = ("style", "leanings", *SETUPS)
-# Think time is compared over the whole game or from move LATE on, as fitted. Between the two, any games with clocks
-# would look alike, for the moves that they all lack.
+# Think time is compared from move 0 or from move LATE, as fitted. From any other move, all games with clocks would
+# look alike, since they would all lack the same moves.
 CLOCKS = {"clock": 0, "clock-late": LATE}
-_LATE_FROM = 8  # moves skipped
+_LATE_FROM = 8  # with this many moves skipped, the "late" models apply
 
 
 class PlayerFeatures(NamedTuple):
-    """What is compared, for each player of a cohort."""
+    """The features by which the players of a cohort are compared."""
 
     kind: str
-    clock: str  # which of CLOCKS
-    views: dict[str, Centroids]  # for that, and each of VIEWS
+    clock: str  # a key of CLOCKS
+    views: dict[str, Centroids]  # for `clock` and each of VIEWS
     openings: Repertoire
 
     @classmethod
-    def of(cls, cohort: Cohort, styles: Array, leanings: Array, log_p: LogOdds, skip: int) -> "PlayerFeatures":
+    def of(cls, cohort: Cohort, styles: Array, leanings: Array, log_probs: LogProbs, skip: int) -> "PlayerFeatures":
         clock = "clock-late" if skip else "clock"
-        times = think_vectors(cohort.table, cohort.sides, log_p, max(skip, CLOCKS[clock]))
+        times = think_vectors(cohort.arrays, cohort.sides, log_probs, max(skip, CLOCKS[clock]))
         games = {"style": styles, "leanings": leanings, clock: times}
         views = {view: Centroids.of(vectors, cohort.owners, len(cohort)) for view, vectors in games.items()}
         views |= {view: setup_centroids(cohort.as_colour(colour), skip) for colour, view in enumerate(SETUPS)}
         kind = KINDS[bool(cohort.plays_on("otb").mean() > 0.5), skip >= _LATE_FROM]
-        return cls(kind, clock, views, Repertoire(cohort, log_p, skip))
+        return cls(kind, clock, views, Repertoire(cohort, log_probs, skip))
 
     @classmethod
     def read(cls, predictor: Predictor, cohort: Cohort, skip: int, progress: Progress) -> "PlayerFeatures":
-        table, sides, style, width = cohort.table, cohort.sides, predictor.style, predictor.moves.shape.width
+        arrays, sides, style, width = cohort.arrays, cohort.sides, predictor.style, predictor.moves.shape.width
         styles, means = (np.zeros((len(sides), n), np.float32) for n in (style.shape.size, style.shape.token - width))
-        logs = np.zeros(len(table.moves), np.float16)
-        for reading in predictor.read_table(table, sides // 2, sides % 2, skip):
-            moves = reading.moves
-            styles[moves.sides] = predictor.embed(reading)
-            means[moves.sides] = leanings(style, width, *reading.by_game)
-            logs[table.starts[moves.games] + moves.plies] = reading.tokens[:, LOG_P].cpu().numpy()
+        log_probs = np.zeros(len(arrays.moves), np.float16)
+        for encoded in predictor.encode_arrays(arrays, sides // 2, sides % 2, skip):
+            moves = encoded.moves
+            styles[moves.sides] = predictor.embed(encoded)
+            means[moves.sides] = leanings(style, width, *encoded.style_inputs)
+            log_probs[arrays.starts[moves.games] + moves.plies] = encoded.tokens[:, LOG_P].cpu().numpy()
             progress("reading moves", int(moves.sides[-1]) + 1, len(sides))
-        return cls.of(cohort, styles, means, lambda games, plies: logs[table.starts[games] + plies].astype("f4"), skip)
+        played = log_probs.astype(np.float32)
+        return cls.of(cohort, styles, means, lambda games, plies: played[arrays.starts[games] + plies], skip)
 
     @property
     def games(self) -> Array:
-        """How many of each player's games have a move that counts."""
+        """Return how many of each player's games have a move that counts."""
         return self.views["style"].counts
 
 
 class LikelihoodRatios(NamedTuple):
-    """Log likelihood ratios [queries, candidates] that two sets of games are one player's."""
+    """Log-likelihood ratios [queries, candidates] that two sets of games are one player's, by source of evidence."""
 
     style: Array
     leanings: Array
@@ -82,20 +84,20 @@ class LikelihoodRatios(NamedTuple):
 
     @property
     def moves(self) -> Array:
-        """[queries, candidates, all but the clock]"""
+        """Stack all but the clock, as [queries, candidates, 5]."""
         return np.dstack(self[:-1])
 
 
 @dataclass(frozen=True)
 class Scorer:
     pldas: dict[str, Plda]  # for each of CLOCKS, and each "kind.view"
-    weights: dict[str, Array]  # for each of KINDS, of each part of the evidence, as those overlap
+    weights: dict[str, Array]  # for each of KINDS, a weight for each ratio, since the ratios are correlated
 
     @classmethod
     def load(cls, folder: Path) -> "Scorer":
         with safe_open(location.weights_file(folder, FILE), "np") as file:
             if file.metadata() != _header(folder):
-                raise ValueError(
+                raise UserError(
                     f"{folder / FILE} was not made by this release for the weights beside it; run `plyprint rebuild`"
                 )
             pldas = {
@@ -120,7 +122,7 @@ class Scorer:
         )
         clock = self.pldas[candidates.clock].evidence(queries.views[queries.clock], candidates.views[candidates.clock])
         positions, own_moves = queries.openings.evidence(candidates.openings)
-        return LikelihoodRatios(style, means, white + black, positions, own_moves, _tame(clock))
+        return LikelihoodRatios(style, means, white + black, positions, own_moves, _floored(clock))
 
     def scores(self, evidence: LikelihoodRatios, kind: str, clocks: bool) -> Array:
         scores: Array = evidence.moves @ self.weights[kind][:-1] + clocks * self.weights[kind][-1] * evidence.clock
@@ -131,7 +133,7 @@ def _header(folder: Path) -> dict[str, str]:
     return {"plyprint": f"format {FORMAT}, weights {location.weights_id(folder)}"}
 
 
-def _tame(ratios: Array) -> Array:
-    """Another time control makes anyone's clock look like a stranger's, so no mismatch may count for much."""
-    tamed: Array = np.logaddexp(ratios, -8.0) - np.logaddexp(0, -8.0)
-    return tamed
+def _floored(ratios: Array) -> Array:
+    """Put a soft floor under the clock's ratios, since another time control makes anyone look like a stranger."""
+    floored: Array = np.logaddexp(ratios, -8.0) - np.logaddexp(0, -8.0)
+    return floored

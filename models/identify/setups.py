@@ -1,13 +1,12 @@
-"""Set-ups: where the pieces stand when a player comes out of the opening.
+"""Set-ups: where the pieces stand as a player comes out of the opening.
 
-Pawn chains, bishops and kings give a repertoire away even when its moves are not seen, and they show what is alike
-in two openings that share no position.
+Pawn chains, bishops and kings reveal a repertoire even when its moves are skipped, and show what two openings have in
+common when they share no position.
 """
 
 import numpy as np
 
 from models.features.game_arrays import Array, GameArrays
-from models.features.rules import boards_at
 from models.identify.cohort import Cohort
 from models.identify.plda import Centroids
 
@@ -16,39 +15,36 @@ SIZE = 12 * 64 + 2 * 2 * 8 + 12 * 3
 _AT_ONCE = 4096
 
 
-def setup_vectors(table: GameArrays, sides: Array, skip: int = 0) -> Array:
-    """The mean of the boards that each side faced at STAGES, none of them earlier than the first move that counts.
+def setup_vectors(arrays: GameArrays, sides: Array, skip: int = 0) -> Array:
+    """Return [sides, SIZE]: the mean features of each side's boards at STAGES, none earlier than move `skip`.
 
-    Zeros for a side with no move after its first `skip`.
+    A side with no move after its first `skip` gets zeros.
     """
     games, colours = sides // 2, sides % 2
-    last = table.moves_made(games, colours) - 1
+    last = arrays.moves_made(games, colours) - 1
     vectors = np.zeros((len(sides), SIZE), np.float32)
     for stage, times in zip(*np.unique(np.maximum(STAGES, skip), return_counts=True), strict=True):
         plies = np.where(last < skip, 0, 2 * np.minimum(stage, last) + colours)
-        vectors += np.float32(times / len(STAGES)) * _marks(
-            boards_at(table.board, table.moves, table.starts[games], plies)
-        )
+        vectors += np.float32(times / len(STAGES)) * _board_features(arrays.piece_planes(games, plies))
     vectors[last < skip] = 0
     return vectors
 
 
 def setup_centroids(cohort: Cohort, skip: int = 0) -> Centroids:
-    """A part at a time, as the vectors of all games at once would be large."""
+    """Average the set-ups by player, in batches to bound memory."""
     sums, counts, owners = np.zeros((len(cohort), SIZE), np.float32), np.zeros(len(cohort)), cohort.owners
     for first in range(0, len(owners), _AT_ONCE):
         players, who = np.unique(owners[first : first + _AT_ONCE], return_inverse=True)
         part = Centroids.of(
-            setup_vectors(cohort.table, cohort.sides[first : first + _AT_ONCE], skip), who, len(players)
+            setup_vectors(cohort.arrays, cohort.sides[first : first + _AT_ONCE], skip), who, len(players)
         )
         sums[players] += part.means * part.counts[:, None]
         counts[players] += part.counts
     return Centroids(sums / counts.clip(1)[:, None], counts)
 
 
-def _marks(boards: Array) -> Array:
-    """Each piece on each square; files with no pawn, or with two; and how many of each piece are left."""
-    planes = (boards[:, None] == np.arange(1, 13, dtype=np.int8)[:, None]).reshape(-1, 12, 8, 8)
+def _board_features(planes: Array) -> Array:
+    """Flatten piece planes, and add flags for files with no pawn or several, and for 0, 1 or 2 of each piece."""
     files, left = planes[:, ::6].sum(2, np.int8), planes.sum((2, 3), np.int8)
     parts = planes, files == 0, files > 1, left[..., None] == np.arange(3)
-    return np.hstack([part.reshape(len(boards), np.prod(part.shape[1:])) for part in parts])
+    return np.hstack([part.reshape(len(planes), np.prod(part.shape[1:])) for part in parts])

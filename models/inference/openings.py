@@ -1,4 +1,4 @@
-"""How much of a player's games serves as precedents. Free of torch, for the processes that only pass them on."""
+"""Cuts a player's games down to the part that serves as precedents. It does not import torch."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""One MoveNet pass over some positions, and all that is read from it: odds at any taste, and style tokens."""
+"""The output of one MoveNet pass, from which the policy at any rating and the style tokens are read."""
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -14,7 +14,7 @@ from models.features.softmax import expected, log_softmax, openness
 from models.inference.devices import DeviceConfig
 from models.nets.move_net import MoveNet, PlayerContext, Positions
 
-LOG_P = -4  # the column of a token that holds the move's log odds
+LOG_P = -4  # the column of a token that holds the move's log-probability
 
 
 def token_size(width: int) -> int:
@@ -22,10 +22,10 @@ def token_size(width: int) -> int:
 
 
 class BaselinePolicy(NamedTuple):
-    """The odds for a player of whom nothing is known, so that style depends on moves alone."""
+    """The policy with no rating, clock or site given. Tokens use it, so that style depends on moves alone."""
 
     log_p: Array  # [rows]
-    expected: Array  # [positions, width + MOVE_FEATURES + 3]: the mean vector and facts, and how open the choice is
+    expected: Array  # [positions, width + MOVE_FEATURES + 3]: mean move vector, mean features, `openness`
 
 
 @dataclass(frozen=True)
@@ -35,26 +35,28 @@ class PolicyOutput:
     vectors: Tensor  # [rows, width], on the network's device
 
     @classmethod
-    def at(cls, net: MoveNet, runner: DeviceConfig, table: GameArrays, games: Array, plies: Array) -> "PolicyOutput":
-        positions = Positions.at(table, games, plies)
-        with runner.precision():
-            vectors = net(*positions.inputs(runner.device, runner.steps))
+    def at(
+        cls, net: MoveNet, device_config: DeviceConfig, arrays: GameArrays, games: Array, plies: Array
+    ) -> "PolicyOutput":
+        positions = Positions.at(arrays, games, plies)
+        with device_config.precision():
+            vectors = net(*positions.inputs(device_config.device, device_config.steps))
         return cls(net, positions, vectors[: len(positions.codes)].float())
 
     def log_odds(self, context: PlayerContext, personal: Array | float = 0.0) -> Array:
-        """[rows, tastes], from a context of shape [positions, tastes]."""
-        tastes: Array = _tastes(self.net, context) + personal
-        return log_softmax(self._on_host, tastes, self.positions.offsets)
+        """Return log-probabilities [rows, k], for contexts [positions, k] plus a personal preference [width]."""
+        preferences: Array = _preferences(self.net, context) + personal
+        return log_softmax(self._on_host, preferences, self.positions.offsets)
 
     @cached_property
     def anybody(self) -> BaselinePolicy:
         offsets = self.positions.offsets
-        logs = log_softmax(self._on_host, _anybodys_taste(self.net).repeat(len(self.positions), 0), offsets)
-        means = (expected(np.exp(logs), values, offsets)[:, 0] for values in (self._on_host, self.positions.facts))
-        return BaselinePolicy(logs.ravel(), np.concatenate([*means, openness(logs.ravel(), offsets)], 1))
+        log_probs = log_softmax(self._on_host, _baseline_preference(self.net).repeat(len(self.positions), 0), offsets)
+        means = (expected(np.exp(log_probs), values, offsets)[:, 0] for values in (self._on_host, self.positions.facts))
+        return BaselinePolicy(log_probs.ravel(), np.concatenate([*means, openness(log_probs.ravel(), offsets)], 1))
 
     def tokens(self, rows: Array) -> Tensor:
-        """The token of one move in each position."""
+        """Return the style tokens [positions, token] of the moves in `rows`, one in each position."""
         vectors = self.vectors[torch.from_numpy(rows)]
         return tokens(vectors, self.positions.facts[rows], self.anybody.log_p[rows], self.anybody.expected)
 
@@ -63,19 +65,23 @@ class PolicyOutput:
         return self.vectors.cpu().numpy()
 
 
-def tokens(vectors: Tensor, facts: Array, log_p: Array, expected: Array) -> Tensor:
-    """What was played, and how it differs from what anybody would have played: the choice without the position."""
+def tokens(vectors: Tensor, features: Array, log_probs: Array, expected: Array) -> Tensor:
+    """Build style tokens, which describe a move and how it differs from the baseline policy's expectation.
+
+    The columns are the move vector, its residual, the features' residuals, the log-probability, and three statistics of
+    the policy.
+    """
     width = vectors.shape[1]
-    parts = expected[:, :width], facts - expected[:, width:-3], np.maximum(log_p, -12)[:, None], expected[:, -3:]
+    parts = expected[:, :width], features - expected[:, width:-3], np.maximum(log_probs, -12)[:, None], expected[:, -3:]
     rest = torch.from_numpy(np.concatenate(parts, 1)).to(vectors.device)
     return torch.cat([vectors, vectors - rest[:, :width], rest[:, width:]], 1)
 
 
-def _tastes(net: MoveNet, context: PlayerContext) -> Array:
-    tastes: Array = net.taste(context.features().to(net.taste_prior.device)).cpu().numpy()
-    return tastes
+def _preferences(net: MoveNet, context: PlayerContext) -> Array:
+    preferences: Array = net.taste(context.features().to(net.taste_prior.device)).cpu().numpy()
+    return preferences
 
 
 @lru_cache(1)
-def _anybodys_taste(net: MoveNet) -> Array:
-    return _tastes(net, PlayerContext.anybody().column())
+def _baseline_preference(net: MoveNet) -> Array:
+    return _preferences(net, PlayerContext.anybody().column())

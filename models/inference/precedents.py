@@ -1,7 +1,7 @@
-"""Precedents: what one player did before in positions like this one, which a linear taste cannot hold.
+"""A nearest-neighbour correction of the policy, from what one player chose before in similar positions.
 
-Each of their positions counts by its likeness to this one. A move's odds rise by how much more often they played it
-there than MoveNet expected.
+A linear preference cannot memorise a repertoire. So each earlier position (a precedent) is weighted by its similarity
+to the current one, and a move gains by how much more often it was played there than MoveNet expected.
 """
 
 from typing import NamedTuple
@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from models.features.game_arrays import Array, GameArrays, ranges
-from models.features.rules import boards_at
 from models.inference.devices import DeviceConfig
 from models.inference.openings import PLIES
 from models.inference.policy import PolicyOutput
@@ -18,74 +17,75 @@ from models.nets.move_net import MoveNet, PlayerContext, Positions
 _NEAREST = 48
 
 
-class _Likeness(NamedTuple):
-    """A precedent counts `exp(-costs . differences)`, against `prior * odds ** power` for MoveNet's own view."""
+class _Kernel(NamedTuple):
+    """A precedent weighs `exp(-costs . differences)`. Counts are smoothed by `prior * probability ** power`."""
 
-    costs: tuple[float, float, float]  # of a square of the mover's that differs, of the opponent's, of the other colour
+    costs: tuple[float, float, float]  # per difference in the mover's pieces, the opponent's, and the colour
     prior: float
     power: float
     weight: float
 
 
-# By maximum likelihood, on 20 + 20 games each of 500 training players.
-_NEAR_TWIN = _Likeness((3.5, 0.73, 11), 0.16, 0.72, 0.49)
-_SAME_KIND = _Likeness((0.26, 0.07, 0.6), 0.28, 0.28, 0.76)
+# Fitted by maximum likelihood on 20 + 20 games each of 500 training players.
+_NARROW = _Kernel((3.5, 0.73, 11), 0.16, 0.72, 0.49)
+_WIDE = _Kernel((0.26, 0.07, 0.6), 0.28, 0.28, 0.76)
 
 
 class Precedents:
-    def __init__(self, net: MoveNet, runner: DeviceConfig, table: GameArrays, games: Array, colours: Array) -> None:
-        self._net, self._runner, self._table = net, runner, table
-        which, self._plies = ranges(colours, table.moves_made(games, colours).clip(0, PLIES // 2), 2)
+    def __init__(
+        self, net: MoveNet, device_config: DeviceConfig, arrays: GameArrays, games: Array, colours: Array
+    ) -> None:
+        self._net, self._device_config, self._arrays = net, device_config, arrays
+        which, self._plies = ranges(colours, arrays.moves_made(games, colours).clip(0, PLIES // 2), 2)
         self._games = games[which]
-        self._marks = _marks(table, self._games, self._plies)
+        self._boards = _board_features(arrays, self._games, self._plies)
 
-    def sway(self, table: GameArrays, games: Array, plies: Array, positions: Positions, logs: Array) -> Array:
-        """The log odds of the moves in these positions, from what they are without precedents."""
-        if not len(self._games) or not len(logs):
-            return logs
-        differences = np.dstack([_unlike(*both) for both in zip(_marks(table, games, plies), self._marks, strict=True)])
-        nearest = np.argsort(differences @ _SAME_KIND.costs, 1, kind="stable")[:, :_NEAREST]
+    def adjust(self, arrays: GameArrays, games: Array, plies: Array, positions: Positions, log_probs: Array) -> Array:
+        """Return the log-probabilities [rows] of the moves in `positions`, corrected by the precedents."""
+        if not len(self._games) or not len(log_probs):
+            return log_probs
+        differences = np.dstack(list(map(_hamming, _board_features(arrays, games, plies), self._boards)))
+        nearest = np.argsort(differences @ _WIDE.costs, 1, kind="stable")[:, :_NEAREST]
         used = np.unique(nearest)
         counted = np.zeros(differences.shape[:2], bool)
         np.put_along_axis(counted, nearest, True, 1)
-        moves, column = np.unique(_named(positions), return_inverse=True)
-        tallies, swayed = self._tallies(used, moves), logs.astype(float)
-        for costs, prior, power, weight in (_NEAR_TWIN, _SAME_KIND):
-            likeness = np.exp(-differences[:, used] @ costs) * counted[:, used]
-            played, expected = (likeness @ tallies)[:, positions.owner, column]
-            doubt = prior * np.exp(power * logs.clip(-12))
-            swayed += weight * np.log((played + doubt) / (expected + doubt))
-        normalised: Array = swayed - np.log(np.bincount(positions.owner, np.exp(swayed))[positions.owner])
+        moves, column = np.unique(_move_keys(positions), return_inverse=True)
+        counts, adjusted = self._counts(used, moves), log_probs.astype(float)
+        for costs, prior, power, weight in (_NARROW, _WIDE):
+            similarity = np.exp(-differences[:, used] @ costs) * counted[:, used]
+            played, expected = (similarity @ counts)[:, positions.owner, column]
+            smoothing = prior * np.exp(power * log_probs.clip(-12))
+            adjusted += weight * np.log((played + smoothing) / (expected + smoothing))
+        normalised: Array = adjusted - np.log(np.bincount(positions.owner, np.exp(adjusted))[positions.owner])
         return normalised
 
-    def _tallies(self, used: Array, moves: Array) -> Array:
-        """[2, used, moves]: whether each move was played in each precedent, and the odds that it had there."""
+    def _counts(self, used: Array, moves: Array) -> Array:
+        """Return [2, used, moves]: whether each move was played in each precedent, and its probability there."""
         at = self._games[used], self._plies[used]
-        outlook = PolicyOutput.at(self._net, self._runner, self._table, *at)
-        positions, odds = outlook.positions, np.exp(outlook.log_odds(PlayerContext.at(self._table, *at).column())[:, 0])
-        played, names = positions.codes == self._table.played(*at)[positions.owner], _named(positions)
-        rows, tallies = np.isin(names, moves), np.zeros((2, len(used), len(moves)))
-        for tally, values in zip(tallies, (played, odds), strict=True):
-            np.add.at(tally, (positions.owner[rows], moves.searchsorted(names[rows])), values[rows])
-        return tallies
+        policy = PolicyOutput.at(self._net, self._device_config, self._arrays, *at)
+        positions, probs = policy.positions, np.exp(policy.log_odds(PlayerContext.at(self._arrays, *at).column())[:, 0])
+        played, keys = positions.codes == self._arrays.played(*at)[positions.owner], _move_keys(positions)
+        rows, counts = np.isin(keys, moves), np.zeros((2, len(used), len(moves)))
+        for count, values in zip(counts, (played, probs), strict=True):
+            np.add.at(count, (positions.owner[rows], moves.searchsorted(keys[rows])), values[rows])
+        return counts
 
 
-def _marks(table: GameArrays, games: Array, plies: Array) -> tuple[Array, Array, Array]:
-    """For each position as its mover sees it: their pieces on each square, the opponent's, and their colour."""
-    boards, black = boards_at(table.board, table.moves, table.starts[games], plies), table.mover(plies) == 1
-    planes = (boards[:, None] == np.arange(1, 13, dtype=np.int8)[:, None]).reshape(-1, 2, 6, 8, 8)
+def _board_features(arrays: GameArrays, games: Array, plies: Array) -> tuple[Array, Array, Array]:
+    """Return the mover's planes [n, 384] and the opponent's, as the mover sees them, and the colour [n, 1]."""
+    planes, black = arrays.piece_planes(games, plies).reshape(-1, 2, 6, 8, 8), arrays.mover(plies) == 1
     planes[black] = planes[black, ::-1, :, ::-1]
     own, theirs = planes.reshape(-1, 2, 6 * 64).swapaxes(0, 1).astype(np.float32, order="C")
     return own, theirs, black[:, None].astype(np.float32)
 
 
-def _unlike(asked: Array, known: Array) -> Array:
-    """[asked, known]: how many marks only one of the two has."""
+def _hamming(asked: Array, known: Array) -> Array:
+    """Return the Hamming distances [asked, known] between rows of zeros and ones."""
     counts: Array = asked.sum(1)[:, None] + known.sum(1) - 2 * asked @ known.T
     return counts
 
 
-def _named(positions: Positions) -> Array:
-    """Each move as a number for its piece and squares, as the mover sees them."""
-    names: Array = positions.seen @ (64 * 64, 64, 1)
-    return names
+def _move_keys(positions: Positions) -> Array:
+    """Return a key for each legal move, made of its piece and squares as the mover sees them."""
+    keys: Array = positions.seen @ (64 * 64, 64, 1)
+    return keys

@@ -1,4 +1,4 @@
-"""The trained networks, behind the few questions that the product asks of them. Safe to share between threads."""
+"""Loads the trained networks and runs them on games. A Predictor may be shared between threads."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from games.errors import UserError
 from games.game import Game, Side
 from models import location
 from models.features.game_arrays import Array, GameArrays, IllegalGame, SideMoves, ranges
@@ -35,57 +36,58 @@ def load_style_net(folder: Path) -> StyleNet:
     path = location.weights_file(folder, location.STYLE_FILE)
     header, tensors = load_weights(path)
     if header["moves"] != location.moves_id(folder):
-        raise ValueError(f"{path} was trained on another MoveNet than the one beside it; run `plyprint train style`")
+        raise UserError(f"{path} was trained on another MoveNet than the one beside it; run `plyprint train style`")
     net = StyleNet(StyleNetConfig(**header["shape"]))
     net.load_state_dict(tensors)
     return net
 
 
-def checked_table(games: Sequence[Game], fen: str | None = None) -> GameArrays:
-    table = GameArrays.of(games, fen)
-    for game, ply in zip(games, table.first_illegal(), strict=True):
+def legal_arrays(games: Sequence[Game], fen: str | None = None) -> GameArrays:
+    """Convert games to arrays. Raises IllegalGame, or UserError for a `fen` that is not a legal position."""
+    arrays = GameArrays.of(games, fen)
+    for game, ply in zip(games, arrays.first_illegal(), strict=True):
         if ply >= 0:
             raise IllegalGame(game, ply)
-    return table
+    return arrays
 
 
-def _tabled(sides: Sequence[Side]) -> tuple[GameArrays, Array, Array]:
-    """A table, and the sides' games and colours in it."""
+def _side_arrays(sides: Sequence[Side]) -> tuple[GameArrays, Array, Array]:
+    """Return the arrays of these sides' games, and each side's game index and colour."""
     colours = np.array([side.colour for side in sides], int)
-    return checked_table([side.game for side in sides]), np.arange(len(sides)), colours
+    return legal_arrays([side.game for side in sides]), np.arange(len(sides)), colours
 
 
 @dataclass(frozen=True)
 class EncodedMoves:
-    """MoveNet's pass over the moves of a few sides."""
+    """MoveNet's output for the moves of a batch of sides."""
 
-    table: GameArrays
+    arrays: GameArrays
     moves: SideMoves
-    outlook: PolicyOutput
-    rows: Array  # of the moves played
+    policy: PolicyOutput
+    rows: Array  # the rows of `policy` that hold the moves played
 
     @classmethod
-    def of(cls, net: MoveNet, runner: DeviceConfig, table: GameArrays, moves: SideMoves) -> "EncodedMoves":
-        outlook = PolicyOutput.at(net, runner, table, moves.games, moves.plies)
-        return cls(table, moves, outlook, outlook.positions.rows_of(table.played(moves.games, moves.plies)))
+    def of(cls, net: MoveNet, device_config: DeviceConfig, arrays: GameArrays, moves: SideMoves) -> "EncodedMoves":
+        policy = PolicyOutput.at(net, device_config, arrays, moves.games, moves.plies)
+        return cls(arrays, moves, policy, policy.positions.rows_of(arrays.played(moves.games, moves.plies)))
 
     @property
     def context(self) -> PlayerContext:
-        return PlayerContext.at(self.table, self.moves.games, self.moves.plies)
+        return PlayerContext.at(self.arrays, self.moves.games, self.moves.plies)
 
     @cached_property
     def tokens(self) -> Tensor:
-        return self.outlook.tokens(self.rows)
+        return self.policy.tokens(self.rows)
 
     @cached_property
-    def by_game(self) -> tuple[Tensor, Tensor, Tensor]:
-        """StyleNet's arguments."""
+    def style_inputs(self) -> tuple[Tensor, Tensor, Tensor]:
+        """Return StyleNet's inputs: tokens [sides, moves, token], move numbers and the padding mask."""
         device = self.tokens.device
-        rows, real = (torch.from_numpy(array).to(device) for array in self.moves.grid())
-        return self.tokens[rows], torch.from_numpy(self.moves.plies // 2).to(device)[rows], real
+        rows, mask = (torch.from_numpy(array).to(device) for array in self.moves.grid())
+        return self.tokens[rows], torch.from_numpy(self.moves.plies // 2).to(device)[rows], mask
 
-    def choices(self) -> ObservedMoves:
-        return ObservedMoves.of(self.outlook, self.context, self.rows, self.moves.plies)
+    def observed(self) -> ObservedMoves:
+        return ObservedMoves.of(self.policy, self.context, self.rows, self.moves.plies)
 
 
 @dataclass(frozen=True)
@@ -110,60 +112,62 @@ class Predictor:
     def device(self) -> torch.device:
         return self.runner.device
 
-    def odds(self, games: Sequence[Game], taste: Array | None = None) -> list[list[dict[str, float]]]:
-        """[game][ply]: the odds that each legal move had, at the mover's rating and clock."""
-        table = checked_table(games)
-        which, plies = ranges(np.zeros(len(games), np.int64), np.diff(table.starts))
-        odds = self._odds(table, which, plies, taste)
-        return [[next(odds) for _ in game.moves] for game in games]
+    def odds(self, games: Sequence[Game], preference: Array | None = None) -> list[list[dict[str, float]]]:
+        """Return, by game and ply, each legal move's probability at the mover's rating and clock."""
+        arrays = legal_arrays(games)
+        which, plies = ranges(np.zeros(len(games), np.int64), np.diff(arrays.starts))
+        probs = self._probs(arrays, which, plies, preference, None)
+        return [[next(probs) for _ in game.moves] for game in games]
 
     def odds_at(self, games: Sequence[Game], which: Array, plies: Array) -> Iterator[dict[str, float]]:
-        """The odds at `plies[i]` of `games[which[i]]`, for those who need only some."""
-        return self._odds(checked_table(games), which, plies, None)
+        """Yield the move probabilities at ply `plies[i]` of `games[which[i]]`."""
+        return self._probs(legal_arrays(games), which, plies, None, None)
 
     def next_odds(
-        self, game: Game, taste: Array | None = None, fen: str | None = None, earlier: Sequence[Side] = ()
+        self, game: Game, preference: Array | None = None, fen: str | None = None, earlier: Sequence[Side] = ()
     ) -> dict[str, float]:
-        """The odds after the game's last move, for a mover with `earlier` games. A `fen` is where the moves start."""
+        """Return the next move's probabilities. `earlier` gives precedents, and `fen` is the start position."""
         at, precedents = (np.array([0]), np.array([len(game.moves)])), None
         if earlier:
-            precedents = Precedents(self.moves, self.runner, *_tabled(earlier))
-        return next(self._odds(checked_table([game], fen), *at, taste, precedents))
+            precedents = Precedents(self.moves, self.runner, *_side_arrays(earlier))
+        return next(self._probs(legal_arrays([game], fen), *at, preference, precedents))
 
     def game_vectors(self, sides: Sequence[Side], skip_moves: int = 0) -> Array:
-        """Unit vectors from moves alone; zeros for a side that has no moves left."""
+        """Return a unit style vector for each side, or zeros if it has no move after `skip_moves`."""
         vectors = np.zeros((len(sides), self.style.shape.size), np.float32)
-        for reading in self.read(sides, skip_moves):
-            vectors[reading.moves.sides] = self.embed(reading)
+        for encoded in self.encode(sides, skip_moves):
+            vectors[encoded.moves.sides] = self.embed(encoded)
         return vectors
 
     def fit_taste(self, sides: Sequence[Side]) -> Array:
-        """From the first few thousand moves of these sides."""
+        """Fit a personal preference vector to about the first MAX_MOVES moves of these sides."""
         enough = 1 + int(np.searchsorted(np.cumsum([len(side.plies) for side in sides]), MAX_MOVES))
-        return fit_preference([reading.choices() for reading in self.read(sides[:enough])], self.moves.taste_prior)
+        return fit_preference([encoded.observed() for encoded in self.encode(sides[:enough])], self.moves.taste_prior)
 
-    def read(self, sides: Sequence[Side], skip_moves: int = 0) -> Iterator[EncodedMoves]:
-        return self.read_table(*_tabled(sides), skip_moves)
+    def encode(self, sides: Sequence[Side], skip_moves: int = 0) -> Iterator[EncodedMoves]:
+        return self.encode_arrays(*_side_arrays(sides), skip_moves)
 
-    def read_table(
-        self, table: GameArrays, games: Array, colours: Array, skip_moves: int = 0, until: int | None = None
+    def encode_arrays(
+        self, arrays: GameArrays, games: Array, colours: Array, skip_moves: int = 0, until: int | None = None
     ) -> Iterator[EncodedMoves]:
-        for moves in SideMoves.batches(table, games, colours, skip_moves, self.runner.batch, until):
-            yield EncodedMoves.of(self.moves, self.runner, table, moves)
+        for moves in SideMoves.batches(arrays, games, colours, skip_moves, self.runner.batch, until):
+            yield EncodedMoves.of(self.moves, self.runner, arrays, moves)
 
-    def embed(self, reading: EncodedMoves) -> Array:
-        vectors: Array = self.style(*reading.by_game).cpu().numpy()
+    def embed(self, encoded: EncodedMoves) -> Array:
+        vectors: Array = self.style(*encoded.style_inputs).cpu().numpy()
         return vectors
 
-    def _odds(
-        self, table: GameArrays, games: Array, plies: Array, taste: Array | None, precedents: Precedents | None = None
+    def _probs(
+        self, arrays: GameArrays, games: Array, plies: Array, preference: Array | None, precedents: Precedents | None
     ) -> Iterator[dict[str, float]]:
-        personal = 0.0 if taste is None else taste.astype(np.float32)
+        personal = 0.0 if preference is None else preference.astype(np.float32)
         for first in range(0, len(games), self.runner.batch):
             at = games[first : first + self.runner.batch], plies[first : first + self.runner.batch]
-            outlook = PolicyOutput.at(self.moves, self.runner, table, *at)
-            logs = outlook.log_odds(PlayerContext.at(table, *at).column(), personal)[:, 0]
-            odds = np.exp(precedents.sway(table, *at, outlook.positions, logs) if precedents else logs).tolist()
-            moves = [UCI[code] for code in outlook.positions.codes.tolist()]
-            for start, end in pairwise(outlook.positions.offsets.tolist()):
-                yield dict(zip(moves[start:end], odds[start:end], strict=True))
+            policy = PolicyOutput.at(self.moves, self.runner, arrays, *at)
+            log_probs = policy.log_odds(PlayerContext.at(arrays, *at).column(), personal)[:, 0]
+            if precedents:
+                log_probs = precedents.adjust(arrays, *at, policy.positions, log_probs)
+            probs = np.exp(log_probs).tolist()
+            moves = [UCI[code] for code in policy.positions.codes.tolist()]
+            for start, end in pairwise(policy.positions.offsets.tolist()):
+                yield dict(zip(moves[start:end], probs[start:end], strict=True))

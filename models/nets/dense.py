@@ -1,4 +1,4 @@
-"""A linear layer that is quick on every make of processor."""
+"""A linear layer that is fast on both Intel and AMD processors."""
 
 import torch
 from torch import Tensor, nn
@@ -9,7 +9,7 @@ _ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_ca
 
 
 class Dense(nn.Linear):
-    """PyTorch gives float32 products to MKL, which on AMD's processors runs at half the speed of oneDNN."""
+    """Uses oneDNN for large products in inference. PyTorch's default, MKL, runs at half its speed on AMD."""
 
     def forward(self, x: Tensor) -> Tensor:
         if x.numel() * self.out_features < _MIN_WORK or not self._suits_onednn(x):

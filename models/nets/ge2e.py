@@ -1,23 +1,24 @@
-"""The generalised end-to-end loss, and batches of players for it."""
+"""The losses that train game vectors, and the sampler of their batches."""
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from games.errors import UserError
 from models.features.game_arrays import Array
 from models.identify.cohort import Cohort
 
 
 class GE2E(nn.Module):
-    """Each game against every player's centroid, its own being left out: logits `w * cosine + b`."""
+    """The generalised end-to-end loss: classify each game by its cosine to every player's leave-one-out centroid."""
 
     def __init__(self) -> None:
         super().__init__()
         self.w, self.b = nn.Parameter(torch.tensor(10.0)), nn.Parameter(torch.tensor(-5.0))
 
     def forward(self, vectors: Tensor) -> Tensor:
-        """vectors [players, games, size], of unit length."""
+        """Return the loss of unit vectors [players, games, size]."""
         players, games, _ = vectors.shape
         total = vectors.sum(1)
         cosines = vectors @ functional.normalize(total, dim=1).T
@@ -28,7 +29,7 @@ class GE2E(nn.Module):
 
 
 class CentroidLoss(nn.Module):
-    """The task as it is asked: match the centroid of half a player's games to that of the other half."""
+    """A contrastive loss that matches the centroid of half a player's games to that of the other half."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -41,25 +42,25 @@ class CentroidLoss(nn.Module):
 
 
 class PlayerBatches:
-    """Players who are alike in rating, speed and site, so that only style tells them apart."""
+    """Samples players who are alike in rating, speed and site, so that only style tells them apart."""
 
     def __init__(self, cohort: Cohort, players: int, games: int, masters_share: float = 0.3) -> None:
         self.cohort = cohort = cohort.only(cohort.counts >= games)
         if len(cohort) < 2:
-            raise ValueError(f"training needs two players with {games} games of 40 plies or more; found {len(cohort)}")
+            raise UserError(f"training needs two players with {games} games of 40 plies or more; found {len(cohort)}")
         self.players, self.games = min(players, len(cohort)), games
         otb, weights = cohort.plays_on("otb"), np.sqrt(cohort.counts)
         for kind, share in ((otb, masters_share), (~otb, 1 - masters_share)):
             weights[kind] *= share / weights[kind].sum().clip(1)
         self.weights = weights / weights.sum()
-        self.traits = np.stack([np.nan_to_num(cohort.rating, nan=2300) / 100, 3.0 * cohort.speed, 50.0 * otb], 1)
+        self.metadata = np.stack([np.nan_to_num(cohort.rating, nan=2300) / 100, 3.0 * cohort.speed, 50.0 * otb], 1)
 
-    def draw(self, random: np.random.Generator, alike: bool = True) -> Array:
-        """[players, games] of sides."""
-        cohort, keys = self.cohort, np.log(self.weights) + random.gumbel(size=len(self.cohort))
+    def draw(self, rng: np.random.Generator, alike: bool = True) -> Array:
+        """Return side numbers [players, games]."""
+        cohort, keys = self.cohort, np.log(self.weights) + rng.gumbel(size=len(self.cohort))
         if alike:
-            keys -= abs(self.traits - self.traits[random.choice(len(cohort), p=self.weights)]).sum(1) * random.random()
+            keys -= abs(self.metadata - self.metadata[rng.choice(len(cohort), p=self.weights)]).sum(1) * rng.random()
         who = np.argsort(-keys)[: self.players]
-        places = [random.choice(count, self.games, replace=False) for count in cohort.counts[who]]
+        places = [rng.choice(count, self.games, replace=False) for count in cohort.counts[who]]
         sides: Array = cohort.sides[cohort.firsts[who, None] + np.array(places)]
         return sides

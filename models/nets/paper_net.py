@@ -28,7 +28,7 @@ class PaperNetConfig(BaseModel, frozen=True):
 SMALL = PaperNetConfig(channels=16, blocks=1, move=64, width=64, depth=1, heads=2, size=64)
 
 
-class ExcitedResidual(nn.Module):
+class SqueezeExcitationBlock(nn.Module):
     def __init__(self, channels: int) -> None:
         super().__init__()
         self.body = nn.Sequential(_convolution(channels, channels), nn.ReLU(), _convolution(channels, channels))
@@ -45,44 +45,46 @@ def _convolution(inputs: int, channels: int) -> nn.Module:
 
 
 class PaperNet(nn.Module):
-    """It sees the boards before and after each move, castling rights, colour and move number: no clocks or ratings."""
+    """Reads the boards before and after each move, castling rights, colour and move number, but no clock or rating."""
 
-    def __init__(self, shape: PaperNetConfig) -> None:
+    def __init__(self, config: PaperNetConfig) -> None:
         super().__init__()
-        self.shape = shape
-        blocks = (ExcitedResidual(shape.channels) for _ in range(shape.blocks))
+        self.shape = config
+        blocks = (SqueezeExcitationBlock(config.channels) for _ in range(config.blocks))
         outputs = (
             nn.Flatten(),
-            nn.Linear(64 * shape.channels, shape.move),
+            nn.Linear(64 * config.channels, config.move),
             nn.ReLU(),
-            nn.Linear(shape.move, shape.width),
+            nn.Linear(config.move, config.width),
         )
-        self.move = nn.Sequential(_convolution(2 * _PIECES + FLAGS, shape.channels), nn.ReLU(), *blocks, *outputs)
+        self.move = nn.Sequential(_convolution(2 * _PIECES + FLAGS, config.channels), nn.ReLU(), *blocks, *outputs)
         layer = nn.TransformerEncoderLayer(
-            shape.width, shape.heads, 2 * shape.width, 0.0, batch_first=True, norm_first=True
+            config.width, config.heads, 2 * config.width, 0.0, batch_first=True, norm_first=True
         )
-        self.game = nn.TransformerEncoder(layer, shape.depth, enable_nested_tensor=False)
-        self.project = nn.Sequential(nn.Linear(shape.width, shape.width), nn.ReLU(), nn.Linear(shape.width, shape.size))
+        self.game = nn.TransformerEncoder(layer, config.depth, enable_nested_tensor=False)
+        self.project = nn.Sequential(
+            nn.Linear(config.width, config.width), nn.ReLU(), nn.Linear(config.width, config.size)
+        )
 
-    def forward(self, images: Tensor, rows: Tensor, real: Tensor) -> Tensor:
+    def forward(self, images: Tensor, rows: Tensor, mask: Tensor) -> Tensor:
         steps = torch.arange(rows.shape[1], device=rows.device)[:, None]
         angles = steps / 10_000 ** torch.linspace(0, 1, self.shape.width // 2, device=rows.device)
-        x = self.game(self.move(images)[rows] + torch.cat([angles.sin(), angles.cos()], 1), src_key_padding_mask=~real)
+        x = self.game(self.move(images)[rows] + torch.cat([angles.sin(), angles.cos()], 1), src_key_padding_mask=~mask)
         return functional.normalize(
-            self.project((x * real[..., None]).sum(1) / real.sum(1, keepdim=True)).float(), dim=1
+            self.project((x * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)).float(), dim=1
         )
 
     def embed(
-        self, runner: DeviceConfig, table: GameArrays, sides: Array, skip: Array | int, length: int = WINDOW
+        self, device_config: DeviceConfig, arrays: GameArrays, sides: Array, skip: Array | int, length: int = WINDOW
     ) -> Tensor:
-        """From up to `length` moves after each side's first `skip`. Every side must have one."""
-        counts = (table.moves_made(sides // 2, sides % 2) - skip).clip(0, length)
+        """Return a game vector for each side, from its moves `skip:skip + length`. Each side must have one."""
+        counts = (arrays.moves_made(sides // 2, sides % 2) - skip).clip(0, length)
         which, plies = ranges(sides % 2 + 2 * skip, counts, 2)
-        before, after = (Positions.at(table, sides[which] // 2, at) for at in (plies, plies + 1))
+        before, after = (Positions.at(arrays, sides[which] // 2, at) for at in (plies, plies + 1))
         # The board after a move comes from the opponent's side: turn it round.
         turned = np.roll(after.planes[:, np.arange(64) ^ 56, :_PIECES], _PIECES // 2, 2)
         images = np.concatenate([before.planes[..., :_PIECES], turned, before.flags[:, None].repeat(64, 1)], 2)
-        planes, rows, real = (torch.from_numpy(array).to(runner.device) for array in (images, *grid(counts)))
-        with runner.precision(self.training):
-            vectors: Tensor = self(planes.unflatten(1, (8, 8)).permute(0, 3, 1, 2), rows, real)
+        planes, rows, mask = (torch.from_numpy(array).to(device_config.device) for array in (images, *grid(counts)))
+        with device_config.precision(self.training):
+            vectors: Tensor = self(planes.unflatten(1, (8, 8)).permute(0, 3, 1, 2), rows, mask)
         return vectors

@@ -1,4 +1,4 @@
-"""A folder of training and test games, as `plyprint eval` and `plyprint rebuild` take it."""
+"""A folder of training and test games, as read by `plyprint eval` and `plyprint rebuild`."""
 
 import json
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from games.errors import UserError
 from models.features.game_arrays import Array
 from models.identify.cohort import Cohort
 from models.inference.predictor import Predictor
@@ -34,31 +35,30 @@ class Corpus:
 
     @cached_property
     def training_players(self) -> Cohort:
-        table = self.train.table
-        return Cohort.of(table, ~self._is_tested(self.train), MAX_GAMES)
+        return Cohort.of(self.train.arrays, ~self._is_tested(self.train), MAX_GAMES)
 
     @cached_property
     def test_players(self) -> Cohort:
-        return Cohort.of(self.test.table, self._is_tested(self.test), MAX_GAMES)
+        return Cohort.of(self.test.arrays, self._is_tested(self.test), MAX_GAMES)
 
     def vectors(self, cohort: Cohort, skip: int = 0, until: int | None = None) -> Array:
         return self.store_of(cohort).embed(self.predictor.style, cohort.sides, skip, until)
 
-    def vectors_and_leanings(self, cohort: Cohort, skip: int) -> tuple[Array, Array]:
-        return self.store_of(cohort).embed_with_leanings(self.predictor.style, cohort.sides, skip)
+    def leanings(self, cohort: Cohort, skip: int) -> Array:
+        return self.store_of(cohort).leanings(self.predictor.style, cohort.sides, skip)
 
     def store_of(self, cohort: Cohort) -> TokenStore:
-        return self.train if cohort.table is self.train.table else self.test
+        return self.train if cohort.arrays is self.train.arrays else self.test
 
     def _is_tested(self, store: TokenStore) -> Array:
         tested = {
             name for names in json.loads((self.folder / "test-players.json").read_text()).values() for name in names
         }
-        return np.array([name in tested for name in store.table.names])
+        return np.array([name in tested for name in store.arrays.names])
 
     def _store(self, pattern: str) -> TokenStore:
         if not (files := sorted(self.folder.glob(pattern))):
-            raise ValueError(f"{self.folder} has no files named {pattern}; docs/training.md describes a corpus folder")
+            raise UserError(f"{self.folder} has no files named {pattern}; docs/training.md describes a corpus folder")
         folder, predictor = table_folder(self.work, files), self.predictor
-        table = prepare(files, folder, self.on_skip, self.progress)
-        return TokenStore(table, folder, predictor.moves, predictor.moves_id, predictor.runner, self.progress)
+        arrays = prepare(files, folder, self.on_skip, self.progress)
+        return TokenStore(arrays, folder, predictor.moves, predictor.moves_id, predictor.runner, self.progress)

@@ -1,4 +1,4 @@
-"""The prior on personal tastes, from how the training players differ."""
+"""Fits the Gaussian prior on personal preferences, from how the training players differ."""
 
 import numpy as np
 import torch
@@ -7,7 +7,7 @@ from torch import Tensor
 from models.features.game_arrays import GameArrays, SideMoves
 from models.identify.cohort import Cohort
 from models.inference.predictor import EncodedMoves
-from models.inference.preference import fit_prior, slope_and_curvature
+from models.inference.preference import fit_prior, gradient_and_curvature
 from models.nets.move_net import MoveNet
 from models.training.loop import Run
 from models.training.splits import games_per_player, validation_players
@@ -16,11 +16,11 @@ _PLAYERS, _GAMES, _ENOUGH_PLAYERS = 600, 20, 50
 
 
 @torch.no_grad()
-def preference_prior(run: Run, table: GameArrays, net: MoveNet) -> Tensor:
-    """With too few players to learn it from, the network keeps the prior that it has."""
-    frequent = (games_per_player(table) >= _GAMES) & ~validation_players(table)
+def preference_prior(run: Run, arrays: GameArrays, net: MoveNet) -> Tensor:
+    """Return a root of the prior's covariance, or the network's current one if the players are too few."""
+    frequent = (games_per_player(arrays) >= _GAMES) & ~validation_players(arrays)
     order = np.random.default_rng(run.seed).permutation(len(frequent))
-    players = Cohort.of(table, frequent & (order < 20 * _PLAYERS * len(order) / max(1, frequent.sum())), _GAMES)
+    players = Cohort.of(arrays, frequent & (order < 20 * _PLAYERS * len(order) / max(1, frequent.sum())), _GAMES)
     players = players.only(players.counts == _GAMES)
     if len(players) < _ENOUGH_PLAYERS:
         return net.taste_prior
@@ -29,10 +29,9 @@ def preference_prior(run: Run, table: GameArrays, net: MoveNet) -> Tensor:
     )
     zero, found = net.taste_prior.new_zeros(net.shape.width), []
     for sides in players.each():
-        batches = SideMoves.batches(table, sides // 2, sides % 2, 0, run.runner.batch)
-        found.append(
-            slope_and_curvature([EncodedMoves.of(net, run.runner, table, moves).choices() for moves in batches], zero)
-        )
+        batches = SideMoves.batches(arrays, sides // 2, sides % 2, 0, run.runner.batch)
+        observed = [EncodedMoves.of(net, run.runner, arrays, moves).observed() for moves in batches]
+        found.append(gradient_and_curvature(observed, zero))
         run.progress("comparing tastes", len(found), len(players))
-    slopes, curvatures = (torch.stack(column) for column in zip(*found, strict=True))
-    return fit_prior(slopes, curvatures)
+    gradients, curvatures = (torch.stack(column) for column in zip(*found, strict=True))
+    return fit_prior(gradients, curvatures)

@@ -1,4 +1,4 @@
-"""Training game vectors with GE2E: StyleNet on a frozen MoveNet, or the paper's model from the boards up."""
+"""Trains game vectors with the GE2E loss: StyleNet on a frozen MoveNet, or the paper's model from raw boards."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ from models.training.token_store import TokenStore
 
 _VALIDATION_GAMES, _VALIDATION_PLAYERS = 10, 300
 _MAX_PLAYERS = 50_000
-MASTER_GAMES = 100  # beside online players, a master needs this many: masters are plentiful, and reading takes time
+MASTER_GAMES = 100  # needed of a master in a mixed corpus: masters are plentiful, and tokens take time to compute
 MASTER_GAMES_USED = 40
 
 
@@ -32,42 +32,42 @@ class StyleBatchConfig:
     most_games: int = 100  # of one player, in all
 
 
-def split_players(table: GameArrays, plan: StyleBatchConfig) -> tuple[Cohort, Cohort]:
-    """Training players, and validation players with two sets of ten games."""
-    counts = games_per_player(table)
+def split_players(arrays: GameArrays, batch_config: StyleBatchConfig) -> tuple[Cohort, Cohort]:
+    """Return the training players, and the validation players with twenty games each."""
+    counts = games_per_player(arrays)
     wanted = np.zeros(len(counts), bool)
-    wanted[np.random.default_rng(0).permutation(np.flatnonzero(counts >= plan.games))[:_MAX_PLAYERS]] = True
-    everyone = Cohort.of(table, wanted, plan.most_games)
-    everyone = everyone.only(everyone.counts >= plan.games)
+    wanted[np.random.default_rng(0).permutation(np.flatnonzero(counts >= batch_config.games))[:_MAX_PLAYERS]] = True
+    everyone = Cohort.of(arrays, wanted, batch_config.most_games)
+    everyone = everyone.only(everyone.counts >= batch_config.games)
     otb = everyone.plays_on("otb")
     if not otb.all():
-        everyone = everyone.only(~otb | (everyone.counts >= min(MASTER_GAMES, plan.most_games)))
-        everyone = everyone.games(0, np.where(everyone.plays_on("otb"), MASTER_GAMES_USED, plan.most_games))
-    held_out, otb = validation_players(table)[everyone.players], everyone.plays_on("otb")
+        everyone = everyone.only(~otb | (everyone.counts >= min(MASTER_GAMES, batch_config.most_games)))
+        everyone = everyone.games(0, np.where(everyone.plays_on("otb"), MASTER_GAMES_USED, batch_config.most_games))
+    held_out, otb = validation_players(arrays)[everyone.players], everyone.plays_on("otb")
     validation = everyone.only(held_out & (everyone.counts >= 2 * _VALIDATION_GAMES) & (otb.all() | ~otb))
     validation = validation.only(np.arange(len(validation)) < _VALIDATION_PLAYERS)
     return everyone.only(~held_out), validation.games(0, 2 * _VALIDATION_GAMES)
 
 
-def train_style(run: Run, store: TokenStore, shape: StyleNetConfig, plan: StyleBatchConfig) -> StyleNet:
+def train_style(run: Run, store: TokenStore, config: StyleNetConfig, batch_config: StyleBatchConfig) -> StyleNet:
     torch.manual_seed(run.seed)
-    training, validation = split_players(store.table, plan)
-    batches = PlayerBatches(training, plan.players, plan.games)
+    training, validation = split_players(store.arrays, batch_config)
+    batches = PlayerBatches(training, batch_config.players, batch_config.games)
     store.fill(np.concatenate([training.sides, validation.sides])[run.rank :: run.world])
     run.barrier()
-    net, losses = StyleNet(shape), (GE2E(), CentroidLoss())
+    net, losses = StyleNet(config), (GE2E(), CentroidLoss())
     learner = nn.ModuleList([net, *losses]).to(run.runner.device)
-    tokens, _, real = store.window(np.random.default_rng(0).choice(training.sides, 2000), 0, shape.numbers)
-    net.centre.copy_(tokens[real].float().mean(0))
-    net.spread.copy_(tokens[real].float().std(0) + 0.02)
+    tokens, _, mask = store.window(np.random.default_rng(0).choice(training.sides, 2000), 0, config.numbers)
+    net.centre.copy_(tokens[mask].float().mean(0))
+    net.spread.copy_(tokens[mask].float().std(0) + 0.02)
 
     def loss_at(step: int) -> Tensor:
-        random = run.random(step)
-        sides = batches.draw(random)
+        rng = run.random(step)
+        sides = batches.draw(rng)
         skip = (0, LATE, 0, 8, LATE)[step % 5]
-        tokens, numbers, real = store.window(sides.ravel(), skip, 32)
+        tokens, numbers, mask = store.window(sides.ravel(), skip, 32)
         with run.runner.precision(training=True):
-            vectors = net(tokens.to(torch.bfloat16 if run.runner.half else torch.float32), numbers, real)
+            vectors = net(tokens.to(torch.bfloat16 if run.runner.half else torch.float32), numbers, mask)
         return torch.stack([loss(vectors.view(*sides.shape, -1)) for loss in losses]).sum()
 
     def validate() -> str:
@@ -78,29 +78,29 @@ def train_style(run: Run, store: TokenStore, shape: StyleNetConfig, plan: StyleB
         Muon(matrices, 0.02, 0.06),
         torch.optim.AdamW(others(learner, matrices), 3e-3, weight_decay=0, fused=True),
     )
-    fit(run, "style", f"{shape} {plan} seed={run.seed} {store.name}", learner, optimisers, loss_at, validate)
+    fit(run, "style", f"{config} {batch_config} seed={run.seed} {store.name}", learner, optimisers, loss_at, validate)
     return net
 
 
-def train_paper(run: Run, table: GameArrays, shape: PaperNetConfig, plan: StyleBatchConfig) -> PaperNet:
+def train_paper(run: Run, arrays: GameArrays, config: PaperNetConfig, batch_config: StyleBatchConfig) -> PaperNet:
     torch.manual_seed(run.seed)
-    training, validation = split_players(table, plan)
-    batches, net, loss = PlayerBatches(training, plan.players, plan.games), PaperNet(shape), GE2E()
+    training, validation = split_players(arrays, batch_config)
+    batches, net, loss = PlayerBatches(training, batch_config.players, batch_config.games), PaperNet(config), GE2E()
     learner = nn.ModuleList([net, loss]).to(run.runner.device)
 
     def loss_at(step: int) -> Tensor:
-        random = run.random(step)
-        sides = batches.draw(random, alike=False).ravel()
-        skip = random.integers((table.moves_made(sides // 2, sides % 2) - WINDOW).clip(0) + 1)
-        return loss.forward(net.embed(run.runner, table, sides, skip).view(batches.players, plan.games, -1))
+        rng = run.random(step)
+        sides = batches.draw(rng, alike=False).ravel()
+        skip = rng.integers((arrays.moves_made(sides // 2, sides % 2) - WINDOW).clip(0) + 1)
+        return loss.forward(net.embed(run.runner, arrays, sides, skip).view(batches.players, batch_config.games, -1))
 
     @torch.no_grad()
     def embed(skip: int) -> Tensor:
         parts: list[Array] = np.split(validation.sides, len(validation))
-        return torch.cat([net.embed(run.runner, table, sides, skip) for sides in parts])
+        return torch.cat([net.embed(run.runner, arrays, sides, skip) for sides in parts])
 
     optimiser = torch.optim.SGD(learner.parameters(), 0.01, momentum=0.9)
-    recipe = f"{shape} {plan} seed={run.seed} plies={len(table.moves)}"
+    recipe = f"{config} {batch_config} seed={run.seed} plies={len(arrays.moves)}"
     fit(run, "paper", recipe, learner, [optimiser], loss_at, lambda: _validate(validation, embed))
     return net
 

@@ -1,5 +1,7 @@
-"""The style tokens of a prepared table, each computed once and kept on disk."""
+"""A disk cache of the style tokens of prepared games."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,78 +17,82 @@ from models.nets.move_net import MoveNet
 from models.nets.style_net import StyleNet
 from models.training.prepare import Progress
 
-_SIDES_AT_ONCE = 64
+_BATCH = 64
 
 
 class TokenStore:
-    """A sparse file with a row for every ply: only the sides that were asked for take up room.
+    """Keeps a row for every ply in a sparse file, so only the sides that were asked for take up room.
 
     A side is `2 * game + colour`. Several processes may fill one store.
     """
 
     def __init__(
         self,
-        table: GameArrays,
+        arrays: GameArrays,
         folder: Path,
         net: MoveNet,
         net_id: str,
-        runner: DeviceConfig,
+        device_config: DeviceConfig,
         progress: Progress = lambda *_: None,
     ) -> None:
-        self.table, self.net, self.runner, self.progress = table, net, runner, progress
+        self.arrays, self.net, self.device_config, self.progress = arrays, net, device_config, progress
         self.name = f"{folder.name}/{net_id}"
         self.size = token_size(net.shape.width)
-        self._rows = _sparse(folder / f"tokens-{net_id}", np.float16, len(table.moves), self.size)
-        self._filled = _sparse(folder / f"tokens-{net_id}.filled", np.uint8, 2 * len(table))
+        self._rows = _sparse(folder / f"tokens-{net_id}", np.float16, len(arrays.moves), self.size)
+        self._filled = _sparse(folder / f"tokens-{net_id}.filled", np.uint8, 2 * len(arrays))
 
     @torch.inference_mode()
     def fill(self, sides: Array) -> None:
         missing, done = np.unique(sides[self._filled[sides] == 0]), 0
-        for moves in SideMoves.batches(self.table, missing // 2, missing % 2, 0, self.runner.batch):
-            reading, some = EncodedMoves.of(self.net, self.runner, self.table, moves), missing[moves.sides]
-            rows = ranges(self._first(some), moves.counts)[1]
-            self._rows[rows] = reading.tokens.half().cpu().numpy()
-            self._filled[some] = 1
-            self.progress("reading moves", done := done + len(some), len(missing))
+        for moves in SideMoves.batches(self.arrays, missing // 2, missing % 2, 0, self.device_config.batch):
+            encoded, batch = EncodedMoves.of(self.net, self.device_config, self.arrays, moves), missing[moves.sides]
+            rows = ranges(self._first(batch), moves.counts)[1]
+            self._rows[rows] = encoded.tokens.half().cpu().numpy()
+            self._filled[batch] = 1
+            self.progress("reading moves", done := done + len(batch), len(missing))
 
     def window(self, sides: Array, skip: int | Array, length: int) -> tuple[Tensor, Tensor, Tensor]:
-        """StyleNet's arguments, from `length` moves of each side after its first `skip`."""
+        """Return StyleNet's inputs for the moves `skip:skip + length` of each side."""
         numbers = np.broadcast_to(skip, sides.shape)[:, None] + np.arange(length)
-        real = numbers < self.table.moves_made(sides // 2, sides % 2)[:, None]
-        tokens = self._rows.take(self._first(sides)[:, None] + numbers * real, 0, mode="clip")
-        tokens_, numbers_, real_ = (torch.from_numpy(array).to(self.runner.device) for array in (tokens, numbers, real))
-        return tokens_, numbers_, real_
+        mask = numbers < self.arrays.moves_made(sides // 2, sides % 2)[:, None]
+        tokens = self._rows.take(self._first(sides)[:, None] + numbers * mask, 0, mode="clip")
+        device = self.device_config.device
+        return torch.as_tensor(tokens).to(device), torch.as_tensor(numbers).to(device), torch.as_tensor(mask).to(device)
 
-    def log_p(self, games: Array, plies: Array) -> Array:
+    def log_probs(self, games: Array, plies: Array) -> Array:
         values: Array = self._rows[self._first(2 * games + plies % 2) + plies // 2, LOG_P].astype(np.float32)
         return values
 
     def embed(self, style: StyleNet, sides: Array, skip: int = 0, until: int | None = None) -> Array:
-        """Game vectors from each side's moves `skip` to `until`; zeros where there are none."""
-        return self.embed_with_leanings(style, sides, skip, until)[0]
+        """Return game vectors from each side's moves `skip:until`, or zeros where there are none."""
+
+        def forward(*inputs: Tensor) -> Array:
+            with self.device_config.precision():
+                return np.asarray(style(*inputs).cpu())
+
+        return self._map(forward, style.shape.size, sides, skip, until)
+
+    def leanings(self, style: StyleNet, sides: Array, skip: int) -> Array:
+        width = self.net.shape.width
+        return self._map(partial(leanings, style, width), self.size - width, sides, skip, None)
 
     @torch.inference_mode()
-    def embed_with_leanings(
-        self, style: StyleNet, sides: Array, skip: int = 0, until: int | None = None
-    ) -> tuple[Array, Array]:
+    def _map(self, function: Callable[..., Array], size: int, sides: Array, skip: int, until: int | None) -> Array:
+        """Return [sides, size] by applying `function` to StyleNet's inputs, in batches of similar length."""
         self.fill(sides)
-        lengths = self.table.moves_made(sides // 2, sides % 2).clip(0, until) - skip
-        order, width = np.argsort(lengths), self.net.shape.width
-        vectors, means = (np.zeros((len(sides), size), np.float32) for size in (style.shape.size, self.size - width))
+        lengths = self.arrays.moves_made(sides // 2, sides % 2).clip(0, until) - skip
+        order, vectors = np.argsort(lengths), np.zeros((len(sides), size), np.float32)
         order = order[lengths[order] > 0]
-        for first in range(0, len(order), _SIDES_AT_ONCE):
-            some = order[first : first + _SIDES_AT_ONCE]
-            tokens, numbers, real = self.window(sides[some], skip, lengths[some[-1]])
-            tokens = tokens.float()
-            means[some] = leanings(style, width, tokens, numbers, real)
-            with self.runner.precision():
-                vectors[some] = style(tokens, numbers, real).cpu().numpy()
-            self.progress("embedding games", first + len(some), len(order))
-        return vectors, means
+        for first in range(0, len(order), _BATCH):
+            batch = order[first : first + _BATCH]
+            tokens, numbers, mask = self.window(sides[batch], skip, lengths[batch[-1]])
+            vectors[batch] = function(tokens.float(), numbers, mask)
+            self.progress("embedding games", first + len(batch), len(order))
+        return vectors
 
     def _first(self, sides: Array) -> Array:
-        """White's moves of a game come first, then Black's."""
-        rows: Array = self.table.starts[sides // 2] + sides % 2 * ((self.table.plies(sides // 2) + 1) // 2)
+        """Return each side's first row. White's moves of a game come first, then Black's."""
+        rows: Array = self.arrays.starts[sides // 2] + sides % 2 * ((self.arrays.plies(sides // 2) + 1) // 2)
         return rows
 
 

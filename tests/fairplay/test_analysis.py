@@ -4,7 +4,7 @@ import chess
 import pytest
 
 from fairplay.analysis import CACHE_FILE, SCREEN, EnginePool, move_values
-from fairplay.stats.positions import LOPSIDED, OPENING, REPEATED, screened
+from fairplay.stats.turns import LOPSIDED, OPENING, REPEATED, screened
 from games.classics import classic_games
 from games.game import Side
 from games.stockfish import MATE, Stockfish, find_stockfish

@@ -9,8 +9,8 @@ from fairplay.analysis import SCREEN, EnginePool
 from fairplay.calibration.calibration import SHIPPED, USER_FILE, Calibration, CalibrationError, find_calibration
 from fairplay.calibration.fit import calibrate, players_of
 from fairplay.stats.judge import Judge
-from fairplay.stats.positions import screened
 from fairplay.stats.scores import score
+from fairplay.stats.turns import screened
 from games.formats.reader import read_games
 from games.players import sides_of
 from games.stockfish import find_stockfish

@@ -8,8 +8,9 @@ from fairplay.report.examine import figures_of
 from fairplay.stats import identity
 from fairplay.stats.context import FEATURES
 from fairplay.stats.norms import Norm, fit_norm
-from fairplay.stats.positions import PositionSet, joined, screened
+from fairplay.stats.positions import PositionSet, joined
 from fairplay.stats.scores import TurnScores, score
+from fairplay.stats.turns import screened
 from games.players import sides_of
 from plyprint.evaluation.fairplay.trial import planted
 from tests.fairplay.fixtures import human_games
@@ -67,7 +68,7 @@ def test_observed_match_rate_counts_forced_moves_too():
 def test_moves_drawn_from_the_honest_model_have_a_standard_normal_tail(table, judge):
     chance, models = np.random.default_rng(0), judge.fitted.models
     table = table.where(np.arange(len(table)) < 60)
-    odds, norm, scores = np.log(models.honest_odds(table) + 1e-300), Norm(dependence=1, personal=0), []
+    odds, norm, scores = np.log(models.honest_probs(table) + 1e-300), Norm(dependence=1, personal=0), []
     for _ in range(1500):
         noisy = odds + chance.gumbel(size=len(odds))
         drawn = table.menus.ranks[noisy == table.menus.spread(np.maximum.reduceat(noisy, table.menus.starts))]
@@ -118,7 +119,7 @@ def test_the_ipr_finds_the_rating_that_drew_the_moves(table, judge):
     many, chance, found = joined([table] * 20), np.random.default_rng(0), []
     for rating in (-1, 1):
         context = np.tile([1, rating, 1, 0, 0, 0, 0, 0], (len(many), 1)).astype(float)
-        noisy = np.log(judge.fitted.models.regan_odds(replace(many, context=context)) + 1e-300)
+        noisy = np.log(judge.fitted.models.regan_probs(replace(many, context=context)) + 1e-300)
         noisy += chance.gumbel(size=len(noisy))
         drawn = many.menus.ranks[noisy == many.menus.spread(np.maximum.reduceat(noisy, many.menus.starts))]
         found.append(judge.ipr(replace(many, played=drawn, context=context)).rating)

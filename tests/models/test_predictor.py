@@ -7,6 +7,7 @@ import pytest
 import torch
 
 from games.classics import classic_games
+from games.errors import UserError
 from games.game import Game, Player, Side
 from models import location
 from models.features.game_arrays import IllegalGame
@@ -93,7 +94,7 @@ def test_the_gpu_agrees_with_the_cpu(predictor):
 
 
 def test_weights_that_do_not_belong_together_are_refused(predictor, tmp_path):
-    with pytest.raises(FileNotFoundError, match=r"has no moves\.safetensors"):
+    with pytest.raises(UserError, match=r"has no moves\.safetensors"):
         Predictor.load(tmp_path)
     shutil.copy(location.SHIPPED / location.STYLE_FILE, tmp_path)
     (tmp_path / location.MOVES_FILE).write_text("not weights")

@@ -9,7 +9,9 @@ from fairplay.stats.segments import Segments, fit_weights
 
 def odds_of(form, pawns, s, c, scale="pawns"):
     menus = Segments(np.array([len(pawns)]))
-    return regan.odds(form, regan.losses(np.array(pawns, float), menus, scale), menus, np.array([s]), np.array([c]))
+    return regan.move_probs(
+        form, regan.losses(np.array(pawns, float), menus, scale), menus, np.array([s]), np.array([c])
+    )
 
 
 @pytest.mark.parametrize(
@@ -45,9 +47,9 @@ def test_fitting_recovers_how_s_and_c_vary_with_rating(form):
     loss = regan.losses(-np.sort(chance.exponential(1, (count, width))).ravel(), menus, "pawns")
     context = np.stack([np.ones(count), chance.uniform(-1, 1, count)], axis=1)
     true = np.array([[np.log(0.12), np.log(0.5)], [-0.4, 0.1]])
-    odds = regan.odds(form, loss, menus, *np.exp(context @ true).T).reshape(count, width)
+    odds = regan.move_probs(form, loss, menus, *np.exp(context @ true).T).reshape(count, width)
     played = (odds.cumsum(1) < chance.random((count, 1))).sum(1)
     start = np.array([[-1.5, -1], [0, 0]])
-    found, covariance = fit_weights(regan.likelihood(form, loss, menus, played), context, start, pull=0.1)
+    found, covariance = fit_weights(regan.likelihood(form, loss, menus, played), context, start, precision=0.1)
     assert found == pytest.approx(true, abs=0.12)
     assert (np.abs(found - true).ravel() < 4 * np.sqrt(np.diag(covariance))).all()

@@ -67,7 +67,7 @@ def test_train_rebuild_and_eval(corpus, tmp_path):
     style = losses(plyprint("train", "style", *files, "--out", out, "--steps", 30, "--games", 6))
     assert style[-1] < style[0] / 2
     where = corpus, "--weights", out, "--work", out / "work"
-    with pytest.raises(FileNotFoundError, match=r"has no identify\.safetensors"):
+    with pytest.raises(UserError, match=r"has no identify\.safetensors"):
         plyprint("eval", *where)
     with pytest.raises(CalibrationError, match="needs 20 rated players"):
         plyprint("rebuild", *where)

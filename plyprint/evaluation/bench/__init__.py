@@ -1,1 +1,1 @@
-"""`plyprint bench`: the model step alone, and the whole pipeline around it."""
+"""`plyprint bench`, which times the model step alone and the whole pipeline around it."""

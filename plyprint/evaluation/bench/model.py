@@ -1,4 +1,4 @@
-"""The model step with no Redis and no sockets, and the plain way that it is compared with."""
+"""Times the model step without Redis or sockets, and the uncached baseline that it is compared with."""
 
 import time
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from statistics import median
 import torch
 
 from games.game import Game, Side
-from insight.live.step import LiveEngine
+from insight.live.step import IllegalGame, LiveEngine
 from models.inference.predictor import Predictor
 from plyprint.evaluation.bench.load import LoadBoard
 from worker.settings import WorkerSettings
@@ -33,23 +33,23 @@ class Rate:
 
 
 class ModelRates:
-    """Each rate is on all the cores or on the worker's, whichever is faster, so that the pipeline is not flattered."""
+    """Measures on all the cores and on the worker's threads. The faster counts, so the pipeline is not flattered."""
 
-    def __init__(self, predictor: Predictor, tables: Sequence[LoadBoard], all_threads: int) -> None:
-        self._predictor, self._tables, self._engine = predictor, tables, LiveEngine(predictor)
-        self._engine.step([table.now() for table in tables])
-        self._in_turn = cycle(tables)
+    def __init__(self, predictor: Predictor, boards: Sequence[LoadBoard], all_threads: int) -> None:
+        self._predictor, self._boards, self._engine = predictor, boards, LiveEngine(predictor)
+        self._engine.step([board.now() for board in boards])
+        self._next_boards = cycle(boards)
         self._steps = {threads: Rate() for threads in (all_threads, WorkerSettings().threads)}
         self._baselines = {threads: Rate() for threads in self._steps}
 
     @property
     def step_rate(self) -> float:
-        """With one new move on each board in each step."""
+        """Return the moves a second with one new move on each board in each step."""
         return max(rate.per_second for rate in self._steps.values())
 
     @property
     def baseline_rate(self) -> float:
-        """When each game is embedded again from scratch at each move, one at a time."""
+        """Return the moves a second when each game is embedded from scratch at each move, one game at a time."""
         return max(rate.per_second for rate in self._baselines.values())
 
     def measure(self, seconds: float) -> None:
@@ -64,18 +64,18 @@ class ModelRates:
                     rate.add(*once())
 
     def _step(self) -> tuple[int, float]:
-        return len(self._tables), _timed(self._engine, [table.advance() for table in self._tables])
+        return len(self._boards), _timed(self._engine, [board.advance() for board in self._boards])
 
     def _from_scratch(self) -> tuple[int, float]:
-        game, start = next(self._in_turn).now(), time.perf_counter()
+        game, start = next(self._next_boards).now(), time.perf_counter()
         self._predictor.game_vectors([Side(game, 0), Side(game, 1)])
         self._predictor.next_odds(game)
         return 1, time.perf_counter() - start
 
 
-def late_over_early(predictor: Predictor, long_games: Sequence[Game], boards: int) -> float:
-    """The time of a step around move 60 over that around move 10. They take turns, so that noise falls on both."""
-    numbered = zip(range(min(boards, COST_GAMES)), cycle(long_games))
+def late_over_early(predictor: Predictor, long_games: Sequence[Game], count: int) -> float:
+    """Return the time of a step around move 60 over that around move 10. They alternate, to share the noise."""
+    numbered = zip(range(min(count, COST_GAMES)), cycle(long_games))
     games = [game.model_copy(update={"id": str(number)}) for number, game in numbered]
     engines = {move: LiveEngine(predictor) for move in (EARLY_MOVE, LATE_MOVE)}
     times: dict[int, list[float]] = {move: [] for move in engines}
@@ -87,9 +87,9 @@ def late_over_early(predictor: Predictor, long_games: Sequence[Game], boards: in
 
 def _timed(engine: LiveEngine, games: Sequence[Game]) -> float:
     start = time.perf_counter()
-    advances = engine.step(games)
+    updates = engine.step(games)
     spent = time.perf_counter() - start
-    for advance in advances:
-        if isinstance(advance, ValueError):
-            raise advance
+    for update in updates:
+        if isinstance(update, IllegalGame):
+            raise update
     return spent

@@ -32,10 +32,10 @@ return 1
 
 
 class Driver:
-    def __init__(self, rig: Rig, redis: Redis, tables: Sequence[LoadBoard]) -> None:
+    def __init__(self, rig: Rig, redis: Redis, boards: Sequence[LoadBoard]) -> None:
         self._rig = rig
         self._redis = redis
-        self._tables = tables
+        self._boards = boards
         self._unseen: dict[str, deque[tuple[int, float]]] = {}  # of each watched game: plies sent, and when
         self._latencies: list[float] = []
 
@@ -48,13 +48,13 @@ class Driver:
 
         await self._rig.until(all_followed)
         for group in self._groups():
-            await self._submit([table.now() for table in group], time.perf_counter())
+            await self._submit([board.now() for board in group], time.perf_counter())
         await self._drained()
 
-    async def watch(self, session: aiohttp.ClientSession, api_url: str, table: LoadBoard) -> None:
-        unseen = self._unseen[table.game.id] = deque()
+    async def watch(self, session: aiohttp.ClientSession, api_url: str, board: LoadBoard) -> None:
+        unseen = self._unseen[board.game.id] = deque()
         while True:
-            async with session.ws_connect(f"{api_url}/api/v1/games/{table.game.id}/ws") as socket:
+            async with session.ws_connect(f"{api_url}/api/v1/games/{board.game.id}/ws") as socket:
                 async for frame in socket:
                     now, message = time.perf_counter(), from_json(frame.data)
                     if message["type"] == "game":  # a board that starts again brings no new plies
@@ -63,23 +63,23 @@ class Driver:
                             self._latencies.append(now - unseen.popleft()[1])
 
     async def top_rate(self, seconds: float) -> tuple[int, float]:
-        """Moves and their seconds, when each board moves once its last move is stored, so that none is skipped."""
+        """Return the moves made and the seconds taken, with each board moving as soon as its last move is stored."""
         start, moves = time.perf_counter(), 0
-        pause = min(len(self._tables) / 40_000, 0.025)  # asking takes CPU time; a long queue cannot run dry meanwhile
+        pause = min(len(self._boards) / 40_000, 0.025)  # asking takes CPU time; a long queue cannot run dry meanwhile
         for group in cycle(self._groups()):
-            keys = [game_key(table.game.id) for table in group]
+            keys = [game_key(board.game.id) for board in group]
             await self._rig.until(partial(run_script, self._redis, _ALL_STORED, *keys), every=pause)
             if moves and time.perf_counter() - start > seconds:
                 break
-            await self._submit([table.advance() for table in group], time.perf_counter())
+            await self._submit([board.advance() for board in group], time.perf_counter())
             moves += len(group)
         await self._drained()
         return moves, time.perf_counter() - start
 
     async def latencies(self, rate: float, seconds: float) -> list[float]:
-        """Seconds from each move of a watched game being due to its overlay arriving, at a steady rate."""
+        """Return the seconds from each watched move being due to its overlay arriving, at `rate` moves a second."""
         self._latencies.clear()
-        boards = self._in_turn()
+        order = self._move_order()
         start = time.perf_counter()
         sent = 0
         # The schedule is fixed: where the driver itself is held up, the delay counts against the pipeline.
@@ -87,30 +87,30 @@ class Driver:
             due_at = start + tick * TICK_SECONDS
             await asyncio.sleep(due_at - time.perf_counter())
             due = max(round(tick * TICK_SECONDS * rate), 1) - sent
-            await self._submit([table.advance() for table in islice(boards, due)], due_at)
+            await self._submit([board.advance() for board in islice(order, due)], due_at)
             sent += due
         await self._drained()
         return self._latencies
 
     async def backlogs(self, seconds: float) -> list[int]:
-        """How many games wait or are being analysed, at moments spread over that time."""
+        """Sample the number of games that are queued or being analysed, evenly over `seconds`."""
         found = []
         for _ in range(BACKLOG_SAMPLES):
             await asyncio.sleep(seconds / BACKLOG_SAMPLES)
             found.append(await queue.backlog(self._redis))
         return found
 
-    def _in_turn(self) -> Iterator[LoadBoard]:
-        """Among very many boards, the watched ones move more often than the rest, or a p99 would rest on a few."""
-        watched = [table for table in self._tables if table.game.id in self._unseen]
-        others = [table for table in self._tables if table.game.id not in self._unseen]
-        between, rest = min(len(self._tables) // len(watched), WATCHED_EVERY) - 1, cycle(others)
-        for table in cycle(watched):
-            yield table
+    def _move_order(self) -> Iterator[LoadBoard]:
+        """Yield boards in their order of moving. Watched ones may come more often, so the p99 has enough samples."""
+        watched = [board for board in self._boards if board.game.id in self._unseen]
+        others = [board for board in self._boards if board.game.id not in self._unseen]
+        between, rest = min(len(self._boards) // len(watched), WATCHED_EVERY) - 1, cycle(others)
+        for board in cycle(watched):
+            yield board
             yield from islice(rest, between)
 
     def _groups(self) -> list[Sequence[LoadBoard]]:
-        return [self._tables[start : start + GROUP] for start in range(0, len(self._tables), GROUP)]
+        return [self._boards[start : start + GROUP] for start in range(0, len(self._boards), GROUP)]
 
     async def _submit(self, games: list[Game], due_at: float) -> None:
         for game in games:

@@ -63,7 +63,7 @@ class Rig:
         return self.start("worker", "--follow-stdin")
 
     async def start_api(self) -> tuple[subprocess.Popen[bytes], str]:
-        """The process and its address, once it answers."""
+        """Start an API server, and return its process and address once it answers."""
         port = free_port()
         process, url = self.start("api", "--port", str(port)), f"http://127.0.0.1:{port}"
 
@@ -86,7 +86,7 @@ class Rig:
         await self.until(sharing)
 
     async def until(self, condition: Callable[[], Awaitable[object]], every: float = 0.05) -> None:
-        """Wait for it, unless one of the processes ends first."""
+        """Poll until the condition holds. Raises ChildProcessError if one of the processes ends first."""
         while not await condition():
             if any(process.poll() is not None for process in self.processes):
                 raise ChildProcessError(f"A process ended early:\n{self.log.read_text()[-2000:]}")

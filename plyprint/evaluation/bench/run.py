@@ -1,4 +1,4 @@
-"""One run of every measurement, on the same cores."""
+"""Runs all the benchmark's measurements on the same cores."""
 
 import asyncio
 import gc
@@ -26,7 +26,7 @@ Figures = dict[str, float]
 
 
 def measure(
-    file: Path | None, boards: int, watched: int, worker_count: int, seconds: float, progress: Progress
+    file: Path | None, board_count: int, watched: int, worker_count: int, seconds: float, progress: Progress
 ) -> dict[str, float | str]:
     replayed = load.file_games(file) if file else None
     all_threads = torch.get_num_threads()
@@ -36,22 +36,23 @@ def measure(
     games = replayed or load.usual_lengths(long_games)
     gc.freeze()
     with step(progress, "Timing early and late moves"):
-        late_over_early = model.late_over_early(predictor, long_games, boards)
-        alone = model.ModelRates(predictor, load.tables(games, min(boards, 2 * predictor.runner.batch)), all_threads)
+        late_over_early = model.late_over_early(predictor, long_games, board_count)
+        few_boards = load.load_boards(games, min(board_count, 2 * predictor.runner.batch))
+        model_rates = model.ModelRates(predictor, few_boards, all_threads)
     with TemporaryDirectory() as folder, Rig(Path(folder)) as rig:
-        tables = load.tables(games, boards)
-        figures = asyncio.run(_pipeline(rig, tables, alone, watched, worker_count, seconds, progress))
+        boards = load.load_boards(games, board_count)
+        figures = asyncio.run(_pipeline(rig, boards, model_rates, watched, worker_count, seconds, progress))
     figures |= {
-        "model_moves_per_s": alone.step_rate,
-        "baseline_moves_per_s": alone.baseline_rate,
+        "model_moves_per_s": model_rates.step_rate,
+        "baseline_moves_per_s": model_rates.baseline_rate,
         "late_over_early_cost": late_over_early,
-        "pipeline_over_model": figures["pipeline_moves_per_s"] / alone.step_rate,
-        "pipeline_over_baseline": figures["pipeline_moves_per_s"] / alone.baseline_rate,
+        "pipeline_over_model": figures["pipeline_moves_per_s"] / model_rates.step_rate,
+        "pipeline_over_baseline": figures["pipeline_moves_per_s"] / model_rates.baseline_rate,
     }
     return {
         **{name: round(value, 2) for name, value in figures.items()},
-        "games": boards,
-        "watched": min(watched, boards),
+        "games": board_count,
+        "watched": min(watched, board_count),
         "workers": worker_count,
         "device": str(predictor.device),
         "machine": f"{platform.machine()}, {psutil.cpu_count()} cores",
@@ -61,8 +62,8 @@ def measure(
 
 async def _pipeline(
     rig: Rig,
-    tables: list[load.LoadBoard],
-    alone: model.ModelRates,
+    boards: list[load.LoadBoard],
+    model_rates: model.ModelRates,
     watched: int,
     worker_count: int,
     seconds: float,
@@ -75,14 +76,14 @@ async def _pipeline(
         aiohttp.ClientSession(connector=unlimited) as session,
         asyncio.TaskGroup() as tasks,
     ):
-        driver = Driver(rig, redis, tables)
-        with step(progress, f"Starting the pipeline with {len(tables):,} games"):
+        driver = Driver(rig, redis, boards)
+        with step(progress, f"Starting the pipeline with {len(boards):,} games"):
             worker_processes = [psutil.Process(rig.start_worker().pid) for _ in range(worker_count)]
             api, url = await rig.start_api()
             await rig.until_sharing(redis, worker_count)
             watchers = [
-                tasks.create_task(driver.watch(session, url, table))
-                for table in tables[:: max(len(tables) // watched, 1)][:watched]
+                tasks.create_task(driver.watch(session, url, board))
+                for board in boards[:: max(len(boards) // watched, 1)][:watched]
             ]
             await driver.fill()
         parts = {
@@ -92,7 +93,7 @@ async def _pipeline(
             "driver": [psutil.Process()],
         }
         with step(progress, "Timing the model step and the pipeline's top rate, in turn"):
-            top = await _in_turn(rig, redis, driver, alone, parts, seconds)
+            top = await _top_rates(rig, redis, driver, model_rates, parts, seconds)
         with step(progress, "Timing overlays at half of that rate"):
             rate = top["pipeline_moves_per_s"] / 2
             latencies, backlogs = await asyncio.gather(
@@ -111,15 +112,15 @@ async def _pipeline(
         }
 
 
-async def _in_turn(
+async def _top_rates(
     rig: Rig,
     redis: Redis,
     driver: Driver,
-    alone: model.ModelRates,
+    model_rates: model.ModelRates,
     parts: dict[str, list[psutil.Process]],
     seconds: float,
 ) -> Figures:
-    """A shared machine's speed drifts, and this way the drift falls on both sides of each ratio."""
+    """Time the model step and the pipeline alternately, so that drift in the machine's speed cancels in their ratio."""
 
     async def redis_is_idle() -> bool:
         return not (await redis.info("persistence"))["aof_rewrite_in_progress"]
@@ -127,7 +128,7 @@ async def _in_turn(
     pipeline, cpu = model.Rate(), dict.fromkeys(parts, 0.0)
     for _ in range(ROUNDS):
         await rig.until(redis_is_idle)
-        alone.measure(seconds / ROUNDS)
+        model_rates.measure(seconds / ROUNDS)
         before = {name: _cpu_seconds(processes) for name, processes in parts.items()}
         pipeline.add(*await driver.top_rate(seconds / ROUNDS))
         for name, processes in parts.items():

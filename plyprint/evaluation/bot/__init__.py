@@ -15,7 +15,7 @@ from plyprint.evaluation.bot.player import OfflineBot
 
 
 async def print_figures(files: Sequence[Path], positions: int, games: int) -> None:
-    """As Markdown tables. Searches are limited by depth, so a busy machine changes nothing."""
+    """Print the figures as Markdown tables. Searches are limited by depth, so a busy machine changes nothing."""
     find_stockfish()
     predictor = Predictor.load()
     print(f"MoveNet {predictor.moves_id}", file=sys.stderr)

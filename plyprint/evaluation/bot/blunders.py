@@ -1,4 +1,4 @@
-"""The bot's errors against people's, in the same positions, at the same rating and clock."""
+"""Compares the bot's errors with people's, in the same positions and at the same rating and clock."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ from typing import NamedTuple
 import chess
 from chess.engine import Limit
 
+from games.errors import UserError
 from games.formats.reader import RawGame, check_moves, read_raw
 from games.game import UNKNOWN, Game
 from games.stockfish import EngineLine
@@ -29,8 +30,8 @@ class MoveError(NamedTuple):
     loss: float
 
 
-def sample(files: Sequence[Path], most: int, rng: Random) -> dict[int, list[tuple[Game, int]]]:
-    """Games and plies by rating, from Lichess games that are not bullet."""
+def sample(files: Sequence[Path], count: int, rng: Random) -> dict[int, list[tuple[Game, int]]]:
+    """Return up to `count` (game, ply) pairs for each rating, from Lichess games slower than bullet."""
     raws = [raw for file in files for raw in read_raw(file) if isinstance(raw, RawGame)]
     raws = [raw for raw in raws if raw.game.site == "lichess" and raw.game.speed not in ("ultraBullet", "bullet")]
     sides = [(raw, colour) for raw in raws for colour in (0, 1)]
@@ -39,7 +40,7 @@ def sample(files: Sequence[Path], most: int, rng: Random) -> dict[int, list[tupl
     for raw, colour in rng.sample(sides, len(sides)):
         player = raw.game.players[colour]
         band = next((found[it] for it in RATINGS if -WIDTH <= (player.rating or 0) - it < WIDTH), None)
-        if band is None or len(band) >= most or player.title == "BOT" or used[player.name] >= GAMES_EACH:
+        if band is None or len(band) >= count or player.title == "BOT" or used[player.name] >= GAMES_EACH:
             continue
         if isinstance(game := check_moves(raw), Game):
             used[player.name] += player.name != UNKNOWN
@@ -47,12 +48,12 @@ def sample(files: Sequence[Path], most: int, rng: Random) -> dict[int, list[tupl
             unhurried = (ply for ply in plies if (clock := game.clock_before(ply)) is None or clock >= MIN_CLOCK)
             band += [(game, ply) for ply in unhurried if rng.randrange(ONE_MOVE_IN) == 0]
     if not any(found.values()):
-        raise ValueError("These files have no Lichess games, slower than bullet, of players rated 800 to 2400.")
-    return {rating: positions[:most] for rating, positions in found.items() if positions}
+        raise UserError("These files have no Lichess games, slower than bullet, of players rated 800 to 2400.")
+    return {rating: positions[:count] for rating, positions in found.items() if positions}
 
 
 async def compare(game: Game, ply: int, player: OfflineBot, judge: AsyncStockfish) -> tuple[MoveError, MoveError]:
-    """The person's error and the bot's."""
+    """Return the person's error and the bot's."""
     board = chess.Board()
     for uci in game.moves[:ply]:
         board.push_uci(uci)

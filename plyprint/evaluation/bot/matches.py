@@ -1,4 +1,4 @@
-"""Whole games against Stockfish's weakened levels, and won endings against its full strength."""
+"""Plays the bot against Stockfish's weakened levels, and in won endings against its full strength."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import closing
@@ -38,7 +38,7 @@ async def points(player: OfflineBot, rating: int, level: int, games: int) -> flo
 
 
 async def conversion(player: OfflineBot, rating: int, fen: str, defender: AsyncStockfish) -> int | None:
-    """The moves that the bot takes to mate with White, if it does."""
+    """Return the number of moves that the bot takes to mate with White, or None if it fails to."""
 
     async def reply(board: chess.Board) -> str:
         return (await defender.lines(board, DEFENCE))[0].pv[0]
@@ -48,14 +48,14 @@ async def conversion(player: OfflineBot, rating: int, fen: str, defender: AsyncS
 
 
 def performance(points: Sequence[float], games: int) -> str:
-    """The likeliest Elo on Stockfish's scale, and those that the likelihood ratio does not reject."""
+    """Format the maximum-likelihood Elo on Stockfish's scale, with its 95% likelihood-ratio interval."""
     elos, won = np.arange(500, 3010, 10), np.array(points)
     expected = 1 / (1 + 10 ** ((np.array(list(LEVELS)) - elos[:, None]) / 400))
-    logs = np.log(expected) @ won + np.log1p(-expected) @ (games - won)
-    plausible = elos[logs >= logs.max() - 1.92]
+    log_likelihoods = np.log(expected) @ won + np.log1p(-expected) @ (games - won)
+    plausible = elos[log_likelihoods >= log_likelihoods.max() - 1.92]
     if not 0 < won.sum() < games * len(won):
         return f"over {plausible[0]}" if won.sum() else f"under {plausible[-1]}"
-    return f"{elos[logs.argmax()]} ({plausible[0]}–{plausible[-1]})"
+    return f"{elos[log_likelihoods.argmax()]} ({plausible[0]}–{plausible[-1]})"
 
 
 async def _play(board: chess.Board, player: OfflineBot, rating: int, colour: chess.Color, reply: Opponent) -> float:

@@ -11,7 +11,7 @@ from models.inference.predictor import Predictor
 
 @dataclass(frozen=True)
 class OfflineBot:
-    """The bot's way of choosing, with the model at hand and no deadline."""
+    """Chooses moves as the bot does, with the model in this process and no deadline."""
 
     predictor: Predictor
     engine: AsyncStockfish
@@ -19,5 +19,5 @@ class OfflineBot:
 
     async def move(self, board: chess.Board, rating: int, **clock: float) -> chess.Move:
         moves = tuple(move.uci() for move in board.move_stack)
-        turn = PolicyRequest.model_validate({"moves": moves, "fen": board.root().fen(), "rating": rating, **clock})
-        return (await choose(board, turn.odds(self.predictor), rating, self.engine, self.rng)).move
+        request = PolicyRequest.model_validate({"moves": moves, "fen": board.root().fen(), "rating": rating, **clock})
+        return (await choose(board, request.odds(self.predictor), rating, self.engine, self.rng)).move

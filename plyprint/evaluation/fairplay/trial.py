@@ -1,4 +1,4 @@
-"""Test players, honest and with engine moves planted, put through the review's own steps."""
+"""Puts test players through the review's own steps, with their own moves or with engine moves planted."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,17 +8,21 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from fairplay.analysis import SCREEN
 from fairplay.stats import identity
 from fairplay.stats.judge import Judge, enough
-from fairplay.stats.norms import game_sets
+from fairplay.stats.norms import TestStatistic, game_sets
 from fairplay.stats.positions import PositionSet
+from fairplay.stats.scores import Test
 from games.game import Side
 
 if TYPE_CHECKING:
     from models.inference.predictor import Predictor
 
+SET = 9  # games, as in a typical event
 
-@dataclass
+
+@dataclass(eq=False)
 class Subject:
     sides: Sequence[Side]
     analysed: int  # how many of the games go to the engine
@@ -26,8 +30,13 @@ class Subject:
     predictor: "Predictor"
 
     @cached_property
-    def table(self) -> PositionSet:
+    def positions(self) -> PositionSet:
         return self.judge.screened(self.sides[: self.analysed], self.predictor)[0]
+
+    @cached_property
+    def outcomes(self) -> list[dict[Test, TestStatistic]]:
+        """Return the screening results of each set of SET games."""
+        return [self.judge.read(positions, SCREEN).outcomes for positions in self.sets(SET)]
 
     @cached_property
     def rating(self) -> float:
@@ -43,28 +52,28 @@ class Subject:
 
     @cached_property
     def comparable(self) -> list[int]:
-        """The games that the same-player test would use, oldest first."""
+        """Return the indices of the games that the same-player test would use, oldest first."""
         found = [n for n, side in enumerate(self.sides) if side.game.speed == self.speed and identity.usable([side])]
         return sorted(found, key=lambda number: self.sides[number].game.date)
 
     def sets(self, size: int) -> list[PositionSet]:
-        """Sets of that many games with no game in common, but for those with too little data."""
-        return [table for turns in game_sets(self.table, size) if enough(table := self.table.where(turns))]
+        """Split the positions into disjoint sets of `size` games, leaving out those with too little data."""
+        return list(filter(enough, map(self.positions.where, game_sets(self.positions, size))))
 
     def same_player(self, event: Sequence[int], earlier: Sequence[int], account: "Subject") -> float | None:
-        """The z of these games of this player against those games of the account's owner."""
+        """Return the z-score of this player's `event` games against the `earlier` games of `account`."""
         now, then = list(event)[-identity.MAX_EVENT :], list(earlier)[-identity.MAX_EARLIER :]
         found = identity.contrast(self.styles.take(now), account.styles.take(then))
         return self.judge.fitted.identity.z(found) if found and self.judge.fitted.identity else None
 
-    def triggers(self, table: PositionSet) -> list[str]:
-        """Of a whole review, with the player's other games for a history."""
-        event = [number for number in self.comparable if table.game[0] <= number <= table.game[-1]]
+    def triggers(self, positions: PositionSet) -> list[str]:
+        """Return the tests that a whole review would trigger, with the player's other games as history."""
+        event = [number for number in self.comparable if positions.game[0] <= number <= positions.game[-1]]
         same = self.same_player(event, [number for number in self.comparable if number not in event], self)
-        return list(self.judge.triggers(self.judge.verdict(table), same))
+        return list(self.judge.triggers(self.judge.verdict(positions), same))
 
 
-def planted(table: PositionSet, moves: Sequence[str], share: float, chance: np.random.Generator) -> PositionSet:
-    """Each turn's move becomes the engine's with that probability. The game goes on as it really did."""
-    own = table.move[table.chosen].astype(str)
-    return table.playing(np.where(chance.random(len(table)) < share, moves, own).tolist())
+def planted(positions: PositionSet, moves: Sequence[str], share: float, rng: np.random.Generator) -> PositionSet:
+    """Replace each move by the engine's with probability `share`. Later positions stay as they were."""
+    own = positions.move[positions.chosen].astype(str)
+    return positions.playing(np.where(rng.random(len(positions)) < share, moves, own).tolist())

@@ -21,7 +21,7 @@ class Figure(NamedTuple):
 
 
 def mean_of(section: str, name: str, values: Array, clusters: Array, of: str, form: str = ".1%") -> list[Figure]:
-    """A mean with a 95% bootstrap interval over its clusters, such as games or players. Nothing if there is no data."""
+    """Return the mean with a 95% bootstrap interval over clusters (games or players), or [] if there is no data."""
     if not len(values):
         return []
     clusters = np.unique(clusters, return_inverse=True)[1]

@@ -1,4 +1,4 @@
-"""How true the match, the level and the traits are, on the online test players."""
+"""Measures the reliability of the match, the level and the traits on the online test players."""
 
 from collections.abc import Iterator
 

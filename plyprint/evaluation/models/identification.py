@@ -1,4 +1,4 @@
-"""The stylometry paper's task on the test players, beside the paper's five-move baseline."""
+"""Measures identification on the test players, as in the stylometry paper and beside its five-move baseline."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from models.identify.cohort import Cohort
 from models.identify.plda import Centroids
 from models.identify.scorer import LATE, LikelihoodRatios, PlayerFeatures, Scorer
 from models.training.corpus import Corpus
-from models.training.scorer import prints
+from models.training.scorer import player_features
 from plyprint.evaluation.models.figures import Figure, mean_of
 
 SPLITS = 4
@@ -21,7 +21,7 @@ LIKE_RATING = 150
 
 @dataclass(frozen=True)
 class IdentificationTask:
-    """Test players' query games against all players of their kind who have `games` reference games."""
+    """Identifies test players among all players of their kind who have `games` reference games."""
 
     corpus: Corpus
     scorer: Scorer
@@ -40,12 +40,12 @@ class IdentificationTask:
         return players.only((players.plays_on("otb") == self.otb) & (players.counts >= self.games)).games(0, self.games)
 
     @cached_property
-    def others_prints(self) -> PlayerFeatures:
-        return prints(self.corpus, self.others, self.skip)
+    def others_features(self) -> PlayerFeatures:
+        return player_features(self.corpus, self.others, self.skip)
 
     @cached_property
     def alike(self) -> Array:
-        """[tested, candidates]: the same main speed, and near in rating. A player is always like themselves."""
+        """Return a mask [tested, candidates] of the same main speed and a near rating. It includes each player."""
         speed, rating = (np.r_[getattr(self.tested, name), getattr(self.others, name)] for name in ("speed", "rating"))
         n = len(self.tested)
         near = (speed[:n, None] == speed) & (abs(rating[:n, None] - rating) <= LIKE_RATING)
@@ -55,18 +55,19 @@ class IdentificationTask:
     def splits(self, by_date: bool = False) -> Iterator[tuple[Cohort, Cohort]]:
         for seed in range(1 if by_date else SPLITS):
             keys = np.random.default_rng(seed).random(len(self.tested.sides))
-            order = self.tested.sorted_by(keys + by_date * self.tested.table.info["month"][self.tested.sides // 2])
+            order = self.tested.sorted_by(keys + by_date * self.tested.arrays.info["month"][self.tested.sides // 2])
             yield order.games(0, self.games), order.games(self.games, 2 * self.games)
 
     def trials(self, asked: int, by_date: bool = False) -> dict[str, Array]:
-        """Scores [splits, tested, candidates] by each method. The tested come first among the candidates."""
+        """Return each method's scores [splits, tested, candidates]. The tested players are the first candidates."""
         found: dict[str, list[Array]] = {}
         for reference, query in self.splits(by_date):
             query = query.games(0, asked)
-            ours = prints(self.corpus, query, self.skip)
-            pools, kind = (prints(self.corpus, reference, self.skip), self.others_prints), self.others_prints.kind
+            features = player_features(self.corpus, query, self.skip)
+            pools = player_features(self.corpus, reference, self.skip), self.others_features
+            kind = self.others_features.kind
             evidence = LikelihoodRatios(
-                *map(np.hstack, zip(*(self.scorer.evidence(ours, pool) for pool in pools), strict=True))
+                *map(np.hstack, zip(*(self.scorer.evidence(features, pool) for pool in pools), strict=True))
             )
             pool = sparse.vstack([five_moves(cohort, self.skip) for cohort in (reference, self.others)])
             for method, scores in (
@@ -80,17 +81,17 @@ class IdentificationTask:
         return {method: np.stack(scores) for method, scores in found.items()}
 
     def live(self, moves: int) -> Array:
-        """Scores from the style vector of one game's first moves, as a live game has it."""
-        found, plda = [], self.scorer.pldas[f"{self.others_prints.kind}.style"]
+        """Return scores from the style vector of one game's first `moves` moves, as in a live game."""
+        found, plda = [], self.scorer.pldas[f"{self.others_features.kind}.style"]
         for reference, query in self.splits():
-            known = prints(self.corpus, reference, 0).views["style"], self.others_prints.views["style"]
+            known = player_features(self.corpus, reference, 0).views["style"], self.others_features.views["style"]
             for game in range(min(5, self.games)):
                 asked = Centroids(self.corpus.vectors(query.games(game, game + 1), 0, moves), np.ones(len(query)))
                 found.append(np.hstack([plda.evidence(asked, pool) for pool in known]))
         return np.stack(found)
 
     def top_1(self, name: str, scores: Array, like: bool = False, who: Array | None = None) -> list[Figure]:
-        """A tie counts as a miss."""
+        """Return the top-1 accuracy, with a tie counted as a miss."""
         scores, own = np.where(self.alike, scores, -np.inf) if like else scores, np.arange(len(self.tested))
         hits = (scores >= scores[:, own, own, None]).sum(2) == 1
         own = own if who is None else own[who]
@@ -124,10 +125,10 @@ class IdentificationTask:
 
 
 def five_moves(cohort: Cohort, skip: int) -> sparse.csr_array:
-    """The paper's baseline: counts of five moves a game by their squares, at unit length."""
-    table, games, colours = cohort.table, cohort.sides // 2, cohort.sides % 2
-    which, plies = ranges(colours + 2 * skip, (table.moves_made(games, colours) - skip).clip(0, 5), 2)
-    cells = cohort.owners[which], table.played(games[which], plies).astype(int) % 4096
+    """Return the paper's baseline [players, 4096]: unit-length counts of five moves a game, by their squares."""
+    arrays, games, colours = cohort.arrays, cohort.sides // 2, cohort.sides % 2
+    which, plies = ranges(colours + 2 * skip, (arrays.moves_made(games, colours) - skip).clip(0, 5), 2)
+    cells = cohort.owners[which], arrays.played(games[which], plies).astype(int) % 4096
     counts = sparse.csr_array((np.ones(len(which)), cells), shape=(len(cohort), 4096))
     return sparse.csr_array(counts / np.sqrt((counts**2).sum(1)).clip(1)[:, None])
 
@@ -145,7 +146,7 @@ def _figures(task: IdentificationTask) -> Iterator[Figure]:
     by_date = task.trials(task.games, by_date=True)["moves"]
     fewer = {games: task.trials(games)["moves"] for games in (1, 5, 20) if games < task.games}
     live = {moves: task.live(moves) for moves in (5, 10, 20, 40) if not task.otb and not task.skip}
-    tested = prints(task.corpus, task.tested, task.skip)
+    tested = player_features(task.corpus, task.tested, task.skip)
     clocked = tested.views[tested.clock].counts >= task.games
     for like in pools:
         yield from task.top_1("Top-1 from moves", scores["moves"], like)

@@ -1,4 +1,4 @@
-"""How well the odds foretell the test games' moves, with and without a personal taste."""
+"""Measures how well the policy predicts the test games' moves, with and without a personal preference."""
 
 from collections.abc import Iterator
 
@@ -17,10 +17,10 @@ SECTION = "Move odds"
 
 
 def odds_figures(corpus: Corpus) -> Iterator[Figure]:
-    table = corpus.test.table
-    games, plies = scored_moves(table, np.flatnonzero(table.info["site"] != SITES.index("otb")))
+    arrays = corpus.test.arrays
+    games, plies = scored_moves(arrays, np.flatnonzero(arrays.info["site"] != SITES.index("otb")))
     hit, loss, top = (column[:, 0] for column in _score(corpus, games, plies, None))
-    rating = table.info["rating"][games, plies % 2]
+    rating = arrays.info["rating"][games, plies % 2]
     for band, inside in (("1100–1999", (rating >= 1100) & (rating < 2000)), ("2000 and up", rating >= 2000)):
         of = f"{inside.sum():,} moves"
         yield from mean_of(SECTION, f"Top-1, ratings {band}", hit[inside], games[inside], of)
@@ -37,7 +37,7 @@ def taste_figures(corpus: Corpus, games: int = 20) -> Iterator[Figure]:
         some = players.only((players.plays_on("otb") == otb) & (players.counts >= size + games))
         found: list[Array] = []
         for player, sides in enumerate(some.each()):
-            plies, scores = _with_taste(corpus, sides[:size], sides[size : size + games])
+            plies, scores = _personal_scores(corpus, sides[:size], sides[size : size + games])
             hits, losses = scores[:2, :, 1:] - scores[:2, :, :1]
             found.append(np.column_stack([hits, losses, plies, np.full(len(plies), player)]))
             corpus.progress("fitting tastes", player + 1, len(some))
@@ -56,33 +56,35 @@ def taste_figures(corpus: Corpus, games: int = 20) -> Iterator[Figure]:
             yield from mean_of(SECTION, f"Change in log-loss {name}", loss[kept], who[kept], of, "+.3f")
 
 
-def _with_taste(corpus: Corpus, known: Array, asked: Array) -> tuple[Array, Array]:
-    """The plies and the scores of the asked sides' moves."""
-    predictor, table = corpus.predictor, corpus.test.table
-    choices = [reading.choices() for reading in predictor.read_table(table, known // 2, known % 2)]
-    precedents = Precedents(predictor.moves, predictor.runner, table, known // 2, known % 2)
-    games, plies = scored_moves(table, np.unique(asked // 2), 0)
+def _personal_scores(corpus: Corpus, known: Array, asked: Array) -> tuple[Array, Array]:
+    """Fit a preference on the `known` sides, and return the plies and scores of the `asked` sides' moves."""
+    predictor, arrays = corpus.predictor, corpus.test.arrays
+    observed = [encoded.observed() for encoded in predictor.encode_arrays(arrays, known // 2, known % 2)]
+    precedents = Precedents(predictor.moves, predictor.runner, arrays, known // 2, known % 2)
+    games, plies = scored_moves(arrays, np.unique(asked // 2), 0)
     own = np.isin(2 * games + plies % 2, asked)
-    person = fit_preference(choices, predictor.moves.taste_prior), precedents
+    person = fit_preference(observed, predictor.moves.taste_prior), precedents
     return plies[own], _score(corpus, games[own], plies[own], person)
 
 
 def _score(corpus: Corpus, games: Array, plies: Array, person: tuple[Array, Precedents] | None) -> Array:
-    """[3, moves, ways]: hits, log-losses and top odds. For a person, also with their taste, and with precedents too."""
-    predictor, table, found = corpus.predictor, corpus.test.table, [np.zeros((3, 0, 3 if person else 1))]
+    """Return hits, log-losses and top probabilities, as [3, moves, variants].
+
+    The variants are the plain policy and, for a `person`, that with their preference and with precedents too.
+    """
+    predictor, arrays, found = corpus.predictor, corpus.test.arrays, [np.zeros((3, 0, 3 if person else 1))]
     for first in range(0, len(games), predictor.runner.batch):
         at = games[first : first + predictor.runner.batch], plies[first : first + predictor.runner.batch]
-        outlook, context = (
-            PolicyOutput.at(predictor.moves, predictor.runner, table, *at),
-            PlayerContext.at(table, *at).column(),
-        )
-        logs = outlook.log_odds(context)
+        policy = PolicyOutput.at(predictor.moves, predictor.runner, arrays, *at)
+        context = PlayerContext.at(arrays, *at).column()
+        log_probs = policy.log_odds(context)
         if person:
-            taste, precedents = person
-            tasted = outlook.log_odds(context, taste)[:, 0]
-            logs = np.column_stack([logs, tasted, precedents.sway(table, *at, outlook.positions, tasted)])
-        played = logs[outlook.positions.rows_of(table.played(*at))]
-        top = np.maximum.reduceat(logs, outlook.positions.offsets[:-1])
+            preference, precedents = person
+            personal = policy.log_odds(context, preference)[:, 0]
+            adjusted = precedents.adjust(arrays, *at, policy.positions, personal)
+            log_probs = np.column_stack([log_probs, personal, adjusted])
+        played = log_probs[policy.positions.rows_of(arrays.played(*at))]
+        top = np.maximum.reduceat(log_probs, policy.positions.offsets[:-1])
         found.append(np.stack([played == top, -played, np.exp(top)]))
         if person is None:
             corpus.progress("scoring moves", first + len(played), len(games))
