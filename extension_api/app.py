@@ -1,4 +1,4 @@
-"""Putting the API together, and serving it."""
+"""Builds the API's application and serves it."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
@@ -16,6 +16,7 @@ from extension_api.live.rooms import Rooms
 from extension_api.routes import games, lines, pages, people, play, reviews, sign_in, status, uploads, viewer
 from extension_api.services import SERVICES, ApiServices
 from extension_api.settings import ApiSettings
+from games.errors import UserError
 from games.lichess.client import Lichess, LichessSettings
 from insight.gate.presence import Presence
 from store import scrub
@@ -30,6 +31,8 @@ def all_routes() -> list[Route]:
 
 
 def create_app(redis: Redis, settings: ApiSettings, lichess_settings: LichessSettings | None = None) -> web.Application:
+    """Return the application. It connects to Lichess and starts its background tasks when it starts up."""
+
     async def services(app: web.Application) -> AsyncIterator[None]:
         client = Lichess(lichess_settings or LichessSettings(), RedisLimiter(redis), patient=False)
         async with client as lichess, Notices(redis) as notices:
@@ -54,7 +57,7 @@ def create_app(redis: Redis, settings: ApiSettings, lichess_settings: LichessSet
 
 
 async def serve(redis: Redis, settings: ApiSettings, on_ready: Callable[[str], object] | None = None) -> None:
-    """Serve until cancelled. `on_ready` gets the server's address."""
+    """Serve until cancelled, and pass the server's address to `on_ready`. Raises UserError if the port is taken."""
     # No access log: an address may hold a player's secret game id, or a sign-in code.
     runner = web.AppRunner(create_app(redis, settings), access_log=None, shutdown_timeout=3, auto_decompress=False)
     await runner.setup()
@@ -62,7 +65,7 @@ async def serve(redis: Redis, settings: ApiSettings, on_ready: Callable[[str], o
         try:
             await web.TCPSite(runner, settings.host, settings.port).start()
         except OSError as error:
-            raise OSError(
+            raise UserError(
                 f"Cannot serve on port {settings.port}: {error.strerror}. Choose another with --port."
             ) from None
         if on_ready:

@@ -1,4 +1,4 @@
-"""What one API process holds. None of it is state: any process can answer any request."""
+"""The connections and caches that the requests of one API process share."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""What the bot says in one game, and when. It does one thing at a time, apart from the play."""
+"""Decides what the bot says in one game, and when."""
 
 import asyncio
 import logging
@@ -25,16 +25,18 @@ from store.live.queue import DELAY_PLIES, held_back
 GREETING_PLIES = range(2, 20)  # a line sent before the first move may never show on the page
 LATE_PLIES = 8  # for a remark
 MAX_ANSWERS: dict[Room, int] = {"player": 30, "spectator": 10}
-READING_SECONDS = 20
+SUMMARY_SECONDS = 20
 STATUS_SECONDS = 15
 
 log = logging.getLogger(__name__)
 
 
 class Chatter:
+    """One game's chat. Its jobs run one at a time in `run`, so that none of them delays a move."""
+
     def __init__(self, services: BotServices, game: GameState) -> None:
         self._services, self.game, self._chat = services, game, ChatChannel(services, game.id)
-        self._theirs, self._name = 1 - game.colour, game.opponent.name
+        self._their_colour, self._name = 1 - game.colour, game.opponent.name
         self.opponent = OpponentProfile(services, self._name if game.opponent.human else None)
         self.quiet = not game.opponent.human
         self.all_said = asyncio.Event()
@@ -47,15 +49,15 @@ class Chatter:
             self._jobs.put_nowait(self._resume)
 
     async def run(self) -> None:
-        """Until cancelled."""
+        """Read the opponent's profile and work off the jobs, until cancelled."""
         async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(_guarded(self.opponent.learn))
+            tasks.create_task(_log_failure(self.opponent.learn))
             while True:
-                await _guarded(await self._jobs.get())
+                await _log_failure(await self._jobs.get())
                 self._jobs.task_done()
 
     def notice(self) -> None:
-        """The game has moved on."""
+        """Queue the greeting and the remarks that the game's new length makes due."""
         plies = len(self.game.moves)
         if plies in GREETING_PLIES and not self._greeted:
             self._greeted = True
@@ -64,6 +66,7 @@ class Chatter:
             self._jobs.put_nowait(partial(self._remark, self._remarks.pop(0)))
 
     def hear(self, line: ChatLine) -> None:
+        """Queue the answer to a chat line, if it is a command that its sender may use."""
         if self._from_opponent(line):
             self._heard[line.text] += 1
         if not self._chat.is_mine(line) and (parsed := parse(line.text)):
@@ -75,11 +78,11 @@ class Chatter:
                 self._jobs.put_nowait(partial(self._answer, command.answer, CommandCall(self, line.room, words)))
 
     def catch_up(self) -> None:
-        """The stream was down, and does not repeat the chat that it missed."""
+        """Queue a fetch of the chat, since a reopened stream does not repeat the lines that it missed."""
         self._jobs.put_nowait(self._hear_missed)
 
     async def close(self) -> None:
-        """The summary. The stream has ended with the game, so a later command can only be fetched."""
+        """Say the summary. The stream ends with the game, so then wait a little and fetch any last commands."""
         if self.game.state.over and not self.game.aborted:
             self._jobs.put_nowait(self._sum_up)
         await self._jobs.join()
@@ -90,13 +93,15 @@ class Chatter:
             await self._jobs.join()
 
     async def wait_for_profile(self) -> None:
+        """Wait, for a limited time, until the opponent's profile has been read or has failed."""
         with suppress(TimeoutError):
             await within(self._services.timing.greeting, self.opponent.settled.wait())
 
     async def style(self, room: Room) -> list[str]:
-        if (reading := await self._reading()) is None:
+        """Return the answer to `!style` in this room."""
+        if (summary := await self._game_summary()) is None:
             return ["I can't work out styles just now. Please ask again in a moment."]
-        return self._commentator.style(reading, await self._access(room), to_player=room == "player")
+        return self._commentator.style(summary, await self._access(room), to_player=room == "player")
 
     async def _answer(self, answer: Callable[[CommandCall], Awaitable[list[str]]], asked: CommandCall) -> None:
         await self._chat.say(asked.room, *await answer(asked))
@@ -115,23 +120,23 @@ class Chatter:
     async def _remark(self, move: int) -> None:
         if self.quiet:
             return
-        reading = await self._reading() or GameSummary()
-        remark = self._commentator.remark(move, reading, await self._access("player"))
+        summary = await self._game_summary() or GameSummary()
+        remark = self._commentator.remark(move, summary, await self._access("player"))
         if remark and not self.game.state.over and len(self.game.moves) <= self._due_at(move) + LATE_PLIES:
             await self._chat.say("player", remark)
 
     async def _sum_up(self) -> None:
         if self.quiet:
             return
-        if (reading := await self._reading()) is None:
+        if (summary := await self._game_summary()) is None:
             return await self._chat.say("player", "Thanks for the game! My style model is down, so no summary. Sorry.")
         granted = await self._access("player")
-        await self._chat.say("player", *self._commentator.summary(reading, granted))
-        if granted.level == "everything" and (names := await self.opponent.alike()):
+        await self._chat.say("player", *self._commentator.summary(summary, granted))
+        if granted.level == "everything" and (names := await self.opponent.similar_players()):
             await self._chat.say("player", f"Enrolled players most like you: {listing(names)}.")
 
     async def _resume(self) -> None:
-        """After a restart, the chat itself is the record of what was said and asked for."""
+        """Recover from the chat's history, after a restart, what has been said and asked for."""
         said = await self._chat.history()
         mine = [index for index, line in enumerate(said or ()) if self._chat.is_mine(line)]
         self._said_before = said is None or bool(mine)
@@ -152,19 +157,23 @@ class Chatter:
             if counts[line.text] > self._heard[line.text]:
                 self.hear(line)
 
-    async def _reading(self) -> GameSummary | None:
-        """Of the game as it may be shown, and against an opponent of the rating that the bot plays at."""
+    async def _game_summary(self) -> GameSummary | None:
+        """Return the summary of the game as it may be shown, or None if no worker gives it.
+
+        The opponent's moves are judged as against a player of the rating that the bot plays at.
+        """
         game = held_back(self.game.game, "bot", behind=0).game
         me = game.players[self.game.colour].model_copy(update={"rating": self.game.rating})
         game = game.model_copy(update={("white", "black")[self.game.colour]: me})
-        request = SummaryRequest(game=game, colour=self._theirs)
+        request = SummaryRequest(game=game, colour=self._their_colour)
         with suppress(*TROUBLE):
             return GameSummary.model_validate_json(
-                await call(self._services.redis, "bot_reading", request, READING_SECONDS)
+                await call(self._services.redis, "bot_reading", request, SUMMARY_SECONDS)
             )
         return None
 
     async def _access(self, room: Room) -> Access:
+        """Return what the gate allows in this room."""
         update = held_back(self.game.game, "bot", behind=0)
         if room == "spectator":
             return access(Viewer(), update)
@@ -184,17 +193,17 @@ class Chatter:
 
     @property
     def _commentator(self) -> Commentator:
-        return Commentator(self.game.id, self._theirs, self._name, self.opponent.profile)
+        return Commentator(self.game.id, self._their_colour, self._name, self.opponent.profile)
 
     def _from_opponent(self, line: ChatLine) -> bool:
         return line.room == "player" and line.username.lower() == self.game.opponent.id
 
     def _due_at(self, move: int) -> int:
-        """The length of the game at which that move of theirs may first be shown."""
-        return 2 * move - 1 + self._theirs + DELAY_PLIES
+        """Return the number of plies at which that move of the opponent's may first be shown."""
+        return 2 * move - 1 + self._their_colour + DELAY_PLIES
 
 
-async def _guarded(job: Callable[[], Awaitable[None]]) -> None:
+async def _log_failure(job: Callable[[], Awaitable[None]]) -> None:
     try:
         await job()
     except Exception:

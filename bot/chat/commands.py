@@ -37,8 +37,8 @@ class ChatCommand(NamedTuple):
     lasting: bool = False  # it holds for the rest of the game, so a restarted bot runs it again
 
 
-async def _help(asked: CommandCall) -> list[str]:
-    entries = [f"{it.usage}: {it.help}" for it in COMMANDS.values() if it.public or asked.room == "player"]
+async def _help(call: CommandCall) -> list[str]:
+    entries = [f"{it.usage}: {it.help}" for it in COMMANDS.values() if it.public or call.room == "player"]
     lines = entries[:1]
     for entry in entries[1:]:
         joined = f"{lines[-1]} | {entry}"
@@ -46,50 +46,52 @@ async def _help(asked: CommandCall) -> list[str]:
     return lines
 
 
-async def _style(asked: CommandCall) -> list[str]:
-    return await asked.chat.style(asked.room)
+async def _style(call: CommandCall) -> list[str]:
+    return await call.chat.style(call.room)
 
 
-async def _quiet(asked: CommandCall) -> list[str]:
-    asked.chat.quiet = asked.words != "off"
-    if asked.chat.quiet:
+async def _quiet(call: CommandCall) -> list[str]:
+    call.chat.quiet = call.words != "off"
+    if call.chat.quiet:
         return ["I'll keep quiet for the rest of this game. Type !quiet off if you want the summary after all."]
     return ["I'm talking again."]
 
 
-async def _mirror(asked: CommandCall) -> list[str]:
-    if asked.words == "off":
-        return _plain(asked)
-    known = asked.chat.opponent
-    await asked.chat.wait_for_profile()
-    if not known.profile:
+async def _mirror(call: CommandCall) -> list[str]:
+    if call.words == "off":
+        return _plain(call)
+    opponent = call.chat.opponent
+    await call.chat.wait_for_profile()
+    if not opponent.profile:
         return ["I have none of your finished games to go by just now, so I can't copy your style."]
-    asked.chat.game.style = known.preference
-    return [f"From my next move I'll play in your own style, as I learned it from {last_games(known.profile.games)}."]
+    call.chat.game.style = opponent.preference
+    return [
+        f"From my next move I'll play in your own style, as I learned it from {last_games(opponent.profile.games)}."
+    ]
 
 
-async def _as(asked: CommandCall) -> list[str]:
-    if asked.words == "off":
-        return _plain(asked)
+async def _as(call: CommandCall) -> list[str]:
+    if call.words == "off":
+        return _plain(call)
     gallery = Gallery.load()
-    if not asked.words:
+    if not call.words:
         return [f"Name one of my {len(gallery.names)} masters, as in !as Tal or !as Judit Polgar."]
     try:
-        master = asked.chat.game.style = gallery.find(asked.words)
+        master = call.chat.game.style = gallery.find(call.words)
     except UnknownMaster as error:  # it quotes only the gallery, never the asker
         return [next(filter(sendable, (f"{upper_first(str(error))}.", "Which one? Give me the full name.")))]
-    return [f"From my next move I'll play in the style of {master}, though still like a {asked.chat.game.rating}."]
+    return [f"From my next move I'll play in the style of {master}, though still like a {call.chat.game.rating}."]
 
 
-def _plain(asked: CommandCall) -> list[str]:
-    asked.chat.game.style = None
-    return [f"Back to playing like any {asked.chat.game.rating}."]
+def _plain(call: CommandCall) -> list[str]:
+    call.chat.game.style = None
+    return [f"Back to playing like any {call.chat.game.rating}."]
 
 
-async def _join(asked: CommandCall) -> list[str]:
-    await asked.chat.wait_for_profile()
+async def _join(call: CommandCall) -> list[str]:
+    await call.chat.wait_for_profile()
     with suppress(*TROUBLE):
-        if await asked.chat.opponent.enrol():
+        if await call.chat.opponent.enrol():
             return [
                 "You're in: I keep your profile, and others who look for players like them may be given your name.",
                 "After each game I'll name the enrolled players most like you, if there are any. !forget undoes this.",
@@ -97,11 +99,11 @@ async def _join(asked: CommandCall) -> list[str]:
     return ["I have no profile of your finished games just now, so you are not enrolled. Try again next game."]
 
 
-async def _forget(asked: CommandCall) -> list[str]:
-    if not isinstance(asked.chat.game.style, str):
-        asked.chat.game.style = None
+async def _forget(call: CommandCall) -> list[str]:
+    if not isinstance(call.chat.game.style, str):
+        call.chat.game.style = None
     try:
-        await asked.chat.opponent.forget()
+        await call.chat.opponent.forget()
     except TROUBLE:
         return ["I can't reach my records just now, so nothing is erased yet. Please ask again in a moment."]
     return ["Erased: your profile, its games and any enrolment. I won't read your games again unless you type !join."]
@@ -119,7 +121,11 @@ COMMANDS = {
 
 
 def parse(text: str) -> tuple[ChatCommand, str] | None:
-    """By prefix, since Lichess drops a repeated line: "!style2" gets through where a second "!style" does not."""
+    """Return the command in a chat line and the words after it, or None.
+
+    Commands match by prefix, since Lichess drops a repeated line: "!style2" gets through where a second
+    "!style" does not.
+    """
     first, _, words = text.strip().casefold().partition(" ")
     for name, command in COMMANDS.items():
         if first.startswith(f"!{name}") and not first[len(name) + 1 :].strip(name[-1])[:1].isalpha():

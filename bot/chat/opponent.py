@@ -27,11 +27,13 @@ log = logging.getLogger(__name__)
 
 
 class OpponentProfile:
+    """The opponent's profile and preference vector, once `learn` has read them. A guest or a bot has no name here."""
+
     def __init__(self, services: BotServices, name: str | None) -> None:
         self._services, self._redis, self._name = services, services.redis, name
         self.profile: Profile | None = None
         self.preference: Preference | None = None
-        self.settled = asyncio.Event()  # there is no more to wait for
+        self.settled = asyncio.Event()  # set once `learn` has ended, with or without a profile
         self.forgotten = False
 
     async def learn(self) -> None:
@@ -61,12 +63,13 @@ class OpponentProfile:
         return bool(self.profile and await within(STORE_SECONDS, enrolment.enrol(self._redis, self._name)))
 
     async def forget(self) -> None:
+        """Erase their data. Raises one of TROUBLE if Redis does not answer."""
         self.forgotten, self.profile, self.preference = True, None, None
         if self._name:
             await within(STORE_SECONDS, profiles.erase(self._redis, self._name))
 
-    async def alike(self) -> list[str]:
-        """The nearest enrolled players, for somebody who has enrolled too."""
+    async def similar_players(self) -> list[str]:
+        """Return the names of the nearest enrolled players, if the opponent has enrolled too."""
         if not (self._name and self.profile):
             return []
         with suppress(*TROUBLE):

@@ -1,4 +1,4 @@
-"""One request: who is asking, and whether they may."""
+"""The context of one request: who is asking, their rate limit, and what the gate lets them see."""
 
 import hashlib
 import math
@@ -35,6 +35,8 @@ class Claims(BaseModel):
 
 
 class RequestContext:
+    """The first argument of every route handler."""
+
     def __init__(self, request: web.Request) -> None:
         self.request = request
         self.services = services = request.app[SERVICES]
@@ -44,6 +46,7 @@ class RequestContext:
 
     @property
     def bearer(self) -> str | None:
+        """The token in the Authorization header or a WebSocket's protocols, if there is one."""
         scheme, _, token = self.request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() == "bearer" and token.strip():
             return token.strip()
@@ -52,6 +55,7 @@ class RequestContext:
 
     @property
     def token(self) -> str | None:
+        """The session token, from the bearer token or else the cookie."""
         return self.bearer or self.request.cookies.get(COOKIE)
 
     @property
@@ -61,7 +65,7 @@ class RequestContext:
 
     @property
     def client(self) -> str:
-        """Whom the limits count against: the account, or else the address."""
+        """The identity that rate limits count against: the account, or else the address."""
         if self.signed_in_as:
             return f"user:{self.signed_in_as.casefold()}"
         forwarded = ",".join(self.request.headers.getall("X-Forwarded-For", ())).split(",")
@@ -74,6 +78,7 @@ class RequestContext:
         return address[:64]
 
     async def admit(self, *, costly: bool, by_session: bool) -> None:
+        """Identify the viewer if the route goes `by_session`, and count the request. Raises a 401 or a 429."""
         try:
             if by_session:
                 await self.identify()
@@ -88,19 +93,21 @@ class RequestContext:
             raise Problem(401, "This session has ended. Sign in again.", headers={"WWW-Authenticate": "Bearer"})
 
     async def read_owner(self) -> None:
+        """Read who a loopback server's owner is, from the settings or else from their stored answer."""
         if self.settings.local:
             me = self.settings.me
             self._owner = viewers.StoredOwner(name=me) if me else await viewers.owner(self.redis)
 
     def require_sign_in(self) -> None:
+        """Raise a 401 unless the caller is trusted."""
         if not self.trusted:
             raise Problem(401, "Sign in with Lichess to use this.", headers={"WWW-Authenticate": "Bearer"})
 
     def own_name(self) -> str:
-        """The viewer's name, for routes about their own data."""
+        """Return the viewer's name, for routes about their own data. Raises a 401 if they have none."""
         if name := self._name(self._claims()):
             return name
-        hint = ", or start the server with --me NAME" if self.settings.local else ""
+        hint = ", say who you are on the home page, or start the server with --me NAME" if self.settings.local else ""
         raise Problem(401, f"Sign in with Lichess{hint}.", headers={"WWW-Authenticate": "Bearer"})
 
     async def viewer(self, games: Freshness = "any", *, games_needed: bool = False) -> Viewer:
@@ -168,9 +175,10 @@ class RequestContext:
         return claims.viewer or (self._owner.name if self._owner else None)
 
     async def _count(self, kind: str) -> None:
+        """Count the request in a fixed window of a minute. Raises a 429 past the limit."""
         if self.settings.local:
             return
-        most = self.settings.costly_per_minute if kind == "costly" else self.settings.reads_per_minute
+        limit = self.settings.costly_per_minute if kind == "costly" else self.settings.reads_per_minute
         # Hashed, so that no name or address reaches Redis's disk.
         counter = key("rate", kind, hashlib.sha256(self.client.encode(errors="replace")).hexdigest())
         pipe = self.redis.pipeline()
@@ -178,8 +186,8 @@ class RequestContext:
         pipe.incr(counter)
         pipe.ttl(counter)
         _, count, left = await pipe.execute()
-        if count > most:
-            message = f"Too many requests: the limit for these is {most} a minute. Try again in {max(left, 1)} s."
+        if count > limit:
+            message = f"Too many requests: the limit for these is {limit} a minute. Try again in {max(left, 1)} s."
             raise Problem(429, message, headers={"Retry-After": str(max(left, 1))})
 
 

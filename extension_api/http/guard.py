@@ -1,4 +1,4 @@
-"""What stands before every route: other websites are kept out, and any failure gets a clear answer."""
+"""The middleware of every route. It keeps other websites out, and turns any failure into a clear answer."""
 
 import logging
 import time
@@ -32,6 +32,7 @@ HEADERS = {
 
 @web.middleware
 async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """Check the Host and Origin headers, run the handler, and record the metrics."""
     started = time.perf_counter()
     resource = request.match_info.route.resource
     route = resource.canonical if resource else "unknown"
@@ -51,17 +52,19 @@ async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
 
 
 async def add_headers(request: web.Request, response: web.StreamResponse) -> None:
+    """Add the security and caching headers that the response has not set itself."""
     caching = "no-cache" if request.path.startswith("/static/") else "no-store"
     for name, value in {**HEADERS, "Cache-Control": caching}.items():
         response.headers.setdefault(name, value)
 
 
 def proxied(request: web.Request) -> bool:
+    """Return whether the request says that it came through a proxy."""
     return any(header in request.headers for header in ("Forwarded", "X-Forwarded-For", "X-Real-IP"))
 
 
 def _check_host(request: web.Request, settings: ApiSettings) -> None:
-    """A website can point its own name at this machine, but the Host header then gives it away."""
+    """Refuse a foreign Host header, which gives away a website that has pointed its own name at this machine."""
     try:
         host = URL(f"//{request.host}").raw_host
     except ValueError:
@@ -75,6 +78,7 @@ def _check_host(request: web.Request, settings: ApiSettings) -> None:
 
 
 def _check_origin(request: web.Request, settings: ApiSettings) -> None:
+    """Refuse a request that another website has made. Browser extensions are let through."""
     origin = request.headers.get("Origin")
     if origin is None:
         # Images and scripts are fetched without an Origin. Only a link to a page may come from elsewhere.
@@ -89,6 +93,7 @@ def _check_origin(request: web.Request, settings: ApiSettings) -> None:
 
 
 def _explain(error: Exception, route: str) -> Problem:
+    """Return the answer for an exception. One that is not expected is a bug, and is logged."""
     if isinstance(error, Problem):
         return error
     if isinstance(error, web.HTTPException):

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, StringConstraints
 
 
 def is_player_id(game_id: str) -> bool:
-    """A player's own address of a game is its id and four secret characters."""
+    """Return whether this is a player's own id of a game: the public id and four secret characters."""
     return re.fullmatch(r"[A-Za-z0-9]{8}[A-Za-z0-9_-]{4}", game_id) is not None
 
 
@@ -16,6 +16,7 @@ def is_lichess_id(game_id: str) -> bool:
 
 
 def public_id(game_id: str) -> str:
+    """Return the id without a player's secret characters."""
     return game_id[:8] if is_player_id(game_id) else game_id
 
 

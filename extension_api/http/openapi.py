@@ -29,6 +29,7 @@ _FILE = {"schema": {"type": "string", "format": "binary"}}
 
 
 def document(routes: Iterable[Route]) -> Json:
+    """Return the OpenAPI 3.1 document of the routes under /api/."""
     documented = [route for route in routes if route.path.startswith("/api/")]
     models: list[tuple[type[BaseModel], JsonSchemaMode]] = [(Error, "serialization")]
     for route in documented:

@@ -1,4 +1,4 @@
-"""Refusals, in the one shape that every route gives them."""
+"""Error responses, which have the same shape on every route."""
 
 from typing import Literal
 
@@ -61,6 +61,6 @@ class Problem(Exception):
 
 
 def invalid(error: ValidationError, where: str) -> Problem:
-    """Names the fields at fault, and never repeats their values, which may be secrets."""
+    """Return a 400 that names the fields at fault. It never repeats their values, which may be secrets."""
     faults = (f"{'.'.join(map(str, fault['loc'])) or where}: {fault['msg']}" for fault in error.errors()[:5])
     return Problem(400, "; ".join(faults))

@@ -1,9 +1,9 @@
-"""Declaring routes. A handler's annotations both check its requests and make its part of the OpenAPI document.
+"""Declares routes. A handler's annotations both check its requests and make its part of the OpenAPI document.
 
     routes = Routes("Games")
 
     @routes.get("/api/v1/games/{id}", costly=True)
-    async def game(call: Call, path: GamePath, query: GameQuery) -> GameView:
+    async def game(call: RequestContext, path: GamePath, query: GameQuery) -> GameView:
         '''The summary. Further paragraphs are the description.'''
 
 `path`, `query` and `body` are pydantic models, but `body: bytes` is an uploaded file. A handler returns a model,
@@ -34,13 +34,15 @@ class RouteOptions(TypedDict, total=False):
     sign_in: bool
     auth: Literal["viewer", "key", "none"]
     produces: tuple[str, ...]
-    most_bytes: int
+    max_bytes: int
     model: type[BaseModel]
     accepts: dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Route:
+    """A handler, with the options that guard and document it."""
+
     method: str
     path: str
     handler: Callable[..., Awaitable[Any]]
@@ -52,13 +54,14 @@ class Route:
     produces: tuple[str, ...] = ()  # the media types of a response of the handler's own
     model: type[BaseModel] | None = None  # or the model of its JSON
     accepts: dict[str, Any] | None = None  # media type -> JSON schema, of a body that the handler reads itself
-    most_bytes: int | None = None  # of the body, if not the usual
+    max_bytes: int | None = None  # of the body, if not the usual
 
     @cached_property
     def hints(self) -> dict[str, Any]:
         return get_type_hints(self.handler)
 
     async def respond(self, request: web.Request) -> web.StreamResponse:
+        """Admit the request, validate its arguments, call the handler and serialise its answer."""
         call = RequestContext(request)
         await call.admit(costly=self.costly, by_session=self.auth == "viewer")
         if self.sign_in or (self.costly and self.auth == "viewer"):
@@ -78,17 +81,17 @@ class Route:
             if (kind := self.hints.get(where := "body")) is bytes:
                 if call.request.content_type == "multipart/form-data":
                     raise Problem(415, "Send the file itself as the body, not a form: `curl --data-binary @FILE`.")
-                arguments[where] = await read_body(call.request, self.most_bytes or call.settings.upload_bytes)
+                arguments[where] = await read_body(call.request, self.max_bytes or call.settings.upload_bytes)
             elif kind is not None:
-                arguments[where] = kind.model_validate_json(
-                    await read_body(call.request, self.most_bytes or JSON_BYTES)
-                )
+                arguments[where] = kind.model_validate_json(await read_body(call.request, self.max_bytes or JSON_BYTES))
         except ValidationError as error:
             raise invalid(error, where) from None
         return arguments
 
 
 class Routes(list[Route]):
+    """The routes of one module. Its methods are decorators that add a handler."""
+
     def __init__(self, tag: str) -> None:
         super().__init__()
         self._tag = tag
@@ -113,13 +116,14 @@ class Routes(list[Route]):
         return declare
 
 
-async def read_body(request: web.Request, most: int) -> bytes:
-    too_large = Problem(413, f"The request is larger than the limit of {most / 2**20:.3g} MiB.")
-    if (request.content_length or 0) > most:
+async def read_body(request: web.Request, limit: int) -> bytes:
+    """Return the body. Raises a 413 if it has more than `limit` bytes, and a 400 if it is slow or broken."""
+    too_large = Problem(413, f"The request is larger than the limit of {limit / 2**20:.3g} MiB.")
+    if (request.content_length or 0) > limit:
         raise too_large
     try:
         async with asyncio.timeout(BODY_SECONDS):
-            return await request.clone(client_max_size=most).read()
+            return await request.clone(client_max_size=limit).read()
     except web.HTTPRequestEntityTooLarge:
         raise too_large from None
     except TimeoutError:

@@ -1,4 +1,4 @@
-"""Fan-out. A ply is rendered once for all its viewers, and a game that nobody follows costs nothing here."""
+"""Shares a game among its viewers. Each ply is rendered once, and only for games that somebody is looking at."""
 
 import asyncio
 from collections import OrderedDict
@@ -18,7 +18,7 @@ from store.live import overlays
 from store.live.messages import GameUpdate
 from store.live.notices import Notices
 
-RECENT_SCENES = 32
+RECENT_SNAPSHOTS = 32
 PLIES_IN_LOOP = 4  # any more are rendered in a thread
 
 
@@ -28,7 +28,7 @@ class _RenderedPly(NamedTuple):
 
 
 class GameSnapshot:
-    """One state of a game. It takes over the plies that the state before it had rendered."""
+    """One state of a game. It reuses the rendered plies that it shares with the state before it."""
 
     def __init__(self, update: GameUpdate, records: list[bytes], before: "GameSnapshot | None") -> None:
         self.update, self.records = update, records
@@ -39,14 +39,14 @@ class GameSnapshot:
             self._plies = before._plies[: self.shared_with(before)]
 
     def shared_with(self, other: "GameSnapshot") -> int:
-        """How many positions, from the start, are the same in both."""
+        """Return how many positions, from the start, are the same in both snapshots."""
         game, other_game = self.update.game, other.update.game
         if game.players != other_game.players:
             return 0
         return min(_common(self.records, other.records), _common(game.moves, other_game.moves) + 1)
 
     async def view(self, granted: Access, first: int = 0) -> str:
-        """A GameView as JSON. It is joined from the plies' own JSON, so that none is serialised twice."""
+        """Return a GameView as JSON. It is joined from the plies' own JSON, so that none is serialised twice."""
         everything = granted.level == "everything"
         if everything:
             await self._render()
@@ -76,32 +76,35 @@ class GameSnapshot:
 
 @dataclass
 class Room:
-    """A followed game. Its followers are woken, not sent to, so a slow one holds up nobody and queues nothing."""
+    """A game that has followers. They are only woken when it changes, so a slow one holds up nobody."""
 
-    scene: GameSnapshot | None = None
+    snapshot: GameSnapshot | None = None
     loaded: bool = False
     followers: set[asyncio.Event] = field(default_factory=set)
     task: asyncio.Task[None] = field(init=False)
 
 
 class Rooms:
+    """The followed games of one process, and a small cache of other recent snapshots."""
+
     def __init__(self, redis: Redis, notices: Notices) -> None:
         self._redis, self._notices = redis, notices
         self._rooms: dict[str, Room] = {}
         self._recent: OrderedDict[str, GameSnapshot] = OrderedDict()
 
-    async def scene(self, game_id: str) -> GameSnapshot | None:
-        """The game as it is stored now."""
+    async def snapshot(self, game_id: str) -> GameSnapshot | None:
+        """Return the game as it is stored now, or None if it is not stored."""
         room = self._rooms.get(game_id)
-        scene = await self._read(game_id, self._recent.pop(game_id, None) or (room.scene if room else None), 0)
-        if scene is not None:
-            self._recent[game_id] = scene
-            if len(self._recent) > RECENT_SCENES:
+        snapshot = await self._read(game_id, self._recent.pop(game_id, None) or (room.snapshot if room else None), 0)
+        if snapshot is not None:
+            self._recent[game_id] = snapshot
+            if len(self._recent) > RECENT_SNAPSHOTS:
                 self._recent.popitem(last=False)
-        return scene
+        return snapshot
 
     @asynccontextmanager
     async def follow(self, game_id: str, changed: asyncio.Event) -> AsyncIterator[Room]:
+        """Yield the game's room, and set `changed` whenever its snapshot has been read again."""
         room = self._rooms.get(game_id)
         if room is None:
             room = self._rooms[game_id] = Room()
@@ -121,7 +124,9 @@ class Rooms:
         async with self._notices.follow(game_id) as changes:
             async for first in changes:
                 try:
-                    room.scene = await self._read(game_id, room.scene or self._recent.get(game_id), first) or room.scene
+                    room.snapshot = (
+                        await self._read(game_id, room.snapshot or self._recent.get(game_id), first) or room.snapshot
+                    )
                 except CONNECTION_ERRORS:
                     await asyncio.sleep(0.5)
                     changes.note(0)
@@ -131,6 +136,7 @@ class Rooms:
                     follower.set()
 
     async def _read(self, game_id: str, before: GameSnapshot | None, first: int) -> GameSnapshot | None:
+        """Read the game's records from ply `first` on, and take the earlier ones from `before`."""
         kept = before.records[:first] if before else []
         stored = await overlays.read(self._redis, game_id, len(kept))
         if stored is None:
@@ -147,6 +153,7 @@ class Rooms:
 
 
 def _common(one: Sequence[Any], other: Sequence[Any]) -> int:
+    """Return the length of the common prefix."""
     shorter = min(len(one), len(other))
     if one[:shorter] == other[:shorter]:
         return shorter

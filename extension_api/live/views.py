@@ -96,7 +96,7 @@ class SocketMessage(RootModel[GameView | Waiting | Alive]):
 def view_without_plies(
     granted: Access, update: GameUpdate, records: Sequence[bytes], first: int, board: Board | None
 ) -> GameView:
-    """`board` is the last position, if that has been worked out already."""
+    """Return the view with an empty list of plies. Pass the last position as `board` if it is known already."""
     moves = _moves_shown(granted, update)
     return GameView(
         type="game",
@@ -113,7 +113,7 @@ def view_without_plies(
 
 
 def listed_game(granted: Access, update: GameUpdate, last_records: Sequence[bytes] | None) -> ListedGame:
-    """With the game's last records, the entry has its detail."""
+    """Return an entry of the list. With the game's last records, it also has the position and the masters."""
     moves = _moves_shown(granted, update)
     board = masters = None
     if last_records is not None:
@@ -124,6 +124,7 @@ def listed_game(granted: Access, update: GameUpdate, last_records: Sequence[byte
 
 
 def position_after(moves: Sequence[str]) -> chess.Board:
+    """Return the board after these legal moves."""
     board = chess.Board()
     for move in moves:
         board.push(chess.Move.from_uci(move))
@@ -132,6 +133,7 @@ def position_after(moves: Sequence[str]) -> chess.Board:
 
 @lru_cache(1024)
 def board_after(moves: tuple[str, ...]) -> Board:
+    """Return the position after these legal moves, with the last of them."""
     board = position_after(moves[:-1])
     san = board.san_and_push(chess.Move.from_uci(moves[-1])) if moves else None
     return Board(fen=board.fen(), uci=moves[-1] if moves else None, san=san)

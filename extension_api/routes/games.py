@@ -76,8 +76,8 @@ async def get_game(call: RequestContext, path: GamePath) -> web.Response:
     Any Lichess game will do, running or finished. The first request for one starts the fetch and answers 404 with
     the code `pending`: ask again in a second, or use the WebSocket.
     """
-    scene = await _scene(call, path.id)
-    return web.json_response(text=await scene.view(await call.judge(scene.update)))
+    snapshot = await _snapshot(call, path.id)
+    return web.json_response(text=await snapshot.view(await call.judge(snapshot.update)))
 
 
 @routes.get("/api/v1/games/{id}/masters/{master}", sign_in=True)
@@ -86,7 +86,7 @@ async def get_master_moves(call: RequestContext, path: MasterPath, query: PlyQue
 
     The odds come from the master's taste, at a master's strength. Only for a viewer who may see everything.
     """
-    update = (await _scene(call, path.id)).update
+    update = (await _snapshot(call, path.id)).update
     await call.require(update)
     if query.ply > len(update.game.moves):
         raise Problem(404, f"The game is shown only up to ply {len(update.game.moves)}.")
@@ -99,13 +99,14 @@ async def list_masters(call: RequestContext) -> MasterList:
     return MasterList(masters=Gallery.load().points)
 
 
-async def keep_coming(call: RequestContext, game_id: str, scene: GameSnapshot | None) -> None:
+async def want_game(call: RequestContext, game_id: str, snapshot: GameSnapshot | None) -> None:
     """Tell the watcher that somebody is looking, so that it fetches the game or gives it a stream."""
-    if call.trusted and not (scene and scene.update.over):
+    if call.trusted and not (snapshot and snapshot.update.over):
         await want(call.redis, game_id)
 
 
 async def why_missing(call: RequestContext, game_id: str) -> Waiting:
+    """Return why a game is not stored, and whether it is on its way."""
     if await queue.waiting(call.redis, game_id):
         message = "Analysing the game…" if await workers.alive(call.redis) else "No worker is running to analyse it."
         return Waiting(type="waiting", code="pending", message=message)
@@ -120,11 +121,12 @@ async def why_missing(call: RequestContext, game_id: str) -> Waiting:
     return Waiting(type="waiting", code="pending", message=message)
 
 
-async def _scene(call: RequestContext, game_id: str) -> GameSnapshot:
-    scene = await call.services.rooms.scene(game_id)
-    await keep_coming(call, game_id, scene)
-    if scene is None:
+async def _snapshot(call: RequestContext, game_id: str) -> GameSnapshot:
+    """Return the stored game, and have the watcher follow it. Raises a Problem that says why it is missing."""
+    snapshot = await call.services.rooms.snapshot(game_id)
+    await want_game(call, game_id, snapshot)
+    if snapshot is None:
         await call.viewer()  # which notes the claims of a player whose game has yet to arrive
         why = await why_missing(call, game_id)
         raise Problem(_STATUS[why.code], why.message, why.code)
-    return scene
+    return snapshot

@@ -79,6 +79,7 @@ class Comments(BaseModel):
 
 
 async def lifetime(app: web.Application) -> AsyncIterator[None]:
+    """Keep the engine that checks the bot's moves for as long as the application runs."""
     async with AsyncStockfish() as app[ENGINE]:
         yield
 
@@ -104,8 +105,8 @@ async def play_move(call: RequestContext, body: MoveRequest) -> Position:
         raise Problem(422, f"Style: {error}.") from None
     if board.ply() % 2 != body.side and not _ending(board):
         turn = PolicyRequest(moves=moves_of(board), rating=body.rating, style=master)
-        odds = PolicyReply.model_validate_json(await ask_worker(call.redis, "bot_odds", turn, WORKER_SECONDS)).odds
-        choice = await choose(board, odds, body.rating, call.request.app[ENGINE], Random(), WORKER_SECONDS)
+        probs = PolicyReply.model_validate_json(await ask_worker(call.redis, "bot_odds", turn, WORKER_SECONDS)).odds
+        choice = await choose(board, probs, body.rating, call.request.app[ENGINE], Random(), WORKER_SECONDS)
         pause = PACE.pause(board.ply(), choice.doubt, Random())
         board.push(choice.move)
     ending, replay = _ending(board), chess.Board()
@@ -140,23 +141,24 @@ async def play_comments(call: RequestContext, body: CommentsRequest) -> Comments
     earlier = [game.model_copy(update={"moves": game.moves[:MAX_EARLIER_PLIES]}) for game in earlier]
     past = await compute_profile(call.redis, ProfileRequest(player=GUEST.name, games=earlier)) if earlier else None
     request = SummaryRequest(game=_game(body, finished=over), colour=body.side)
-    reading = GameSummary.model_validate_json(await ask_worker(call.redis, "bot_reading", request, WORKER_SECONDS))
-    speaker, playing = Commentator(body.seed, body.side, None, past, rated=False), Access("own", colour=body.side)
-    remarks = {move: speaker.remark(move, reading, playing) for move in REMARK_MOVES if move in reading.checkpoints}
+    summary = GameSummary.model_validate_json(await ask_worker(call.redis, "bot_reading", request, WORKER_SECONDS))
+    commentator, playing = Commentator(body.seed, body.side, None, past, rated=False), Access("own", colour=body.side)
+    remarks = {move: commentator.remark(move, summary, playing) for move in REMARK_MOVES if move in summary.checkpoints}
     return Comments(
-        greeting=speaker.greeting(playing),
+        greeting=commentator.greeting(playing),
         remarks={move: remark for move, remark in remarks.items() if remark},
-        summary=speaker.summary(reading, EVERYTHING) if over else [],
+        summary=commentator.summary(summary, EVERYTHING) if over else [],
     )
 
 
 def _admit(call: RequestContext) -> None:
-    """On a public server, a player who had merely logged out could ask it for moves."""
+    """Require sign-in unless the operator has opened the page, since a logged-out player could ask it for moves."""
     if not call.settings.open_play:
         call.require_sign_in()
 
 
 def _ending(board: chess.Board) -> str | None:
+    """Return why the game is over, or None if it is not."""
     if (outcome := board.outcome()) and outcome.termination in _ENDINGS:
         return _ENDINGS[outcome.termination]
     if board.is_repetition(3):

@@ -1,4 +1,4 @@
-"""A game's records in the shape that people and programs are given. Free of torch."""
+"""Turns a game's records into the overlay that the API serves. It does not import torch."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -16,25 +16,28 @@ from models.features.move_codes import UCI
 
 
 def describe(game: Game, records: Sequence[bytes], first: int = 0, before: str | None = None) -> list[PlyInsight]:
-    """`records` are those of plies `first`, `first + 1` and so on. The FEN of the ply `before` saves replaying."""
+    """Return one entry for each record. The records are those of plies `first`, `first + 1` and so on.
+
+    `before` is the FEN at ply `first - 1`. It saves replaying the game up to there.
+    """
     board, plies = chess.Board(before or chess.STARTING_FEN), []
     for uci in () if before else game.moves[: max(0, first - 1)]:
         board.push(chess.Move.from_uci(uci))
     for ply, record in enumerate(records, first):
-        mover, prospects = unpack(record)
+        mover, legal = unpack(record)
         last = None
         if ply:
             uci = game.moves[ply - 1]
             san, surprise = board.san_and_push(chess.Move.from_uci(uci)), math.log2(1 / max(mover.p, 1e-9))
             last = PlayedMove(uci=uci, san=san, p=round(mover.p, 6), surprise=round(surprise, 4), rank=mover.rank)
-        order = np.argsort(-prospects.odds, kind="stable")
-        moves = [UCI[code] for code in prospects.codes[order].tolist()]
-        odds = dict(zip(moves, prospects.odds[order].astype(float).round(6).tolist(), strict=True))
-        by_rating = dict(zip(moves, prospects.by_rating[order].round(5).tolist(), strict=True))
-        likely = likely_moves(board, odds)
+        order = np.argsort(-legal.probs, kind="stable")
+        moves = [UCI[code] for code in legal.codes[order].tolist()]
+        probs = dict(zip(moves, legal.probs[order].astype(float).round(6).tolist(), strict=True))
+        by_rating = dict(zip(moves, legal.by_rating[order].round(5).tolist(), strict=True))
+        likely = likely_moves(board, probs)
         plies.append(
             PlyInsight(
-                ply=ply, fen=board.fen(), last=last, mover=_side(mover), odds=odds, by_rating=by_rating, likely=likely
+                ply=ply, fen=board.fen(), last=last, mover=_side(mover), odds=probs, by_rating=by_rating, likely=likely
             )
         )
     return plies
@@ -47,7 +50,7 @@ def likely_moves(board: chess.Board, probs: Mapping[str, float]) -> list[LikelyM
 
 
 def side_insight(record: bytes) -> SideInsight | None:
-    """The player who has just moved."""
+    """Return what a record says of the player who has just moved, or None before the first move."""
     return _side(unpack(record)[0])
 
 

@@ -1,4 +1,4 @@
-"""A position's MoveNet pass, kept until its move is known, so that no position is read twice."""
+"""Keeps a position's MoveNet output until its move is known, so that no position goes through the network twice."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -14,50 +14,49 @@ from models.features.game_arrays import Array
 from models.features.move_features import MOVE_FEATURES
 from models.inference.policy import PolicyOutput, tokens
 
-_CODE, _LOG_P, _FACTS, _SHOWS, _ODDS = (
-    0,
-    1,
-    2,
-    2 + MOVE_FEATURES,
-    2 + MOVE_FEATURES + len(HABITS),
-)  # where each begins in a row
+# The column at which each part of a row begins.
+_CODE, _LOG_P, _FEATURES = 0, 1, 2
+_SHOWS = _FEATURES + MOVE_FEATURES
+_PROBS = _SHOWS + len(HABITS)
 
 
 class PendingPosition(NamedTuple):
-    """All are copies, or one game would keep its whole batch alive."""
+    """One position's share of a batch. The arrays are copies, or one game would keep its whole batch alive."""
 
-    vectors: Tensor
-    rows: Array  # the rest that is known of each legal move
-    means: Array  # the rates of the habits, then what anybody is expected to play
+    vectors: Tensor  # [legal moves, width]
+    rows: Array  # [legal moves, columns]
+    means: Array  # the habits' rates, then the expected features of an average player's move
 
     @classmethod
-    def each(cls, outlook: PolicyOutput, appraisal: RatingProbs) -> Iterator["PendingPosition"]:
-        positions, anybody = outlook.positions, outlook.anybody
-        columns = positions.codes[:, None], anybody.log_p[:, None], positions.facts, appraisal.shows, appraisal.odds
-        rows, means = np.concatenate(columns, 1), np.concatenate([appraisal.own_rates(), anybody.expected], 1)
+    def each(cls, policy: PolicyOutput, rated: RatingProbs) -> Iterator["PendingPosition"]:
+        """Yield the positions of a batch, in order."""
+        positions, anybody = policy.positions, policy.anybody
+        columns = positions.codes[:, None], anybody.log_p[:, None], positions.facts, rated.shows, rated.odds
+        rows, means = np.concatenate(columns, 1), np.concatenate([rated.own_rates(), anybody.expected], 1)
         spans = list(pairwise(positions.offsets.tolist()))
         sizes = [end - start for start, end in spans]
-        vectors: list[Tensor] = torch.split_with_sizes_copy(outlook.vectors, sizes)  # type: ignore[func-returns-value, assignment]
+        vectors: list[Tensor] = torch.split_with_sizes_copy(policy.vectors, sizes)  # type: ignore[func-returns-value, assignment]
         for own, (start, end), mean in zip(vectors, spans, means, strict=True):
             yield cls(own, rows[start:end].copy(), mean.copy())
 
 
 class PlayedBatch(NamedTuple):
-    """The moves that came, one for each waiting position."""
+    """The move that was played in each of some pending positions: its token, tally, probability and rank."""
 
     tokens: Tensor
     tallies: Array
-    odds: list[float]
+    probs: list[float]
     ranks: list[int]
 
     @classmethod
-    def of(cls, left: Sequence[PendingPosition], codes: Sequence[int]) -> "PlayedBatch":
-        chosen = [(each, each.rows[:, _CODE].tolist().index(code)) for each, code in zip(left, codes, strict=True)]
-        rows, means = np.array([each.rows[slot] for each, slot in chosen]), np.array([each.means for each in left])
-        vectors, odds = torch.stack([each.vectors[slot] for each, slot in chosen]), rows[:, _ODDS].tolist()
+    def of(cls, pending: Sequence[PendingPosition], codes: Sequence[int]) -> "PlayedBatch":
+        """Pick the move with each code out of its position."""
+        chosen = [(each, each.rows[:, _CODE].tolist().index(code)) for each, code in zip(pending, codes, strict=True)]
+        rows, means = np.array([each.rows[slot] for each, slot in chosen]), np.array([each.means for each in pending])
+        vectors, probs = torch.stack([each.vectors[slot] for each, slot in chosen]), rows[:, _PROBS].tolist()
         return cls(
-            tokens(vectors, rows[:, _FACTS:_SHOWS], rows[:, _LOG_P], means[:, len(HABITS) :]),
-            tallies(rows[:, _ODDS:], rows[:, _SHOWS:_ODDS], means[:, : len(HABITS)]),
-            odds,
-            [1 + int(np.count_nonzero(each.rows[:, _ODDS] > p)) for each, p in zip(left, odds, strict=True)],
+            tokens(vectors, rows[:, _FEATURES:_SHOWS], rows[:, _LOG_P], means[:, len(HABITS) :]),
+            tallies(rows[:, _PROBS:], rows[:, _SHOWS:_PROBS], means[:, : len(HABITS)]),
+            probs,
+            [1 + int(np.count_nonzero(each.rows[:, _PROBS] > p)) for each, p in zip(pending, probs, strict=True)],
         )

@@ -1,4 +1,4 @@
-"""From one MoveNet pass to the odds at every rating, and to what each move would add to its player's tally."""
+"""Derives, from one MoveNet pass, each move's probability at every rating and what it adds to its player's tally."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -19,35 +19,41 @@ _OTB, _LICHESS = SITES.index("otb"), SITES.index("lichess")
 
 @dataclass(frozen=True)
 class RatingProbs:
-    """A row for each legal move, as in `Positions`. Odds are at the mover's own rating, then at each of LEVELS."""
+    """One row for each legal move. The probabilities are at the mover's own rating, then at each of LEVELS."""
 
     offsets: Array
     odds: Array  # [rows, 1 + LEVELS]
     shows: Array  # [rows, HABITS]: 1 where the move shows the habit
 
     @classmethod
-    def of(cls, outlook: PolicyOutput, context: PlayerContext) -> "RatingProbs":
-        positions = outlook.positions
-        fact = cache(lambda name: positions.facts[:, _COLUMN[name]].copy())
-        shows = np.array([habit.counts(fact) for habit in HABITS], np.float32).T.copy()
-        return cls(positions.offsets, np.exp(outlook.log_odds(_at_every_level(context))), shows)
+    def of(cls, policy: PolicyOutput, context: PlayerContext) -> "RatingProbs":
+        positions = policy.positions
+        feature = cache(lambda name: positions.facts[:, _COLUMN[name]].copy())
+        shows = np.array([habit.counts(feature) for habit in HABITS], np.float32).T.copy()
+        return cls(positions.offsets, np.exp(policy.log_odds(_at_every_level(context))), shows)
 
     def own_rates(self) -> Array:
-        """[positions, HABITS]: the chance of a move that shows the habit, at the mover's rating."""
+        """Return [positions, HABITS]: the chance of a move that shows each habit, at the mover's rating."""
         return expected(self.odds[:, :1].copy(), self.shows, self.offsets)[:, 0]
 
     def level_rates(self) -> Array:
-        """[positions, LEVELS, HABITS]"""
+        """Return [positions, LEVELS, HABITS]: the same chance at each level."""
         return expected(self.odds, self.shows, self.offsets)[:, 1:]
 
 
-def tallies(odds: Array, shows: Array, rates: Array) -> Array:
-    """[moves, TALLY], from the odds and habits of moves played and their positions' rates at the mover's rating."""
-    return np.concatenate([np.log(np.maximum(odds[:, 1:], 1e-9)), shows, rates, np.maximum(rates * (1 - rates), 0)], 1)
+def tallies(probs: Array, shows: Array, rates: Array) -> Array:
+    """Return [moves, TALLY]: what each move played adds to its player's tally.
+
+    `probs` and `shows` are the moves' rows of a RatingProbs, and `rates` is their positions' `own_rates`.
+    """
+    return np.concatenate([np.log(np.maximum(probs[:, 1:], 1e-9)), shows, rates, np.maximum(rates * (1 - rates), 0)], 1)
 
 
 def _at_every_level(context: PlayerContext) -> PlayerContext:
-    """The mover as they are, then two players of each level. Over-the-board games are read on Lichess's scale."""
+    """Return the mover's own context, then one for two players of each level.
+
+    At those levels, over-the-board games are read on Lichess's rating scale.
+    """
     every = PlayerContext(*np.array(context, np.float32)[..., None].repeat(1 + len(LEVELS), 2))
     every.rating[:, 1:] = every.opponent[:, 1:] = LEVELS
     every.site[context.site == _OTB, 1:] = _LICHESS

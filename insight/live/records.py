@@ -1,4 +1,4 @@
-"""The numbers kept for each ply of a live game: small, quick to write, and put into words only when someone looks."""
+"""The packed record that is stored for each ply of a game. `overlay` expands it when somebody looks."""
 
 import struct
 from collections.abc import Sequence
@@ -13,12 +13,14 @@ from insight.style.tally import TALLY
 
 Array = NDArray[Any]
 
-# Legal moves; then the last mover's moves so far, whether they have a rating, and the rank and odds of their move.
+# The number of legal moves; then of the last mover: moves so far, whether rated, and the move's rank and probability.
 _HEAD = struct.Struct("<HH?Hf")
 _STEPS = 65535
 
 
 class MoverRecord(NamedTuple):
+    """The player who has just moved: their last move's rank and probability, and their game so far."""
+
     moves: int
     rated: bool
     rank: int
@@ -32,22 +34,24 @@ NOBODY = MoverRecord(0, False, 0, 0.0, np.zeros(TALLY), [], np.zeros(3))
 
 
 class MoveProbs(NamedTuple):
+    """The legal moves of a position, or of several in a row, with their probabilities."""
+
     codes: Array
-    odds: Array
+    probs: Array  # [moves], at the rating and clock of the player to move
     by_rating: Array  # [moves, RATINGS]
 
 
-def pack(movers: Sequence[MoverRecord], prospects: MoveProbs, offsets: Sequence[int]) -> list[bytes]:
-    """A record for each mover, with the rows `offsets[i]:offsets[i + 1]` of the prospects."""
-    by_rating = (prospects.by_rating * _STEPS + 0.5).astype("<u2", "C")
-    odds, codes = prospects.odds.astype("<f4"), prospects.codes.astype("<u2")
+def pack(movers: Sequence[MoverRecord], legal_moves: MoveProbs, offsets: Sequence[int]) -> list[bytes]:
+    """Return one record for each mover. The i-th has the rows `offsets[i]:offsets[i + 1]` of `legal_moves`."""
+    by_rating = (legal_moves.by_rating * _STEPS + 0.5).astype("<u2", "C")
+    probs, codes = legal_moves.probs.astype("<f4"), legal_moves.codes.astype("<u2")
     return [
         b"".join(
             (
                 _HEAD.pack(end - start, mover.moves, mover.rated, mover.rank, mover.p),
                 mover.tally.astype("<f4").tobytes(),
                 mover.similarities.astype("<f4").tobytes(),
-                odds[start:end].tobytes(),
+                probs[start:end].tobytes(),
                 codes[start:end].tobytes(),
                 by_rating[start:end].tobytes(),
                 "\0".join(mover.masters).encode(),
@@ -58,6 +62,7 @@ def pack(movers: Sequence[MoverRecord], prospects: MoveProbs, offsets: Sequence[
 
 
 def unpack(record: bytes) -> tuple[MoverRecord, MoveProbs]:
+    """Return the two parts of a record. Its arrays are read-only views of the bytes."""
     legal, moves, rated, rank, p = _HEAD.unpack_from(record)
     floats = np.frombuffer(record, "<f4", TALLY + 3 + legal, _HEAD.size)
     shorts = np.frombuffer(record, "<u2", legal * (1 + len(RATINGS)), _HEAD.size + floats.nbytes)

@@ -31,33 +31,39 @@ class RecordUpdate(NamedTuple):
 
 
 class _GameInputs(NamedTuple):
-    """All of a game that its records depend on."""
+    """The parts of a game that its records depend on, as bytes that are quick to compare."""
 
     header: bytes
     moves: bytes
     clocks: bytes
 
     @classmethod
-    def of(cls, table: GameArrays, game: int) -> "_GameInputs":
-        first, end = table.starts[game : game + 2].tolist()
-        clocks = table.clocks[first : max(first, end - 1)]  # the last mover's clock matters only at their next turn
-        return cls(table.info[game : game + 1].tobytes(), table.moves[first:end].tobytes(), clocks.tobytes())
+    def of(cls, arrays: GameArrays, game: int) -> "_GameInputs":
+        first, end = arrays.starts[game : game + 2].tolist()
+        clocks = arrays.clocks[first : max(first, end - 1)]  # the last mover's clock matters only at their next turn
+        return cls(arrays.info[game : game + 1].tobytes(), arrays.moves[first:end].tobytes(), clocks.tobytes())
 
     def continues(self, old: "_GameInputs") -> bool:
+        """Return whether this is `old` with nothing changed but moves added."""
         return self.header == old.header and self.moves.startswith(old.moves) and self.clocks.startswith(old.clocks)
 
 
 @dataclass(slots=True)
 class _LiveGame:
+    """The cached state of one game. `slots` are its two players' places in the StyleNet cache."""
+
     slots: tuple[int, int]
     tallies: list[Array] = field(default_factory=lambda: [NOBODY.tally] * 2)
     seen: _GameInputs | None = None
-    waiting: PendingPosition | None = None
+    pending: PendingPosition | None = None
     records: int = 0
 
 
 class LiveEngine:
-    """Only a cache: a game that it has not seen, or whose past has changed (a takeback), is read from its start."""
+    """Computes the records of many games' new plies in batches.
+
+    Its state is only a cache: a game that it has not seen, or whose past has changed, is read from its start.
+    """
 
     def __init__(self, predictor: Predictor, gallery: Gallery | None = None) -> None:
         self._predictor, self._gallery = predictor, gallery or Gallery.load(predictor.folder)
@@ -68,17 +74,18 @@ class LiveEngine:
         return len(self._games)
 
     def forget(self, game_id: str) -> None:
+        """Drop a game from the cache."""
         if state := self._games.pop(game_id, None):
             for slot in state.slots:
                 self._cache.give_back(slot)
 
     @torch.inference_mode()
     def step(self, games: Sequence[Game]) -> list[RecordUpdate | IllegalGame]:
-        """Bring these games, whose ids are distinct, up to date."""
-        table = GameArrays.of(games)
-        seen = [_GameInputs.of(table, i) for i in range(len(games))]
+        """Return each game's new records, or the error if it has an illegal move. The ids must be distinct."""
+        arrays = GameArrays.of(games)
+        seen = [_GameInputs.of(arrays, i) for i in range(len(games))]
         firsts = np.array([self._records_kept(game.id, now) for game, now in zip(games, seen, strict=True)], np.int64)
-        illegal = table.first_illegal((firsts - 1).clip(0))
+        illegal = arrays.first_illegal((firsts - 1).clip(0))
         results: list[RecordUpdate | IllegalGame] = []
         states: dict[int, _LiveGame] = {}
         for i, (game, first, ply) in enumerate(zip(games, firsts.tolist(), illegal.tolist(), strict=True)):
@@ -86,11 +93,11 @@ class LiveEngine:
             if ply < 0:
                 states[i] = self._games[game.id] if first else self._start(game.id)
                 states[i].seen = None  # so that a step that fails halfway leaves no cache that looks sound
-        which, plies = ranges(firsts, (np.diff(table.starts) + 1 - firsts) * (illegal < 0))
+        which, plies = ranges(firsts, (np.diff(arrays.starts) + 1 - firsts) * (illegal < 0))
         size = self._predictor.runner.batch
         for at in range(0, len(which), size):
             some = which[at : at + size]
-            records = self._read(table, some, plies[at : at + size], [states[i] for i in some.tolist()])
+            records = self._read(arrays, some, plies[at : at + size], [states[i] for i in some.tolist()])
             for i, record in zip(some.tolist(), records, strict=True):
                 if isinstance(result := results[i], RecordUpdate):
                     result.records.append(record)
@@ -107,43 +114,46 @@ class LiveEngine:
         state = self._games[game_id] = _LiveGame((self._cache.take(), self._cache.take()))
         return state
 
-    def _read(self, table: GameArrays, games: Array, plies: Array, states: list[_LiveGame]) -> list[bytes]:
-        """The records of positions that come in their games' order."""
-        outlook = PolicyOutput.at(self._predictor.moves, self._predictor.runner, table, games, plies)
-        appraisal = RatingProbs.of(outlook, PlayerContext.at(table, games, plies))
-        left: list[PendingPosition] = []
-        for state, now in zip(states, PendingPosition.each(outlook, appraisal), strict=True):
-            if state.waiting:
-                left.append(state.waiting)
-            state.waiting = now
+    def _read(self, arrays: GameArrays, games: Array, plies: Array, states: list[_LiveGame]) -> list[bytes]:
+        """Return the records of these positions. Those of one game must come in order."""
+        policy = PolicyOutput.at(self._predictor.moves, self._predictor.runner, arrays, games, plies)
+        rating_probs = RatingProbs.of(policy, PlayerContext.at(arrays, games, plies))
+        pending: list[PendingPosition] = []
+        for state, now in zip(states, PendingPosition.each(policy, rating_probs), strict=True):
+            if state.pending:
+                pending.append(state.pending)
+            state.pending = now
         movers = [NOBODY] * len(states)
-        if left:
+        if pending:
             moved = plies.nonzero()[0]
-            found = self._movers(table, games[moved], plies[moved] - 1, [states[i] for i in moved.tolist()], left)
+            found = self._movers(arrays, games[moved], plies[moved] - 1, [states[i] for i in moved.tolist()], pending)
             for i, mover in zip(moved.tolist(), found, strict=True):
                 movers[i] = mover
-        prospects = MoveProbs(outlook.positions.codes, appraisal.odds[:, 0], appraisal.odds[:, 2:-1])
-        return pack(movers, prospects, appraisal.offsets.tolist())
+        legal_moves = MoveProbs(policy.positions.codes, rating_probs.odds[:, 0], rating_probs.odds[:, 2:-1])
+        return pack(movers, legal_moves, rating_probs.offsets.tolist())
 
     def _movers(
-        self, table: GameArrays, games: Array, plies: Array, states: list[_LiveGame], left: list[PendingPosition]
+        self, arrays: GameArrays, games: Array, plies: Array, states: list[_LiveGame], pending: list[PendingPosition]
     ) -> list[MoverRecord]:
-        """Each player as they stand after these moves, played in the positions `left`."""
-        played, colours = PlayedBatch.of(left, table.played(games, plies).tolist()), plies % 2
+        """Return each player's record after their move in the corresponding pending position."""
+        played, colours = PlayedBatch.of(pending, arrays.played(games, plies).tolist()), plies % 2
         slots = [state.slots[colour] for state, colour in zip(states, colours.tolist(), strict=True)]
         masters, similarities = self._gallery.nearest(self._embed(played.tokens, plies // 2, slots))
-        rated = (~np.isnan(table.info["rating"][games, colours])).tolist()
+        rated = (~np.isnan(arrays.info["rating"][games, colours])).tolist()
         movers = []
         for i, (state, ply) in enumerate(zip(states, plies.tolist(), strict=True)):
             tally = state.tallies[ply % 2] = state.tallies[ply % 2] + played.tallies[i]
             mover = MoverRecord(
-                ply // 2 + 1, rated[i], played.ranks[i], played.odds[i], tally, masters[i], similarities[i]
+                ply // 2 + 1, rated[i], played.ranks[i], played.probs[i], tally, masters[i], similarities[i]
             )
             movers.append(mover)
         return movers
 
     def _embed(self, moves: Tensor, numbers: Array, slots: list[int]) -> Array:
-        """A player with several new moves takes several rounds; everyone else shares the first."""
+        """Return [moves, size]: each player's style vector after each move token.
+
+        StyleNet takes one move a player in each step, so a player with several new moves needs several steps.
+        """
         style, device = self._predictor.style, self._predictor.device
         if len(set(slots)) == len(slots):
             number, where = torch.from_numpy(np.array([numbers, slots])).to(device)
@@ -162,7 +172,7 @@ class LiveEngine:
 
 
 def analyse(predictor: Predictor, games: Sequence[Game]) -> list[list[bytes]]:
-    """Each game's records, with nothing cached."""
+    """Return each game's records, with nothing cached. Raises IllegalGame."""
     numbered = [game.model_copy(update={"id": str(i)}) for i, game in enumerate(games, 1)]
     records = []
     for result in LiveEngine(predictor).step(numbered):

@@ -15,7 +15,7 @@ SUMMARY_TRAITS = 2
 
 @dataclass(frozen=True)
 class Commentator:
-    """Speaks to one player in one game. The same seed gives the same words."""
+    """Words the bot's comments to one player in one game. The same seed gives the same words."""
 
     seed: str
     colour: int
@@ -24,6 +24,7 @@ class Commentator:
     rated: bool = True  # whether those had ratings to compare with
 
     def greeting(self, granted: Access) -> str:
+        """Return the first line, which names the nearest master from their finished games if there is one."""
         hello = self._pick("hello", "Hi", "Hello", "Welcome") + (f", {self.name}!" if self.name else "!")
         if not self.past or not granted.shows_masters_of(self.colour):
             return self._pick(
@@ -42,19 +43,22 @@ class Commentator:
             f"{hello} Nearest master in {games}: {master} ({hedge}).",
         )
 
-    def remark(self, move: int, reading: GameSummary, granted: Access) -> str | None:
-        """For one of REMARK_MOVES. Habits come first, and a master at most twice: one game's match is mostly noise."""
+    def remark(self, move: int, game: GameSummary, granted: Access) -> str | None:
+        """Return the remark for one of REMARK_MOVES, or None if there is nothing to say.
+
+        Habits come first, and a master is named twice at most, because one game's match is mostly noise.
+        """
         spare = self._traits(granted)[SUMMARY_TRAITS:]  # the strongest are kept for the summary
         Random(self.seed).shuffle(spare)
         early, middle, late = REMARK_MOVES
         if trait := dict(zip((early, late), spare, strict=False)).get(move):
             return self._habit_remark(trait, first=move == early)
-        now = reading.checkpoints.get(move)
+        now = game.checkpoints.get(move)
         if move == late or not now or not granted.shows_masters_of(self.colour):
             return None
         master, hedge = now.masters[0], self._hedge(now.sureness, 2 if move == early else 3)
-        if move == middle and not spare and early in reading.checkpoints:
-            before = reading.checkpoints[early].masters[0]
+        if move == middle and not spare and early in game.checkpoints:
+            before = game.checkpoints[early].masters[0]
             if before == master:
                 return self._pick(
                     "still",
@@ -76,14 +80,14 @@ class Commentator:
             f"{move} moves in, today's play reminds me most of {master} ({hedge}).",
         )
 
-    def style(self, reading: GameSummary, granted: Access, *, to_player: bool) -> list[str]:
-        """The answer to somebody who asks, during the game."""
+    def style(self, game: GameSummary, granted: Access, *, to_player: bool) -> list[str]:
+        """Return the answer to `!style`. It holds only the masters' names, and for the player a past trait."""
         if not granted.shows_masters_of(self.colour):
             return ["I can't talk about style just now. Ask me when the game is over."]
         whose = "Your" if to_player else f"{self.name or 'My opponent'}'s"
         lines = ["This game is too young: it's too early to tell. I take a fresh look every five moves."]
-        if reading.checkpoints:
-            move, now = max(reading.checkpoints.items())
+        if game.checkpoints:
+            move, now = max(game.checkpoints.items())
             options = (listing(now.masters), now.masters[0])
             lines = [
                 _first_fit(*(f"{whose} nearest at move {move}: {it} ({self._hedge(now.sureness)})." for it in options))
@@ -95,12 +99,12 @@ class Commentator:
             lines.append(_first_fit(*habits, usual))
         return lines
 
-    def summary(self, reading: GameSummary, granted: Access) -> list[str]:
-        """Once the game is over. Somebody who is already in another gets only what a player may see."""
+    def summary(self, game: GameSummary, granted: Access) -> list[str]:
+        """Return the lines for the end of the game. They have this game's figures only if everything is granted."""
         if not granted.shows_masters_of(self.colour):
             return []
-        found = reading.findings if granted.level == "everything" else None
-        enough = found if found and found.moves >= MIN_MOVES else None
+        findings = game.findings if granted.level == "everything" else None
+        enough = findings if findings and findings.moves >= MIN_MOVES else None
         habits = self._traits(granted)[:SUMMARY_TRAITS]
         lines = [self._master(enough), *self._habits(habits)]
         if enough:
@@ -109,22 +113,22 @@ class Commentator:
             lines.append("You may have another game running, so I'm holding back my figures on this one.")
         return lines
 
-    def _master(self, found: Findings | None) -> str:
+    def _master(self, findings: Findings | None) -> str:
         thanks = self._pick("thanks", "Thanks for the game!", "Thank you for playing!", "That's the game, thank you!")
         if not self.past:
-            if not found:
+            if not findings:
                 return f"{thanks} It's too early to tell your style from that."
-            master, hedge = found.style.masters[0].name, self._hedge(found.style.sureness)
+            master, hedge = findings.style.masters[0].name, self._hedge(findings.style.sureness)
             return self._pick(
                 "master",
                 f"{thanks} Your nearest master today was {master}. From one game, that's {hedge}.",
-                f"{thanks} Over all {found.moves} moves you played most like {master} ({hedge}).",
+                f"{thanks} Over all {findings.moves} moves you played most like {master} ({hedge}).",
             )
         usual, hedge = self.past.style.masters[0].name, self._hedge(self.past.style.sureness)
         games = last_games(self.past.games).replace("last", "previous")
-        if not found:
+        if not findings:
             return f"{thanks} Your nearest master, from {games}, is {usual} ({hedge})."
-        today = found.style.masters[0].name
+        today = findings.style.masters[0].name
         if today == usual:
             agreed = f"Today and {games} agree on your nearest master: {usual} ({hedge})."
             return _first_fit(f"{thanks} {agreed}", agreed)
@@ -144,10 +148,10 @@ class Commentator:
         line = line or _first_fit(f"Your habits, next to {self._peers}: you {habits}.")
         return [line] if line else [f"You {you_do(trait, self._peers)}." for trait in traits]
 
-    def _leanings(self, found: Findings, habits: list[Trait]) -> list[str]:
-        """This game's counts make up the two traits, where earlier games have shown fewer."""
+    def _leanings(self, findings: Findings, habits: list[Trait]) -> list[str]:
+        """Return this game's habit counts, to make up two traits where earlier games have shown fewer."""
         known = {trait.key for trait in habits}
-        leanings = [it for it in found.leanings if it.key not in known][: SUMMARY_TRAITS - len(habits)]
+        leanings = [it for it in findings.leanings if it.key not in known][: SUMMARY_TRAITS - len(habits)]
         if not leanings:
             return [] if habits else ["No habit stood out in this game: it's too early to tell what yours are."]
         both = " and ".join(counted(it, brief=bool(index)) for index, it in enumerate(leanings))
@@ -159,25 +163,31 @@ class Commentator:
         line = line or _first_fit(f"Today you were {both}.")
         return [line] if line else [f"Today you were {counted(it)}." for it in leanings]
 
-    def _level(self, found: Findings) -> str:
-        rating, low, high = (50 * round(it / 50) for it in (found.level.rating, found.level.low, found.level.high))
+    def _level(self, findings: Findings) -> str:
+        rating, low, high = (
+            50 * round(it / 50) for it in (findings.level.rating, findings.level.low, findings.level.high)
+        )
         usual = f" Your earlier play suggests {50 * round(self.past.level.rating / 50)}." if self.past else ""
         return self._pick(
             "level",
             f"Today's moves suggest a rating near {rating}; one game only narrows it to {low}-{high}.{usual}",
-            f"From these {found.moves} moves I'd guess a rating of {rating}, probably within {low}-{high}.{usual}",
+            f"From these {findings.moves} moves I'd guess a rating of {rating}, probably within {low}-{high}.{usual}",
             f"As a rating, this game looks like {rating}, or anywhere from {low} to {high}.{usual}",
         )
 
-    def _surprise(self, found: Findings) -> str:
-        move, odds, usual = numbered(found.rarest_ply, found.rarest.san), chance(found.rarest.p), found.instead
-        if found.rarest.p >= 0.1:
-            return f"You rarely surprised me: even your least expected move, {move}, had odds of {odds}."
+    def _surprise(self, findings: Findings) -> str:
+        move, chance_text, usual = (
+            numbered(findings.rarest_ply, findings.rarest.san),
+            chance(findings.rarest.p),
+            findings.instead,
+        )
+        if findings.rarest.p >= 0.1:
+            return f"You rarely surprised me: even your least expected move, {move}, had odds of {chance_text}."
         return self._pick(
             "surprise",
-            f"Your most surprising move was {move}: I put the odds at {odds}, and expected {usual.san}.",
-            f"I didn't see {move} coming ({odds}). The likeliest move there was {usual.san}, at {usual.p:.0%}.",
-            f"Biggest surprise: {move} (odds: {odds}). I was waiting for {usual.san}.",
+            f"Your most surprising move was {move}: I put the odds at {chance_text}, and expected {usual.san}.",
+            f"I didn't see {move} coming ({chance_text}). The likeliest move there was {usual.san}, at {usual.p:.0%}.",
+            f"Biggest surprise: {move} (odds: {chance_text}). I was waiting for {usual.san}.",
         )
 
     def _habit_remark(self, trait: Trait, *, first: bool) -> str:
@@ -191,7 +201,7 @@ class Commentator:
         return self._pick(f"habit {first}", *options, *[filed] * first) or f"In earlier games you {habit}."
 
     def _hedge(self, sureness: Sureness, turn: int = 0) -> str:
-        """The plain name for the summary and for answers; other words at each other turn of the talk."""
+        """Return words for how sure a match is: the plain name at turn 0, and other words at each later turn."""
         plain, *others = HEDGES[sureness]
         return others[(turn + Random(self.seed).randrange(6)) % len(others)] if turn else plain
 
@@ -203,9 +213,10 @@ class Commentator:
         return list(self.past.traits) if self.past and granted.level in ("own", "everything") else []
 
     def _pick(self, topic: str, *options: str) -> str:
-        """One of the wordings that fit in a chat line, or "" if none does."""
+        """Return one of the wordings that fit in a chat line, or "" if none does."""
         return Random(f"{self.seed} {topic}").choice([it for it in options if sendable(it)] or [""])
 
 
 def _first_fit(*options: str) -> str:
+    """Return the first wording that fits in a chat line, or "" if none does."""
     return next(filter(sendable, options), "")

@@ -1,4 +1,4 @@
-"""Figures as the bot says them, and what Lichess's chat will carry."""
+"""Puts figures into words for the bot's chat, within the limits that Lichess sets on a line."""
 
 import re
 from collections.abc import Sequence
@@ -22,12 +22,12 @@ HEDGES: dict[Sureness, tuple[str, ...]] = {
 
 
 def sendable(text: str) -> bool:
-    """Lichess refuses a longer line, counted in UTF-16, and silently drops a bot's links."""
+    """Return whether Lichess will carry this line. It counts the length in UTF-16, and silently drops a bot's links."""
     return 0 < len(text.strip().encode("utf-16-le")) // 2 <= LONGEST_LINE and not _LINK.search(text)
 
 
 def you_do(trait: Trait, peers: str | None = None) -> str:
-    """Such as "trade pieces 20% more often", and "than" the peers if they are given."""
+    """Return a phrase such as "trade pieces 20% more often", followed by "than" the peers if they are given."""
     verb, rest = _HABITS[trait.key].does.split(" ", 1)
     action = f"{verb.removesuffix('es' if verb.endswith('shes') else 's')} {rest}"
     if not trait.observed:
@@ -36,7 +36,7 @@ def you_do(trait: Trait, peers: str | None = None) -> str:
 
 
 def counted(leaning: HabitCount, *, brief: bool = False) -> str:
-    """Such as "keen on giving check (5 times; I expected 2)"."""
+    """Return a phrase such as "keen on giving check (5 times; I expected 2)"."""
     times = {0: "not once", 1: "once", 2: "twice"}.get(leaning.observed, f"{leaning.observed} times")
     expected = round(leaning.expected)
     figures = f"{leaning.observed}, not {expected}" if brief else f"{times}; I expected {expected}"
@@ -44,12 +44,14 @@ def counted(leaning: HabitCount, *, brief: bool = False) -> str:
 
 
 def chance(p: float) -> str:
+    """Return a probability as "25%" or, below a tenth, as "1 in 40"."""
     if p >= 0.1:
         return f"{p:.0%}"
     return f"1 in {float(f'{1 / p:.2g}'):.0f}" if p > 0.001 else "less than 1 in 1000"
 
 
 def numbered(ply: int, san: str) -> str:
+    """Return a move with its number, such as "12...Nf6". The first move is ply 0."""
     return f"{ply // 2 + 1}{'...' if ply % 2 else '. '}{san}"
 
 
@@ -58,6 +60,7 @@ def last_games(count: int) -> str:
 
 
 def listing(names: Sequence[str]) -> str:
+    """Return the names as "A, B and C"."""
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 

@@ -30,7 +30,7 @@ def assert_from_scratch(predictor, game, records):
     gallery, odds = Gallery.load(), [*predictor.odds([game])[0], predictor.next_odds(game)]
     for record, fresh, expected in zip(records, analyse(predictor, [game])[0], odds, strict=True):
         mover, prospects = unpack(record)
-        assert dict(zip((UCI[code] for code in prospects.codes), prospects.odds, strict=True)) == pytest.approx(
+        assert dict(zip((UCI[code] for code in prospects.codes), prospects.probs, strict=True)) == pytest.approx(
             expected, abs=TOLERANCE
         )
         assert mover.tally == pytest.approx(unpack(fresh)[0].tally, abs=10 * TOLERANCE)

@@ -43,6 +43,6 @@ def assert_same_records(records, expected):
     ):
         assert mover.moves == true_mover.moves
         assert prospects.codes.tolist() == true_prospects.codes.tolist()
-        ours = np.hstack([mover.p, mover.tally, mover.similarities, prospects.odds, prospects.by_rating.ravel()])
-        true = true_mover.p, true_mover.tally, true_mover.similarities, true_prospects.odds
+        ours = np.hstack([mover.p, mover.tally, mover.similarities, prospects.probs, prospects.by_rating.ravel()])
+        true = true_mover.p, true_mover.tally, true_mover.similarities, true_prospects.probs
         np.testing.assert_allclose(ours, np.hstack([*true, true_prospects.by_rating.ravel()]), rtol=1e-4, atol=1e-4)
