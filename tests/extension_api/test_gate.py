@@ -183,8 +183,9 @@ async def test_a_nameless_owner_is_asked_once_and_the_answer_is_remembered(redis
 
 
 @pytest.mark.parametrize(("settings", "status"), [(PUBLIC, 403), ({"me": "Ann"}, 409)])
-async def test_only_a_nameless_loopback_server_takes_an_owner(serve_api, settings, status):
-    assert (await (await serve_api(**settings)).put("/api/v1/me/owner", json={"name": None})).status == status
+async def test_only_a_nameless_loopback_server_takes_an_owner(redis, serve_api, settings, status):
+    client, ann = await serve_api(**settings), await signed_in(redis, "Ann")
+    assert (await client.put("/api/v1/me/owner", json={"name": None}, headers=ann)).status == status
 
 
 async def test_a_correspondence_game_closes_its_positions_and_nothing_else(redis, lichess, serve_api, open_routes):
