@@ -1,6 +1,7 @@
 """Fair-play reviews, each private to the API key that made it."""
 
 import asyncio
+from collections.abc import Callable
 from typing import Literal
 
 from aiohttp import web
@@ -13,6 +14,7 @@ from extension_api.http.templating import render
 from extension_api.routes.reviews_intake import ACCEPTS, read_submission
 from fairplay.report.export import as_csv, as_html
 from fairplay.report.schema import EventSummary, Finding, Report, assemble
+from games.errors import UserError
 from insight.access import Line
 from store import api_keys, reviews
 from store.reviews import Job
@@ -20,6 +22,7 @@ from store.reviews import Job
 routes = Routes("Fair play")
 
 _MEDIA = {"json": "application/json", "html": "text/html", "csv": "text/csv"}
+_WRITERS: dict[str, Callable[[Report], str]] = {"json": Report.model_dump_json, "html": as_html, "csv": as_csv}
 
 
 class JobPath(BaseModel):
@@ -38,7 +41,7 @@ class Jobs(BaseModel):
 async def submit_review(call: RequestContext) -> Job:
     """Review an event.
 
-    Send the address of an arena, a Swiss or a broadcast, or a PGN or NDJSON file: as JSON, as a form, or the file
+    Send the address of an arena, a Swiss or a broadcast, or a file of games: as JSON, as a form, or the file
     alone as the body. Only finished games are read.
     """
     owner = await _owner(call)
@@ -72,9 +75,13 @@ async def review_report(call: RequestContext, path: JobPath, query: ReportQuery)
         waiting = job.state in ("queued", "running")
         raise Problem(409, job.error or f"The review is {job.state}.", "pending" if waiting else "conflict")
     try:
-        text = await asyncio.to_thread(_written, *stored, query.format)
-    except ValueError as error:
+        report = await asyncio.to_thread(_assemble, *stored)
+    except UserError as error:
         raise Problem(409, str(error)) from None
+    # A file's results are anybody's to write, so its positions may be a running game's.
+    fens = (move.fen for player in report.players for move in player.moves)
+    await call.require(await call.line(fens=fens, from_file=True))
+    text = await asyncio.to_thread(_WRITERS[query.format], report)
     disposition = f'attachment; filename="review-{job.id}.{query.format}"'
     return web.Response(text=text, content_type=_MEDIA[query.format], headers={"Content-Disposition": disposition})
 
@@ -111,6 +118,5 @@ async def _job(call: RequestContext, path: JobPath) -> Job:
     raise Problem(404, "This key has no such review.")
 
 
-def _written(summary: bytes, findings: list[bytes], form: str) -> str:
-    report = assemble(EventSummary.model_validate_json(summary), map(Finding.model_validate_json, findings))
-    return report.model_dump_json() if form == "json" else as_html(report) if form == "html" else as_csv(report)
+def _assemble(summary: bytes, findings: list[bytes]) -> Report:
+    return assemble(EventSummary.model_validate_json(summary), map(Finding.model_validate_json, findings))

@@ -3,7 +3,6 @@
 import asyncio
 import io
 import secrets
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
@@ -13,9 +12,10 @@ from extension_api.http.context import RequestContext
 from extension_api.http.problems import Problem
 from extension_api.http.routing import Routes
 from extension_api.routes.people import PlayerCard, card, card_access
-from games.formats.reader import UPLOAD_LIMITS, RawGame, Skipped, check_moves, read_raw
+from games.formats.reader import UPLOAD_LIMITS, Skipped, check_moves, read_raw
 from games.game import UNKNOWN, Game
-from games.players import pick_player
+from games.lichess.addresses import game_url
+from games.selection import Selection, select
 from insight.access import Line
 from insight.gate.positions import OffLimits
 from insight.profiles import compute_profile
@@ -51,26 +51,19 @@ class FileCard(PlayerCard):
     players: list[str] = Field(description=f"The {MAX_NAMED} players who are in most games.")
     skipped: int
     reasons: list[str] = Field(description=f"Why games were left out; the first {MAX_NAMED}.")
-
-
-class _Selection(BaseModel):
-    player: str
-    players: list[str]
-    in_file: int
-    games: dict[int, Game]  # by number
-    skipped: list[Skipped]
+    notes: list[str] = Field([], description=f"Names that were joined and games that were cut; the first {MAX_NAMED}.")
 
 
 @routes.post("/api/v1/games", costly=True, status=201)
 async def upload_game(call: RequestContext, query: GameChoice, body: bytes) -> Uploaded:
     """Analyse one finished game of a file.
 
-    The body is the file itself: PGN or Lichess NDJSON, plain or compressed.
+    The body is the file itself: PGN or JSON, plain, compressed or zipped.
     """
     game = await asyncio.get_running_loop().run_in_executor(_reader, _one_game, body, query.number)
     await call.require(await call.line(game.moves, from_file=True))
     running = not game.finished or game.id in await call.services.presence.running_games()
-    if not running and game.site == "lichess" and game.id:
+    if not running and game.url == game_url(game.id):
         theirs = await call.services.presence.activity([it.name for it in game.players if it.name != UNKNOWN])
         running = game.id in theirs.playing
     game = game.model_copy(update={"id": f"upload-{secrets.token_hex(12)}", "finished": not running})
@@ -86,16 +79,19 @@ async def upload_profile(call: RequestContext, query: PlayerChoice, body: bytes)
     The body is the file itself. Nothing of it is kept, and it is never compared with other people.
     """
     await call.require(Line(from_file=True))
-    found = await asyncio.get_running_loop().run_in_executor(_reader, _select, body, query.player)
-    skipped = sorted([*found.skipped, *(Skipped(number, RUNNING) for number in await _running(call, found.games))])
+    found, in_file = await asyncio.get_running_loop().run_in_executor(_reader, _select, body, query.player)
+    theirs = {number: side.game for number, side in found.sides.items()}
+    skipped = sorted([*found.skipped, *(Skipped(number, RUNNING) for number in await _running(call, theirs))])
     left_out = {item.number for item in skipped}
-    games = [game for number, game in found.games.items() if number not in left_out]
+    games = [game for number, game in theirs.items() if number not in left_out]
     reasons = [str(item) for item in skipped[:MAX_NAMED]]
     if not games:
         raise Problem(422, f"No game of {found.player} can be used: {'; '.join(reasons[:3])}.")
     profile = await compute_profile(call.redis, ProfileRequest(player=found.player, games=games))
     shown = card(await card_access(call, found.player, from_file=True), profile)
-    return FileCard(**dict(shown), in_file=found.in_file, players=found.players, skipped=len(skipped), reasons=reasons)
+    players = [person.name for person in found.roster.by_games()[:MAX_NAMED]]
+    notes = found.notes[:MAX_NAMED]
+    return FileCard(**dict(shown), in_file=in_file, players=players, skipped=len(skipped), reasons=reasons, notes=notes)
 
 
 def _one_game(body: bytes, number: int) -> Game:
@@ -108,25 +104,10 @@ def _one_game(body: bytes, number: int) -> Game:
     return game
 
 
-def _select(body: bytes, name: str | None) -> _Selection:
-    """Only the games that will be used are tried on a board, which is most of the work."""
+def _select(body: bytes, name: str | None) -> tuple[Selection, int]:
+    """Return the player's latest games, and the number of games in the file."""
     items = list(read_raw(io.BytesIO(body), UPLOAD_LIMITS))
-    raws = [item for item in items if isinstance(item, RawGame)]
-    skipped = [item for item in items if isinstance(item, Skipped)]
-    if not raws:
-        raise Problem(422, f"No game in the file can be used: {'; '.join(map(str, skipped[:3]))}.")
-    player = pick_player((raw.game for raw in raws), name or None)
-    theirs = [raw for raw in raws if any(side.is_named(player) for side in raw.game.players)]
-    games = {}
-    for raw in sorted(theirs, key=lambda raw: raw.game.date, reverse=True)[:MAX_USED]:
-        checked = check_moves(raw)
-        if isinstance(checked, Skipped):
-            skipped.append(checked)
-        else:
-            games[raw.number] = checked
-    counts = Counter(side.name for raw in raws for side in raw.game.players if side.name != UNKNOWN)
-    players = [name for name, _ in counts.most_common(MAX_NAMED)]
-    return _Selection(player=player, players=players, in_file=len(items), games=games, skipped=skipped)
+    return select(lambda: items, name or None, MAX_USED), len(items)
 
 
 async def _running(call: RequestContext, games: dict[int, Game]) -> list[int]:

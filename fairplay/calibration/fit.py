@@ -12,7 +12,8 @@ import numpy as np
 from fairplay.analysis import ASSISTANT, DEEP, SCREEN, EnginePool
 from fairplay.calibration.calibration import CalibrationError, CalibrationParams, save
 from fairplay.calibration.transfer import adjust, anchor_of
-from fairplay.intake.event import STATED, EventOptions, prepare
+from fairplay.intake.event import EventOptions, prepare
+from fairplay.intake.rating_choice import STATED
 from fairplay.report.schema import MIN_GAMES, MIN_POSITIONS, Trigger
 from fairplay.stats import identity, regan
 from fairplay.stats.context import FEATURES

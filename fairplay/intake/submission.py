@@ -8,6 +8,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from fairplay.intake.event import Case, EventOptions, prepare
 from fairplay.report.schema import EventSummary
+from games.errors import UserError
 from games.formats.reader import UPLOAD_LIMITS, ReadError, Skipped, read_games
 from games.game import Game
 
@@ -16,7 +17,7 @@ FETCHED: TypeAdapter[list[Game | Skipped]] = TypeAdapter(list[Game | Skipped])
 
 
 class Submission(BaseModel):
-    """It travels ahead of its files: the event's games, unless they are to be fetched, and then the histories."""
+    """What was asked for. It is stored ahead of its files: the event's games, unless fetched, then the histories."""
 
     format: Literal[1] = 1
     source: str
@@ -25,7 +26,7 @@ class Submission(BaseModel):
 
 
 def open_submission(submission: Submission, files: Sequence[bytes]) -> tuple[EventSummary, list[Case]]:
-    """The first file of an event that was fetched holds its games as FETCHED writes them."""
+    """Read the files and return what `prepare` does. A fetched event's first file holds its games as FETCHED JSON."""
     games = FETCHED.validate_json(files[0]) if submission.fetch else _read(files[:1], "The games")
     return prepare(submission.source, games, _read(files[1:], "The earlier games"), submission.options)
 
@@ -38,4 +39,4 @@ def _read(files: Sequence[bytes], what: str) -> Iterator[Game | Skipped]:
                 raise ReadError(f"there are more than {MAX_EARLIER_GAMES:,}, which is the limit")
             yield game
     except ReadError as error:
-        raise ValueError(f"{what} cannot be read: {error}.") from None
+        raise UserError(f"{what} cannot be read: {error}.") from None

@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from fairplay.report.schema import CHANCE_RATES, MIN_GAMES, MIN_POSITIONS, PlayerReport, Report, WeightyMove
+from games.lichess.addresses import position_url
 
 STATUS_WORDS = {"review": "Review", "nothing_unusual": "Nothing unusual", "too_little_data": "Too little data"}
 PLOT_WIDTH, PLOT_HEIGHT = 900, 130
@@ -128,5 +129,5 @@ def _board(move: WeightyMove) -> dict[str, Any]:
         ],
         "arrow": [value + 22.5 for square in (played.from_square, played.to_square) for value in corner(square)],
         "label": f"{board.fullmove_number}{'.' if board.turn == chess.WHITE else '…'} {move.san}",
-        "link": move.url or f"https://lichess.org/analysis/standard/{move.fen.replace(' ', '_')}",
+        "link": move.url or position_url(move.fen),
     }

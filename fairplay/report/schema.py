@@ -6,13 +6,15 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel, Field
 
+from games.errors import UserError
+
 Status = Literal["nothing_unusual", "review", "too_little_data"]
 Trigger = Literal["likelihood", "regan", "same_player", "think_time"]
 
 MIN_GAMES, MIN_POSITIONS = 3, 60
 # The share of honest players sent to review, by their number of games: as measured in docs/fair-play-figures.md,
 # but never less than the 0.5% that the thresholds aim at.
-CHANCE_RATES = {9: 0.005, 27: 0.014}
+CHANCE_RATES = {4: 0.005, 9: 0.009, 27: 0.021}
 HIGHER_BY = 200
 
 
@@ -134,7 +136,7 @@ class EventSummary(BaseModel):
     digest: str = Field(description="SHA-256 of the games as they were read.")
     games: int
     games_left_out: dict[str, int]
-    notes: list[str]
+    notes: list[str] = Field(description="What was assumed, joined, cut or not matched.")
 
 
 class Report(BaseModel):
@@ -149,9 +151,10 @@ class Report(BaseModel):
 
 
 def assemble(event: EventSummary, findings: Iterable[Finding]) -> Report:
+    """Rank the findings into a report. Raises UserError if they were not all made by the same method."""
     findings = list(findings)
     if any(finding.method != findings[0].method for finding in findings):
-        raise ValueError(
+        raise UserError(
             "The players were judged with different engines, weights or calibrations, so they cannot be ranked "
             "together. Give every worker the same ones and submit the event again."
         )

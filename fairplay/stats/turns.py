@@ -66,7 +66,6 @@ def _turns_of(sides: Sequence[Side], left_out: Counter[str]) -> list[JudgedTurn]
 
 def _turns(number: int, side: Side, left_out: Counter[str]) -> Iterable[JudgedTurn]:
     game, board, seen = side.game, chess.Board(), set()
-    increment = game.time_control(side.colour)[1]
     left_out[OPENING] += sum(ply < FIRST_PLY for ply in side.plies)
     left_out[LATE] += sum(ply >= LAST_PLY for ply in side.plies)
     for ply, move in enumerate(game.moves[:LAST_PLY]):
@@ -75,8 +74,7 @@ def _turns(number: int, side: Side, left_out: Counter[str]) -> Iterable[JudgedTu
                 left_out[REPEATED] += 1
             else:
                 seen.add(position)
-                before, after = game.clock_before(ply), game.clocks[ply] if ply < len(game.clocks) else None
-                seconds = np.nan if before is None or after is None else max(before - after + increment, 0)
+                seconds = np.nan if (think_time := game.think_time(ply)) is None else think_time
                 yield JudgedTurn(number, ply, position, move, seconds, np.empty(0), {})
         board.push(chess.Move.from_uci(move))
 

@@ -1,18 +1,18 @@
 """Games as Lichess writes them in JSON. Unknown fields are ignored."""
 
-from collections.abc import Iterable, Iterator
 from typing import Annotated, Any, get_args
 
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
-from games.formats.limits import BadGame, Limits, RawGame, Skipped
+from games.formats.limits import BadGame, RawGame, Skipped
 from games.formats.movetext import printable
 from games.formats.tags import MAX_TEXT, require_standard, tidy_name, with_berserk
-from games.formats.text import too_long
-from games.game import MAX_PLIES, UNKNOWN, Game, Player, Result, Seconds, Speed, speed_of
+from games.game import MAX_PLIES, Game, Player, Result, Seconds, Speed, speed_of
+from games.lichess.addresses import game_url
 
 RUNNING = ("created", "started")
 NO_RESULT = (*RUNNING, "aborted", "noStart", "unknownFinish")
+IMPORTED = ("import", "importlive")
 
 
 class ExportUser(BaseModel):
@@ -21,16 +21,17 @@ class ExportUser(BaseModel):
 
 
 class Seat(BaseModel):
-    """An account, Lichess's AI or, with no fields, an anonymous player."""
+    """An account, Lichess's AI, a player of an imported game or, with no fields, an anonymous player."""
 
     user: ExportUser | None = None
+    name: str = ""  # only in an imported game
     rating: int | None = Field(None, ge=0, lt=10_000)
     provisional: bool = False
     ai_level: int | None = Field(None, alias="aiLevel", ge=0, le=99)
     berserk: bool = False
 
     def player(self) -> Player:
-        nameless = UNKNOWN if self.ai_level is None else f"lichess AI level {self.ai_level}"
+        nameless = tidy_name(self.name) if self.ai_level is None else f"lichess AI level {self.ai_level}"
         return Player(
             name=tidy_name(self.user.name) if self.user else nameless,
             title=printable(self.user.title, 8) if self.user and self.user.title else None,
@@ -59,6 +60,7 @@ class Export(BaseModel):
     id: str = Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")
     players: Seats
     status: str
+    source: str = ""
     variant: str = "standard"
     speed: str | None = None
     winner: str | None = None
@@ -70,6 +72,7 @@ class Export(BaseModel):
     arena: Tournament | None = Field(None, alias="arenaTour")
 
     def raw(self, number: int) -> RawGame:
+        """Return the game with its moves unchecked. Raise BadGame if it cannot be used."""
         require_standard(self.variant, self.initial_fen)
         if self.moves is None:
             raise BadGame("it was exported without its moves")
@@ -78,6 +81,8 @@ class Export(BaseModel):
             raise BadGame(f"it has more than {MAX_PLIES} plies, which is the limit")
         # Lichess adds one more clock to a game that ends with a flag or a resignation.
         clocks = [None if clock is None else max(clock, 0) / 100 for clock in self.clocks[: len(san)]]
+        # Lichess calls every imported game correspondence, and its ratings are those of wherever it was played.
+        imported = self.source in IMPORTED
         game = Game(
             id=self.id,
             white=self.players.white.player(),
@@ -85,29 +90,32 @@ class Export(BaseModel):
             clocks=(*clocks, *[None] * (len(san) - len(clocks))) if clocks else (),
             base=self.clock.initial if self.clock else None,
             increment=self.clock.increment if self.clock else 0,
-            speed=known_speed(self.speed)
+            speed=(None if imported else known_speed(self.speed))
             or (speed_of(self.clock.initial, self.clock.increment) if self.clock else None),
-            site="lichess",
+            site="unknown" if imported else "lichess",
             finished=self.status not in RUNNING,
             result=result_of(self.status, self.winner),
             date=self.created_at.isoformat(timespec="seconds").replace("+00:00", "Z") if self.created_at else "",
             event=printable(self.arena.name, MAX_TEXT) if self.arena else "",
-            url=f"https://lichess.org/{self.id}",
+            url=game_url(self.id),
         )
         return RawGame(number, with_berserk(game), san)
 
 
 def known_speed(name: str | None) -> Speed | None:
+    """Return the speed of that name, or None if Lichess has added one."""
     return next((speed for speed in get_args(Speed) if speed == name), None)
 
 
 def result_of(status: str, winner: str | None) -> Result:
+    """Return the result that Lichess's `status` and `winner` stand for."""
     if winner:
         return "1-0" if winner == "white" else "0-1"
     return "*" if status in NO_RESULT else "1/2-1/2"
 
 
 def raw_export(data: str | dict[str, Any], number: int = 1) -> RawGame | Skipped:
+    """Return one exported game, given as JSON text or already parsed, or the reason why it cannot be used."""
     try:
         return (Export.model_validate_json(data) if isinstance(data, str) else Export.model_validate(data)).raw(number)
     except ValidationError as error:
@@ -116,14 +124,3 @@ def raw_export(data: str | dict[str, Any], number: int = 1) -> RawGame | Skipped
         return Skipped(number, f"it is not a Lichess game in JSON ({where + ': ' if where else ''}{first['msg']})")
     except BadGame as error:
         return Skipped(number, str(error))
-
-
-def read_ndjson(lines: Iterable[str], limits: Limits) -> Iterator[RawGame | Skipped]:
-    number = size = 0
-    for line in lines:
-        size += len(line)
-        if size > limits.max_game_chars:
-            raise too_long(number + 1, limits)
-        if line := line.strip().lstrip("\ufeff"):
-            number, size = number + 1, 0
-            yield raw_export(line, number)

@@ -1,24 +1,29 @@
-"""The main line and clocks of PGN movetext."""
+"""Reads the main line, the times and the result from PGN movetext."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, get_args
 
-from games.game import MAX_PLIES
+from games.game import MAX_PLIES, Result
 
+_SCORE = r"(?:1/2|0[.,]5|[01])"
+_RESULT_TEXT = rf"(?!0-0(?![.,]5)){_SCORE}\s?[-:]\s?{_SCORE}|1/2|\*"
 _TOKEN = re.compile(
-    r"""\s*+(?:(\d{1,6}+)\s*+\.[.\s]*+)?+(?:
-        ([NBRQK]?[a-h]?[1-8]?[-x:]?[a-h][1-8](?:[=/]?[NBRQnbrq]|\([NBRQ]\))?|[O0o]-[O0o](?:-[O0o])?)
+    rf"""\s*+(?:([1-9]\d{{0,5}}+)\s*+\.[.\s]*+)?+(?:
+        ([NBRQK]?[a-h]?[1-8]?[-x:]?[a-h][1-8](?:[=/]?[NBRQnbrq]|\([NBRQ]\))?|[O0o]-[O0o](?:-[O0o])?(?![.,]5))
         (?:\s?e\.?p\.?)?[+\#!?]*+(?!\w)
-      | \{([^}]*+)\}
-      | (1\s?-\s?0|0\s?-\s?1|1/2\s?-\s?1/2|1/2|0\.5-0\.5|\*)(?!\d)
-      | ;[^\n]*+ | \$\d++ | \d++(?=\s) | \.++ | \(=\) | [-+=/!?±∓⩲⩱∞□]++(?<!--) | N\b | \Z
-      | ([()] | \{[^}]*+ | [^\s(){;]++)
+      | \{{(?:\s?\[%clk\ (\d):(\d\d):(\d\d(?:\.\d)?)\]\s?|([^}}]*+))\}}
+      | ({_RESULT_TEXT})(?!\d)
+      | ;[^\n]*+ | \$\d++ | (?!0000)\d++(?=\s) | \.++ | \(=\) | (?!--(?![-+/]))[-+=/:!?±∓⩲⩱∞□]++ | N\b | \Z
+      | ([()] | \{{[^}}]*+ | [^\s(){{;]++)
     )""",
     re.VERBOSE,
 )
-_NUMBER, _MOVE, _COMMENT, _RESULT, _OTHER = range(1, 6)  # the groups above
+# The groups above. A comment that holds only a clock is the commonest token after a move, so it has its own.
+_NUMBER, _MOVE, _HOURS, _MINUTES, _SECONDS, _COMMENT, _RESULT, _OTHER = range(1, 9)
 _CLOCK = re.compile(r"\[%clk\s+(?:(\d{1,4}):)?(\d{1,3}):(\d\d?(?:\.\d{1,6})?)\s*\]")
+_ELAPSED = re.compile(r"\[%emt\s+(?:(?:(\d{1,4}):)?(\d{1,3}):)?(\d{1,5}(?:\.\d{1,6})?)\s*\]")
+_NULL_MOVES = frozenset({"--", "Z0", "0000", "@@@@", "<>", "null", "pass"})
 _TYPESET = str.maketrans(
     dict(zip("♔♕♖♗♘♚♛♜♝♞×–—‑−", "KQRBNKQRBNx----", strict=True))
     | {"♙": "", "♟": "", "…": "...", "½": "1/2", "\ufeff": "", "\u200b": ""}
@@ -30,31 +35,55 @@ _OPENS = re.compile(rf"[ \t]*+(?:1\s*+\.\s*+{_FIRST_MOVE}\b|{_FIRST_MOVE} +N?(?:
 OPENING = re.compile("^" + _OPENS.pattern, re.M)
 _MORE_MOVES = re.compile(r"\s*+(?:\d++\s*+\.[.\s]*+)?+(?:[NBRQK]?[a-h]?x?[a-h][1-8]|O-O)\b")
 
+_POINTS = {"1": "1", "+": "1", "0": "0", "-": "0", "1/2": "1/2", "0.5": "1/2", "0,5": "1/2", "=": "1/2"}
+_RESULT_TAG = re.compile(r"(1/2|0[.,]5|[-+=01])(?:\.0)?[Ff]?[-:/]?(1/2|0[.,]5|[-+=01])(?:\.0)?(?:\(?[A-Za-z.]+\)?)?")
+_RESULTS: dict[str, Result] = {result: result for result in get_args(Result)}
+_RESULTS |= {word: "1/2-1/2" for word in ("1/2", "=", "draw", "remis")}
+
 
 class Mainline(NamedTuple):
     san: list[str]
-    clocks: list[float | None]  # as long as `san`, or empty
-    result: str | None  # None if the text just stops
-    fault: str | None
+    clocks: Sequence[float | None]  # from %clk; as long as `san`, or empty
+    elapsed: Sequence[float | None]  # from %emt; likewise
+    short_clocks: frozenset[int]  # the plies whose clock has two parts, and was read as M:SS
+    result: Result | None  # None if the text just stops
+    fault: str | None  # why the game cannot be used
+    notes: tuple[str, ...] = ()
+
+    def cut(self, plies: int) -> "Mainline":
+        """Return the line with only its first plies."""
+        return self._replace(san=self.san[:plies], clocks=self.clocks[:plies], elapsed=self.elapsed[:plies])
 
 
 def move_label(ply: int, san: str) -> str:
+    """Return a move with its number, such as "12... Nf6"."""
     return f"{ply // 2 + 1}{'...' if ply % 2 else '.'} {printable(san, 20)}"
 
 
-def printable(text: str, most: int) -> str:
-    """Text from a file, safe to show on a terminal."""
-    text = text[:most]
+def printable(text: str, max_chars: int) -> str:
+    """Return the start of a text from a file, with anything that could drive a terminal made a space."""
+    text = text[:max_chars]
     return text if text.isprintable() else "".join(char if char.isprintable() else " " for char in text)
 
 
-def main_lines(text: str, max_depth: int) -> Iterator[Mainline]:
-    """One line for the game, and one more for each game without tags that follows its result."""
+def parse_result(text: str) -> Result | None:
+    """Return the result that a text such as "1:0", "½-½" or "+/-" stands for, or None if it is none."""
+    if text not in _RESULTS:
+        text = "".join(text[:30].translate(_TYPESET).lower().split())
+        if text not in _RESULTS and (points := _RESULT_TAG.fullmatch(text)):
+            text = f"{_POINTS[points[1]]}-{_POINTS[points[2]]}"
+    return _RESULTS.get(text)
+
+
+def main_lines(text: str, result_tag: str, max_depth: int) -> Iterator[Mainline]:
+    """Yield the game's main line, and one more for each game without tags that follows its result."""
     if not text.isascii():
         text = text.translate(_TYPESET)
     start = 0
     while True:
         line, end = _main_line(text, start, max_depth)
+        if line.result is None and not line.fault:
+            line = _with_odd_result(line, text[start:], "" if start else result_tag)
         following = _OPENS.match(text, end) or OPENING.search(text, end)
         if _MORE_MOVES.match(text, end, following.start() if following else len(text)):
             line = line._replace(fault=line.fault or f"moves go on after the result {line.result}")
@@ -64,27 +93,31 @@ def main_lines(text: str, max_depth: int) -> Iterator[Mainline]:
         start = following.start()
 
 
+def _with_odd_result(line: Mainline, text: str, result_tag: str) -> Mainline:
+    """Find a result at the end that looks like something else: 0-0 like castling, or +/- like an evaluation."""
+    words = re.sub(r"\{[^}]*+\}", " ", text).split()
+    last, tagged = words[-1] if words else "", parse_result(result_tag)
+    if last == "0-0":
+        if line.san[-1:] == ["O-O"] and not line.notes:
+            if tagged != "0-0" and not (tagged in (None, "*") and "O-O" in text):
+                return line
+            line = line.cut(-1)
+        return line._replace(result="0-0")
+    if tagged and parse_result(last) == tagged:  # the double forfeit "--" is no null move
+        return line._replace(result=tagged, notes=() if last == "--" else line.notes)
+    return line
+
+
 def _main_line(text: str, start: int, max_depth: int) -> tuple[Mainline, int]:
+    """Return the line that starts there, and where it ends."""
     san: list[str] = []
-    clocks: list[float | None] = []
-    depth, result, fault, end = 0, None, None, len(text)
+    clocks: dict[int, float] = {}  # by the number of plies played
+    elapsed: dict[int, float] = {}
+    short_clocks = []
+    depth, result, fault, null_move_at, end = 0, None, None, None, len(text)
     for token in _TOKEN.finditer(text, start):
         kind = token.lastindex
-        if kind == _MOVE:
-            if not depth:
-                number, move = token.group(_NUMBER, _MOVE)
-                if number and int(number) > len(san) // 2 + 1 and not fault:
-                    fault = f"moves are missing: {number}. {move} comes where move {len(san) // 2 + 1} should"
-                san.append(move if move.isalnum() else _CASTLES.get(move) or move.translate(_USUAL))
-        elif kind == _COMMENT:
-            if san and not depth and (clock := _CLOCK.search(token[_COMMENT])):
-                clocks += [None] * (len(san) - len(clocks))
-                clocks[-1] = int(clock[1] or 0) * 3600 + int(clock[2]) * 60 + float(clock[3])
-        elif kind == _RESULT:
-            if not depth:
-                result, end = token[_RESULT].replace(" ", ""), token.end()
-                break
-        elif kind == _OTHER:
+        if kind == _OTHER:
             other = token[_OTHER]
             if other == "(":
                 depth += 1
@@ -95,12 +128,42 @@ def _main_line(text: str, start: int, max_depth: int) -> tuple[Mainline, int]:
                 depth -= 1
             elif other[0] == "{":
                 fault = fault or f"a comment opened at move {len(san) // 2 + 1} is never closed"
+            elif not depth and other in _NULL_MOVES:
+                null_move_at = len(san) if null_move_at is None else null_move_at
+                san.append(other)
             elif not depth and not fault:
                 fault = f"{move_label(len(san), other)} is not a move in English algebraic notation"
+        elif depth:
+            continue
+        elif kind == _MOVE:
+            number, move = token.group(_NUMBER, _MOVE)
+            if number and int(number) > len(san) // 2 + 1 and not fault:
+                fault = f"moves are missing: {number}. {move} comes where move {len(san) // 2 + 1} should"
+            san.append(move if move.isalnum() else _CASTLES.get(move) or move.translate(_USUAL))
+        elif kind == _SECONDS:
+            clocks[len(san)] = int(token[_HOURS]) * 3600 + int(token[_MINUTES]) * 60 + float(token[_SECONDS])
+        elif kind == _COMMENT:
+            comment = token[_COMMENT]
+            if clock := _CLOCK.search(comment):
+                clocks[len(san)] = int(clock[1] or 0) * 3600 + int(clock[2]) * 60 + float(clock[3])
+                if not clock[1]:
+                    short_clocks.append(len(san) - 1)
+            if "%emt" in comment and (time := _ELAPSED.search(comment)):
+                elapsed[len(san)] = int(time[1] or 0) * 3600 + int(time[2] or 0) * 60 + float(time[3])
+        elif kind == _RESULT:
+            result, end = parse_result(token[_RESULT]) or "*", token.end()
+            break
     if depth and not fault:
         fault = f"a variation opened at move {(len(san) + 1) // 2} is never closed"
     if len(san) > MAX_PLIES:
         fault = f"it has more than {MAX_PLIES} plies, which is the limit"
-    if clocks:
-        clocks += [None] * (len(san) - len(clocks))
-    return Mainline(san, clocks, result, fault), end
+    line = Mainline(san, _by_ply(clocks, len(san)), _by_ply(elapsed, len(san)), frozenset(short_clocks), result, fault)
+    if null_move_at is not None:
+        note = f"the moves from the null move {move_label(null_move_at, san[null_move_at])} on were left out"
+        line = line.cut(null_move_at)._replace(notes=(note,))
+    return line, end
+
+
+def _by_ply(times: dict[int, float], plies: int) -> Sequence[float | None]:
+    times.pop(0, None)  # a comment before the first move
+    return list(map(times.get, range(1, plies + 1))) if times else ()

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
@@ -23,6 +23,7 @@ _CHUNK = 2000
 _DATE = re.compile(r"(\d{4})(?:-(\d\d))?")
 
 OnSkip = Callable[[Path, Skipped], None]
+Read = Callable[[Path], Iterable[RawGame | Skipped]]
 Progress = Callable[[str, int, int], None]  # what, how many done, and of how many (0 if unknown)
 
 
@@ -32,18 +33,20 @@ def table_folder(work: Path, files: Sequence[Path]) -> Path:
     return work / f"games-{hashlib.sha256(json.dumps(sources).encode()).hexdigest()[:12]}"
 
 
-def prepare(files: Sequence[Path], folder: Path, on_skip: OnSkip, progress: Progress = lambda *_: None) -> GameArrays:
+def prepare(
+    files: Sequence[Path], folder: Path, on_skip: OnSkip, progress: Progress = lambda *_: None, read: Read = read_raw
+) -> GameArrays:
     """The files' games, from their `table_folder` if it holds them already."""
     names = folder / "names.json"  # written last, so it marks a whole table
     if not names.exists():
         folder.mkdir(parents=True, exist_ok=True)
-        names.with_suffix(".partial").write_text(json.dumps(_write(files, folder, on_skip, progress)))
+        names.with_suffix(".partial").write_text(json.dumps(_write(files, folder, on_skip, progress, read)))
         names.with_suffix(".partial").replace(names)
     moves, clocks, starts, info = (np.asarray(np.memmap(folder / name, kind, "r")) for name, kind in _COLUMNS.items())
     return GameArrays(moves, clocks, starts, info, json.loads(names.read_text()))
 
 
-def _write(files: Sequence[Path], folder: Path, on_skip: OnSkip, progress: Progress) -> list[str]:
+def _write(files: Sequence[Path], folder: Path, on_skip: OnSkip, progress: Progress, read: Read) -> list[str]:
     players: dict[str, tuple[int, str]] = {}
 
     def number(name: str) -> int:
@@ -52,7 +55,7 @@ def _write(files: Sequence[Path], folder: Path, on_skip: OnSkip, progress: Progr
     with ExitStack() as stack:
         out = {name: stack.enter_context((folder / name).open("wb")) for name in _COLUMNS}
         out["starts"].write(np.zeros(1, np.int64).tobytes())
-        played, plies, games = _played(files, on_skip), 0, 0
+        played, plies, games = _played(files, on_skip, read), 0, 0
         while chunk := list(islice(played, _CHUNK)):
             ends = plies + np.cumsum([len(moves) for _, moves in chunk])
             info = [
@@ -70,9 +73,9 @@ def _write(files: Sequence[Path], folder: Path, on_skip: OnSkip, progress: Progr
     return [name for _, name in players.values()]
 
 
-def _played(files: Sequence[Path], on_skip: OnSkip) -> Iterator[tuple[Game, Array]]:
+def _played(files: Sequence[Path], on_skip: OnSkip, read: Read) -> Iterator[tuple[Game, Array]]:
     for path in files:
-        for raw in read_raw(path):
+        for raw in read(path):
             item = raw if isinstance(raw, Skipped) else _resolve(raw)
             if isinstance(item, Skipped):
                 on_skip(path, item)

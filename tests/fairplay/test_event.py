@@ -1,6 +1,7 @@
 import pytest
 
-from fairplay.intake.event import UNRATED_AS, EventOptions, prepare
+from fairplay.intake.event import EventOptions, prepare
+from fairplay.intake.rating_choice import UNRATED_AS
 from games.classics import classic_games
 from games.formats.limits import Skipped
 from games.game import Player
@@ -59,8 +60,10 @@ def test_doubt_about_a_rating_goes_to_the_player():
 
 def test_ratings_for_strangers_are_never_dropped_in_silence():
     games = [game_of("Ann", "Bob", MOVES[0])]
-    assert "Anne" in prepare("event", games, (), EventOptions(ratings={"Anne": 1800, "Bob": 1900}))[0].notes[0]
-    with pytest.raises(ValueError, match=r"No name in the ratings \(Anne\)"):
+    notes = prepare("event", games, (), EventOptions(ratings={"Anne": 1800, "Bob": 1900}))[0].notes
+    assert "In the ratings, but matched to no player: Anne (nearest: Ann)." in notes
+    assert "Not in the ratings, and so judged at the games' own: Ann (nearest: Anne)." in notes
+    with pytest.raises(ValueError, match=r"No name in the ratings \(Anne \(nearest: Ann\)\)"):
         case_of(games, ratings={"Anne": 1800})
 
 
@@ -73,3 +76,47 @@ def test_history_is_the_players_own_other_games_at_the_same_speed():
         game_of("Cy", "Di", MOVES[4]),
     ]
     assert [(each.game.moves, each.colour) for each in case_of([event], history).earlier] == [(MOVES[2], 1)]
+
+
+def test_history_under_an_abbreviated_name_counts_only_with_one_candidate():
+    event = [game_of("Tamm,I", "Bob", MOVES[0])]
+    ilse, ivo = game_of("Ilse Tamm", "Cy", MOVES[2]), game_of("Tamm, Ivo", "Cy", MOVES[3])
+    assert (len(case_of(event, [ilse]).earlier), len(case_of(event, [ilse, ivo]).earlier)) == (1, 0)
+
+
+def test_a_listed_name_is_matched_only_with_one_candidate():
+    games = [game_of("Tamm,I", "Bob", MOVES[0], rating=None)]
+    assert ratings_in(case_of(games, ratings={"Tamm, Ilse": 2350})) == [2350]
+    assert ratings_in(case_of(games, ratings={"Tamm, Ilse": 2350, "Tamm, Ivo": None, "Bob": 1500})) == [UNRATED_AS]
+
+
+@pytest.mark.parametrize(
+    ("listed", "scale", "assumed", "words"),
+    [(1600, None, 2200, "not used"), (1600, "otb", 1600, "check it"), (2800, None, 2800, "check it")],
+)
+def test_a_listed_rating_far_from_the_games_own(listed, scale, assumed, words):
+    options = EventOptions(ratings={"Ann": listed}, rating_scale=scale)
+    event, (ann, _) = prepare("event", [game_of("Ann", "Bob", MOVES[0], 2200)], (), options)
+    assert ratings_in(ann) == [assumed]
+    assert any(words in note for note in event.notes)
+
+
+def test_the_longer_of_two_copies_counts():
+    games = [game_of("Tamm,I", "Bob", MOVES[0][:-2]), game_of("Ilse Tamm", "Bob", MOVES[0])]
+    case = case_of([*games, game_of("Ilse Tamm", "Bob", MOVES[0][:-6])])
+    assert ([each.number for each in case.games], case.games_left_out) == ([2, 3], {"duplicate": 1})
+
+
+def test_an_unknown_speed_is_named_and_can_be_set():
+    games = [game_of("Ann", "Bob", MOVES[0], site="otb", base=None, speed=None)]
+    (note,) = prepare("event", games, (), EventOptions())[0].notes
+    assert "classical was assumed" in note and "--time-control" in note
+    for text, expected in (
+        ("3+2", (180, 2, "blitz")),
+        ("5400+30", (5400, 30, "classical")),
+        ("rapid", (None, 0, "rapid")),
+    ):
+        game = case_of(games, time_control=text).games[0].game
+        assert (game.base, game.increment, game.speed) == expected
+    with pytest.raises(ValueError, match="not a time control"):
+        EventOptions(time_control="quick")

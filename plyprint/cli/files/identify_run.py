@@ -1,18 +1,24 @@
 """`plyprint identify`."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from games.errors import UserError
+from games.formats.reader import RawGame, Skipped, read_raw
+from games.players import Roster
+from games.selection import REPEATED, Repeats, was_joined
 from models.identify.cohort import Cohort
 from models.identify.scorer import PlayerFeatures, Scorer
 from models.training.prepare import prepare
 from plyprint.cli.stages import Stages, stages
-from plyprint.cli.terminal import load_predictor, printable
+from plyprint.cli.terminal import load_predictor, open_seekable, printable
 
 _PAIRS_AT_ONCE = 2_000_000
+_MAX_JOINS_SHOWN = 20
 
 
 def print_rankings(reference: Path, query: Path, skip: int, clocks: bool, as_json: bool) -> None:
@@ -25,7 +31,7 @@ def print_rankings(reference: Path, query: Path, skip: int, clocks: bool, as_jso
         )
         known, names = PlayerFeatures.read(predictor, candidates, skip, shown.progress), candidates.names
         if not known.games.any():
-            raise ValueError(f"no player in {reference} has more than {skip} moves in a game")
+            raise UserError(f"no player in {reference} has more than {skip} moves in a game")
         parts = np.arange(len(asked)) // max(1, _PAIRS_AT_ONCE // len(candidates))
         for part in np.unique(parts):
             some = asked.only(parts == part)
@@ -43,7 +49,24 @@ def print_rankings(reference: Path, query: Path, skip: int, clocks: bool, as_jso
 
 
 def _players(path: Path, folder: Path, shown: Stages) -> Cohort:
-    table = prepare([path], folder, shown.skip, shown.progress)
+    table = prepare([path], folder, shown.skip, shown.progress, lambda path: _read_by_person(path, shown))
     if not table.names:
-        raise ValueError(f"no game in {path} names a player")
+        raise UserError(f"no game in {path} names a player")
     return Cohort.of(table, np.ones(len(table.names), bool), 2 * len(table), least_plies=0)
+
+
+def _read_by_person(path: Path, shown: Stages) -> Iterator[RawGame | Skipped]:
+    """Yield the file's games, each once, with every player under one name."""
+    with open_seekable(path) as file:
+        file.seek(0)
+        roster = Roster.of(item.game for item in read_raw(file) if isinstance(item, RawGame))
+        for person in [person for person in roster.people if was_joined(person.spellings)][:_MAX_JOINS_SHOWN]:
+            shown.say(f"Taken as one player: {'; '.join(person.spellings)}.")
+        file.seek(0)
+        repeats = Repeats()
+        for item in read_raw(file):
+            if isinstance(item, RawGame):
+                item = item._replace(game=roster.renamed(item.game))
+                if repeats.first_copy(item.number, item.game, item.san) != item.number:
+                    item = Skipped(item.number, REPEATED)
+            yield item

@@ -5,7 +5,9 @@ import typer
 
 
 def moves(
-    file: Annotated[Path, typer.Argument(help="PGN or Lichess NDJSON, plain or compressed.", show_default=False)],
+    file: Annotated[
+        Path, typer.Argument(help="A file of games: PGN or JSON, plain, compressed or zipped.", show_default=False)
+    ],
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object a ply.")] = False,
 ) -> None:
     """The odds of each move, for a player of that rating with that much time."""

@@ -9,6 +9,7 @@ import chess
 from pydantic_core import to_json
 from rich.progress import Progress
 
+from games.errors import UserError
 from games.formats.movetext import move_label
 from games.formats.reader import Skipped, read_games
 from games.game import Game, Player
@@ -31,7 +32,7 @@ def print_odds(path: Path, as_json: bool) -> None:
         batches = _batches(read_games(stream), progress)
         first = next(batches, None)  # before the models load, so that a bad file is refused at once
         if first is None:
-            raise ValueError(f"no game in {path} could be used")
+            raise UserError(f"no game in {path} could be used")
         predictor = terminal.load_predictor(progress)
         for batch in chain([first], batches):
             odds = predictor.odds([game for _, game in batch])
@@ -48,6 +49,8 @@ def _batches(items: Iterable[Game | Skipped], progress: Progress) -> Iterator[Ba
         if isinstance(item, Skipped):
             terminal.remark(progress, f"Left out {item}")
             continue
+        for note in item.notes:
+            terminal.remark(progress, f"Game {index + 1}: {note}.")
         batch.append((index, item))
         plies += len(item.moves) + 1
         if plies >= BATCH_PLIES:

@@ -14,14 +14,17 @@ class _Scale(StrEnum):
 def review(
     source: Annotated[
         str,
-        typer.Argument(metavar="FILE|URL", help="PGN or Lichess NDJSON; or a Lichess arena, Swiss or broadcast."),
+        typer.Argument(metavar="FILE|URL", help="A file of games; or a Lichess arena, Swiss or broadcast."),
     ],
     ratings: Annotated[
-        Path | None, typer.Option(help="A CSV file of names and ratings, to use instead of those in the games.")
+        Path | None, typer.Option(help="A list of ratings (CSV, .xlsx or TRF), to use instead of the games' own.")
     ] = None,
     rating_scale: Annotated[
-        _Scale | None, typer.Option(help="Whose ratings they are.", show_default="the games' site's")
+        _Scale | None, typer.Option(help="Whose ratings they are.", show_default="what the games show")
     ] = None,
+    time_control: Annotated[
+        str, typer.Option(help="Such as 90+30, '3 min + 2 sec' or rapid.", show_default="what the games show")
+    ] = "",
     history: Annotated[
         list[Path] | None, typer.Option(help="Players' earlier games, for the same-player test. May be repeated.")
     ] = None,
@@ -34,16 +37,19 @@ def review(
     """Screen an event for engine assistance. It gives evidence to weigh, never a verdict."""
     from fairplay.intake.event import EventOptions
     from fairplay.intake.ratings import read_ratings
+    from games.errors import UserError
     from plyprint.cli.files.review_run import print_review
 
     supplied = read_ratings(ratings.read_bytes()) if ratings else {}
     scale = rating_scale and rating_scale.value
-    options = EventOptions.model_validate({"title": title[:200], "ratings": supplied, "rating_scale": scale})
+    options = EventOptions.model_validate(
+        {"title": title[:200], "ratings": supplied, "rating_scale": scale, "time_control": time_control}
+    )
     inputs = [Path(source), *(history or ()), *([ratings] if ratings else ())]
     for out in filter(None, (html, csv)):
         if out.is_dir() or not out.resolve().parent.is_dir():
-            raise ValueError(f"{out} cannot be written: give a file in a folder that exists.")
+            raise UserError(f"{out} cannot be written: give a file in a folder that exists.")
         if any(out.resolve() == other.resolve() for other in inputs):
-            raise ValueError(f"{out} is also read or written by this review, and would be overwritten.")
+            raise UserError(f"{out} is also read or written by this review, and would be overwritten.")
         inputs.append(out)
     print_review(source, history or [], options, html, csv, as_json, engines)

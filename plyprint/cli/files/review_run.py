@@ -1,4 +1,4 @@
-"""`plyprint review`: a whole review in this process."""
+"""Runs `plyprint review`: a whole review in this process."""
 
 import asyncio
 import logging
@@ -16,6 +16,7 @@ from fairplay.report.export import STATUS_WORDS, as_csv, as_html
 from fairplay.report.schema import Report, TestResult, assemble
 from fairplay.settings import ReviewSettings
 from fairplay.stats.judge import open_judge
+from games.errors import UserError
 from games.formats.reader import ReadError, Skipped, read_games
 from games.game import Game
 from games.lichess.client import EVENTS, Lichess, LichessSettings, LocalLimiter
@@ -33,10 +34,13 @@ def print_review(
     as_json: bool,
     engines: int | None,
 ) -> None:
+    """Review the event, save the files that were asked for, and print the ranking or the whole report as JSON."""
     find_stockfish()
     with progress_bar() as progress, remarks(progress):
         with step(progress, "Reading the games"):
             event, cases = prepare(*_event(source), games_in(history), options)
+        for note in event.notes:  # now, so that a wrong assumption need not be waited for
+            remark(progress, note)
         predictor = load_predictor(progress)
         with open_judge(predictor, ReviewSettings(), engines or cores()) as judge:
             players = progress.track(cases, description=f"Reviewing {len(cases)} players")
@@ -51,20 +55,22 @@ def print_review(
 
 
 def cores() -> int:
+    """Return the number of cores that this process may use, up to 16."""
     return min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 16)
 
 
 def games_in(files: Sequence[Path]) -> Iterator[Game | Skipped]:
+    """Yield the files' games. Raises UserError, naming the file, if one cannot be read."""
     for file in files:
         try:
             yield from read_games(file)
         except ReadError as error:
-            raise ValueError(f"{file}: {error}") from None
+            raise UserError(f"{file}: {error}") from None
 
 
 @contextmanager
 def remarks(progress: Progress) -> Iterator[None]:
-    """Shows what the review logs, such as a recalibration that will take a while."""
+    """Show what the review logs, such as a recalibration that will take a while."""
 
     class Remark(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
@@ -80,15 +86,15 @@ def remarks(progress: Progress) -> Iterator[None]:
 
 
 def _event(source: str) -> tuple[str, Iterator[Game | Skipped]]:
-    """Its name, and its games. A bare word is never sent to Lichess: it may be a mistyped file."""
+    """Return the event's name and games. A bare word is never sent to Lichess: it may be a mistyped file."""
     if os.path.exists(source):
         return printable(os.fsencode(Path(source).name).decode(errors="replace")), games_in([Path(source)])
     try:
         is_event = parse_target(source).kind in EVENTS
-    except ValueError:
+    except UserError:
         is_event = False
     if not is_event:
-        raise ValueError(f"{source} is neither a file nor the address of a Lichess arena, Swiss or broadcast.")
+        raise UserError(f"{source} is neither a file nor the address of a Lichess arena, Swiss or broadcast.")
 
     async def fetch() -> list[Game | Skipped]:
         async with Lichess(LichessSettings(), LocalLimiter()) as lichess:

@@ -6,10 +6,15 @@ import typer
 def style(
     source: Annotated[
         str,
-        typer.Argument(metavar="FILE", help="PGN or Lichess NDJSON, plain or compressed; or a Lichess name."),
+        typer.Argument(
+            metavar="FILE", help="A file of games: PGN or JSON, plain, compressed or zipped; or a Lichess name."
+        ),
     ],
     player: Annotated[
-        str | None, typer.Option(metavar="NAME", help="In any letter case.", show_default="whoever is in most games")
+        str | None,
+        typer.Option(
+            metavar="NAME", help="A name in any usual spelling, or a FIDE id.", show_default="whoever is in most games"
+        ),
     ] = None,
     games: Annotated[
         int | None,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pydantic_core import to_json
 from rich.text import Text
 
+from games.errors import UserError
 from games.formats.movetext import move_label
 from insight.schema import Profile
 from plyprint.cli import terminal
@@ -13,15 +14,19 @@ from plyprint.cli.files.sides import collect
 MAX_REMARKS = 20
 
 
-def print_style(source: str, name: str | None, most: int | None, as_json: bool) -> None:
+def print_style(source: str, name: str | None, max_games: int | None, as_json: bool) -> None:
+    """Print the profile, and remark on the games that were left out or cut. Raises UserError if none can be used."""
     with terminal.progress_bar() as progress:
-        player, sides, skipped = collect(source, name, most, progress)
+        found = collect(source, name, max_games, progress)
+        player, sides, skipped = found.player, list(found.sides.values()), found.skipped
+        for note in found.notes[:MAX_REMARKS]:
+            terminal.remark(progress, note)
         for game in skipped[:MAX_REMARKS]:
             terminal.remark(progress, f"Left out {game}")
         if len(skipped) > MAX_REMARKS:
             terminal.remark(progress, f"Left out {len(skipped) - MAX_REMARKS} more; --json lists them all")
         if not sides:
-            raise ValueError(f"none of {player}'s games could be used")
+            raise UserError(f"none of {player}'s games could be used")
         predictor = terminal.load_predictor(progress)
         with terminal.step(progress, f"Studying {len(sides):,} games"):
             from insight.style.profile import portray
@@ -32,6 +37,7 @@ def print_style(source: str, name: str | None, most: int | None, as_json: bool) 
         summary = {
             **profile.model_dump(exclude={"style"}),
             "skipped": [game._asdict() for game in skipped],
+            "notes": found.notes,
             "matches": profile.style.masters,
             "confidence": profile.style.confidence,
             "sureness": profile.style.sureness,

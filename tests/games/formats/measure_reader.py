@@ -15,8 +15,8 @@ from pathlib import Path
 
 import chess.pgn
 
+from games.formats.containers import zstd
 from games.formats.reader import FILE_LIMITS, UPLOAD_LIMITS, ReadError, Skipped, read_games, read_raw
-from games.formats.text import zstd
 
 GAME = b'[Event "?"]\n\n1. e4 e5 1-0\n\n'
 

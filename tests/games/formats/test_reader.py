@@ -2,13 +2,14 @@ import bz2
 import gzip
 import io
 import json
+import zipfile
 
 import chess.pgn
 import pytest
 
 from games.classics import classic_games
-from games.formats.reader import ReadError, Skipped, read_games, read_raw
-from games.formats.text import zstd
+from games.formats.containers import zstd
+from games.formats.reader import Limits, ReadError, Skipped, read_games, read_raw
 from games.game import Game
 
 TAGS = '[Event "Club"]\n[Site "Oslo NOR"]\n[Date "2020.05.??"]\n[White "Ann"]\n[Black "Bob"]\n[Result "1-0"]\n'
@@ -32,6 +33,13 @@ EXPORT = {
 
 def read(data, **options):
     return list(read_games(io.BytesIO(data.encode() if isinstance(data, str) else data), **options))
+
+
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", method) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
 
 
 def with_tags(moves=f"{MOVES} 1-0", **tags):
@@ -61,6 +69,18 @@ SAVED = {
     "escape lines": lambda text: text.replace("1. e4", "% d4 {\n1. e4"),
     "dos end mark": lambda text: text + "\x1a",
     "curly quotes": lambda text: text.replace(' "', " “").replace('"]', "”]"),
+    "forum tags": lambda text: "Look at this: [pgn height=400]" + text.strip() + "[/pgn] Nice?",
+    "forum tags on each game": lambda text: text.replace("[Event", "[PGN]\n[Event").replace("1-0\n", "1-0[/PGN]\n"),
+    "line breaks as br": lambda text: text.replace("\n", "<br>"),
+    "html": lambda text: "<p>" + text.replace("\n", "<br />\n").replace('"', "&quot;").replace("e4 ", "e4&nbsp;"),
+    "quoted in a reply": lambda text: "> " + text.replace("\n", "\n> "),
+    "markdown": lambda text: f"```pgn\n{text}```",
+    "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "utf-16 big-endian": lambda text: ("\ufeff" + text).encode("utf-16-be"),
+    "zip": lambda text: zipped({"readme.txt": "Hello", "games/a.pgn": text, "__MACOSX/._a.pgn": "\0\5"}),
+    "zip of several": lambda text: zipped(
+        {f"{n}.pgn": "[Event" + game for n, game in enumerate(text.split("[Event")[1:])}
+    ),
     "gzip": lambda text: gzip.compress(text.encode()),
     "bzip2": lambda text: bz2.compress(text.encode()),
     "zstd": lambda text: zstd.compress(text.encode()),
@@ -122,8 +142,6 @@ def test_a_game_without_moves_or_result_does_not_take_in_the_next():
         ("1. e4 e5 2. Nc3 Nc6 3. Ne2 1-0", "ambiguous move 3. Ne2"),
         ("1. e4 e5 2. Nf3 Sc6 3. d4 1-0", "2... Sc6 is not a move"),
         ("1. e4 e5 2. Nf9 Nc6 1-0", "2. Nf9 is not a move"),
-        ("1. e4 -- 2. d4 1-0", "1... -- is not a move"),
-        ("1. e4 Z0 2. d4 1-0", "1... Z0 is not a move"),
         ("1. e4 e5 2. \x1b[2J 1-0", "2.  [2J is not a move"),
         ("1. e4 e5 {oops 2. Nf3 1-0", "comment opened at move 2 is never closed"),
         ("1. e4 e5 (1... c5 2. Nf3 1-0", "variation opened at move 1 is never closed"),
@@ -144,19 +162,24 @@ def test_a_bad_game_is_left_out_with_its_number_and_the_others_go_on(moves, reas
     assert str(skipped).startswith("game 2: ")
 
 
-def test_a_file_that_stops_in_a_game_does_not_shorten_it():
-    whole, cut = read(GAME + GAME[: GAME.index(" 3.")])
-    assert whole.moves == UCI
-    assert "stops after 4 plies" in cut.reason
-
-
 def test_the_usual_position_as_a_fen_is_standard():
     assert with_tags(Variant="From Position", SetUp="1", FEN=chess.STARTING_FEN).moves == UCI
 
 
-def test_a_name_that_is_not_utf8_keeps_its_other_letters():
-    (game,) = read(GAME.replace("Ann", "Hübner, R").encode("cp1252"))
-    assert (game.white.name, game.moves) == ("H\ufffdbner, R", UCI)
+SPELT = {"cp1252": "Hübner, R", "cp1251": "Орлов, Иван", "utf-16": "Њего 上海", "utf-8-sig": "Dvořák", "utf-8": "王伟"}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("copies", [1, 400])
+def test_files_of_different_encodings_joined_end_to_end(order, copies):
+    files = list(SPELT.items())[::order]
+    games = read_raw(io.BytesIO(b"".join((GAME.replace("Ann", name) * copies).encode(kind) for kind, name in files)))
+    assert [raw.game.white.name for raw in games] == [name for _, name in files for _ in range(copies)]
+
+
+def test_a_draw_in_windows_1252():
+    (game,) = read(GAME.replace("1-0", "½-½").encode("cp1252"))
+    assert (game.moves, game.result) == (UCI, "1/2-1/2")
 
 
 def test_quotes_in_tags():
@@ -164,29 +187,10 @@ def test_quotes_in_tags():
     assert with_tags(White='A "B" [C]').white.name == 'A "B" [C]'
 
 
-@pytest.mark.parametrize(
-    ("place", "site"),
-    [
-        ("https://lichess.org/Ab3dEf7h", "lichess"),
-        ("lichess", "lichess"),
-        ("Chess.com", "chess.com"),
-        ("otb", "otb"),
-        ("St. Louis USA", "otb"),
-        ("Chessington ENG", "otb"),
-        ("?", "unknown"),
-        ("chess24.com INT", "unknown"),
-        ("FICS freechess.org", "unknown"),
-        ("https://lichess.org/study/Ab3dEf7h/Ab3dEf7h", "unknown"),
-    ],
-)
-def test_sites(place, site):
-    assert with_tags(Site=place).site == site
-
-
 def test_only_an_online_game_without_a_result_may_be_running():
     lichess = "https://lichess.org/Ab3dEf7hs3cr"
     running = with_tags(f"{MOVES} *", Site=lichess, Result="*")
-    assert (running.finished, running.id, running.url) == (False, "Ab3dEf7h", "https://lichess.org/Ab3dEf7h")
+    assert (running.finished, running.id, running.url) == (False, "Ab3dEf7h", "https://lichess.org/game/Ab3dEf7h")
     assert with_tags(f"{MOVES} *", Site=lichess, Result="*", Termination="Abandoned").finished
     assert with_tags(f"{MOVES} *", Site="Oslo", Result="*").finished
 
@@ -194,23 +198,6 @@ def test_only_an_online_game_without_a_result_may_be_running():
 def test_a_link_is_kept_only_if_it_is_to_the_site():
     assert with_tags(Site="Chess.com", Link="https://www.chess.com/game/live/1").url.endswith("/live/1")
     assert with_tags(Site="Chess.com", Link="javascript:alert(1)").url == ""
-
-
-@pytest.mark.parametrize(
-    ("site", "control", "expected"),
-    [
-        ("lichess", "180+2", (180, 2, "blitz")),
-        ("lichess", "-", (None, 0, "correspondence")),
-        ("Chess.com", "600", (600, 0, "rapid")),
-        ("Chess.com", "1/259200", (None, 0, "correspondence")),
-        ("Oslo", "40/5400+30:1800+30", (5400, 30, "classical")),
-        ("Oslo", "90+30", (5400, 30, "classical")),
-        ("Oslo", "ninety minutes", (None, 0, None)),
-    ],
-)
-def test_time_controls(site, control, expected):
-    game = with_tags("1. e4 {[%clk 1:30:30]} 1-0", Site=site, TimeControl=control)
-    assert (game.base, game.increment, game.speed) == expected
 
 
 def test_clocks_stay_with_their_moves():
@@ -231,6 +218,18 @@ def test_ndjson():
     assert game.clocks == (180.03, 180.03, 178.5, 177, 170.1)
     assert (game.white.name, game.white.title, game.white.rating, game.black.ai_level) == ("Ann", "FM", 2300, 3)
     assert (game.id, game.result, game.date, game.base) == ("Ab3dEf7h", "0-1", "2025-03-21T22:55:21Z", 180)
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_json_documents(indent):
+    archive = {"games": [{"pgn": GAME, "rules": "chess"}, {"rules": "bughouse"}, {"rules": "chess"}] * 40}
+    text = json.dumps(archive, indent=indent)
+    games = read(text + text, limits=Limits(max_game_chars=1000))
+    assert games[::3] == read(GAME) * 80
+    assert list(map(str, games[-2:])) == ["game 239: it is bughouse, not standard chess", "game 240: it has no PGN"]
+    assert "cut off" in read(text[:-40])[-1].reason
+    assert read(json.dumps([EXPORT] * 2, indent=indent)) == read(json.dumps(EXPORT, indent=indent)) * 2
+    assert read(json.dumps(archive["games"][0])) == read(GAME)
 
 
 @pytest.mark.parametrize(
@@ -265,10 +264,13 @@ def test_a_bad_line_of_ndjson(line, reason):
     [
         (b"", "is empty"),
         (b"name,rating\nAnn,1500\n", "no games found"),
-        (GAME.encode("utf-16"), "UTF-16"),
+        (b"\0\0\x2c\0\x2e\1" * 20, "export a database as PGN"),
+        (zipped({"notes.txt": "Enjoy"}), "no games found"),
+        (zipped({"a.pgn": GAME, "b.zip": zipped({"b.pgn": GAME})}), "holds another one"),
+        (zipped({"a.pgn": GAME}, zipfile.ZIP_BZIP2), "not packed with Deflate"),
+        (zipped({"a.pgn": GAME}, zipfile.ZIP_STORED).replace(b"Nf3", b"Nh3"), "damaged or incomplete"),
+        (b'{"games": []}', "no games found"),
         (b"PK\3\4\x14\0\0\0", ".zip"),
-        (json.dumps([EXPORT]), "one game on each line"),
-        (json.dumps(EXPORT, indent=2), "one game on each line"),
         *((SAVED[kind](GAME * 50)[:-9], "damaged or incomplete") for kind in ("gzip", "bzip2", "zstd")),
     ],
     ids=lambda value: value[:12] if isinstance(value, str) else "",

@@ -18,7 +18,9 @@ TIMED = (
     "1. e4 {[%clk 0:01:00]} (1. d4) e5 *\n"
 )
 SEEDS = [(GAME + TIMED).encode(), (json.dumps(EXPORT) + "\n").encode() * 2]
-SEEDS += [SAVED[kind](GAME * 2) for kind in ("gzip", "bzip2", "zstd")]
+SEEDS += [SAVED[kind](GAME * 2) for kind in ("gzip", "bzip2", "zstd", "zip", "utf-16")]
+OVER_THE_BOARD = '[TimeControl "2/90+30:30"]\n\n1. e4 {[%clk 1:30]} e5 {[%emt 0:00:05]} 2. d4 {[%clk 2:00:09]} -- 0-0\n'
+SEEDS += [OVER_THE_BOARD.encode(), json.dumps({"games": [{"pgn": TIMED}] * 2}).encode()]
 PIECES = [
     *'{}()[]";%$\\\n\r\0.-*',
     '[Event "',
@@ -64,6 +66,13 @@ def test_damaged_files(data, edits):
         at = int(where * len(data))
         data = data[:at] + added + data[at + removed :]
     assert_sound(data)
+
+
+@settings(max_examples=ROUNDS)
+@given(st.lists(st.sampled_from([*"0/:+ 'hd-", "1", "40", "90", "9999999", "min", "sec", " moves "]), max_size=9))
+def test_any_time_control(parts):
+    for moves in ("1. e4 {[%emt 0:00:09]} e5 1-0", "1. e4 {[%clk 1:30]} e5 2. d4 {[%clk 2:00:00]} 1-0"):
+        assert_sound(f'[TimeControl "{"".join(parts)}"]\n\n{moves}\n')
 
 
 @settings(max_examples=ROUNDS)

@@ -7,15 +7,15 @@ import tracemalloc
 
 import pytest
 
+from games.formats.containers import zstd
 from games.formats.reader import UPLOAD_LIMITS, Limits, ReadError, read_raw
-from games.formats.text import zstd
-from tests.games.formats.test_reader import GAME, TAGS, read
+from tests.games.formats.test_reader import GAME, TAGS, read, zipped
 
 PACK = {"gz": gzip.compress, "bz2": bz2.compress, "zst": zstd.compress}
 CAPPED = """
 import resource, sys
 from pathlib import Path
-from games import reader
+from games.formats import reader
 if sys.platform == "linux":
     resource.setrlimit(resource.RLIMIT_AS, (300 << 20, 300 << 20))
 for name in sys.argv[1:]:
@@ -38,7 +38,14 @@ def test_bombs_are_refused_before_any_game_under_a_memory_cap(tmp_path):
     assert len(said) == 6
 
 
-@pytest.mark.parametrize("start", ["", TAGS + "1. e4 {", GAME, '{"id": "'])
+def test_a_zip_past_the_limits_is_refused_before_its_first_game():
+    bomb = zipped({"a.pgn": GAME, "b.pgn": bytes(33_000_000)})
+    for limits, message in ((Limits(), "200 times"), (UPLOAD_LIMITS, "20 MB"), (Limits(max_members=1), "1 files")):
+        with pytest.raises(ReadError, match=message):
+            next(read_raw(io.BytesIO(bomb), limits))
+
+
+@pytest.mark.parametrize("start", ["", TAGS + "1. e4 {", GAME, '{"id": "', '{"games": [{"pgn": "'])
 @pytest.mark.parametrize("filling", ["x", "x\n"])
 def test_text_without_end_is_refused(start, filling):
     if start.startswith("{") and filling == "x\n":
@@ -74,7 +81,7 @@ def test_deep_variations():
     assert following.moves
 
 
-@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, lambda data: zipped({"a.pgn": data})])
 def test_memory_does_not_grow_with_the_file(pack):
     def peak(games):
         source = io.BytesIO(pack(GAME.replace("Club", "Club" * 200).encode() * games))

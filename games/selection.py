@@ -1,0 +1,151 @@
+"""Chooses the games of a file that count: each game once, and one player's."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from games.errors import UserError
+from games.formats.reader import RawGame, Skipped, check_moves
+from games.game import ONLINE, Game, Side
+from games.players import Roster
+
+MAX_SHORTER = 2  # plies by which one copy of a game may fall short of another
+MIN_DISTINCT_PLIES = 20  # two people may well play a shorter game twice
+MAX_NUMBERS = 8
+REPEATED = "it is in the file twice"
+
+
+class _Copy(NamedTuple):
+    number: int
+    moves: int  # their hash
+    day: str
+    link: str  # on the site where it was played
+
+
+class Repeats:
+    """Finds games that were seen before, without keeping them. The players must have their roster's names."""
+
+    def __init__(self) -> None:
+        self._seen: dict[int, _Copy] = {}
+
+    def first_copy(self, number: int, game: Game, moves: Sequence[str]) -> int:
+        """Return the number of the first copy of this game, which is `number` if it is new."""
+        names, moves = (game.white.name, game.black.name), tuple(moves)
+        copy = _Copy(number, hash(moves), game.date[:10], game.url if game.site in ONLINE else "")
+        if len(moves) < MIN_DISTINCT_PLIES:
+            keys = [hash((names, moves, game.date, game.round, game.url))]
+        else:
+            keys = [hash((names, moves[: len(moves) - cut])) for cut in range(MAX_SHORTER + 1)]
+        earlier = next((seen for key in keys if (seen := self._seen.get(key)) and _may_be_one(seen, copy)), None)
+        for key in keys:
+            self._seen[key] = earlier or copy
+        return (earlier or copy).number
+
+
+def _may_be_one(one: _Copy, other: _Copy) -> bool:
+    """Return False for games that differ both in their last moves and in their day or link."""
+    other_day = len(one.day) == len(other.day) and one.day != other.day
+    other_link = one.link and other.link and one.link != other.link
+    return one.moves == other.moves or not (other_day or other_link)
+
+
+class UniqueGames:
+    """Keeps the best copy of each game: one with a result, and then the longest."""
+
+    def __init__(self) -> None:
+        self._repeats = Repeats()
+        self._best: dict[int, tuple[int, Game]] = {}  # by the number of the first copy
+
+    def __len__(self) -> int:
+        return len(self._best)
+
+    def add(self, number: int, game: Game) -> int | None:
+        """Add a game, and return the number of the copy that this makes needless, if there is one."""
+        first = self._repeats.first_copy(number, game, game.moves)
+        kept_number, kept = self._best.setdefault(first, (number, game))
+        if first == number:
+            return None
+        if (game.result != "*", len(game.moves)) <= (kept.result != "*", len(kept.moves)):
+            return number
+        self._best[first] = number, game
+        return kept_number
+
+    def by_number(self) -> dict[int, Game]:
+        """Return the games in the order in which they were first added."""
+        return dict(self._best.values())
+
+
+class Selection(NamedTuple):
+    player: str
+    roster: Roster
+    sides: dict[int, Side]  # by the game's number in the file; the players have their roster's names
+    skipped: list[Skipped]
+    notes: list[str]
+
+
+def select(
+    read: Callable[[], Iterable[RawGame | Skipped]], name: str | None, max_games: int | None = None
+) -> Selection:
+    """Return one player's games: all in the file's order, or the latest `max_games`, newest first.
+
+    `read` is called twice, so that only this player's games are kept in memory and tried on a board.
+    Raises UserError if no game can be used, and UnknownPlayer as `Roster.pick` does.
+    """
+    roster = Roster.of(_headers(read()))
+    person = roster.pick(name)
+    theirs, skipped = [], []
+    for item in read():
+        if isinstance(item, Skipped):
+            skipped.append(item)
+        elif (colour := roster.colour_of(person, item.game)) is not None:
+            theirs.append((item, colour))
+    if max_games:
+        theirs.sort(key=lambda pair: pair[0].game.date, reverse=True)
+    unique, colours = UniqueGames(), {raw.number: colour for raw, colour in theirs}
+    for raw, colour in theirs:
+        if len(unique) == max_games:
+            break
+        if isinstance(game := check_moves(raw), Skipped):
+            skipped.append(game)
+        elif len(game.moves) <= colour:
+            skipped.append(Skipped(raw.number, f"{person.name} made no move"))
+        elif repeat := unique.add(raw.number, roster.renamed(game)):
+            skipped.append(Skipped(repeat, REPEATED))
+    games = unique.by_number()
+    joined = [f"Taken as one player: {'; '.join(person.spellings)}."] if was_joined(person.spellings) else []
+    sides = {number: Side(game, colours[number]) for number, game in games.items()}
+    return Selection(person.name, roster, sides, sorted(skipped), [*joined, *notes_on(games)])
+
+
+def was_joined(spellings: Iterable[str]) -> bool:
+    """Return whether a person's spellings differ in more than letter case."""
+    return len({spelling.casefold() for spelling in spellings}) > 1
+
+
+def notes_on(games: Mapping[int, Game]) -> list[str]:
+    """Return the reader's notes on these games as sentences, each once, with the games' numbers."""
+    numbers = defaultdict(list)
+    for number, game in sorted(games.items()):
+        for note in game.notes:
+            numbers[note].append(number)
+    return [f"{name_games(each)}: {note}." for note, each in numbers.items()]
+
+
+def name_games(numbers: Sequence[int]) -> str:
+    """Return "Game 3", "Games 3, 5", or only the count where there are many."""
+    if len(numbers) > MAX_NUMBERS:
+        return f"{len(numbers):,} games"
+    return f"Game{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}"
+
+
+def _headers(items: Iterable[RawGame | Skipped]) -> Iterator[Game]:
+    is_usable = False
+    skipped: list[str] = []
+    for item in items:
+        if not isinstance(item, Skipped):
+            is_usable = True
+            yield item.game
+        elif len(skipped) < 3:
+            skipped.append(str(item))
+    if not is_usable:
+        raise UserError(f"no game in the file can be used ({'; '.join(skipped)})")
