@@ -9,7 +9,6 @@ from extension_api.http.routing import Routes
 from extension_api.http.templating import render
 from extension_api.routes.games import GamePath
 from extension_api.routes.status import DOCUMENT
-from insight.schema import RATINGS
 
 routes = Routes("Pages")
 
@@ -27,7 +26,7 @@ async def games_page(call: RequestContext) -> web.Response:
 async def game_page(call: RequestContext, path: GamePath) -> web.Response:
     if path.id != call.request.match_info["id"]:
         raise web.HTTPFound(f"/games/{path.id}?playing={path.id}")
-    return render(call, "game.html", game_id=path.id, ratings=RATINGS)
+    return render(call, "game.html", game_id=path.id)
 
 
 @routes.get("/players", auth="none")

@@ -1,7 +1,7 @@
 """The real extension in Chromium, the real service, and a stand-in Lichess.
 
-The browser resolves no name but lichess.org, which is the stand-in's pages. The extension's default server address
-leads to the service's port.
+The browser resolves no name but lichess.org, which is the stand-in's pages, and PLAIN, which is the same pages where
+the extension does not run. The extension's default server address leads to the service's port.
 """
 
 import asyncio
@@ -32,6 +32,7 @@ from worker.service import serve
 WEB = Path(__file__).parents[2] / "web"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 DEFAULT_PORT = 8765
+PLAIN = "plain.lichess.org"
 PATIENCE_MS = 60_000
 
 
@@ -76,8 +77,10 @@ class Service:
     def views(self):
         return [message for message in map(json.loads, self.sent) if message["type"] == "game"]
 
-    async def get(self, path):
-        async with ClientSession() as http, http.get(f"http://127.0.0.1:{self.port}/api/v1/{path}") as response:
+    async def get(self, path, body=None):
+        """With a body, it is a POST."""
+        url, method = f"http://127.0.0.1:{self.port}/api/v1/{path}", "POST" if body else "GET"
+        async with ClientSession() as http, http.request(method, url, json=body) as response:
             return await response.json()
 
     async def _note(self, request, response):
@@ -121,15 +124,13 @@ class Browser:
         context.on("weberror", lambda it: self.faults.append(it.error))
         context.on("console", lambda it: "Content Security Policy" in it.text and self.faults.append(it.text))
 
-    async def open(self, path, user=None, theme="dark"):
+    async def open(self, path, user=None, theme="dark", zoom=80, host="lichess.org"):
         """A tab on Lichess, with this user logged in."""
         await self.context.clear_cookies()
-        cookies = {"theme": theme} | ({"user": user.lower()} if user else {})
-        await self.context.add_cookies(
-            [{"name": k, "value": v, "url": "https://lichess.org"} for k, v in cookies.items()]
-        )
+        cookies = {"theme": theme, "zoom": str(zoom)} | ({"user": user.lower()} if user else {})
+        await self.context.add_cookies([{"name": k, "value": v, "url": f"https://{host}"} for k, v in cookies.items()])
         page = await self.context.new_page()
-        await page.goto(f"https://lichess.org{path}")
+        await page.goto(f"https://{host}{path}")
         return page
 
     async def options(self):
@@ -164,6 +165,7 @@ async def running_browser(built, folder):
     async with Pages(folder) as pages, async_playwright() as playwright:
         rules = [
             f"MAP lichess.org 127.0.0.1:{pages.port}",
+            f"MAP {PLAIN} 127.0.0.1:{pages.port}",
             f"MAP 127.0.0.1:{DEFAULT_PORT} 127.0.0.1:{port}",
             "MAP 127.0.0.1 127.0.0.1",
             "MAP * ~NOTFOUND",

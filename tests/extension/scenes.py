@@ -4,12 +4,13 @@ import chess
 from playwright.async_api import expect
 
 from games.classics import classic_games
+from tests.standin.model import LiveGame
 
 CLASSICS = {game.id: game for game in classic_games()}
 CENTURY = list(CLASSICS["century"].moves)
 OPERA = list(CLASSICS["opera"].moves)
 
-PLAYERS, LAST_MOVE, ODDS, GRAPH = ".panel .player", ".panel .last-move", ".prospects .odds li", ".graph"
+PLAYERS, LAST_MOVE, ODDS, GRAPH = ".panel .player", ".panel .last-move", ".prospects .odds li", ".track"
 SMALL_BOARD, MAIN_ARROWS = ".small-board", ".main-board #plyprint-arrows path"
 # All that could help a player.
 HELP = f"{LAST_MOVE}, {ODDS}, {GRAPH}, {SMALL_BOARD}, .arrows, .level, .sureness, .player .traits, .lens"
@@ -21,6 +22,13 @@ def running(lichess, white="Ann", black="Bob", plies=24, **fields):
 
 def finished(lichess, white="Cat", black="Dan", moves=OPERA, **fields):
     return lichess.add_game(white, black, **fields).play(moves).finish()
+
+
+def broadcast(lichess, *games):
+    """The address of a round with these running games, each given by its moves."""
+    event = lichess.add_event("round", "round001")
+    event.games += [LiveGame(id=f"chapter{number}").play(moves) for number, moves in enumerate(games)]
+    return f"/broadcast/open/round-1/{event.id}", event.games
 
 
 def add_history(lichess, name, games=("immortal", "opera")):

@@ -1,3 +1,5 @@
+import re
+
 import chess
 import pytest
 from playwright.async_api import expect
@@ -34,14 +36,14 @@ async def lists(page, ply, odds):
     board, ranked = board_after(OPERA[:ply]), sorted(odds, key=lambda uci: -odds[uci])
     for row, uci in enumerate(ranked[:4]):
         await expect(page.locator(f"{ODDS} b").nth(row)).to_have_text(board.san(chess.Move.from_uci(uci)))
-    said = await page.locator(f"{ODDS} > :last-child").first.inner_text()
+    said = await page.locator(f"{ODDS} .figure").first.inner_text()
     assert int(said.strip(">%")) == pytest.approx(100 * odds[ranked[0]], abs=1)
     await expect(page.locator(MAIN_ARROWS).first).to_have_attribute("data-move", ranked[0])
 
 
 async def test_odds_by_step_by_rating_and_by_master(browser, service, lichess):
     game = finished(lichess)
-    page = await browser.open(f"/{game.id}#17")
+    page = await browser.open(f"/game/{game.id}#17")
     await shows(page, OPERA[:17])
     plies = (await service.get(f"games/{game.id}"))["plies"]
     await page.keyboard.press("ArrowRight")
@@ -66,9 +68,10 @@ async def test_odds_by_step_by_rating_and_by_master(browser, service, lichess):
     await page.get_by_role("button", name="Reset").click()
     await lists(page, 19, plies[19]["odds"])
 
-    heights = await page.locator(f"{GRAPH} .move").evaluate_all("bars => bars.map(bar => bar.height.baseVal.value)")
+    cells = page.locator(f"{GRAPH} .cell")
+    heights = await cells.evaluate_all("cells => cells.map(cell => parseFloat(cell.firstChild.style.height) / 10)")
     assert heights == pytest.approx([min(max(ply["last"]["surprise"], 0.3), 10) for ply in plies[1:]], abs=1e-3)
-    await page.locator(f"{GRAPH} .move").nth(30).click(force=True)  # the bar may be thinner than a pixel
+    await cells.nth(30).click()
     await shows(page, OPERA[:31])
     await page.locator(GRAPH).press("End")
     await expect(page.get_by_text("No legal moves")).to_be_visible()
@@ -79,7 +82,7 @@ async def test_odds_by_step_by_rating_and_by_master(browser, service, lichess):
 
 
 async def test_arrows_follow_the_board_and_take_no_clicks(browser, lichess):
-    page = await browser.open(f"/{finished(lichess).id}#23")  # after O-O-O, highlighted from king to rook
+    page = await browser.open(f"/game/{finished(lichess).id}#23", "Eve")  # after O-O-O, highlighted from king to rook
     await shows(page, OPERA[:23])
     arrow = page.locator(f"{MAIN_ARROWS}[data-move=a8d8]")
     changes = (
@@ -88,6 +91,7 @@ async def test_arrows_follow_the_board_and_take_no_clicks(browser, lichess):
         "document.documentElement.style.setProperty('--board', '403px')",
         "ground.redrawAll()",
         "ground.set({ highlight: { lastMove: false } })",
+        "ground.set({ highlight: { lastMove: true } })",
     )
     for change in changes:
         await page.evaluate(f"async () => {{ {change}; await new Promise(requestAnimationFrame) }}")
@@ -101,17 +105,25 @@ async def test_arrows_follow_the_board_and_take_no_clicks(browser, lichess):
     middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     assert await page.evaluate("([x, y]) => document.elementFromPoint(x, y).tagName", middle) == "CG-BOARD"
 
-    await page.evaluate("ground.move('h7', 'h5')")
-    await expect(page.get_by_text("The board has left the game")).to_be_visible()
-    await expect(page.locator(SMALL_BOARD)).to_have_attribute("data-fen", board_after(OPERA[:23]).fen())
-    assert await page.locator(MAIN_ARROWS).count() == 0
+    await page.evaluate("play('h7h5')")
+    await shows(page, [*OPERA[:23], "h7h5"])
+    await expect(page.get_by_text("A variation")).to_be_visible()
+    await expect(page.locator(MAIN_ARROWS).first).to_have_attribute("data-move", re.compile("^(b5|d1|b3|g5)"))
+    await expect(page.locator(f"{ODDS}.played")).to_have_count(0)
+
+    # Without the move list, it says so, and still finds the game's own positions by the pieces.
+    await page.keyboard.press("ArrowLeft")
+    await page.evaluate("document.querySelector('.tview2').className = 'redesigned'")
+    await expect(page.get_by_role("status")).to_contain_text("could not read the move list")
+    await page.keyboard.press("End")
+    await shows(page, OPERA)
 
 
 async def test_a_repeated_position_is_told_apart_and_a_promotion_is_named(browser, lichess):
     shuffle = ["g1f3", "g8f6", "f3g1", "f6g8"]
     moves = [*shuffle, *shuffle[:1], "h7h5", "g2g4", "h5g4", "h2h3", "g4h3", "a2a3", "h3h2", "a3a4", "a7a6", "h1g1"]
     moves.append("h2g1n")
-    page = await browser.open(f"/{finished(lichess, moves=moves).id}#0")
+    page = await browser.open(f"/game/{finished(lichess, moves=moves).id}#0")
     await expect(page.locator(LAST_MOVE)).to_have_text("The starting position")
     for ply in range(1, 6):
         await page.keyboard.press("ArrowRight")
@@ -122,7 +134,7 @@ async def test_a_repeated_position_is_told_apart_and_a_promotion_is_named(browse
 
 
 async def test_themes_and_folding_by_keyboard(browser, service, lichess):
-    page = await browser.open(f"/{finished(lichess).id}#10", theme="light")
+    page = await browser.open(f"/game/{finished(lichess).id}#10", theme="light")
     panel, fold = page.locator(".panel"), page.get_by_role("button", name="plyprint")
     await expect(page.locator(MAIN_ARROWS).first).to_be_attached()
     await expect(panel).to_have_css("background-color", "rgb(255, 255, 255)")
@@ -133,10 +145,11 @@ async def test_themes_and_folding_by_keyboard(browser, service, lichess):
 
     await fold.focus()
     reached = []
-    for _ in range(6):
+    peaks = await page.locator(".peaks button").count()
+    for _ in range(6 + peaks):
         await page.keyboard.press("Tab")
         reached.append(await panel.locator(":focus").evaluate("it => it.role ?? it.type"))
-    assert reached == ["button", "range", "button", "select-one", "slider", "checkbox"]
+    assert reached == ["button", "range", "button", "select-one", "slider", *["button"] * peaks, "checkbox"]
     await page.keyboard.press("Space")
     await expect(page.locator(SMALL_BOARD)).to_be_visible()
     assert await page.locator(MAIN_ARROWS).count() == 0

@@ -48,6 +48,15 @@ def test_the_command_renews_its_own_folder_and_spares_another(tmp_path, capsys):
     assert not (tmp_path / "chrome").exists()
 
 
+def test_the_address_parser_agrees_with_the_table(built):
+    cases = json.loads((WEB.parent / "tests/lichess_addresses.json").read_text())
+    script = f"""import {{ parseAddress }} from "./src/shared/addresses";
+        console.log(JSON.stringify({json.dumps([case["text"] for case in cases])}.map(parseAddress)));"""
+    bundle = subprocess.check_output([WEB / "node_modules/.bin/esbuild", "--bundle"], input=script.encode(), cwd=WEB)
+    parsed = json.loads(subprocess.check_output(["node"], input=bundle))
+    assert [case | {"address": address} for case, address in zip(cases, parsed, strict=True)] == cases
+
+
 def test_the_api_types_are_current(built):
     described = json.dumps(document(all_routes())).encode()
     types = subprocess.check_output(["node", WEB / "scripts" / "api-types.js"], input=described)

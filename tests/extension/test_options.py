@@ -71,7 +71,7 @@ async def test_enrolment_and_erasure_on_the_pages_word(browser, service, lichess
 async def test_a_session_that_the_server_ends_is_dropped(browser, service, lichess):
     await service.start(public=True)
     options = await browser.sign_in(lichess, "Cat")
-    page = await browser.open(f"/{running(lichess).id}", "Cat")
+    page = await browser.open(f"/game/{running(lichess).id}", "Cat")
     await shows(page, CENTURY[:21])
     await sessions.end_all(service.redis, "Cat")
     await held_back(page, "you could be one of its", ["Ann", "Bob"])

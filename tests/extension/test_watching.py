@@ -34,8 +34,8 @@ async def test_tv_moves_with_the_game_and_arrows_keep_to_their_position(browser,
         await expect(block.locator(".master")).to_have_text(side["style"]["masters"][0]["name"])
         await expect(block.locator(".level b")).to_have_text(str(side["level"]["rating"]))
         await expect(block.locator(".traits li")).to_have_text([trait["brief"] for trait in side["traits"][:3]])
-    said = re.search(r"(\d+)%", await page.locator(LAST_MOVE).inner_text())
-    assert int(said[1]) == pytest.approx(100 * plies[25]["last"]["p"], abs=1)
+    said = re.search(r"([\d.]+)%", await page.locator(LAST_MOVE).inner_text())
+    assert float(said[1]) == pytest.approx(100 * plies[25]["last"]["p"], abs=1)
 
     await expect(page.locator(SMALL_BOARD)).to_have_attribute("data-fen", board_after(CENTURY[:25]).fen())
     await expect(page.locator(f"{SMALL_BOARD} path").first).to_have_attribute(
@@ -60,7 +60,7 @@ async def test_tv_moves_with_the_game_and_arrows_keep_to_their_position(browser,
 
 async def test_it_outlives_the_background_script_and_the_server(browser, service, lichess):
     game = running(lichess)
-    page = await browser.open(f"/{game.id}/black", "Cat")
+    page = await browser.open(f"/game/{game.id}/black", "Cat")
     await shows(page, CENTURY[:21])
 
     before = len(service.asked)
@@ -82,24 +82,27 @@ async def test_it_outlives_the_background_script_and_the_server(browser, service
 
 
 async def test_pages_that_it_cannot_use_get_a_plain_message_or_are_left_alone(browser, service, lichess):
-    page = await browser.open("/analysis", "Cat")
-    for path in ("/training", "/streamer"):
-        assert await page.locator("#plyprint").count() == 0
-        await page.goto(f"https://lichess.org{path}")
+    browser.pages.challenges.add("Chal1eng")
+    left_alone = [await browser.open(path, "Cat") for path in ("/training", "/streamer", "/game/Chal1eng")]
 
     variant = running(lichess, variant="atomic", plies=2)
-    await page.goto(f"https://lichess.org/{variant.id}")
+    page = await browser.open(f"/{variant.id}", "Cat")  # an old address
     await expect(page.get_by_role("status")).to_contain_text(re.compile("atomic|variant", re.IGNORECASE))
     assert {request.path for request in service.asked} == {f"/api/v1/games/{variant.id}/ws"}
 
     await page.evaluate("document.querySelector('main').className = 'redesigned'")
-    await expect(page.get_by_role("status")).to_contain_text("does not recognise this page")
+    tv = await browser.open("/@/Ann/tv", "Cat")
+    await tv.evaluate("document.querySelector('bo3').remove()")
+    await expect(page.get_by_role("status")).to_contain_text("could not read the layout of the game")
+    await expect(tv.get_by_role("status")).to_contain_text("could not read the link to TV’s game")
     await until(lambda: service.sockets == 0)
+    for other in left_alone:  # by now they too have had their time to settle
+        assert await other.locator("#plyprint").count() == 0
 
 
 async def test_an_answer_in_another_shape_gets_a_plain_message(browser, service):
     async def answer(_):
-        return web.json_response({"playing": False})
+        return web.json_response({"access": "everything"})
 
     app = web.Application()
     app.router.add_get("/{path:.*}", answer)
@@ -110,7 +113,7 @@ async def test_an_answer_in_another_shape_gets_a_plain_message(browser, service)
 
 async def test_names_stay_text(browser, lichess):
     name = "<img src=x onerror=alert(1)>"
-    page = await browser.open(f"/{running(lichess, seat(name), {}).id}", "Cat")
+    page = await browser.open(f"/game/{running(lichess, seat(name), {}).id}", "Cat")
     await expect(page.locator(f"{PLAYERS} h2")).to_have_text([name, "Anonymous"])
     assert await page.locator(".panel img").count() == 0
 
@@ -122,7 +125,7 @@ async def test_a_profile_has_its_card_but_not_for_an_opponent(browser, service, 
     card = await service.get("players/Bob?viewer=ann")
     await expect(page.locator(".nearest li > :first-child")).to_have_text(card["masters"])
     await expect(page.locator(".level b")).to_have_text(str(card["profile"]["level"]["rating"]))
-    await expect(page.locator(".habits li > b")).to_have_text([trait["label"] for trait in card["traits"][:3]])
+    await expect(page.locator(".habits h3")).to_have_text([trait["label"] for trait in card["traits"][:3]])
 
     game = running(lichess)
     await expect(page.get_by_role("status")).to_contain_text("You are in a running game")

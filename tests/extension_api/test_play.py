@@ -1,8 +1,5 @@
-import json
-
 import chess
 import pytest
-from playwright.async_api import expect
 
 from store import viewers
 from store.live import queue
@@ -77,54 +74,3 @@ async def test_a_public_server_asks_for_sign_in_unless_its_operator_opens_it(ser
         await post(closed, route, 401)
         await post(closed, route, 200, await signed_in(redis, "Cy"))
         await post(opened, route)
-
-
-async def click_squares(page, *squares):
-    box = await page.locator("cg-board").bounding_box()
-    for square in squares:
-        file, rank = ord(square[0]) - 96.5, 8.5 - int(square[1])
-        await page.mouse.click(box["x"] + file * box["width"] / 8, box["y"] + rank * box["height"] / 8)
-
-
-async def load(page, moves):
-    game = {"moves": moves, "colour": "white", "rating": 1500, "master": "", "seed": "a"}
-    saved = json.dumps({"version": 1, "game": game, "earlier": []})
-    await page.evaluate("saved => localStorage.setItem('plyprint.play', saved)", saved)
-    await page.reload()
-    await expect(page.locator("#status")).to_contain_text("Your move")
-
-
-async def test_the_page(serve_api, worker, page):
-    await page.goto(str((await serve_api()).make_url("/play")))
-    status, moves, comments = (page.locator(name) for name in ("#status", "#moves span", "#comments li"))
-    await expect(comments).to_have_count(1)
-    await click_squares(page, "e2", "e4")
-    await expect(moves).to_have_count(2)
-    for typed in ("Ke3", "nf3"):
-        await page.locator("#move").fill(typed)
-        await page.keyboard.press("Enter")
-        await expect(status).to_contain_text("not a legal move" if typed == "Ke3" else "played")
-    await expect(moves.nth(2)).to_have_text("2. Nf3")
-    await page.get_by_role("button", name="Take back").click()
-    await expect(moves).to_have_count(2)
-
-    await load(page, ["e2e4", "d7d5", "e4d5", "c7c6", "d5c6", "g8f6", "c6b7", "e7e6"])
-    await click_squares(page, "b7", "a8")
-    await page.get_by_role("button", name="Knight").click()
-    await expect(moves.nth(8)).to_have_text("5. bxa8=N")
-
-    await load(page, LONG[:42])
-    await expect(comments).to_have_count(3)
-    await page.get_by_role("button", name="Resign").click()
-    await expect(page.locator("#comments .summary").last).to_contain_text(".")
-    await page.locator("#master").fill("<b>nobody</b>")
-    await page.get_by_role("button", name="New game").click()
-    await expect(page.locator("#trouble")).to_contain_text("no master has that name")
-    await expect(moves).to_have_count(42)
-    await page.locator("#master").fill("Tal")
-    await page.locator("#colour").select_option("black")
-    await page.get_by_role("button", name="New game").click()
-    await expect(status).to_contain_text("in the style of Mikhail Tal")
-    await expect(comments).to_contain_text(["your last game"])
-    await page.get_by_role("button", name="Forget them").click()
-    await expect(comments).to_contain_text(["early to tell"])

@@ -1,8 +1,8 @@
-// Reads the server's OpenAPI document from standard input, and prints the types of the routes that the extension uses.
+// Reads the server's OpenAPI document from standard input, and prints the types of the routes that the front end uses.
 import { json } from "node:stream/consumers";
 import openapiTS, { astToString } from "openapi-typescript";
 
-const USED = /^\/api\/v1\/(games\/\{id\}\/|masters$|players\/|me$|me\/|sign-in$|sessions|health$)/;
+const USED = /^\/api\/v1\/(?!openapi|reviews\/\{id\}\/report)/; // a report is only ever shown or saved as a file
 const PROSE = ["description", "summary", "title"];
 
 const document = await json(process.stdin);

@@ -30,6 +30,10 @@ const extension = {
 };
 const { chrome, firefox } = manifests(version);
 const folders = {
+  pages: {
+    ...(await bundle({ entryPoints: { site: "src/pages/index.tsx" } })),
+    "NOTICES.txt": licences["NOTICES.txt"],
+  },
   // The browsers share every file but the manifest. extension_api/add_on.py puts each one's set together.
   extension: { ...extension, "manifest.chrome.json": json(chrome), "manifest.firefox.json": json(firefox) },
 };

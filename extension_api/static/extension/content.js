@@ -1,4 +1,4 @@
-"use strict";(()=>{var He,w,Vt,ln,Q,Ot,Qt,Yt,ht,je,ye,Ft,ft,dt,mt,un,Re={},ze=[],pn=/acit|ex(?:s|g|n|p|$)|rph|grid|ows|mnc|ntw|ine[ch]|zoo|^ord|itera/i,Ze=Array.isArray;function H(t,e){for(var r in e)t[r]=e[r];return t}function gt(t){t&&t.parentNode&&t.parentNode.removeChild(t)}function yt(t,e,r){var n,i,o,s={};for(o in e)o=="key"?n=e[o]:o=="ref"?i=e[o]:s[o]=e[o];if(arguments.length>2&&(s.children=arguments.length>3?He.call(arguments,2):r),typeof t=="function"&&t.defaultProps!=null)for(o in t.defaultProps)s[o]===void 0&&(s[o]=t.defaultProps[o]);return Ce(t,s,n,i,null)}function Ce(t,e,r,n,i){var o={type:t,props:e,key:r,ref:n,__k:null,__:null,__b:0,__e:null,__c:null,constructor:void 0,__v:i??++Vt,__i:-1,__u:0};return i==null&&w.vnode!=null&&w.vnode(o),o}function A(t){return t.children}function Pe(t,e){this.props=t,this.context=e}function ee(t,e){if(e==null)return t.__?ee(t.__,t.__i+1):null;for(var r;e<t.__k.length;e++)if((r=t.__k[e])!=null&&r.__e!=null)return r.__e;return typeof t.type=="function"?ee(t):null}function hn(t){if(t.__P&&t.__d){var e=t.__v,r=e.__e,n=[],i=[],o=H({},e);o.__v=e.__v+1,w.vnode&&w.vnode(o),Mt(t.__P,o,e,t.__n,t.__P.namespaceURI,32&e.__u?[r]:null,n,r??ee(e),!!(32&e.__u),i),o.__v=e.__v,o.__.__k[o.__i]=o,Kt(n,o,i),e.__e=e.__=null,o.__e!=r&&qt(o)}}function qt(t){if((t=t.__)!=null&&t.__c!=null)return t.__e=t.__c.base=null,t.__k.some(function(e){if(e!=null&&e.__e!=null)return t.__e=t.__c.base=e.__e}),qt(t)}function Gt(t){(!t.__d&&(t.__d=!0)&&Q.push(t)&&!Ue.__r++||Ot!=w.debounceRendering)&&((Ot=w.debounceRendering)||Qt)(Ue)}function Ue(){try{for(var t,e=1;Q.length;)Q.length>e&&Q.sort(Yt),t=Q.shift(),e=Q.length,hn(t)}finally{Q.length=Ue.__r=0}}function $t(t,e,r,n,i,o,s,a,u,p,h){var f,l,d,b,_,k,S=n&&n.__k||ze,M=e.length;for(u=dn(r,e,S,u,M),f=0;f<M;f++)(d=r.__k[f])!=null&&(l=d.__i!=-1&&S[d.__i]||Re,d.__i=f,k=Mt(t,d,l,i,o,s,a,u,p,h),b=d.__e,d.ref&&l.ref!=d.ref&&(l.ref&&bt(l.ref,null,d),h.push(d.ref,d.__c||b,d)),_==null&&b!=null&&(_=b),4&d.__u?(u=Jt(d,u,t),l.__e&&(l.__e=null)):typeof d.type=="function"&&k!==void 0?u=k:b&&(u=b.nextSibling),d.__u&=-7);return r.__e=_,u}function dn(t,e,r,n,i){var o,s,a,u,p,h=r.length,f=h,l=0;for(t.__k=new Array(i),o=0;o<i;o++)(s=e[o])!=null&&typeof s!="boolean"&&typeof s!="function"?(typeof s=="string"||typeof s=="number"||typeof s=="bigint"||s.constructor==String?s=t.__k[o]=Ce(null,s,null,null,null):Ze(s)?s=t.__k[o]=Ce(A,{children:s},null,null,null):s.constructor===void 0&&s.__b>0?s=t.__k[o]=Ce(s.type,s.props,s.key,s.ref?s.ref:null,s.__v):t.__k[o]=s,u=o+l,s.__=t,s.__b=t.__b+1,a=null,(p=s.__i=mn(s,r,u,f))!=-1&&(f--,(a=r[p])&&(a.__u|=2)),a==null||a.__v==null?(p==-1&&(i>h?l--:i<h&&l++),typeof s.type!="function"&&(s.__u|=4)):p!=u&&(p==u-1?l--:p==u+1?l++:(p>u?l--:l++,s.__u|=4))):t.__k[o]=null;if(f)for(o=0;o<h;o++)(a=r[o])!=null&&(2&a.__u)==0&&(a.__e==n&&(n=ee(a)),tr(a,a));return n}function Jt(t,e,r){var n,i;if(typeof t.type=="function"){for(n=t.__k,i=0;n&&i<n.length;i++)n[i]&&(n[i].__=t,e=Jt(n[i],e,r));return e}t.__e!=e&&(e&&t.type&&!e.parentNode&&(e=ee(t)),e=r.insertBefore(t.__e,e||null));do e=e&&e.nextSibling;while(e!=null&&e.nodeType==8);return e}function mn(t,e,r,n){var i,o,s,a=t.key,u=t.type,p=e[r],h=p!=null&&(2&p.__u)==0;if(p===null&&a==null||h&&a==p.key&&u==p.type)return r;if(n>(h?1:0)){for(i=r-1,o=r+1;i>=0||o<e.length;)if((p=e[s=i>=0?i--:o++])!=null&&(2&p.__u)==0&&a==p.key&&u==p.type)return s}return-1}function Bt(t,e,r){e[0]=="-"?t.setProperty(e,r??""):t[e]=r==null?"":typeof r!="number"||pn.test(e)?r:r+"px"}function Ee(t,e,r,n,i){var o,s;e:if(e=="style")if(typeof r=="string")t.style.cssText=r;else{if(typeof n=="string"&&(t.style.cssText=n=""),n)for(e in n)r&&e in r||Bt(t.style,e,"");if(r)for(e in r)n&&r[e]==n[e]||Bt(t.style,e,r[e])}else if(e[0]=="o"&&e[1]=="n")o=e!=(e=e.replace(Ft,"$1")),s=e.toLowerCase(),e=s in t||e=="onFocusOut"||e=="onFocusIn"?s.slice(2):e.slice(2),t.l||(t.l={}),t.l[e+o]=r,r?n?r[ye]=n[ye]:(r[ye]=ft,t.addEventListener(e,o?mt:dt,o)):t.removeEventListener(e,o?mt:dt,o);else{if(i=="http://www.w3.org/2000/svg")e=e.replace(/xlink(H|:h)/,"h").replace(/sName$/,"s");else if(e!="width"&&e!="height"&&e!="href"&&e!="list"&&e!="form"&&e!="tabIndex"&&e!="download"&&e!="rowSpan"&&e!="colSpan"&&e!="role"&&e!="popover"&&e in t)try{t[e]=r??"";break e}catch{}typeof r=="function"||(r==null||r===!1&&e[4]!="-"?t.removeAttribute(e):t.setAttribute(e,e=="popover"&&r==1?"":r))}}function Wt(t){return function(e){if(this.l){var r=this.l[e.type+t];if(e[je]==null)e[je]=ft++;else if(e[je]<r[ye])return;return r(w.event?w.event(e):e)}}}function Mt(t,e,r,n,i,o,s,a,u,p){var h,f,l,d,b,_,k,S,M,T,R,j,W,fe,V,ge,z=e.type;if(e.constructor!==void 0)return null;128&r.__u&&(u=!!(32&r.__u),o=[a=e.__e=r.__e]),(h=w.__b)&&h(e);e:if(typeof z=="function"){f=s.length;try{if(M=e.props,T=z.prototype&&z.prototype.render,R=(h=z.contextType)&&n[h.__c],j=h?R?R.props.value:h.__:n,r.__c?S=(l=e.__c=r.__c).__=l.__E:(T?e.__c=l=new z(M,j):(e.__c=l=new Pe(M,j),l.constructor=z,l.render=gn),R&&R.sub(l),l.state||(l.state={}),l.__n=n,d=l.__d=!0,l.__h=[],l._sb=[]),T&&l.__s==null&&(l.__s=l.state),T&&z.getDerivedStateFromProps!=null&&(l.__s==l.state&&(l.__s=H({},l.__s)),H(l.__s,z.getDerivedStateFromProps(M,l.__s))),b=l.props,_=l.state,l.__v=e,d)T&&z.getDerivedStateFromProps==null&&l.componentWillMount!=null&&l.componentWillMount(),T&&l.componentDidMount!=null&&l.__h.push(l.componentDidMount);else{if(T&&z.getDerivedStateFromProps==null&&M!==b&&l.componentWillReceiveProps!=null&&l.componentWillReceiveProps(M,j),e.__v==r.__v||!l.__e&&l.shouldComponentUpdate!=null&&l.shouldComponentUpdate(M,l.__s,j)===!1){e.__v!=r.__v&&(l.props=M,l.state=l.__s,l.__d=!1),e.__e=r.__e,e.__k=r.__k,e.__k.some(function(se){se&&(se.__=e)}),ze.push.apply(l.__h,l._sb),l._sb=[],l.__h.length&&s.push(l),a=ee(r);break e}l.componentWillUpdate!=null&&l.componentWillUpdate(M,l.__s,j),T&&l.componentDidUpdate!=null&&l.__h.push(function(){l.componentDidUpdate(b,_,k)})}if(l.context=j,l.props=M,l.__P=t,l.__e=!1,W=w.__r,fe=0,T)l.state=l.__s,l.__d=!1,W&&W(e),h=l.render(l.props,l.state,l.context),ze.push.apply(l.__h,l._sb),l._sb=[];else do l.__d=!1,W&&W(e),h=l.render(l.props,l.state,l.context),l.state=l.__s;while(l.__d&&++fe<25);l.state=l.__s,l.getChildContext!=null&&(n=H(H({},n),l.getChildContext())),T&&!d&&l.getSnapshotBeforeUpdate!=null&&(k=l.getSnapshotBeforeUpdate(b,_)),V=h!=null&&h.type===A&&h.key==null?er(h.props.children):h,a=$t(t,Ze(V)?V:[V],e,r,n,i,o,s,a,u,p),l.base=e.__e,e.__u&=-161,l.__h.length&&s.push(l),S&&(l.__E=l.__=null)}catch(se){if(s.length=f,e.__v=null,u||o!=null){if(se.then){for(e.__u|=u?160:128;a&&a.nodeType==8&&a.nextSibling;)a=a.nextSibling;o!=null&&(o[o.indexOf(a)]=null),e.__e=a}else if(o!=null)for(ge=o.length;ge--;)gt(o[ge])}else e.__e=r.__e;e.__k==null&&(e.__k=r.__k||[]),se.then||Xt(e),w.__e(se,e,r)}}else o==null&&e.__v==r.__v?(e.__k=r.__k,e.__e=r.__e):a=e.__e=fn(r.__e,e,r,n,i,o,s,u,p);return(h=w.diffed)&&h(e),128&e.__u?void 0:a}function Xt(t){t&&(t.__c&&(t.__c.__e=!0),t.__k&&t.__k.some(Xt))}function Kt(t,e,r){for(var n=0;n<r.length;n++)bt(r[n],r[++n],r[++n]);w.__c&&w.__c(e,t),t.some(function(i){try{t=i.__h,i.__h=[],t.some(function(o){o.call(i)})}catch(o){w.__e(o,i.__v)}})}function er(t){return typeof t!="object"||t==null||t.__b>0?t:Ze(t)?t.map(er):t.constructor!==void 0?null:H({},t)}function fn(t,e,r,n,i,o,s,a,u){var p,h,f,l,d,b,_,k=r.props||Re,S=e.props,M=e.type;if(M=="svg"?i="http://www.w3.org/2000/svg":M=="math"?i="http://www.w3.org/1998/Math/MathML":i||(i="http://www.w3.org/1999/xhtml"),o!=null){for(p=0;p<o.length;p++)if((d=o[p])&&"setAttribute"in d==!!M&&(M?d.localName==M:d.nodeType==3)){t=d,o[p]=null;break}}if(t==null){if(M==null)return document.createTextNode(S);t=document.createElementNS(i,M,S.is&&S),a&&(w.__m&&w.__m(e,o),a=!1),o=null}if(M==null)k===S||a&&t.data==S||(t.data=S);else{if(o=M=="textarea"&&S.defaultValue!=null?null:o&&He.call(t.childNodes),!a&&o!=null)for(k={},p=0;p<t.attributes.length;p++)k[(d=t.attributes[p]).name]=d.value;for(p in k)d=k[p],p=="dangerouslySetInnerHTML"?f=d:p=="children"||p in S||p=="value"&&"defaultValue"in S||p=="checked"&&"defaultChecked"in S||Ee(t,p,null,d,i);for(p in S)d=S[p],p=="children"?l=d:p=="dangerouslySetInnerHTML"?h=d:p=="value"?b=d:p=="checked"?_=d:a&&typeof d!="function"||k[p]===d||Ee(t,p,d,k[p],i);if(h)a||f&&(h.__html==f.__html||h.__html==t.innerHTML)||(t.innerHTML=h.__html),e.__k=[];else if(f&&(t.innerHTML=""),$t(e.type=="template"?t.content:t,Ze(l)?l:[l],e,r,n,M=="foreignObject"?"http://www.w3.org/1999/xhtml":i,o,s,o?o[0]:r.__k&&ee(r,0),a,u),o!=null)for(p=o.length;p--;)gt(o[p]);a&&M!="textarea"||(p="value",M=="progress"&&b==null?t.removeAttribute("value"):b!=null&&(b!==t[p]||M=="progress"&&!b||M=="option"&&b!=k[p])&&Ee(t,p,b,k[p],i),p="checked",_!=null&&_!=t[p]&&Ee(t,p,_,k[p],i))}return t}function bt(t,e,r){try{if(typeof t=="function"){var n=typeof t.__u=="function";n&&t.__u(),n&&e==null||(t.__u=t(e))}else t.current=e}catch(i){w.__e(i,r)}}function tr(t,e,r){var n,i;if(w.unmount&&w.unmount(t),(n=t.ref)&&(n.current&&n.current!=t.__e||bt(n,null,e)),(n=t.__c)!=null){if(n.componentWillUnmount)try{n.componentWillUnmount()}catch(o){w.__e(o,e)}n.base=n.__P=n.__n=null}if(n=t.__k)for(i=0;i<n.length;i++)n[i]&&tr(n[i],e,r||typeof t.type!="function");r||gt(t.__e),t.__c=t.__=t.__e=void 0}function gn(t,e,r){return this.constructor(t,r)}function Me(t,e,r){var n,i,o,s;e==document&&(e=document.documentElement),w.__&&w.__(t,e),i=(n=typeof r=="function")?null:r&&r.__k||e.__k,o=[],s=[],Mt(e,t=(!n&&r||e).__k=yt(A,null,[t]),i||Re,Re,e.namespaceURI,!n&&r?[r]:i?null:e.firstChild?He.call(e.childNodes):null,o,!n&&r?r:i?i.__e:e.firstChild,n,s),Kt(o,t,s),t.props.children=null}He=ze.slice,w={__e:function(t,e,r,n){for(var i,o,s;e=e.__;)if((i=e.__c)&&!i.__)try{if((o=i.constructor)&&o.getDerivedStateFromError!=null&&(i.setState(o.getDerivedStateFromError(t)),s=i.__d),i.componentDidCatch!=null&&(i.componentDidCatch(t,n||{}),s=i.__d),s)return i.__E=i}catch(a){t=a}throw t}},Vt=0,ln=function(t){return t!=null&&t.constructor===void 0},Pe.prototype.setState=function(t,e){var r;r=this.__s!=null&&this.__s!=this.state?this.__s:this.__s=H({},this.state),typeof t=="function"&&(t=t(H({},r),this.props)),t&&H(r,t),t!=null&&this.__v&&(e&&this._sb.push(e),Gt(this))},Pe.prototype.forceUpdate=function(t){this.__v&&(this.__e=!0,t&&this.__h.push(t),Gt(this))},Pe.prototype.render=A,Q=[],Qt=typeof Promise=="function"?Promise.prototype.then.bind(Promise.resolve()):setTimeout,Yt=function(t,e){return t.__v.__b-e.__v.__b},Ue.__r=0,ht=Math.random().toString(8),je="__d"+ht,ye="__a"+ht,Ft=/(PointerCapture)$|Capture$/i,ft=0,dt=Wt(!1),mt=Wt(!0),un=0;var yn="http://127.0.0.1:8765",rr={version:1,server:yn,session:null,lastViewer:null,gameCollapsed:!1,profileCollapsed:!1,arrows:!0};async function nr(){let t=await chrome.storage.local.get(rr);return t.session?.server===t.server?t:{...t,session:null}}var ae=t=>chrome.storage.local.set({...t,version:rr.version}),be=({server:t,session:e})=>`${t} ${e?.token}`;var ir=t=>(t=t-(t>>>1&1431655765),t=(t&858993459)+(t>>>2&858993459),Math.imul(t+(t>>>4)&252645135,16843009)>>24),_t=t=>(t=t>>>8&16711935|(t&16711935)<<8,t>>>16&65535|(t&65535)<<16),or=t=>(t=t>>>1&1431655765|(t&1431655765)<<1,t=t>>>2&858993459|(t&858993459)<<2,t=t>>>4&252645135|(t&252645135)<<4,_t(t)),m=class t{constructor(e,r){this.lo=e|0,this.hi=r|0}static fromSquare(e){return e>=32?new t(0,1<<e-32):new t(1<<e,0)}static fromRank(e){return new t(255,0).shl64(8*e)}static fromFile(e){return new t(16843009<<e,16843009<<e)}static empty(){return new t(0,0)}static full(){return new t(4294967295,4294967295)}static corners(){return new t(129,2164260864)}static center(){return new t(402653184,24)}static backranks(){return new t(255,4278190080)}static backrank(e){return e==="white"?new t(255,0):new t(0,4278190080)}static lightSquares(){return new t(1437226410,1437226410)}static darkSquares(){return new t(2857740885,2857740885)}complement(){return new t(~this.lo,~this.hi)}xor(e){return new t(this.lo^e.lo,this.hi^e.hi)}union(e){return new t(this.lo|e.lo,this.hi|e.hi)}intersect(e){return new t(this.lo&e.lo,this.hi&e.hi)}diff(e){return new t(this.lo&~e.lo,this.hi&~e.hi)}intersects(e){return this.intersect(e).nonEmpty()}isDisjoint(e){return this.intersect(e).isEmpty()}supersetOf(e){return e.diff(this).isEmpty()}subsetOf(e){return this.diff(e).isEmpty()}shr64(e){return e>=64?t.empty():e>=32?new t(this.hi>>>e-32,0):e>0?new t(this.lo>>>e^this.hi<<32-e,this.hi>>>e):this}shl64(e){return e>=64?t.empty():e>=32?new t(0,this.lo<<e-32):e>0?new t(this.lo<<e,this.hi<<e^this.lo>>>32-e):this}bswap64(){return new t(_t(this.hi),_t(this.lo))}rbit64(){return new t(or(this.hi),or(this.lo))}minus64(e){let r=this.lo-e.lo,n=(r&e.lo&1)+(e.lo>>>1)+(r>>>1)>>>31;return new t(r,this.hi-(e.hi+n))}equals(e){return this.lo===e.lo&&this.hi===e.hi}size(){return ir(this.lo)+ir(this.hi)}isEmpty(){return this.lo===0&&this.hi===0}nonEmpty(){return this.lo!==0||this.hi!==0}has(e){return(e>=32?this.hi&1<<e-32:this.lo&1<<e)!==0}set(e,r){return r?this.with(e):this.without(e)}with(e){return e>=32?new t(this.lo,this.hi|1<<e-32):new t(this.lo|1<<e,this.hi)}without(e){return e>=32?new t(this.lo,this.hi&~(1<<e-32)):new t(this.lo&~(1<<e),this.hi)}toggle(e){return e>=32?new t(this.lo,this.hi^1<<e-32):new t(this.lo^1<<e,this.hi)}last(){if(this.hi!==0)return 63-Math.clz32(this.hi);if(this.lo!==0)return 31-Math.clz32(this.lo)}first(){if(this.lo!==0)return 31-Math.clz32(this.lo&-this.lo);if(this.hi!==0)return 63-Math.clz32(this.hi&-this.hi)}withoutFirst(){return this.lo!==0?new t(this.lo&this.lo-1,this.hi):new t(0,this.hi&this.hi-1)}moreThanOne(){return this.hi!==0&&this.lo!==0||(this.lo&this.lo-1)!==0||(this.hi&this.hi-1)!==0}singleSquare(){return this.moreThanOne()?void 0:this.last()}*[Symbol.iterator](){let e=this.lo,r=this.hi;for(;e!==0;){let n=31-Math.clz32(e&-e);e^=1<<n,yield n}for(;r!==0;){let n=31-Math.clz32(r&-r);r^=1<<n,yield 32+n}}*reversed(){let e=this.lo,r=this.hi;for(;r!==0;){let n=31-Math.clz32(r);r^=1<<n,yield 32+n}for(;e!==0;){let n=31-Math.clz32(e);e^=1<<n,yield n}}};var ce=["a","b","c","d","e","f","g","h"],Oe=["1","2","3","4","5","6","7","8"];var C=["white","black"],D=["pawn","knight","bishop","rook","queen","king"],sr=["a","h"],te=t=>"role"in t;var Y=class t{constructor(){}static default(){let e=new t;return e.reset(),e}reset(){this.occupied=new m(65535,4294901760),this.promoted=m.empty(),this.white=new m(65535,0),this.black=new m(0,4294901760),this.pawn=new m(65280,16711680),this.knight=new m(66,1107296256),this.bishop=new m(36,603979776),this.rook=new m(129,2164260864),this.queen=new m(8,134217728),this.king=new m(16,268435456)}static empty(){let e=new t;return e.clear(),e}clear(){this.occupied=m.empty(),this.promoted=m.empty();for(let e of C)this[e]=m.empty();for(let e of D)this[e]=m.empty()}clone(){let e=new t;e.occupied=this.occupied,e.promoted=this.promoted;for(let r of C)e[r]=this[r];for(let r of D)e[r]=this[r];return e}getColor(e){if(this.white.has(e))return"white";if(this.black.has(e))return"black"}getRole(e){for(let r of D)if(this[r].has(e))return r}get(e){let r=this.getColor(e);if(!r)return;let n=this.getRole(e),i=this.promoted.has(e);return{color:r,role:n,promoted:i}}take(e){let r=this.get(e);return r&&(this.occupied=this.occupied.without(e),this[r.color]=this[r.color].without(e),this[r.role]=this[r.role].without(e),r.promoted&&(this.promoted=this.promoted.without(e))),r}set(e,r){let n=this.take(e);return this.occupied=this.occupied.with(e),this[r.color]=this[r.color].with(e),this[r.role]=this[r.role].with(e),r.promoted&&(this.promoted=this.promoted.with(e)),n}has(e){return this.occupied.has(e)}*[Symbol.iterator](){for(let e of this.occupied)yield[e,this.get(e)]}pieces(e,r){return this[e].intersect(this[r])}rooksAndQueens(){return this.rook.union(this.queen)}bishopsAndQueens(){return this.bishop.union(this.queen)}steppers(){return this.knight.union(this.pawn).union(this.king)}sliders(){return this.bishop.union(this.rook).union(this.queen)}kingOf(e){return this.pieces(e,"king").singleSquare()}};var Ge=class{unwrap(e,r){let n=this._chain(i=>g.ok(e?e(i):i),i=>r?g.ok(r(i)):g.err(i));if(n.isErr)throw n.error;return n.value}map(e,r){return this._chain(n=>g.ok(e(n)),n=>g.err(r?r(n):n))}chain(e,r){return this._chain(e,r??(n=>g.err(n)))}},kt=class extends Ge{constructor(e){super(),this.value=e,this.isOk=!0,this.isErr=!1}_chain(e,r){return e(this.value)}},wt=class extends Ge{constructor(e){super(),this.error=e,this.isOk=!1,this.isErr=!0}_chain(e,r){return r(this.error)}},g;(function(t){function e(i){return new kt(i)}t.ok=e;function r(i){return new wt(i||new Error)}t.err=r;function n(i){if(Array.isArray(i)){let a=[];for(let u=0;u<i.length;u++){let p=i[u];if(p.isErr)return p;a.push(p.value)}return t.ok(a)}let o={},s=Object.keys(i);for(let a=0;a<s.length;a++){let u=i[s[a]];if(u.isErr)return u;o[s[a]]=u.value}return t.ok(o)}t.all=n})(g||(g={}));var le=class t{constructor(){}static empty(){let e=new t;for(let r of D)e[r]=0;return e}static fromBoard(e,r){let n=new t;for(let i of D)n[i]=e.pieces(r,i).size();return n}clone(){let e=new t;for(let r of D)e[r]=this[r];return e}equals(e){return D.every(r=>this[r]===e[r])}add(e){let r=new t;for(let n of D)r[n]=this[n]+e[n];return r}subtract(e){let r=new t;for(let n of D)r[n]=this[n]-e[n];return r}nonEmpty(){return D.some(e=>this[e]>0)}isEmpty(){return!this.nonEmpty()}hasPawns(){return this.pawn>0}hasNonPawns(){return this.knight>0||this.bishop>0||this.rook>0||this.queen>0||this.king>0}size(){return this.pawn+this.knight+this.bishop+this.rook+this.queen+this.king}},Be=class t{constructor(e,r){this.white=e,this.black=r}static empty(){return new t(le.empty(),le.empty())}static fromBoard(e){return new t(le.fromBoard(e,"white"),le.fromBoard(e,"black"))}clone(){return new t(this.white.clone(),this.black.clone())}equals(e){return this.white.equals(e.white)&&this.black.equals(e.black)}add(e){return new t(this.white.add(e.white),this.black.add(e.black))}subtract(e){return new t(this.white.subtract(e.white),this.black.subtract(e.black))}count(e){return this.white[e]+this.black[e]}size(){return this.white.size()+this.black.size()}isEmpty(){return this.white.isEmpty()&&this.black.isEmpty()}nonEmpty(){return!this.isEmpty()}hasPawns(){return this.white.hasPawns()||this.black.hasPawns()}hasNonPawns(){return this.white.hasNonPawns()||this.black.hasNonPawns()}},_e=class t{constructor(e,r){this.white=e,this.black=r}static default(){return new t(3,3)}clone(){return new t(this.white,this.black)}equals(e){return this.white===e.white&&this.black===e.black}};var y=t=>t!==void 0,N=t=>t==="white"?"black":"white",U=t=>t>>3,E=t=>t&7,We=(t,e)=>0<=t&&t<8&&0<=e&&e<8?t+8*e:void 0,ue=t=>{switch(t){case"pawn":return"p";case"knight":return"n";case"bishop":return"b";case"rook":return"r";case"queen":return"q";case"king":return"k"}};function ke(t){switch(t.toLowerCase()){case"p":return"pawn";case"n":return"knight";case"b":return"bishop";case"r":return"rook";case"q":return"queen";case"k":return"king";default:return}}function F(t){if(t.length===2)return We(t.charCodeAt(0)-97,t.charCodeAt(1)-49)}var pe=t=>ce[E(t)]+Oe[U(t)],ar=t=>{if(t[1]==="@"&&t.length===4){let e=ke(t[0]),r=F(t.slice(2));if(e&&y(r))return{role:e,to:r}}else if(t.length===4||t.length===5){let e=F(t.slice(0,2)),r=F(t.slice(2,4)),n;if(t.length===5&&(n=ke(t[4]),!n))return;if(y(e)&&y(r))return{from:e,to:r,promotion:n}}};var Ve=(t,e)=>t==="white"?e==="a"?2:6:e==="a"?58:62,Qe=(t,e)=>t==="white"?e==="a"?3:5:e==="a"?59:61;var Mn="rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR",bn=Mn+" w KQkq -",Zi=bn+" 0 1",_n="8/8/8/8/8/8/8/8",kn=_n+" w - -",Oi=kn+" 0 1",v;(function(t){t.Fen="ERR_FEN",t.Board="ERR_BOARD",t.Pockets="ERR_POCKETS",t.Turn="ERR_TURN",t.Castling="ERR_CASTLING",t.EpSquare="ERR_EP_SQUARE",t.RemainingChecks="ERR_REMAINING_CHECKS",t.Halfmoves="ERR_HALFMOVES",t.Fullmoves="ERR_FULLMOVES"})(v||(v={}));var L=class extends Error{},wn=(t,e,r)=>{let n=t.indexOf(e);for(;r-- >0&&n!==-1;)n=t.indexOf(e,n+e.length);return n},he=t=>/^\d{1,4}$/.test(t)?parseInt(t,10):void 0,ur=t=>{let e=ke(t);return e&&{role:e,color:t.toLowerCase()===t?"black":"white"}},St=t=>{let e=Y.empty(),r=7,n=0;for(let i=0;i<t.length;i++){let o=t[i];if(o==="/"&&n===8)n=0,r--;else{let s=parseInt(o,10);if(s>0)n+=s;else{if(n>=8||r<0)return g.err(new L(v.Board));let a=n+r*8,u=ur(o);if(!u)return g.err(new L(v.Board));t[i+1]==="~"&&(u.promoted=!0,i++),e.set(a,u),n++}}}return r!==0||n!==8?g.err(new L(v.Board)):g.ok(e)},cr=t=>{if(t.length>64)return g.err(new L(v.Pockets));let e=Be.empty();for(let r of t){let n=ur(r);if(!n)return g.err(new L(v.Pockets));e[n.color][n.role]++}return g.ok(e)},Sn=(t,e)=>{let r=m.empty();if(e==="-")return g.ok(r);for(let n of e){let i=n.toLowerCase(),o=n===i?"black":"white",s=o==="white"?0:7;if("a"<=i&&i<="h")r=r.with(We(i.charCodeAt(0)-97,s));else if(i==="k"||i==="q"){let a=t[o].intersect(m.backrank(o)).intersect(t.rook.union(t.king)),u=i==="k"?a.last():a.first();r=r.with(y(u)&&t.rook.has(u)?u:We(i==="k"?7:0,s))}else return g.err(new L(v.Castling))}return C.some(n=>m.backrank(n).intersect(r).size()>2)?g.err(new L(v.Castling)):g.ok(r)},lr=t=>{let e=t.split("+");if(e.length===3&&e[0]===""){let r=he(e[1]),n=he(e[2]);return!y(r)||r>3||!y(n)||n>3?g.err(new L(v.RemainingChecks)):g.ok(new _e(3-r,3-n))}else if(e.length===2){let r=he(e[0]),n=he(e[1]);return!y(r)||r>3||!y(n)||n>3?g.err(new L(v.RemainingChecks)):g.ok(new _e(r,n))}else return g.err(new L(v.RemainingChecks))},Ye=t=>{let e=t.split(/[\s_]+/),r=e.shift(),n,i=g.ok(void 0);if(r.endsWith("]")){let a=r.indexOf("[");if(a===-1)return g.err(new L(v.Fen));n=St(r.slice(0,a)),i=cr(r.slice(a+1,-1))}else{let a=wn(r,"/",7);a===-1?n=St(r):(n=St(r.slice(0,a)),i=cr(r.slice(a+1)))}let o,s=e.shift();if(!y(s)||s==="w")o="white";else if(s==="b")o="black";else return g.err(new L(v.Turn));return n.chain(a=>{let u=e.shift(),p=y(u)?Sn(a,u):g.ok(m.empty()),h=e.shift(),f;if(y(h)&&h!=="-"&&(f=F(h),!y(f)))return g.err(new L(v.EpSquare));let l=e.shift(),d;y(l)&&l.includes("+")&&(d=lr(l),l=e.shift());let b=y(l)?he(l):0;if(!y(b))return g.err(new L(v.Halfmoves));let _=e.shift(),k=y(_)?he(_):1;if(!y(k))return g.err(new L(v.Fullmoves));let S=e.shift(),M=g.ok(void 0);if(y(S)){if(y(d))return g.err(new L(v.RemainingChecks));M=lr(S)}else y(d)&&(M=d);return e.length>0?g.err(new L(v.Fen)):i.chain(T=>p.chain(R=>M.map(j=>({board:a,pockets:T,turn:o,castlingRights:R,remainingChecks:j,epSquare:f,halfmoves:b,fullmoves:Math.max(1,k)}))))})};var In=t=>{let e=ue(t.role);return t.color==="white"&&(e=e.toUpperCase()),t.promoted&&(e+="~"),e},pr=t=>{let e="",r=0;for(let n=7;n>=0;n--)for(let i=0;i<8;i++){let o=i+n*8,s=t.get(o);s?(r>0&&(e+=r,r=0),e+=In(s)):r++,i===7&&(r>0&&(e+=r,r=0),n!==0&&(e+="/"))}return e};var It=()=>document.querySelector(".main-board .cg-wrap > cg-container");function dr(t){let e=It();if(!e)return null;if(e.querySelector("cg-board > piece:is(.anim, .fading, .dragging)"))return t&&{...t,moving:!0};let r=e.parentElement?.classList.contains("orientation-black")?"black":"white",[n=0,i=0]=[e.style.width,e.style.height].map(Number.parseFloat);if(!n||!i)return null;let o=Y.empty(),s=[];for(let a of e.querySelectorAll("cg-board > :is(piece, square.last-move)")){if(a.style.display==="none")continue;let{e:u,f:p}=new DOMMatrixReadOnly(a.style.transform),h=8*(7-Math.round(8*p/i))+Math.round(8*u/n),f=r==="white"?h:63-h,[l,d]=[hr(a,C),hr(a,D)];l&&d?o.set(f,{color:l,role:d}):s.push(pe(f))}return{placement:pr(o),lastMove:s,orientation:r,moving:!1}}var hr=(t,e)=>e.find(r=>t.classList.contains(r));function mr(t,e,r,n){return e.filter(({fen:o,last:s})=>o.startsWith(`${t.placement} `)?t.lastMove.length?s?[s.uci.slice(0,2),s.uci.slice(2,4)].slice(0,s.san.startsWith("O-O")?1:2).every(u=>t.lastMove.includes(u)):!1:r||!s:!1).map(({ply:o})=>o).sort((o,s)=>Math.abs(o-n)-Math.abs(s-n))[0]}function fr(t){let e=!1;for(let n of["keydown","keypress","keyup"])t.addEventListener(n,i=>{e=!1,(i.target.matches("select, input[type=range], [role=slider]")||[" ","Enter"].includes(i.key))&&i.stopPropagation()});t.addEventListener("pointerdown",()=>{e=!0});let r=({type:n,target:i})=>{let o=n==="click"&&i.closest("select");e&&!o&&t.activeElement?.blur()};t.addEventListener("change",r),t.addEventListener("click",r)}var Fe=/^\/([A-Za-z0-9]{8})([\w-]{4})?(?:\/(?:white|black))?(?:\/analysis)?\/?(?:[?#]|$)/,yr=/^\/(analysis|training|practice|streamer)(\/|$)/,xt=/^\/(tv(\/(?!frame|embed|channels|feed)\w+)?|@\/[\w-]+\/tv)\/?$/,Mr=/^\/@\/([\w-]{2,30})(\/|$)/,br=()=>[Fe,xt,Mr].some(t=>t.test(location.pathname));function vt(){let t=xn();return{subject:t?t.subject:vn()??(Ln()?{kind:"unknown"}:null),claims:{viewer:document.body.dataset.user||void 0,playing:t?.playing},light:Nn()}}function _r(t,e){let r={game:kr,profile:wr,unknown:()=>document.body}[e.kind]();if(!r||t.parentElement===r)return;let n=e.kind==="profile"?r.querySelector(":scope > .angles, :scope > .angle-content"):r.querySelector(":scope > .game__meta")?.nextSibling??null;r.insertBefore(t,n)}var kr=()=>document.querySelector("main.round .round__side, main.analyse .analyse__side"),wr=()=>document.querySelector("main .user-show");function xn(){if(!kr()||yr.test(location.pathname))return;let[,t,e]=(xt.test(location.pathname)?gr(".round__app a[href*='/analysis']"):Fe.exec(location.pathname))??[];if(!t)return;let r=!!(e||gr(".back-to-game a")?.[2])||document.body.classList.contains("playing"),n=r&&!document.querySelector(".result-wrap");return{subject:{kind:"game",id:t,seated:n},playing:r?t:void 0}}var gr=t=>Fe.exec(document.querySelector(t)?.pathname??"");function vn(){let t=Mr.exec(location.pathname)?.[1];return t&&wr()?{kind:"profile",name:t}:void 0}function Ln(){let t=location.pathname;if(xt.test(t)||/^\/@\/[\w-]+\/?$/.test(t))return!0;let e=[...document.querySelectorAll("cg-board")].filter(r=>!r.closest(".mini-board, .mini-game"));return Fe.test(t)&&!yr.test(t)&&e.length>0}function Nn(){let e=[...document.documentElement.classList,...document.body.classList].find(r=>["light","dark","transp"].includes(r))??document.body.dataset.theme;return e==="light"||e==="system"&&matchMedia("(prefers-color-scheme: light)").matches}var Sr=`/** Embedded SVGs for all chess pieces */
+"use strict";(()=>{var rt,S,An,si,q,xn,Nn,Tn,zt,Je,Re,En,Ht,Ut,Ot,ai,et={},tt=[],li=/acit|ex(?:s|g|n|p|$)|rph|grid|ows|mnc|ntw|ine[ch]|zoo|^ord|itera/i,it=Array.isArray;function $(t,e){for(var n in e)t[n]=e[n];return t}function Bt(t){t&&t.parentNode&&t.parentNode.removeChild(t)}function Zt(t,e,n){var r,i,o,s={};for(o in e)o=="key"?r=e[o]:o=="ref"?i=e[o]:s[o]=e[o];if(arguments.length>2&&(s.children=arguments.length>3?rt.call(arguments,2):n),typeof t=="function"&&t.defaultProps!=null)for(o in t.defaultProps)s[o]===void 0&&(s[o]=t.defaultProps[o]);return Xe(t,s,r,i,null)}function Xe(t,e,n,r,i){var o={type:t,props:e,key:n,ref:r,__k:null,__:null,__b:0,__e:null,__c:null,constructor:void 0,__v:i??++An,__i:-1,__u:0};return i==null&&S.vnode!=null&&S.vnode(o),o}function N(t){return t.children}function Ke(t,e){this.props=t,this.context=e}function ue(t,e){if(e==null)return t.__?ue(t.__,t.__i+1):null;for(var n;e<t.__k.length;e++)if((n=t.__k[e])!=null&&n.__e!=null)return n.__e;return typeof t.type=="function"?ue(t):null}function ci(t){if(t.__P&&t.__d){var e=t.__v,n=e.__e,r=[],i=[],o=$({},e);o.__v=e.__v+1,S.vnode&&S.vnode(o),Gt(t.__P,o,e,t.__n,t.__P.namespaceURI,32&e.__u?[n]:null,r,n??ue(e),!!(32&e.__u),i),o.__v=e.__v,o.__.__k[o.__i]=o,Rn(r,o,i),e.__e=e.__=null,o.__e!=n&&Cn(o)}}function Cn(t){if((t=t.__)!=null&&t.__c!=null)return t.__e=t.__c.base=null,t.__k.some(function(e){if(e!=null&&e.__e!=null)return t.__e=t.__c.base=e.__e}),Cn(t)}function In(t){(!t.__d&&(t.__d=!0)&&q.push(t)&&!nt.__r++||xn!=S.debounceRendering)&&((xn=S.debounceRendering)||Nn)(nt)}function nt(){try{for(var t,e=1;q.length;)q.length>e&&q.sort(Tn),t=q.shift(),e=q.length,ci(t)}finally{q.length=nt.__r=0}}function Dn(t,e,n,r,i,o,s,l,p,c,d){var m,u,h,g,y,w,k=r&&r.__k||tt,b=e.length;for(p=ui(n,e,k,p,b),m=0;m<b;m++)(h=n.__k[m])!=null&&(u=h.__i!=-1&&k[h.__i]||et,h.__i=m,w=Gt(t,h,u,i,o,s,l,p,c,d),g=h.__e,h.ref&&u.ref!=h.ref&&(u.ref&&Wt(u.ref,null,h),d.push(h.ref,h.__c||g,h)),y==null&&g!=null&&(y=g),4&h.__u?(p=Pn(h,p,t),u.__e&&(u.__e=null)):typeof h.type=="function"&&w!==void 0?p=w:g&&(p=g.nextSibling),h.__u&=-7);return n.__e=y,p}function ui(t,e,n,r,i){var o,s,l,p,c,d=n.length,m=d,u=0;for(t.__k=new Array(i),o=0;o<i;o++)(s=e[o])!=null&&typeof s!="boolean"&&typeof s!="function"?(typeof s=="string"||typeof s=="number"||typeof s=="bigint"||s.constructor==String?s=t.__k[o]=Xe(null,s,null,null,null):it(s)?s=t.__k[o]=Xe(N,{children:s},null,null,null):s.constructor===void 0&&s.__b>0?s=t.__k[o]=Xe(s.type,s.props,s.key,s.ref?s.ref:null,s.__v):t.__k[o]=s,p=o+u,s.__=t,s.__b=t.__b+1,l=null,(c=s.__i=pi(s,n,p,m))!=-1&&(m--,(l=n[c])&&(l.__u|=2)),l==null||l.__v==null?(c==-1&&(i>d?u--:i<d&&u++),typeof s.type!="function"&&(s.__u|=4)):c!=p&&(c==p-1?u--:c==p+1?u++:(c>p?u--:u++,s.__u|=4))):t.__k[o]=null;if(m)for(o=0;o<d;o++)(l=n[o])!=null&&(2&l.__u)==0&&(l.__e==r&&(r=ue(l)),Un(l,l));return r}function Pn(t,e,n){var r,i;if(typeof t.type=="function"){for(r=t.__k,i=0;r&&i<r.length;i++)r[i]&&(r[i].__=t,e=Pn(r[i],e,n));return e}t.__e!=e&&(e&&t.type&&!e.parentNode&&(e=ue(t)),e=n.insertBefore(t.__e,e||null));do e=e&&e.nextSibling;while(e!=null&&e.nodeType==8);return e}function pi(t,e,n,r){var i,o,s,l=t.key,p=t.type,c=e[n],d=c!=null&&(2&c.__u)==0;if(c===null&&l==null||d&&l==c.key&&p==c.type)return n;if(r>(d?1:0)){for(i=n-1,o=n+1;i>=0||o<e.length;)if((c=e[s=i>=0?i--:o++])!=null&&(2&c.__u)==0&&l==c.key&&p==c.type)return s}return-1}function vn(t,e,n){e[0]=="-"?t.setProperty(e,n??""):t[e]=n==null?"":typeof n!="number"||li.test(e)?n:n+"px"}function qe(t,e,n,r,i){var o,s;e:if(e=="style")if(typeof n=="string")t.style.cssText=n;else{if(typeof r=="string"&&(t.style.cssText=r=""),r)for(e in r)n&&e in n||vn(t.style,e,"");if(n)for(e in n)r&&n[e]==r[e]||vn(t.style,e,n[e])}else if(e[0]=="o"&&e[1]=="n")o=e!=(e=e.replace(En,"$1")),s=e.toLowerCase(),e=s in t||e=="onFocusOut"||e=="onFocusIn"?s.slice(2):e.slice(2),t.l||(t.l={}),t.l[e+o]=n,n?r?n[Re]=r[Re]:(n[Re]=Ht,t.addEventListener(e,o?Ot:Ut,o)):t.removeEventListener(e,o?Ot:Ut,o);else{if(i=="http://www.w3.org/2000/svg")e=e.replace(/xlink(H|:h)/,"h").replace(/sName$/,"s");else if(e!="width"&&e!="height"&&e!="href"&&e!="list"&&e!="form"&&e!="tabIndex"&&e!="download"&&e!="rowSpan"&&e!="colSpan"&&e!="role"&&e!="popover"&&e in t)try{t[e]=n??"";break e}catch{}typeof n=="function"||(n==null||n===!1&&e[4]!="-"?t.removeAttribute(e):t.setAttribute(e,e=="popover"&&n==1?"":n))}}function Ln(t){return function(e){if(this.l){var n=this.l[e.type+t];if(e[Je]==null)e[Je]=Ht++;else if(e[Je]<n[Re])return;return n(S.event?S.event(e):e)}}}function Gt(t,e,n,r,i,o,s,l,p,c){var d,m,u,h,g,y,w,k,b,v,A,x,D,ce,Me,_e,O=e.type;if(e.constructor!==void 0)return null;128&n.__u&&(p=!!(32&n.__u),o=[l=e.__e=n.__e]),(d=S.__b)&&d(e);e:if(typeof O=="function"){m=s.length;try{if(b=e.props,v=O.prototype&&O.prototype.render,A=(d=O.contextType)&&r[d.__c],x=d?A?A.props.value:d.__:r,n.__c?k=(u=e.__c=n.__c).__=u.__E:(v?e.__c=u=new O(b,x):(e.__c=u=new Ke(b,x),u.constructor=O,u.render=hi),A&&A.sub(u),u.state||(u.state={}),u.__n=r,h=u.__d=!0,u.__h=[],u._sb=[]),v&&u.__s==null&&(u.__s=u.state),v&&O.getDerivedStateFromProps!=null&&(u.__s==u.state&&(u.__s=$({},u.__s)),$(u.__s,O.getDerivedStateFromProps(b,u.__s))),g=u.props,y=u.state,u.__v=e,h)v&&O.getDerivedStateFromProps==null&&u.componentWillMount!=null&&u.componentWillMount(),v&&u.componentDidMount!=null&&u.__h.push(u.componentDidMount);else{if(v&&O.getDerivedStateFromProps==null&&b!==g&&u.componentWillReceiveProps!=null&&u.componentWillReceiveProps(b,x),e.__v==n.__v||!u.__e&&u.shouldComponentUpdate!=null&&u.shouldComponentUpdate(b,u.__s,x)===!1){e.__v!=n.__v&&(u.props=b,u.state=u.__s,u.__d=!1),e.__e=n.__e,e.__k=n.__k,e.__k.some(function(z){z&&(z.__=e)}),tt.push.apply(u.__h,u._sb),u._sb=[],u.__h.length&&s.push(u),l=ue(n);break e}u.componentWillUpdate!=null&&u.componentWillUpdate(b,u.__s,x),v&&u.componentDidUpdate!=null&&u.__h.push(function(){u.componentDidUpdate(g,y,w)})}if(u.context=x,u.props=b,u.__P=t,u.__e=!1,D=S.__r,ce=0,v)u.state=u.__s,u.__d=!1,D&&D(e),d=u.render(u.props,u.state,u.context),tt.push.apply(u.__h,u._sb),u._sb=[];else do u.__d=!1,D&&D(e),d=u.render(u.props,u.state,u.context),u.state=u.__s;while(u.__d&&++ce<25);u.state=u.__s,u.getChildContext!=null&&(r=$($({},r),u.getChildContext())),v&&!h&&u.getSnapshotBeforeUpdate!=null&&(w=u.getSnapshotBeforeUpdate(g,y)),Me=d!=null&&d.type===N&&d.key==null?zn(d.props.children):d,l=Dn(t,it(Me)?Me:[Me],e,n,r,i,o,s,l,p,c),u.base=e.__e,e.__u&=-161,u.__h.length&&s.push(u),k&&(u.__E=u.__=null)}catch(z){if(s.length=m,e.__v=null,p||o!=null){if(z.then){for(e.__u|=p?160:128;l&&l.nodeType==8&&l.nextSibling;)l=l.nextSibling;o!=null&&(o[o.indexOf(l)]=null),e.__e=l}else if(o!=null)for(_e=o.length;_e--;)Bt(o[_e])}else e.__e=n.__e;e.__k==null&&(e.__k=n.__k||[]),z.then||jn(e),S.__e(z,e,n)}}else o==null&&e.__v==n.__v?(e.__k=n.__k,e.__e=n.__e):l=e.__e=di(n.__e,e,n,r,i,o,s,p,c);return(d=S.diffed)&&d(e),128&e.__u?void 0:l}function jn(t){t&&(t.__c&&(t.__c.__e=!0),t.__k&&t.__k.some(jn))}function Rn(t,e,n){for(var r=0;r<n.length;r++)Wt(n[r],n[++r],n[++r]);S.__c&&S.__c(e,t),t.some(function(i){try{t=i.__h,i.__h=[],t.some(function(o){o.call(i)})}catch(o){S.__e(o,i.__v)}})}function zn(t){return typeof t!="object"||t==null||t.__b>0?t:it(t)?t.map(zn):t.constructor!==void 0?null:$({},t)}function di(t,e,n,r,i,o,s,l,p){var c,d,m,u,h,g,y,w=n.props||et,k=e.props,b=e.type;if(b=="svg"?i="http://www.w3.org/2000/svg":b=="math"?i="http://www.w3.org/1998/Math/MathML":i||(i="http://www.w3.org/1999/xhtml"),o!=null){for(c=0;c<o.length;c++)if((h=o[c])&&"setAttribute"in h==!!b&&(b?h.localName==b:h.nodeType==3)){t=h,o[c]=null;break}}if(t==null){if(b==null)return document.createTextNode(k);t=document.createElementNS(i,b,k.is&&k),l&&(S.__m&&S.__m(e,o),l=!1),o=null}if(b==null)w===k||l&&t.data==k||(t.data=k);else{if(o=b=="textarea"&&k.defaultValue!=null?null:o&&rt.call(t.childNodes),!l&&o!=null)for(w={},c=0;c<t.attributes.length;c++)w[(h=t.attributes[c]).name]=h.value;for(c in w)h=w[c],c=="dangerouslySetInnerHTML"?m=h:c=="children"||c in k||c=="value"&&"defaultValue"in k||c=="checked"&&"defaultChecked"in k||qe(t,c,null,h,i);for(c in k)h=k[c],c=="children"?u=h:c=="dangerouslySetInnerHTML"?d=h:c=="value"?g=h:c=="checked"?y=h:l&&typeof h!="function"||w[c]===h||qe(t,c,h,w[c],i);if(d)l||m&&(d.__html==m.__html||d.__html==t.innerHTML)||(t.innerHTML=d.__html),e.__k=[];else if(m&&(t.innerHTML=""),Dn(e.type=="template"?t.content:t,it(u)?u:[u],e,n,r,b=="foreignObject"?"http://www.w3.org/1999/xhtml":i,o,s,o?o[0]:n.__k&&ue(n,0),l,p),o!=null)for(c=o.length;c--;)Bt(o[c]);l&&b!="textarea"||(c="value",b=="progress"&&g==null?t.removeAttribute("value"):g!=null&&(g!==t[c]||b=="progress"&&!g||b=="option"&&g!=w[c])&&qe(t,c,g,w[c],i),c="checked",y!=null&&y!=t[c]&&qe(t,c,y,w[c],i))}return t}function Wt(t,e,n){try{if(typeof t=="function"){var r=typeof t.__u=="function";r&&t.__u(),r&&e==null||(t.__u=t(e))}else t.current=e}catch(i){S.__e(i,n)}}function Un(t,e,n){var r,i;if(S.unmount&&S.unmount(t),(r=t.ref)&&(r.current&&r.current!=t.__e||Wt(r,null,e)),(r=t.__c)!=null){if(r.componentWillUnmount)try{r.componentWillUnmount()}catch(o){S.__e(o,e)}r.base=r.__P=r.__n=null}if(r=t.__k)for(i=0;i<r.length;i++)r[i]&&Un(r[i],e,n||typeof t.type!="function");n||Bt(t.__e),t.__c=t.__=t.__e=void 0}function hi(t,e,n){return this.constructor(t,n)}function ot(t,e,n){var r,i,o,s;e==document&&(e=document.documentElement),S.__&&S.__(t,e),i=(r=typeof n=="function")?null:n&&n.__k||e.__k,o=[],s=[],Gt(e,t=(!r&&n||e).__k=Zt(N,null,[t]),i||et,et,e.namespaceURI,!r&&n?[n]:i?null:e.firstChild?rt.call(e.childNodes):null,o,!r&&n?n:i?i.__e:e.firstChild,r,s),Rn(o,t,s),t.props.children=null}rt=tt.slice,S={__e:function(t,e,n,r){for(var i,o,s;e=e.__;)if((i=e.__c)&&!i.__)try{if((o=i.constructor)&&o.getDerivedStateFromError!=null&&(i.setState(o.getDerivedStateFromError(t)),s=i.__d),i.componentDidCatch!=null&&(i.componentDidCatch(t,r||{}),s=i.__d),s)return i.__E=i}catch(l){t=l}throw t}},An=0,si=function(t){return t!=null&&t.constructor===void 0},Ke.prototype.setState=function(t,e){var n;n=this.__s!=null&&this.__s!=this.state?this.__s:this.__s=$({},this.state),typeof t=="function"&&(t=t($({},n),this.props)),t&&$(n,t),t!=null&&this.__v&&(e&&this._sb.push(e),In(this))},Ke.prototype.forceUpdate=function(t){this.__v&&(this.__e=!0,t&&this.__h.push(t),In(this))},Ke.prototype.render=N,q=[],Nn=typeof Promise=="function"?Promise.prototype.then.bind(Promise.resolve()):setTimeout,Tn=function(t,e){return t.__v.__b-e.__v.__b},nt.__r=0,zt=Math.random().toString(8),Je="__d"+zt,Re="__a"+zt,En=/(PointerCapture)$|Capture$/i,Ht=0,Ut=Ln(!1),Ot=Ln(!0),ai=0;var mi="http://127.0.0.1:8765",On={version:1,server:mi,session:null,lastViewer:null,gameCollapsed:!1,profileCollapsed:!1,arrows:!0};async function Hn(){let t=await chrome.storage.local.get(On);return t.session?.server===t.server?t:{...t,session:null}}var we=t=>chrome.storage.local.set({...t,version:On.version}),pe=({server:t,session:e})=>`${t} ${e?.token}`;var Bn=t=>(t=t-(t>>>1&1431655765),t=(t&858993459)+(t>>>2&858993459),Math.imul(t+(t>>>4)&252645135,16843009)>>24),Vt=t=>(t=t>>>8&16711935|(t&16711935)<<8,t>>>16&65535|(t&65535)<<16),Zn=t=>(t=t>>>1&1431655765|(t&1431655765)<<1,t=t>>>2&858993459|(t&858993459)<<2,t=t>>>4&252645135|(t&252645135)<<4,Vt(t)),f=class t{constructor(e,n){this.lo=e|0,this.hi=n|0}static fromSquare(e){return e>=32?new t(0,1<<e-32):new t(1<<e,0)}static fromRank(e){return new t(255,0).shl64(8*e)}static fromFile(e){return new t(16843009<<e,16843009<<e)}static empty(){return new t(0,0)}static full(){return new t(4294967295,4294967295)}static corners(){return new t(129,2164260864)}static center(){return new t(402653184,24)}static backranks(){return new t(255,4278190080)}static backrank(e){return e==="white"?new t(255,0):new t(0,4278190080)}static lightSquares(){return new t(1437226410,1437226410)}static darkSquares(){return new t(2857740885,2857740885)}complement(){return new t(~this.lo,~this.hi)}xor(e){return new t(this.lo^e.lo,this.hi^e.hi)}union(e){return new t(this.lo|e.lo,this.hi|e.hi)}intersect(e){return new t(this.lo&e.lo,this.hi&e.hi)}diff(e){return new t(this.lo&~e.lo,this.hi&~e.hi)}intersects(e){return this.intersect(e).nonEmpty()}isDisjoint(e){return this.intersect(e).isEmpty()}supersetOf(e){return e.diff(this).isEmpty()}subsetOf(e){return this.diff(e).isEmpty()}shr64(e){return e>=64?t.empty():e>=32?new t(this.hi>>>e-32,0):e>0?new t(this.lo>>>e^this.hi<<32-e,this.hi>>>e):this}shl64(e){return e>=64?t.empty():e>=32?new t(0,this.lo<<e-32):e>0?new t(this.lo<<e,this.hi<<e^this.lo>>>32-e):this}bswap64(){return new t(Vt(this.hi),Vt(this.lo))}rbit64(){return new t(Zn(this.hi),Zn(this.lo))}minus64(e){let n=this.lo-e.lo,r=(n&e.lo&1)+(e.lo>>>1)+(n>>>1)>>>31;return new t(n,this.hi-(e.hi+r))}equals(e){return this.lo===e.lo&&this.hi===e.hi}size(){return Bn(this.lo)+Bn(this.hi)}isEmpty(){return this.lo===0&&this.hi===0}nonEmpty(){return this.lo!==0||this.hi!==0}has(e){return(e>=32?this.hi&1<<e-32:this.lo&1<<e)!==0}set(e,n){return n?this.with(e):this.without(e)}with(e){return e>=32?new t(this.lo,this.hi|1<<e-32):new t(this.lo|1<<e,this.hi)}without(e){return e>=32?new t(this.lo,this.hi&~(1<<e-32)):new t(this.lo&~(1<<e),this.hi)}toggle(e){return e>=32?new t(this.lo,this.hi^1<<e-32):new t(this.lo^1<<e,this.hi)}last(){if(this.hi!==0)return 63-Math.clz32(this.hi);if(this.lo!==0)return 31-Math.clz32(this.lo)}first(){if(this.lo!==0)return 31-Math.clz32(this.lo&-this.lo);if(this.hi!==0)return 63-Math.clz32(this.hi&-this.hi)}withoutFirst(){return this.lo!==0?new t(this.lo&this.lo-1,this.hi):new t(0,this.hi&this.hi-1)}moreThanOne(){return this.hi!==0&&this.lo!==0||(this.lo&this.lo-1)!==0||(this.hi&this.hi-1)!==0}singleSquare(){return this.moreThanOne()?void 0:this.last()}*[Symbol.iterator](){let e=this.lo,n=this.hi;for(;e!==0;){let r=31-Math.clz32(e&-e);e^=1<<r,yield r}for(;n!==0;){let r=31-Math.clz32(n&-n);n^=1<<r,yield 32+r}}*reversed(){let e=this.lo,n=this.hi;for(;n!==0;){let r=31-Math.clz32(n);n^=1<<r,yield 32+r}for(;e!==0;){let r=31-Math.clz32(e);e^=1<<r,yield r}}};var ke=["a","b","c","d","e","f","g","h"],st=["1","2","3","4","5","6","7","8"];var G=["white","black"],R=["pawn","knight","bishop","rook","queen","king"],Gn=["a","h"],J=t=>"role"in t;var X=class t{constructor(){}static default(){let e=new t;return e.reset(),e}reset(){this.occupied=new f(65535,4294901760),this.promoted=f.empty(),this.white=new f(65535,0),this.black=new f(0,4294901760),this.pawn=new f(65280,16711680),this.knight=new f(66,1107296256),this.bishop=new f(36,603979776),this.rook=new f(129,2164260864),this.queen=new f(8,134217728),this.king=new f(16,268435456)}static empty(){let e=new t;return e.clear(),e}clear(){this.occupied=f.empty(),this.promoted=f.empty();for(let e of G)this[e]=f.empty();for(let e of R)this[e]=f.empty()}clone(){let e=new t;e.occupied=this.occupied,e.promoted=this.promoted;for(let n of G)e[n]=this[n];for(let n of R)e[n]=this[n];return e}getColor(e){if(this.white.has(e))return"white";if(this.black.has(e))return"black"}getRole(e){for(let n of R)if(this[n].has(e))return n}get(e){let n=this.getColor(e);if(!n)return;let r=this.getRole(e),i=this.promoted.has(e);return{color:n,role:r,promoted:i}}take(e){let n=this.get(e);return n&&(this.occupied=this.occupied.without(e),this[n.color]=this[n.color].without(e),this[n.role]=this[n.role].without(e),n.promoted&&(this.promoted=this.promoted.without(e))),n}set(e,n){let r=this.take(e);return this.occupied=this.occupied.with(e),this[n.color]=this[n.color].with(e),this[n.role]=this[n.role].with(e),n.promoted&&(this.promoted=this.promoted.with(e)),r}has(e){return this.occupied.has(e)}*[Symbol.iterator](){for(let e of this.occupied)yield[e,this.get(e)]}pieces(e,n){return this[e].intersect(this[n])}rooksAndQueens(){return this.rook.union(this.queen)}bishopsAndQueens(){return this.bishop.union(this.queen)}steppers(){return this.knight.union(this.pawn).union(this.king)}sliders(){return this.bishop.union(this.rook).union(this.queen)}kingOf(e){return this.pieces(e,"king").singleSquare()}};var at=class{unwrap(e,n){let r=this._chain(i=>M.ok(e?e(i):i),i=>n?M.ok(n(i)):M.err(i));if(r.isErr)throw r.error;return r.value}map(e,n){return this._chain(r=>M.ok(e(r)),r=>M.err(n?n(r):r))}chain(e,n){return this._chain(e,n??(r=>M.err(r)))}},$t=class extends at{constructor(e){super(),this.value=e,this.isOk=!0,this.isErr=!1}_chain(e,n){return e(this.value)}},Qt=class extends at{constructor(e){super(),this.error=e,this.isOk=!1,this.isErr=!0}_chain(e,n){return n(this.error)}},M;(function(t){function e(i){return new $t(i)}t.ok=e;function n(i){return new Qt(i||new Error)}t.err=n;function r(i){if(Array.isArray(i)){let l=[];for(let p=0;p<i.length;p++){let c=i[p];if(c.isErr)return c;l.push(c.value)}return t.ok(l)}let o={},s=Object.keys(i);for(let l=0;l<s.length;l++){let p=i[s[l]];if(p.isErr)return p;o[s[l]]=p.value}return t.ok(o)}t.all=r})(M||(M={}));var Se=class t{constructor(){}static empty(){let e=new t;for(let n of R)e[n]=0;return e}static fromBoard(e,n){let r=new t;for(let i of R)r[i]=e.pieces(n,i).size();return r}clone(){let e=new t;for(let n of R)e[n]=this[n];return e}equals(e){return R.every(n=>this[n]===e[n])}add(e){let n=new t;for(let r of R)n[r]=this[r]+e[r];return n}subtract(e){let n=new t;for(let r of R)n[r]=this[r]-e[r];return n}nonEmpty(){return R.some(e=>this[e]>0)}isEmpty(){return!this.nonEmpty()}hasPawns(){return this.pawn>0}hasNonPawns(){return this.knight>0||this.bishop>0||this.rook>0||this.queen>0||this.king>0}size(){return this.pawn+this.knight+this.bishop+this.rook+this.queen+this.king}},lt=class t{constructor(e,n){this.white=e,this.black=n}static empty(){return new t(Se.empty(),Se.empty())}static fromBoard(e){return new t(Se.fromBoard(e,"white"),Se.fromBoard(e,"black"))}clone(){return new t(this.white.clone(),this.black.clone())}equals(e){return this.white.equals(e.white)&&this.black.equals(e.black)}add(e){return new t(this.white.add(e.white),this.black.add(e.black))}subtract(e){return new t(this.white.subtract(e.white),this.black.subtract(e.black))}count(e){return this.white[e]+this.black[e]}size(){return this.white.size()+this.black.size()}isEmpty(){return this.white.isEmpty()&&this.black.isEmpty()}nonEmpty(){return!this.isEmpty()}hasPawns(){return this.white.hasPawns()||this.black.hasPawns()}hasNonPawns(){return this.white.hasNonPawns()||this.black.hasNonPawns()}},ze=class t{constructor(e,n){this.white=e,this.black=n}static default(){return new t(3,3)}clone(){return new t(this.white,this.black)}equals(e){return this.white===e.white&&this.black===e.black}};var _=t=>t!==void 0,C=t=>t==="white"?"black":"white",V=t=>t>>3,U=t=>t&7,ct=(t,e)=>0<=t&&t<8&&0<=e&&e<8?t+8*e:void 0,ee=t=>{switch(t){case"pawn":return"p";case"knight":return"n";case"bishop":return"b";case"rook":return"r";case"queen":return"q";case"king":return"k"}};function Ue(t){switch(t.toLowerCase()){case"p":return"pawn";case"n":return"knight";case"b":return"bishop";case"r":return"rook";case"q":return"queen";case"k":return"king";default:return}}function K(t){if(t.length===2)return ct(t.charCodeAt(0)-97,t.charCodeAt(1)-49)}var Q=t=>ke[U(t)]+st[V(t)],Wn=t=>{if(t[1]==="@"&&t.length===4){let e=Ue(t[0]),n=K(t.slice(2));if(e&&_(n))return{role:e,to:n}}else if(t.length===4||t.length===5){let e=K(t.slice(0,2)),n=K(t.slice(2,4)),r;if(t.length===5&&(r=Ue(t[4]),!r))return;if(_(e)&&_(n))return{from:e,to:n,promotion:r}}};var Vn=t=>J(t)?`${ee(t.role).toUpperCase()}@${Q(t.to)}`:Q(t.from)+Q(t.to)+(t.promotion?ee(t.promotion):""),xe=(t,e)=>t==="white"?e==="a"?2:6:e==="a"?58:62,ut=(t,e)=>t==="white"?e==="a"?3:5:e==="a"?59:61;var fi="rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR",gi=fi+" w KQkq -",os=gi+" 0 1",yi="8/8/8/8/8/8/8/8",bi=yi+" w - -",ss=bi+" 0 1",T;(function(t){t.Fen="ERR_FEN",t.Board="ERR_BOARD",t.Pockets="ERR_POCKETS",t.Turn="ERR_TURN",t.Castling="ERR_CASTLING",t.EpSquare="ERR_EP_SQUARE",t.RemainingChecks="ERR_REMAINING_CHECKS",t.Halfmoves="ERR_HALFMOVES",t.Fullmoves="ERR_FULLMOVES"})(T||(T={}));var E=class extends Error{},Mi=(t,e,n)=>{let r=t.indexOf(e);for(;n-- >0&&r!==-1;)r=t.indexOf(e,r+e.length);return r},Ie=t=>/^\d{1,4}$/.test(t)?parseInt(t,10):void 0,Fn=t=>{let e=Ue(t);return e&&{role:e,color:t.toLowerCase()===t?"black":"white"}},Ft=t=>{let e=X.empty(),n=7,r=0;for(let i=0;i<t.length;i++){let o=t[i];if(o==="/"&&r===8)r=0,n--;else{let s=parseInt(o,10);if(s>0)r+=s;else{if(r>=8||n<0)return M.err(new E(T.Board));let l=r+n*8,p=Fn(o);if(!p)return M.err(new E(T.Board));t[i+1]==="~"&&(p.promoted=!0,i++),e.set(l,p),r++}}}return n!==0||r!==8?M.err(new E(T.Board)):M.ok(e)},$n=t=>{if(t.length>64)return M.err(new E(T.Pockets));let e=lt.empty();for(let n of t){let r=Fn(n);if(!r)return M.err(new E(T.Pockets));e[r.color][r.role]++}return M.ok(e)},_i=(t,e)=>{let n=f.empty();if(e==="-")return M.ok(n);for(let r of e){let i=r.toLowerCase(),o=r===i?"black":"white",s=o==="white"?0:7;if("a"<=i&&i<="h")n=n.with(ct(i.charCodeAt(0)-97,s));else if(i==="k"||i==="q"){let l=t[o].intersect(f.backrank(o)).intersect(t.rook.union(t.king)),p=i==="k"?l.last():l.first();n=n.with(_(p)&&t.rook.has(p)?p:ct(i==="k"?7:0,s))}else return M.err(new E(T.Castling))}return G.some(r=>f.backrank(r).intersect(n).size()>2)?M.err(new E(T.Castling)):M.ok(n)},Qn=t=>{let e=t.split("+");if(e.length===3&&e[0]===""){let n=Ie(e[1]),r=Ie(e[2]);return!_(n)||n>3||!_(r)||r>3?M.err(new E(T.RemainingChecks)):M.ok(new ze(3-n,3-r))}else if(e.length===2){let n=Ie(e[0]),r=Ie(e[1]);return!_(n)||n>3||!_(r)||r>3?M.err(new E(T.RemainingChecks)):M.ok(new ze(n,r))}else return M.err(new E(T.RemainingChecks))},ve=t=>{let e=t.split(/[\s_]+/),n=e.shift(),r,i=M.ok(void 0);if(n.endsWith("]")){let l=n.indexOf("[");if(l===-1)return M.err(new E(T.Fen));r=Ft(n.slice(0,l)),i=$n(n.slice(l+1,-1))}else{let l=Mi(n,"/",7);l===-1?r=Ft(n):(r=Ft(n.slice(0,l)),i=$n(n.slice(l+1)))}let o,s=e.shift();if(!_(s)||s==="w")o="white";else if(s==="b")o="black";else return M.err(new E(T.Turn));return r.chain(l=>{let p=e.shift(),c=_(p)?_i(l,p):M.ok(f.empty()),d=e.shift(),m;if(_(d)&&d!=="-"&&(m=K(d),!_(m)))return M.err(new E(T.EpSquare));let u=e.shift(),h;_(u)&&u.includes("+")&&(h=Qn(u),u=e.shift());let g=_(u)?Ie(u):0;if(!_(g))return M.err(new E(T.Halfmoves));let y=e.shift(),w=_(y)?Ie(y):1;if(!_(w))return M.err(new E(T.Fullmoves));let k=e.shift(),b=M.ok(void 0);if(_(k)){if(_(h))return M.err(new E(T.RemainingChecks));b=Qn(k)}else _(h)&&(b=h);return e.length>0?M.err(new E(T.Fen)):i.chain(v=>c.chain(A=>b.map(x=>({board:l,pockets:v,turn:o,castlingRights:A,remainingChecks:x,epSquare:m,halfmoves:g,fullmoves:Math.max(1,w)}))))})};var wi=t=>{let e=ee(t.role);return t.color==="white"&&(e=e.toUpperCase()),t.promoted&&(e+="~"),e},Le=t=>{let e="",n=0;for(let r=7;r>=0;r--)for(let i=0;i<8;i++){let o=i+r*8,s=t.get(o);s?(n>0&&(e+=n,n=0),e+=wi(s)):n++,i===7&&(n>0&&(e+=n,n=0),r!==0&&(e+="/"))}return e};var qn=()=>document.querySelector(".main-board cg-board"),Jn=()=>qn()?.parentElement??null;function Xn(t){let e=qn();if(!e)return null;if(document.querySelector(".main-board piece:is(.anim, .fading, .dragging), #promotion-choice"))return t&&{...t,moving:!0};let n=e.closest(".orientation-black")?"black":"white",{width:r,height:i}=e.getBoundingClientRect();if(!r||!i)return null;let o=X.empty(),s=[];for(let l of e.querySelectorAll(":scope > :is(piece, square.last-move)")){if(l.style.display==="none")continue;let{e:p,f:c}=new DOMMatrixReadOnly(getComputedStyle(l).transform),d=8*(7-Math.round(8*c/i))+Math.round(8*p/r),m=n==="white"?d:63-d,[u,h]=[Yn(l,G),Yn(l,R)];u&&h?o.set(m,{color:u,role:h}):s.push(Q(m))}return o.occupied.isEmpty()?null:{placement:Le(o),lastMove:s,orientation:n,moving:!1}}var Yn=(t,e)=>e.find(n=>t.classList.contains(n));function Kn(t,e,n,r){return e.filter(({fen:o,last:s})=>o.startsWith(`${t.placement} `)?t.lastMove.length?s?[s.uci.slice(0,2),s.uci.slice(2,4)].slice(0,s.san.startsWith("O-O")?1:2).every(p=>t.lastMove.includes(p)):!1:n||!s:!1).map(({ply:o})=>o).sort((o,s)=>Math.abs(o-r)-Math.abs(s-r))[0]}function er(t){let e=!1;for(let r of["keydown","keypress","keyup"])t.addEventListener(r,i=>{e=!1,(i.target.matches("select, input[type=range], [role=slider]")||[" ","Enter"].includes(i.key))&&i.stopPropagation()});t.addEventListener("pointerdown",()=>{e=!0});let n=({type:r,target:i})=>{let o=r==="click"&&i.closest("select");e&&!o&&t.activeElement?.blur()};t.addEventListener("change",n),t.addEventListener("click",n)}var pt=(t,e)=>{let n=f.empty();for(let r of e){let i=t+r;0<=i&&i<64&&Math.abs(U(t)-U(i))<=2&&(n=n.with(i))}return n},te=t=>{let e=[];for(let n=0;n<64;n++)e[n]=t(n);return e},ki=te(t=>pt(t,[-9,-8,-7,-1,1,7,8,9])),Si=te(t=>pt(t,[-17,-15,-10,-6,6,10,15,17])),xi={white:te(t=>pt(t,[7,9])),black:te(t=>pt(t,[-7,-9]))},Oe=t=>ki[t],He=t=>Si[t],Be=(t,e)=>xi[t][e],Yt=te(t=>f.fromFile(U(t)).without(t)),qt=te(t=>f.fromRank(V(t)).without(t)),Jt=te(t=>{let e=new f(134480385,2151686160),n=8*(V(t)-U(t));return(n>=0?e.shl64(n):e.shr64(-n)).without(t)}),Xt=te(t=>{let e=new f(270549120,16909320),n=8*(V(t)+U(t)-7);return(n>=0?e.shl64(n):e.shr64(-n)).without(t)}),Kt=(t,e,n)=>{let r=e.intersect(n),i=r.minus64(f.fromSquare(t)),o=r.bswap64().minus64(f.fromSquare(56^t));return i.xor(o.bswap64()).intersect(e)},Ii=(t,e)=>{let n=qt[t],r=n.intersect(e),i=r.minus64(f.fromSquare(t)),o=r.rbit64().minus64(f.fromSquare(63-t));return i.xor(o.rbit64()).intersect(n)},de=(t,e)=>Kt(t,Jt[t],e).xor(Kt(t,Xt[t],e)),he=(t,e)=>Kt(t,Yt[t],e).xor(Ii(t,e)),dt=(t,e)=>de(t,e).xor(he(t,e));var en=(t,e)=>{let n=f.fromSquare(e);return qt[t].intersects(n)?qt[t].with(t):Xt[t].intersects(n)?Xt[t].with(t):Jt[t].intersects(n)?Jt[t].with(t):Yt[t].intersects(n)?Yt[t].with(t):f.empty()},Ae=(t,e)=>en(t,e).intersect(f.full().shl64(t).xor(f.full().shl64(e))).withoutFirst();var ne;(function(t){t.Empty="ERR_EMPTY",t.OppositeCheck="ERR_OPPOSITE_CHECK",t.PawnsOnBackrank="ERR_PAWNS_ON_BACKRANK",t.Kings="ERR_KINGS",t.Variant="ERR_VARIANT"})(ne||(ne={}));var re=class extends Error{},Li=(t,e,n,r)=>n[e].intersect(he(t,r).intersect(n.rooksAndQueens()).union(de(t,r).intersect(n.bishopsAndQueens())).union(He(t).intersect(n.knight)).union(Oe(t).intersect(n.king)).union(Be(C(e),t).intersect(n.pawn))),ht=class t{constructor(){}static default(){let e=new t;return e.castlingRights=f.corners(),e.rook={white:{a:0,h:7},black:{a:56,h:63}},e.path={white:{a:new f(14,0),h:new f(96,0)},black:{a:new f(0,234881024),h:new f(0,1610612736)}},e}static empty(){let e=new t;return e.castlingRights=f.empty(),e.rook={white:{a:void 0,h:void 0},black:{a:void 0,h:void 0}},e.path={white:{a:f.empty(),h:f.empty()},black:{a:f.empty(),h:f.empty()}},e}clone(){let e=new t;return e.castlingRights=this.castlingRights,e.rook={white:{a:this.rook.white.a,h:this.rook.white.h},black:{a:this.rook.black.a,h:this.rook.black.h}},e.path={white:{a:this.path.white.a,h:this.path.white.h},black:{a:this.path.black.a,h:this.path.black.h}},e}add(e,n,r,i){let o=xe(e,n),s=ut(e,n);this.castlingRights=this.castlingRights.with(i),this.rook[e][n]=i,this.path[e][n]=Ae(i,s).with(s).union(Ae(r,o).with(o)).without(r).without(i)}static fromSetup(e){let n=t.empty(),r=e.castlingRights.intersect(e.board.rook);for(let i of G){let o=f.backrank(i),s=e.board.kingOf(i);if(!_(s)||!o.has(s))continue;let l=r.intersect(e.board[i]).intersect(o),p=l.first();_(p)&&p<s&&n.add(i,"a",s,p);let c=l.last();_(c)&&s<c&&n.add(i,"h",s,c)}return n}discardRook(e){if(this.castlingRights.has(e)){this.castlingRights=this.castlingRights.without(e);for(let n of G)for(let r of Gn)this.rook[n][r]===e&&(this.rook[n][r]=void 0)}}discardColor(e){this.castlingRights=this.castlingRights.diff(f.backrank(e)),this.rook[e].a=void 0,this.rook[e].h=void 0}},tn=class{constructor(e){this.rules=e}reset(){this.board=X.default(),this.pockets=void 0,this.turn="white",this.castles=ht.default(),this.epSquare=void 0,this.remainingChecks=void 0,this.halfmoves=0,this.fullmoves=1}setupUnchecked(e){this.board=e.board.clone(),this.board.promoted=f.empty(),this.pockets=void 0,this.turn=e.turn,this.castles=ht.fromSetup(e),this.epSquare=Ai(this,e.epSquare),this.remainingChecks=void 0,this.halfmoves=e.halfmoves,this.fullmoves=e.fullmoves}kingAttackers(e,n,r){return Li(e,n,this.board,r)}playCaptureAt(e,n){this.halfmoves=0,n.role==="rook"&&this.castles.discardRook(e),this.pockets&&this.pockets[C(n.color)][n.promoted?"pawn":n.role]++}ctx(){let e=this.isVariantEnd(),n=this.board.kingOf(this.turn);if(!_(n))return{king:n,blockers:f.empty(),checkers:f.empty(),variantEnd:e,mustCapture:!1};let r=he(n,f.empty()).intersect(this.board.rooksAndQueens()).union(de(n,f.empty()).intersect(this.board.bishopsAndQueens())).intersect(this.board[C(this.turn)]),i=f.empty();for(let s of r){let l=Ae(n,s).intersect(this.board.occupied);l.moreThanOne()||(i=i.union(l))}let o=this.kingAttackers(n,C(this.turn),this.board.occupied);return{king:n,blockers:i,checkers:o,variantEnd:e,mustCapture:!1}}clone(){var e,n;let r=new this.constructor;return r.board=this.board.clone(),r.pockets=(e=this.pockets)===null||e===void 0?void 0:e.clone(),r.turn=this.turn,r.castles=this.castles.clone(),r.epSquare=this.epSquare,r.remainingChecks=(n=this.remainingChecks)===null||n===void 0?void 0:n.clone(),r.halfmoves=this.halfmoves,r.fullmoves=this.fullmoves,r}validate(){if(this.board.occupied.isEmpty())return M.err(new re(ne.Empty));if(this.board.king.size()!==2)return M.err(new re(ne.Kings));if(!_(this.board.kingOf(this.turn)))return M.err(new re(ne.Kings));let e=this.board.kingOf(C(this.turn));return _(e)?this.kingAttackers(e,this.turn,this.board.occupied).nonEmpty()?M.err(new re(ne.OppositeCheck)):f.backranks().intersects(this.board.pawn)?M.err(new re(ne.PawnsOnBackrank)):M.ok(void 0):M.err(new re(ne.Kings))}dropDests(e){return f.empty()}dests(e,n){if(n=n||this.ctx(),n.variantEnd)return f.empty();let r=this.board.get(e);if(!r||r.color!==this.turn)return f.empty();let i,o;if(r.role==="pawn"){i=Be(this.turn,e).intersect(this.board[C(this.turn)]);let s=this.turn==="white"?8:-8,l=e+s;if(0<=l&&l<64&&!this.board.occupied.has(l)){i=i.with(l);let p=this.turn==="white"?e<16:e>=48,c=l+s;p&&!this.board.occupied.has(c)&&(i=i.with(c))}_(this.epSquare)&&Ti(this,e,n)&&(o=f.fromSquare(this.epSquare))}else r.role==="bishop"?i=de(e,this.board.occupied):r.role==="knight"?i=He(e):r.role==="rook"?i=he(e,this.board.occupied):r.role==="queen"?i=dt(e,this.board.occupied):i=Oe(e);if(i=i.diff(this.board[this.turn]),_(n.king)){if(r.role==="king"){let s=this.board.occupied.without(e);for(let l of i)this.kingAttackers(l,C(this.turn),s).nonEmpty()&&(i=i.without(l));return i.union(tr(this,"a",n)).union(tr(this,"h",n))}if(n.checkers.nonEmpty()){let s=n.checkers.singleSquare();if(!_(s))return f.empty();i=i.intersect(Ae(s,n.king).with(s))}n.blockers.has(e)&&(i=i.intersect(en(e,n.king)))}return o&&(i=i.union(o)),i}isVariantEnd(){return!1}variantOutcome(e){}hasInsufficientMaterial(e){return this.board[e].intersect(this.board.pawn.union(this.board.rooksAndQueens())).nonEmpty()?!1:this.board[e].intersects(this.board.knight)?this.board[e].size()<=2&&this.board[C(e)].diff(this.board.king).diff(this.board.queen).isEmpty():this.board[e].intersects(this.board.bishop)?(!this.board.bishop.intersects(f.darkSquares())||!this.board.bishop.intersects(f.lightSquares()))&&this.board.pawn.isEmpty()&&this.board.knight.isEmpty():!0}toSetup(){var e,n;return{board:this.board.clone(),pockets:(e=this.pockets)===null||e===void 0?void 0:e.clone(),turn:this.turn,castlingRights:this.castles.castlingRights,epSquare:Ni(this),remainingChecks:(n=this.remainingChecks)===null||n===void 0?void 0:n.clone(),halfmoves:Math.min(this.halfmoves,150),fullmoves:Math.min(Math.max(this.fullmoves,1),9999)}}isInsufficientMaterial(){return G.every(e=>this.hasInsufficientMaterial(e))}hasDests(e){e=e||this.ctx();for(let n of this.board[this.turn])if(this.dests(n,e).nonEmpty())return!0;return this.dropDests(e).nonEmpty()}isLegal(e,n){if(J(e))return!this.pockets||this.pockets[this.turn][e.role]<=0||e.role==="pawn"&&f.backranks().has(e.to)?!1:this.dropDests(n).has(e.to);{if(e.promotion==="pawn"||e.promotion==="king"&&this.rules!=="antichess"||!!e.promotion!==(this.board.pawn.has(e.from)&&f.backranks().has(e.to)))return!1;let r=this.dests(e.from,n);return r.has(e.to)||r.has(nn(this,e).to)}}isCheck(){let e=this.board.kingOf(this.turn);return _(e)&&this.kingAttackers(e,C(this.turn),this.board.occupied).nonEmpty()}isEnd(e){return(e?e.variantEnd:this.isVariantEnd())?!0:this.isInsufficientMaterial()||!this.hasDests(e)}isCheckmate(e){return e=e||this.ctx(),!e.variantEnd&&e.checkers.nonEmpty()&&!this.hasDests(e)}isStalemate(e){return e=e||this.ctx(),!e.variantEnd&&e.checkers.isEmpty()&&!this.hasDests(e)}outcome(e){let n=this.variantOutcome(e);return n||(e=e||this.ctx(),this.isCheckmate(e)?{winner:C(this.turn)}:this.isInsufficientMaterial()||this.isStalemate(e)?{winner:void 0}:void 0)}allDests(e){e=e||this.ctx();let n=new Map;if(e.variantEnd)return n;for(let r of this.board[this.turn])n.set(r,this.dests(r,e));return n}play(e){let n=this.turn,r=this.epSquare,i=mt(this,e);if(this.epSquare=void 0,this.halfmoves+=1,n==="black"&&(this.fullmoves+=1),this.turn=C(n),J(e))this.board.set(e.to,{role:e.role,color:n}),this.pockets&&this.pockets[n][e.role]--,e.role==="pawn"&&(this.halfmoves=0);else{let o=this.board.take(e.from);if(!o)return;let s;if(o.role==="pawn"){this.halfmoves=0,e.to===r&&(s=this.board.take(e.to+(n==="white"?-8:8)));let l=e.from-e.to;Math.abs(l)===16&&8<=e.from&&e.from<=55&&(this.epSquare=e.from+e.to>>1),e.promotion&&(o.role=e.promotion,o.promoted=!!this.pockets)}else if(o.role==="rook")this.castles.discardRook(e.from);else if(o.role==="king"){if(i){let l=this.castles.rook[n][i];if(_(l)){let p=this.board.take(l);this.board.set(xe(n,i),o),p&&this.board.set(ut(n,i),p)}}this.castles.discardColor(n)}if(!i){let l=this.board.set(e.to,o)||s;l&&this.playCaptureAt(e.to,l)}}this.remainingChecks&&this.isCheck()&&(this.remainingChecks[n]=Math.max(this.remainingChecks[n]-1,0))}},Ne=class extends tn{constructor(){super("chess")}static default(){let e=new this;return e.reset(),e}static fromSetup(e){let n=new this;return n.setupUnchecked(e),n.validate().map(r=>n)}clone(){return super.clone()}},Ai=(t,e)=>{if(!_(e))return;let n=t.turn==="white"?5:2,r=t.turn==="white"?8:-8;if(V(e)!==n||t.board.occupied.has(e+r))return;let i=e-r;if(!(!t.board.pawn.has(i)||!t.board[C(t.turn)].has(i)))return e},Ni=t=>{if(!_(t.epSquare))return;let e=t.ctx(),r=t.board.pieces(t.turn,"pawn").intersect(Be(C(t.turn),t.epSquare));for(let i of r)if(t.dests(i,e).has(t.epSquare))return t.epSquare},Ti=(t,e,n)=>{if(!_(t.epSquare)||!Be(t.turn,e).has(t.epSquare))return!1;if(!_(n.king))return!0;let r=t.turn==="white"?8:-8,i=t.epSquare-r;return t.kingAttackers(n.king,C(t.turn),t.board.occupied.toggle(e).toggle(i).with(t.epSquare)).without(i).isEmpty()},tr=(t,e,n)=>{if(!_(n.king)||n.checkers.nonEmpty())return f.empty();let r=t.castles.rook[t.turn][e];if(!_(r))return f.empty();if(t.castles.path[t.turn][e].intersects(t.board.occupied))return f.empty();let i=xe(t.turn,e),o=Ae(n.king,i),s=t.board.occupied.without(n.king);for(let c of o)if(t.kingAttackers(c,C(t.turn),s).nonEmpty())return f.empty();let l=ut(t.turn,e),p=t.board.occupied.toggle(n.king).toggle(r).toggle(l);return t.kingAttackers(i,C(t.turn),p).nonEmpty()?f.empty():f.fromSquare(r)};var mt=(t,e)=>{if(J(e))return;let n=e.to-e.from;if(!(Math.abs(n)!==2&&!t.board[t.turn].has(e.to))&&t.board.king.has(e.from))return n>0?"h":"a"},nn=(t,e)=>{let n=mt(t,e);if(!n)return e;let r=t.castles.rook[t.turn][n];return{from:e.from,to:_(r)?r:e.to}};var nr=["queen","rook","bishop","knight"],ft={unsupported:"This starts from a set-up position. plyprint needs the moves from the usual start."};function ir(t){let e=/\bvariant-(\w+)/.exec(document.querySelector("main.analyse")?.className??"")?.[1];if(e&&!["standard","fromPosition"].includes(e))return{unsupported:`This is a variant (${e}). plyprint knows standard chess only.`};let n=[...document.querySelectorAll(".tview2 move[p]")].map(m=>m.getAttribute("p")??""),r=document.querySelector(".tview2 move.active"),i=r?.getAttribute("p")??"";if(r&&!i||i.length%2)return{unreadable:"the move list"};let o=Ei(),s=t?.placement??(o&&Le(o.board));if(!s)return{unreadable:"the board"};let l=Ne.default(),p=[];for(let m=0;m<i.length;m+=2){let u=rr(l,i.slice(m,m+2));if(!u)return ft;p.push(u)}if(Le(l.board)!==s)return r||!Ci(n,t)?ft:{unreadable:"the move list"};if(o&&Le(o.board)===s&&!(o.turn===l.turn&&o.castlingRights.equals(l.castles.castlingRights)))return ft;let c=n.find(m=>m.length===i.length+2&&m.startsWith(i)),d=c&&rr(l,c.slice(-2));return c&&!d?ft:{moves:p,next:d}}function rr(t,e){let[n,r]=[e.charCodeAt(0)-35,e.charCodeAt(1)-35];if(n<0||n>63||r<0||r>=64+8*nr.length)return;let i=t.turn==="white"?56:0,o=r<64?{from:n,to:r}:{from:n,to:i+r%8,promotion:nr[r-64>>3]};if(!t.isLegal(o))return;let s=mt(t,o),l=Vn(s?{from:n,to:xe(t.turn,s)}:o);return t.play(nn(t,o)),l}function Ei(){let t=document.querySelector(".analyse__underboard__fen input, .copyables input.copyable"),e=t&&t!==document.activeElement?ve(t.value.trim()):void 0;return e?.isOk?e.value:void 0}function Ci(t,e){return e?.lastMove.length?!0:document.querySelector(".tview2")?!t.length&&document.querySelector(".tview2 move")!==null:document.querySelector(".analyse__moves")?.textContent?.trim()!==""}var me="[A-Za-z0-9]{8}",ar="[A-Za-z0-9][\\w-]{1,29}",or="(?!(?:analysis|training|practice|streamer|coaching|insights|tutorial|variants|password|features|timeline|calendar|featured|verify-title)(?:/|$))",sr=`(?:/(?<chapter>${me})|/\\w+)?`,Di=[["tv","/(?:tv|games)(?!/search$)(?:/(?<id>\\w+))?"],["analysis","/analysis(?:/.*)?"],["user",`/@/(?<id>${ar})(?:/.*)?`],["arena",`/tournament/${or}(?<id>${me})`],["swiss",`/swiss/(?<id>${me})`],["study",`/study/(?<id>${me})${sr}`],["round",`/broadcast/[^/]+/[^/]+/(?<id>${me})${sr}`],["broadcast",`/broadcast/(?!by/)[^/]+/(?<id>${me})`],["game",`(?:/embed)?(?:/game(?:/export)?)?/${or}(?<id>${me})(?<secret>[\\w-]{4})?(?:/(?<colour>white|black))?(?:/analysis)?`]],Pi=/^(?:https?:\/\/)?(?:\w+\.)?lichess\.org(?::\d+)?(\/[^?#]*)(?:\?([^#]*))?(?:#.*)?$/i,lr=(t,e)=>new RegExp(`^${t}$`).exec(e),ji=t=>lr(ar,t)!==null;function Te(t){let[,e="",n]=Pi.exec(t.trim())??[],r=e.replace(/^\/%40/,"/@").replace(/\/$/,"");for(let[i,o]of Di){let s=lr(o,r);if(!s)continue;let{secret:l,...p}=s.groups??{},c=new URLSearchParams(n).get("pov")??"";return{kind:i,...p,...l&&{private:!0},...i==="game"&&ji(c)&&{pov:c}}}return null}var ur=/^\/(tv(\/(?!frame|embed|channels|feed)\w+)?|@\/[\w-]+\/tv)\/?$/,Ri=300,fe=t=>document.querySelector(t)!==null,pr=t=>Te(document.querySelector(t)?.href??""),Ze=t=>({kind:"unreadable",part:t}),rn=()=>fe("main.analyse"),dr=()=>ur.test(location.pathname)||["game","round","study","analysis","user"].includes(Te(location.href)?.kind??"")&&!location.pathname.startsWith("/embed/");function on(){let t=Te(location.href),e=t&&zi(t),n=e?.kind==="game"&&hr(t)?e.id:void 0;return{subject:e,claims:{viewer:document.body.dataset.user||void 0,playing:n},light:Oi()}}function zi(t){let{kind:e,id:n=""}=t;if(ur.test(location.pathname)){if(!fe("main.round"))return Ze("the layout of TV");let r=pr("main a.fbt.analysis, .round__app a[href*='/analysis']");return r?.kind==="game"&&r.id?cr(r.id,t):Ze("the link to TV\u2019s game")}switch(e){case"game":return fe("main.round, main.analyse")?cr(n,t):Ui()?Ze("the layout of the game"):null;case"round":case"study":case"analysis":return fe("main.has-relay-tour")?null:rn()?{kind:"line",broadcast:e==="round"}:Ze("the layout of the analysis board");case"user":return fe("main .user-show")?{kind:"profile",name:n}:/^\/@\/[\w-]+\/?$/.test(location.pathname)?Ze("the profile\u2019s box"):null;default:return null}}var hr=t=>!!(t?.private||pr(".back-to-game a")?.private)||document.body.classList.contains("playing"),cr=(t,e)=>({kind:"game",id:t,seated:hr(e)&&!fe(".rcontrols > .follow-up, .result-wrap")}),Ui=()=>fe(".main-board")||[...document.querySelectorAll("cg-board")].some(t=>t.clientWidth>=Ri&&!t.closest(".mini-board, .mini-game"));function Oi(){let e=[...document.documentElement.classList,...document.body.classList].find(n=>["light","dark","transp"].includes(n))??document.body.dataset.theme;return e==="light"||e==="system"&&matchMedia("(prefers-color-scheme: light)").matches}function mr(t,e,n,r){let[i,o]=[t.x+t.width,t.y+t.height],s=new Set([t.x,...e.map(c=>c.x+c.width).filter(c=>c>t.x)]),l=new Set([t.y,...e.map(c=>c.y+c.height).filter(c=>c>t.y)]),p;for(let c of l)for(let d of s){let m=e.filter(u=>u.x+u.width>d&&u.y+u.height>c);for(let u of[i,...m.map(h=>h.x).filter(h=>h<i)]){let h=Math.min(u-d,r.width);if(h<n.width)continue;let g=Math.min(o,...m.filter(w=>w.x<d+h-.5).map(w=>w.y)),y=Math.min(g-c,r.height);y>=n.height&&(!p||h*y>p.width*p.height)&&(p={x:d,y:c,width:h,height:y})}}return p}var gr=".main-board, .eval-gauge, .round__app > *, .rcontrols, .analyse__tools, .analyse__moves, .analyse__controls",an=".mchat, .study-list, .relay-games",yt=".round__side, .analyse__side, .study__side, .relay-tour__side",Hi=".game__meta, .study-list, .relay-games, .analyse--wiki .analyse__side > :nth-child(1 of :not(#plyprint))",yr=":is(#top, body > header) :is(a, button, :not(:has(*)))",[Ee,Bi]=[220,340],[sn,un,br,We,Zi,Mr]=[28,50,72,240,360,720],Gi=140,Ge=52,gt=6,F=t=>[...document.querySelectorAll(t)];function Ve(t){let{x:e,y:n,width:r,height:i}=t.getBoundingClientRect();return{x:e+scrollX,y:n+scrollY,width:r,height:i}}var ge=t=>F(t).filter(e=>e.checkVisibility({visibilityProperty:!0})).map(Ve).filter(({width:e,height:n})=>e&&n),ln=()=>JSON.stringify(ge(gr),(t,e)=>typeof e=="number"?Math.round(e):e),bt=class{constructor(e){this.host=e;new ResizeObserver(()=>{for(let n of F(".mchat__messages"))n.scrollTop=n.scrollHeight}).observe(e)}host;layout="";release;cramped=!1;onProfile(){let e=document.querySelector("main .user-show");if(!e||this.host.parentElement===e)return;let n=e.querySelector(":scope > .user-show__social")??e.querySelector(":scope > .user-show__header");this.host.style.cssText="padding: 0",e.insertBefore(this.host,n?n.nextSibling:e.firstChild),this.cramped=!1}besideBoard(e){if(this.host.isConnected&&this.layout===this.describe(e))return;let n=F(`html, ${an}, ${yt}`).map(o=>({element:o,top:o.scrollTop}));Object.assign(this.host.style,{position:"fixed",left:"0",top:"0"}),this.release?.(),this.release=void 0;let r=Vi(this.slots(e)),i=$i(e);r&&r.seen>=Math.min(i?.height??un,We)?this.insert(r):this.float(i??Qi(e));for(let{element:o,top:s}of n)o.scrollTop!==s&&(o.scrollTop=s);this.layout=this.describe(e)}describe(e){let n=this.host.parentElement===document.body,r=F(an).map(o=>o.getAttribute("style")),i=n&&ge("main > *");return JSON.stringify([innerWidth,innerHeight,ln(),this.slots(e).length,r,i])}slots(e){let n=p=>p===this.host?p.nextElementSibling:p,r=p=>({parent:p,before:n(p.firstElementChild)}),o=F(Hi).flatMap(p=>p.parentElement?[{parent:p.parentElement,before:n(p.nextElementSibling)}]:[]),s=e?F(".round__underboard, .analyse__underboard"):[];return[...[...o,...F(".mchat").map(r),...F(yt).map(r)].filter(({parent:p})=>e||!Wi(p)),...s.map(r)]}insert({parent:e,before:n,scrolls:r,height:i,seen:o}){r&&(this.release=wr(e)),this.host.style.cssText=`${_r}; --room: ${i}px`,(this.host.parentElement!==e||this.host.nextElementSibling!==n)&&e.insertBefore(this.host,n),this.cramped=o<We}float({x:e,y:n,width:r,height:i}){this.host.parentElement!==document.body&&document.body.append(this.host);let{style:o}=this.host;o.cssText=`position: absolute; z-index: 110; left: 0; top: 0; width: ${r}px; --room: ${i}px`;let s=Ve(this.host);Object.assign(o,{left:`${e-s.x}px`,top:`${n-s.y}px`}),this.cramped=i<We}},_r=`flex: none; align-self: stretch; contain: inline-size; padding: 0; margin-block: ${gt}px`;function Wi(t){let[e]=ge(".main-board");if(!e||t.closest(yt))return!1;let{x:n,width:r}=Ve(t);return n<e.x+e.width&&n+r>e.x}function wr(t){let{height:e,overflowY:n}=t.style;return Object.assign(t.style,{height:getComputedStyle(t).height,overflowY:"auto"}),()=>Object.assign(t.style,{height:e,overflowY:n})}function Vi(t){let e=t.map(fr),n=r=>e.find(({seen:i})=>i>=r);return n(We)||e.push(...t.filter(({parent:r})=>r.matches(yt)).map(r=>fr({...r,scrolls:!0}))),n(Zi)??n(We)??e.sort((r,i)=>i.seen-r.seen)[0]}function fr(t){let{parent:e,before:n,scrolls:r}=t,i=()=>e.scrollHeight-e.clientHeight,[o,s,l]=[ln(),i(),Ve(e)],p=r?wr(e):void 0,c=F(an).map(u=>({list:u,least:Math.min(u.clientHeight,Gi)})),d=document.createElement("div");e.insertBefore(d,n);let m={...t,height:0,seen:0};for(let[u,h]=[un,Mr],g=h;h-u>10;g=u+h>>1){d.style.cssText=`${_r}; height: ${g}px`;let{x:y,y:w,width:k}=Ve(d),b=x=>x.clientHeight-(x===e?g:0),A=(r?w+g+br<=l.y+l.height:i()<=s)&&ln()===o&&c.every(({list:x,least:D})=>b(x)>=D);A&&k>=Ee&&y>=0&&Object.assign(m,{height:g,seen:Math.min(g,innerHeight-w)}),[u,h]=A?[g,h]:[u,g]}return d.remove(),p?.(),m}function cn(t,e,n){let r={x:0,y:0,width:document.documentElement.clientWidth,height:innerHeight},i=t.map(({x:o,y:s,width:l,height:p})=>({x:o-gt,y:s,width:l+2*gt,height:p+gt}));return mr(r,i,{width:e,height:n},{width:Bi,height:Mr})}function kr(t){let e=t?[]:ge(".main-board").map(n=>({...n,height:innerHeight}));return[...ge(`${gr}, cg-board`),...e]}var $i=t=>cn([...kr(t),...ge(`main > *, ${yr}`)],Ee,un);function Qi(t){let e=kr(t),n=document.documentElement.clientWidth-Ge,r=[0,n].map(i=>({x:i,y:0,width:Ge,height:Ge}));return cn([...e,...ge(yr)],Ee,br)??cn([...e,...r],Ee-Ge,sn)??{x:n+Ge-Ee,y:innerHeight-sn,width:Ee,height:sn}}var Sr=`/** Embedded SVGs for all chess pieces */
 .cg-wrap piece.pawn.white {
   background-image: url('data:image/svg+xml;base64,PHN2ZyB4bWxucz0iaHR0cDovL3d3dy53My5vcmcvMjAwMC9zdmciIHdpZHRoPSI0NSIgaGVpZ2h0PSI0NSI+PHBhdGggZD0iTTIyLjUgOWMtMi4yMSAwLTQgMS43OS00IDQgMCAuODkuMjkgMS43MS43OCAyLjM4QzE3LjMzIDE2LjUgMTYgMTguNTkgMTYgMjFjMCAyLjAzLjk0IDMuODQgMi40MSA1LjAzLTMgMS4wNi03LjQxIDUuNTUtNy40MSAxMy40N2gyM2MwLTcuOTItNC40MS0xMi40MS03LjQxLTEzLjQ3IDEuNDctMS4xOSAyLjQxLTMgMi40MS01LjAzIDAtMi40MS0xLjMzLTQuNS0zLjI4LTUuNjIuNDktLjY3Ljc4LTEuNDkuNzgtMi4zOCAwLTIuMjEtMS43OS00LTQtNHoiIGZpbGw9IiNmZmYiIHN0cm9rZT0iIzAwMCIgc3Ryb2tlLXdpZHRoPSIxLjUiIHN0cm9rZS1saW5lY2FwPSJyb3VuZCIvPjwvc3ZnPg==');
 }
@@ -35,53 +35,101 @@
 .cg-wrap piece.king.black {
   background-image: url('data:image/svg+xml;base64,PHN2ZyB4bWxucz0iaHR0cDovL3d3dy53My5vcmcvMjAwMC9zdmciIHdpZHRoPSI0NSIgaGVpZ2h0PSI0NSI+PGcgZmlsbD0ibm9uZSIgZmlsbC1ydWxlPSJldmVub2RkIiBzdHJva2U9IiMwMDAiIHN0cm9rZS13aWR0aD0iMS41IiBzdHJva2UtbGluZWNhcD0icm91bmQiIHN0cm9rZS1saW5lam9pbj0icm91bmQiPjxwYXRoIGQ9Ik0yMi41IDExLjYzVjYiIHN0cm9rZS1saW5lam9pbj0ibWl0ZXIiLz48cGF0aCBkPSJNMjIuNSAyNXM0LjUtNy41IDMtMTAuNWMwIDAtMS0yLjUtMy0yLjVzLTMgMi41LTMgMi41Yy0xLjUgMyAzIDEwLjUgMyAxMC41IiBmaWxsPSIjMDAwIiBzdHJva2UtbGluZWNhcD0iYnV0dCIgc3Ryb2tlLWxpbmVqb2luPSJtaXRlciIvPjxwYXRoIGQ9Ik0xMS41IDM3YzUuNSAzLjUgMTUuNSAzLjUgMjEgMHYtN3M5LTQuNSA2LTEwLjVjLTQtNi41LTEzLjUtMy41LTE2IDRWMjd2LTMuNWMtMy41LTcuNS0xMy0xMC41LTE2LTQtMyA2IDUgMTAgNSAxMFYzN3oiIGZpbGw9IiMwMDAiLz48cGF0aCBkPSJNMjAgOGg1IiBzdHJva2UtbGluZWpvaW49Im1pdGVyIi8+PHBhdGggZD0iTTMyIDI5LjVzOC41LTQgNi4wMy05LjY1QzM0LjE1IDE0IDI1IDE4IDIyLjUgMjQuNWwuMDEgMi4xLS4wMS0yLjFDMjAgMTggOS45MDYgMTQgNi45OTcgMTkuODVjLTIuNDk3IDUuNjUgNC44NTMgOSA0Ljg1MyA5IiBzdHJva2U9IiNlY2VjZWMiLz48cGF0aCBkPSJNMTEuNSAzMGM1LjUtMyAxNS41LTMgMjEgMG0tMjEgMy41YzUuNS0zIDE1LjUtMyAyMSAwbS0yMSAzLjVjNS41LTMgMTUuNS0zIDIxIDAiIHN0cm9rZT0iI2VjZWNlYyIvPjwvZz48L3N2Zz4=');
 }
-`;var re,I,Lt,Ir,$e=0,Er=[],x=w,xr=x.__b,vr=x.__r,Lr=x.diffed,Nr=x.__c,Ar=x.unmount,Tr=x.__;function we(t,e){x.__h&&x.__h(I,t,$e||e),$e=0;var r=I.__H||(I.__H={__:[],__h:[]});return t>=r.__.length&&r.__.push({}),r.__[t]}function Z(t){return $e=1,Tn(Pr,t)}function Tn(t,e,r){var n=we(re++,2);if(n.t=t,!n.__c&&(n.__=[r?r(e):Pr(void 0,e),function(a){var u=n.__N?n.__N[0]:n.__[0],p=n.t(u,a);u!==p&&(n.__N=[p,n.__[1]],n.__c.setState({}))}],n.__c=I,!I.__f)){var i=function(a,u,p){if(!n.__c.__H)return!0;var h=!1,f=n.__c.props!==a;if(n.__c.__H.__.some(function(d){if(d.__N){h=!0;var b=d.__[0];d.__=d.__N,d.__N=void 0,b!==d.__[0]&&(f=!0)}}),o){var l=o.call(this,a,u,p);return h?l||f:l}return!h||f};I.__f=!0;var o=I.shouldComponentUpdate,s=I.componentWillUpdate;I.componentWillUpdate=function(a,u,p){if(this.__e){var h=o;o=void 0,i(a,u,p),o=h}s&&s.call(this,a,u,p)},I.shouldComponentUpdate=i}return n.__N||n.__}function Se(t,e){var r=we(re++,3);!x.__s&&At(r.__H,e)&&(r.__=t,r.u=e,I.__H.__h.push(r))}function Ie(t,e){var r=we(re++,4);!x.__s&&At(r.__H,e)&&(r.__=t,r.u=e,I.__h.push(r))}function jr(t){return $e=5,Dn(function(){return{current:t}},[])}function Dn(t,e){var r=we(re++,7);return At(r.__H,e)&&(r.__=t(),r.__H=e,r.__h=t),r.__}function Cr(t){var e=we(re++,10),r=Z();return e.__=t,I.componentDidCatch||(I.componentDidCatch=function(n,i){e.__&&e.__(n,i),r[1](n)}),[r[0],function(){r[1](void 0)}]}function En(){for(var t;t=Er.shift();){var e=t.__H;if(t.__P&&e)try{e.__h.some(qe),e.__h.some(Nt),e.__h=[]}catch(r){e.__h=[],x.__e(r,t.__v)}}}x.__b=function(t){I=null,xr&&xr(t)},x.__=function(t,e){t&&e.__k&&e.__k.__m&&(t.__m=e.__k.__m),Tr&&Tr(t,e)},x.__r=function(t){vr&&vr(t),re=0;var e=(I=t.__c).__H;e&&(Lt===I?(e.__h=[],I.__h=[],e.__.some(function(r){r.__N&&(r.__=r.__N),r.u=r.__N=void 0})):(e.__h.some(qe),e.__h.some(Nt),e.__h=[],re=0)),Lt=I},x.diffed=function(t){Lr&&Lr(t);var e=t.__c;e&&e.__H&&(e.__H.__h.length&&(Er.push(e)!==1&&Ir===x.requestAnimationFrame||((Ir=x.requestAnimationFrame)||jn)(En)),e.__H.__.some(function(r){r.u&&(r.__H=r.u,r.u=void 0)})),Lt=I=null},x.__c=function(t,e){e.some(function(r){try{r.__h.some(qe),r.__h=r.__h.filter(function(n){return!n.__||Nt(n)})}catch(n){e.some(function(i){i.__h&&(i.__h=[])}),e=[],x.__e(n,r.__v)}}),Nr&&Nr(t,e)},x.unmount=function(t){Ar&&Ar(t);var e,r=t.__c;r&&r.__H&&(r.__H.__.some(function(n){try{qe(n)}catch(i){e=i}}),r.__H=void 0,e&&x.__e(e,r.__v))};var Dr=typeof requestAnimationFrame=="function";function jn(t){var e,r=function(){clearTimeout(n),Dr&&cancelAnimationFrame(e),setTimeout(t)},n=setTimeout(r,35);Dr&&(e=requestAnimationFrame(r))}function qe(t){var e=I,r=t.__c;typeof r=="function"&&(t.__c=void 0,r()),I=e}function Nt(t){var e=I;t.__c=t.__(),I=e}function At(t,e){return!t||t.length!==e.length||e.some(function(r,n){return r!==t[n]})}function Pr(t,e){return typeof e=="function"?e(t):e}var de=class extends Error{constructor(r,n){super(n);this.code=r}code},Rr=t=>({code:t instanceof de?t.code:"failed",message:t instanceof Error?t.message:String(t)}),Je={code:"outdated",message:"The extension was updated or turned off. Reload the page."},Xe=()=>!chrome.runtime?.id;async function P(t,...e){let r;try{r=await chrome.runtime.sendMessage({name:t,args:e})}catch{if(Xe())throw new de(Je.code,Je.message)}if(!r)throw new de("unavailable","The browser interrupted the request.");if("trouble"in r)throw new de(r.trouble.code,r.trouble.message);return r.value}var Cn={pending:1e3,unreachable:3e3,unavailable:1e4,too_many:3e4};function zr(){let[t,e]=Z();return Se(()=>{let r=()=>{nr().then(e)};return chrome.storage.onChanged.addListener(r),r(),()=>chrome.storage.onChanged.removeListener(r)},[]),t}function O(t,e,{every:r,after:n=0}={}){let[i,o]=Z({});return Se(()=>{if(t===null)return;let s=!0,a=async()=>{let p=await e().then(f=>({value:f}),f=>({trouble:Rr(f)}));if(!s)return;o({...p,key:t});let h=(p.trouble&&Cn[p.trouble.code])??r;h&&(u=setTimeout(a,h))},u=setTimeout(a,n);return()=>{s=!1,clearTimeout(u),o({})}},[t]),i.key===t?i:{}}var Ur=`/* Players */
-.player h2 {
-  overflow: hidden;
-  color: var(--clear);
+`;var ye,I,pn,xr,_t=0,Cr=[],L=S,Ir=L.__b,vr=L.__r,Lr=L.diffed,Ar=L.__c,Nr=L.unmount,Tr=L.__;function $e(t,e){L.__h&&L.__h(I,t,_t||e),_t=0;var n=I.__H||(I.__H={__:[],__h:[]});return t>=n.__.length&&n.__.push({}),n.__[t]}function P(t){return _t=1,Yi(Pr,t)}function Yi(t,e,n){var r=$e(ye++,2);if(r.t=t,!r.__c&&(r.__=[n?n(e):Pr(void 0,e),function(l){var p=r.__N?r.__N[0]:r.__[0],c=r.t(p,l);p!==c&&(r.__N=[c,r.__[1]],r.__c.setState({}))}],r.__c=I,!I.__f)){var i=function(l,p,c){if(!r.__c.__H)return!0;var d=!1,m=r.__c.props!==l;if(r.__c.__H.__.some(function(h){if(h.__N){d=!0;var g=h.__[0];h.__=h.__N,h.__N=void 0,g!==h.__[0]&&(m=!0)}}),o){var u=o.call(this,l,p,c);return d?u||m:u}return!d||m};I.__f=!0;var o=I.shouldComponentUpdate,s=I.componentWillUpdate;I.componentWillUpdate=function(l,p,c){if(this.__e){var d=o;o=void 0,i(l,p,c),o=d}s&&s.call(this,l,p,c)},I.shouldComponentUpdate=i}return r.__N||r.__}function ie(t,e){var n=$e(ye++,3);!L.__s&&hn(n.__H,e)&&(n.__=t,n.u=e,I.__H.__h.push(n))}function Ce(t,e){var n=$e(ye++,4);!L.__s&&hn(n.__H,e)&&(n.__=t,n.u=e,I.__h.push(n))}function De(t){return _t=5,qi(function(){return{current:t}},[])}function qi(t,e){var n=$e(ye++,7);return hn(n.__H,e)&&(n.__=t(),n.__H=e,n.__h=t),n.__}function Dr(t){var e=$e(ye++,10),n=P();return e.__=t,I.componentDidCatch||(I.componentDidCatch=function(r,i){e.__&&e.__(r,i),n[1](r)}),[n[0],function(){n[1](void 0)}]}function Ji(){for(var t;t=Cr.shift();){var e=t.__H;if(t.__P&&e)try{e.__h.some(Mt),e.__h.some(dn),e.__h=[]}catch(n){e.__h=[],L.__e(n,t.__v)}}}L.__b=function(t){I=null,Ir&&Ir(t)},L.__=function(t,e){t&&e.__k&&e.__k.__m&&(t.__m=e.__k.__m),Tr&&Tr(t,e)},L.__r=function(t){vr&&vr(t),ye=0;var e=(I=t.__c).__H;e&&(pn===I?(e.__h=[],I.__h=[],e.__.some(function(n){n.__N&&(n.__=n.__N),n.u=n.__N=void 0})):(e.__h.some(Mt),e.__h.some(dn),e.__h=[],ye=0)),pn=I},L.diffed=function(t){Lr&&Lr(t);var e=t.__c;e&&e.__H&&(e.__H.__h.length&&(Cr.push(e)!==1&&xr===L.requestAnimationFrame||((xr=L.requestAnimationFrame)||Xi)(Ji)),e.__H.__.some(function(n){n.u&&(n.__H=n.u,n.u=void 0)})),pn=I=null},L.__c=function(t,e){e.some(function(n){try{n.__h.some(Mt),n.__h=n.__h.filter(function(r){return!r.__||dn(r)})}catch(r){e.some(function(i){i.__h&&(i.__h=[])}),e=[],L.__e(r,n.__v)}}),Ar&&Ar(t,e)},L.unmount=function(t){Nr&&Nr(t);var e,n=t.__c;n&&n.__H&&(n.__H.__.some(function(r){try{Mt(r)}catch(i){e=i}}),n.__H=void 0,e&&L.__e(e,n.__v))};var Er=typeof requestAnimationFrame=="function";function Xi(t){var e,n=function(){clearTimeout(r),Er&&cancelAnimationFrame(e),setTimeout(t)},r=setTimeout(n,35);Er&&(e=requestAnimationFrame(n))}function Mt(t){var e=I,n=t.__c;typeof n=="function"&&(t.__c=void 0,n()),I=e}function dn(t){var e=I;t.__c=t.__(),I=e}function hn(t,e){return!t||t.length!==e.length||e.some(function(n,r){return n!==t[r]})}function Pr(t,e){return typeof e=="function"?e(t):e}var jr=`/* The components that the pages and the panel share. The host sets --ink, --dim, --border, --band and --link. */
+:root,
+.panel {
+  /* Each of these has one meaning, on boards, in lists and in the graph. */
+  --likely: light-dark(#0b7a6e, #3fb8a9);
+  --played: light-dark(#7b3fc4, #b88cf2);
+  --surprise: light-dark(#b8440a, #f5934f);
+}
+
+*,
+::before,
+::after {
+  box-sizing: border-box;
+}
+
+h1,
+h2,
+h3,
+p,
+figure,
+ul,
+.bars {
+  margin: 0;
+  padding: 0;
+  list-style: none;
+}
+
+h2,
+h3 {
+  font-size: inherit;
+}
+
+h2,
+h3,
+b {
   font-weight: 600;
-  white-space: nowrap;
-  text-overflow: ellipsis;
+}
+
+.dim {
+  color: var(--dim);
+}
+
+.small {
+  font-size: 0.9em;
+}
+
+.surprise {
+  color: var(--surprise);
+}
+
+a,
+button.link {
+  padding: 0;
+  border: 0;
+  background: none;
+  color: var(--link);
+
+  &[aria-disabled="true"] {
+    color: var(--dim);
+    cursor: default;
+  }
+}
+
+/* Players */
+.who {
+  display: flex;
+  gap: 0.5em;
+  align-items: center;
+
+  h2 {
+    overflow: hidden;
+    color: var(--ink);
+    white-space: nowrap;
+    text-overflow: ellipsis;
+  }
 }
 
 .disc {
-  display: inline-block;
-  width: 10px;
-  height: 10px;
-  margin-right: 6px;
+  flex: none;
+  width: 0.8em;
+  height: 0.8em;
   border: 1px solid #888;
   border-radius: 50%;
   background: #fff;
 
-  .black & {
+  &.black {
     background: #111;
   }
 }
 
-.level {
-  white-space: nowrap;
-
-  .player & {
-    font-size: 12px;
-  }
+:not(.dim) > .master {
+  color: var(--ink);
 }
 
-.master {
-  display: inline-block;
-  color: var(--likely);
-}
-
-.others {
-  display: block;
-  font-size: 12px;
-}
-
-.sureness {
-  padding: 0 5px;
-  border: 1px solid var(--border);
-  border-radius: 3px;
-  color: var(--dim);
-  font-size: 11px;
+.level .range {
   white-space: nowrap;
 }
 
@@ -89,53 +137,21 @@
   display: flex;
   flex-wrap: wrap;
   gap: 3px;
-  align-content: start;
   margin-top: 3px;
 
   li {
     padding: 0 6px;
     border-radius: 3px;
-    background: color-mix(in srgb, var(--likely) 16%, transparent);
-    font-size: 12px;
+    background: color-mix(in srgb, var(--dim) 18%, transparent);
+    font-size: 0.9em;
   }
 }
 
-/* The position */
-.position {
+/* Rows of a name, a bar and a figure */
+.bars {
   display: grid;
-  grid-template-columns: minmax(0, 1fr);
-  gap: 6px;
-}
-
-.last-move b {
-  color: var(--clear);
-}
-
-.surprise {
-  color: var(--played);
-}
-
-.prospects {
-  display: flex;
-  gap: 10px;
-  min-height: 118px;
-  align-items: start;
-
-  > :last-child {
-    flex: 1;
-    min-width: 0;
-  }
-
-  .small-board {
-    width: min(50%, 160px);
-  }
-}
-
-.odds {
-  display: grid;
-  grid-template-columns: minmax(3em, auto) 1fr 2.7em;
-  gap: 2px 6px;
-  margin-top: 2px;
+  grid-template-columns: minmax(3em, auto) 1fr auto;
+  gap: 2px 0.6em;
   font-variant-numeric: tabular-nums;
 
   li {
@@ -143,66 +159,114 @@
     grid-column: 1 / -1;
     grid-template-columns: subgrid;
     align-items: center;
-
-    > :last-child {
-      text-align: right;
-    }
   }
 
-  b {
+  b,
+  .figure {
     white-space: nowrap;
   }
 
-  .played {
-    --likely: var(--played);
-    color: var(--played);
+  .figure {
+    min-width: 2.6em;
+    text-align: right;
   }
 }
 
 .bar {
-  position: relative;
-  height: 6px;
+  display: block;
+  height: 0.5em;
   overflow: hidden;
-  border-radius: 3px;
-  background: color-mix(in srgb, var(--font) 14%, transparent);
+  border-radius: 0.25em;
+  background: color-mix(in srgb, var(--dim) 22%, transparent);
 
   span {
-    position: absolute;
-    inset-block: 0;
-    background: var(--likely);
+    display: block;
+    height: 100%;
+    background: var(--fill, var(--dim));
   }
 }
 
-.small-board {
-  position: relative;
+/* The odds */
+p.last-move b {
+  margin-right: 0.3em;
+  color: var(--ink);
+}
+
+.odds {
+  --fill: var(--likely);
   display: grid;
-  flex: none;
-  grid-template: repeat(8, 1fr) / repeat(8, 1fr);
-  aspect-ratio: 1;
-  overflow: hidden;
-  border-radius: 3px;
-  background: repeating-conic-gradient(#b58863 0 25%, #f0d9b5 0 50%) 0 0 / 25% 25%;
+  gap: 2px 1em;
+  align-content: start;
+  min-height: 9.5em;
 
-  > * {
-    background-size: cover;
+  .played {
+    --fill: var(--played);
+    color: var(--played);
+  }
+}
+
+.with-trends {
+  grid-template-columns: 1fr auto;
+  align-items: end;
+
+  > span {
+    line-height: 1.2;
+    text-align: right;
   }
 
-  .moved {
-    background: #9bc70069;
+  > :is(p, ol) {
+    grid-column: 1 / -1;
   }
 
-  .arrows {
-    position: absolute;
-    width: 100%;
-    height: 100%;
+  .bars {
+    grid-template-columns: minmax(3.6em, auto) 1fr auto 4em;
+  }
+}
+
+.trend {
+  justify-self: end;
+  width: 48px;
+  overflow: visible;
+  fill: none;
+  stroke: var(--fill);
+  stroke-width: 1.5;
+  stroke-linejoin: round;
+}
+
+.key span {
+  margin-right: 0.6em;
+  white-space: nowrap;
+
+  &::before {
+    content: "";
+    display: inline-block;
+    width: 1.2em;
+    height: 0.8em;
+    margin-right: 0.3em;
+    background: var(--likely);
+    clip-path: polygon(0 30%, 55% 30%, 55% 0, 100% 50%, 55% 100%, 55% 70%, 0 70%);
+  }
+
+  &.played::before {
+    background: var(--played);
   }
 }
 
 .lens {
   display: grid;
   grid-template-columns: minmax(0, 1fr) auto;
-  gap: 5px 10px;
+  gap: 0.4em 0.8em;
   white-space: nowrap;
+
+  label {
+    display: flex;
+    gap: 0.5em;
+    align-items: center;
+  }
+
+  b {
+    min-width: 2.5em;
+  }
 
   input,
   select {
@@ -210,8 +274,13 @@
     min-width: 0;
   }
 
-  label:not(.chosen) input {
+  input {
+    margin: 0;
     accent-color: #888;
+  }
+
+  .chosen input {
+    accent-color: var(--likely);
   }
 
   .ask {
@@ -219,178 +288,238 @@
   }
 }
 
-.graph {
-  display: flex;
+/* Boards */
+.arrows {
+  position: absolute;
+  inset: 0;
+  z-index: 2;
+  width: 100%;
+  height: 100%;
+  pointer-events: none;
+}
+
+.small-board.cg-wrap {
+  position: relative;
+  display: grid;
+  grid-template: repeat(8, 1fr) / repeat(8, 1fr);
+  aspect-ratio: 1;
+  overflow: hidden;
   border-radius: 3px;
-  background: var(--band);
-  cursor: pointer;
+  background: repeating-conic-gradient(#b58863 0 25%, #f0d9b5 0 50%) 0 0 / 25% 25%;
 
-  svg {
-    flex: 1;
-    min-width: 0;
-    height: 56px;
+  piece {
+    position: static;
+    width: auto;
+    height: auto;
+    background-size: cover;
+    will-change: auto;
   }
 
-  .caption {
-    padding-block: 2px;
-    font-size: 11px;
-    text-align: center;
-    writing-mode: vertical-rl;
-    rotate: 180deg;
-  }
-
-  .move {
-    fill: var(--dim);
-  }
-
-  .peak {
-    fill: var(--played);
-  }
-
-  .cursor {
-    fill: var(--link);
-    opacity: 0.35;
+  .moved {
+    background: #9bc70069;
   }
 }
 
-/* A profile's card */
-.card {
+/* The surprise graph */
+.surprises {
+  display: grid;
+  grid-template-columns: minmax(0, 1fr);
+  gap: 4px;
+}
+
+.graph {
+  --half: 2.4em;
+  display: grid;
+  grid-template: var(--half) var(--half) auto / 28px minmax(0, 1fr);
+  color: var(--dim);
+}
+
+.scale {
+  position: relative;
+  display: flex;
+  grid-column: 1;
+  flex-direction: column;
+
+  span {
+    position: absolute;
+    right: 4px;
+    font-size: 10px;
+    line-height: 10px;
+    white-space: nowrap;
+  }
+
+  &.white :last-child {
+    bottom: calc(var(--line) - 5px);
+  }
+
+  &.black :first-child {
+    bottom: 0;
+  }
+
+  &.black :last-child {
+    top: calc(var(--line) - 5px);
+  }
+}
+
+.track {
+  position: relative;
+  display: grid;
+  grid-area: 1 / 2 / 4;
+  grid-template: var(--half) var(--half) / repeat(var(--moves), minmax(12px, 1fr));
+  grid-auto-flow: column;
+  padding-bottom: 13px;
+  overflow: auto hidden;
+  background: linear-gradient(var(--band) 0 0) top / 100% calc(2 * var(--half)) no-repeat;
+  scrollbar-width: thin;
+}
+
+.cell {
+  --towards: to bottom;
+  position: relative;
+  display: flex;
+  background-image: linear-gradient(
+    var(--towards),
+    transparent var(--line),
+    var(--border) 0 calc(var(--line) + 1px),
+    transparent 0
+  );
+  cursor: pointer;
+
+  &:nth-child(odd) {
+    --towards: to top;
+    align-items: end;
+    box-shadow: inset 0 -1px var(--dim);
+  }
+
+  &:hover,
+  &.current {
+    background-color: color-mix(in srgb, var(--dim) 35%, transparent);
+  }
+
+  &[data-number]::after {
+    content: attr(data-number);
+    position: absolute;
+    inset: 100% 0 auto;
+    font-size: 10px;
+    text-align: center;
+    white-space: nowrap;
+  }
+
+  span {
+    flex: 1;
+    margin-inline: 15%;
+    background: var(--dim);
+  }
+
+  .peak {
+    background: var(--surprise);
+  }
+}
+
+.peaks {
   display: flex;
   flex-wrap: wrap;
-  gap: 14px 28px;
-  padding: 14px 16px 16px;
+  gap: 4px;
 
-  > * {
-    flex: 2 1 420px;
+  button {
+    padding: 2px 7px;
+    border: 0;
+    border-radius: 1em;
+    background: color-mix(in srgb, var(--surprise) 13%, transparent);
+    font-size: 0.9em;
   }
+}
 
-  > .notice {
-    flex-basis: 100%;
-  }
-
-  .summary {
-    display: grid;
-    flex: 1 1 300px;
-    gap: 7px;
-    align-content: start;
-  }
+/* A player's card */
+.summary {
+  display: grid;
+  gap: 0.6em;
+  align-content: start;
 
   h2 {
-    color: var(--clear);
-    font-size: 17px;
+    color: var(--ink);
+    font-size: 1.25em;
+    font-weight: 400;
   }
 }
 
 .habits {
   display: grid;
-  grid-template-columns: repeat(auto-fill, minmax(130px, 1fr));
   gap: 14px;
-  font-size: 13px;
 
-  li {
+  > li {
     display: flex;
     flex-direction: column;
-    gap: 2px;
+    gap: 0.4em;
   }
 
-  .small-board {
-    margin-bottom: 4px;
-  }
-
-  b {
-    color: var(--clear);
+  h3 {
+    color: var(--ink);
   }
 }
-`;var Hr=`/* The box and its controls. Colours are Lichess's own variables, with its defaults behind them. */
+
+.counts li:first-child {
+  --fill: var(--played);
+}
+
+.counts li:last-child {
+  --fill: var(--likely);
+}
+
+.examples {
+  display: grid;
+  gap: 10px;
+  margin-top: auto;
+
+  figcaption {
+    min-height: 2.9em;
+    margin-top: 4px;
+  }
+}
+`;function Rr(){let[t,e]=P();return ie(()=>{let n=()=>{Hn().then(e)};return chrome.storage.onChanged.addListener(n),n(),()=>chrome.storage.onChanged.removeListener(n)},[]),t}var Pe=["white","black"],H=[800,1100,1400,1700,2e3,2300,2600];var eo=(t,e)=>{let n="";if(J(e))e.role!=="pawn"&&(n=ee(e.role).toUpperCase()),n+="@"+Q(e.to);else{let r=t.board.getRole(e.from);if(!r)return"--";if(r==="king"&&(t.board[t.turn].has(e.to)||Math.abs(e.to-e.from)===2))n=e.to>e.from?"O-O":"O-O-O";else{let i=t.board.occupied.has(e.to)||r==="pawn"&&U(e.from)!==U(e.to);if(r!=="pawn"){n=ee(r).toUpperCase();let o;if(r==="king"?o=Oe(e.to).intersect(t.board.king):r==="queen"?o=dt(e.to,t.board.occupied).intersect(t.board.queen):r==="rook"?o=he(e.to,t.board.occupied).intersect(t.board.rook):r==="bishop"?o=de(e.to,t.board.occupied).intersect(t.board.bishop):o=He(e.to).intersect(t.board.knight),o=o.intersect(t.board[t.turn]).without(e.from),o.nonEmpty()){let s=t.ctx();for(let l of o)t.dests(l,s).has(e.to)||(o=o.without(l));if(o.nonEmpty()){let l=!1,p=o.intersects(f.fromRank(V(e.from)));o.intersects(f.fromFile(U(e.from)))?l=!0:p=!0,p&&(n+=ke[U(e.from)]),l&&(n+=st[V(e.from)])}}}else i&&(n=ke[U(e.from)]);i&&(n+="x"),n+=Q(e.to),e.promotion&&(n+="="+ee(e.promotion).toUpperCase())}}return n},to=(t,e)=>{var n;let r=eo(t,e);return t.play(e),!((n=t.outcome())===null||n===void 0)&&n.winner?r+"#":t.isCheck()?r+"+":r};var zr=(t,e)=>to(t.clone(),e);var Y=class extends Error{constructor(n,r){super(r);this.code=n}code},Ur=t=>({code:t instanceof Y?t.code:"failed",message:t instanceof Error?t.message:String(t)});var no=2e3,ro={pending:1e3,unreachable:3e3,held_back:5e3,owner_unknown:5e3,unavailable:1e4,too_many:3e4};function W(t,e,{every:n,after:r=0}={}){let[i,o]=P({});return ie(()=>{if(t===null)return;let[s,l]=[0,0];async function p(){clearTimeout(l);let c=++s,d=await e().then(u=>({value:u}),u=>({trouble:Ur(u)}));if(c!==s||t===null)return;o({...d,key:t});let m=(d.trouble&&ro[d.trouble.code])??n;m&&(l=setTimeout(p,m))}return l=setTimeout(p,r),n&&document.addEventListener("visibilitychange",p),()=>{s++,clearTimeout(l),document.removeEventListener("visibilitychange",p),o({})}},[t]),i.key===t?i:{}}function mn(t,e){let n=W(t,e,{every:no}),{access:r,held_back:i}=n.value??{};return r==="nothing"?{trouble:{code:"held_back",message:i??""}}:n}function Or(t,e,n){let r=mn(t,e),i=W(r.value?`${t} ${r.value.access}`:null,async()=>{let o=await n();if(o.access!==r.value?.access)throw new Y("pending","One moment\u2026");return o});return r.value?i:{trouble:r.trouble}}var je=({last:t})=>t!==null&&t.p<.05,be=t=>t%2?"black":"white",wt=(t,{first:e,plies:n})=>[...t.slice(0,e),...n];function kt(t,e){let n=t.findIndex(({last:r},i)=>i>0&&r?.uci!==e[i-1]);return n<0?t.length:n}var St=(t,e,n)=>t[be(e)===n?e-1:e]?.mover??void 0,Hr=45e3;var oe=t=>t.charAt(0).toUpperCase()+t.slice(1),Qe=(t,e)=>`${t.toLocaleString("en")} ${e}${t===1?"":"s"}`;function B(t){return t<.001?"<0.1%":t>.99&&t<1?">99%":`${(100*t).toFixed(t<.0095?1:0)}%`}var se=(t,e)=>`${Math.ceil(t/2)}${t%2?".":"\u2026"}\xA0${e}`,xt=t=>t.split(/,\s*/).reverse().join(" "),fn=t=>t.name!=="?"&&!t.ai_level;function Br(t){return t.ai_level?`Lichess AI level ${t.ai_level}`:fn(t)?xt(t.name):"Anonymous"}var It=t=>t?.sureness==="a fair guess"||t?.sureness==="likely",vt=({sureness:t,confidence:e})=>`${oe(t)}: ${B(e)} of such matches hold up.`;var gn=5,io=150;function Zr({position:t,played:e,lens:n,ownRating:r,askMaster:i}){let{ply:o,fen:s,by_rating:l}=t,p=t.likely.length?n.master:void 0,c=W(p?`${p} ${o} ${s}`:null,()=>i(p??"",o),{after:io});if(!t.likely.length)return{title:"No legal moves",moves:[]};let d=p?c.value?.odds:n.rating?so(t,n.rating):t.odds,m=n.rating??r,u=oe(be(o));return{title:`${p??(m?`${u} at ${m}`:`People with ${u}`)} would play`,moves:ao(d??{},e).map(([h,g])=>({uci:h,p:g,san:oo(s,h),byRating:l[h]})),played:e,pending:d?void 0:c.trouble?.message??"Thinking\u2026"}}function yn(t){let e=H.map(n=>Math.abs(n-t));return e.indexOf(Math.min(...e))}function oo(t,e){let n=Wn(e);return n?zr(Ne.fromSetup(ve(t).unwrap()).unwrap(),n):e}function so({by_rating:t},e){let n=yn(e);return Object.fromEntries(Object.entries(t).map(([r,i])=>[r,i[n]??0]))}function ao(t,e){let n=Object.entries(t).sort(([,i],[,o])=>o-i),r=n.slice(gn).find(([i])=>i===e);return r?[...n.slice(0,gn-1),r]:n.slice(0,gn)}var lo=0;function a(t,e,n,r,i,o){e||(e={});var s,l,p=e;if("ref"in p)for(l in p={},e)l=="ref"?s=e[l]:p[l]=e[l];var c={type:t,props:p,key:n,ref:s,__k:null,__:null,__b:0,__e:null,__c:null,constructor:void 0,__v:--lo,__i:-1,__u:0,__source:i,__self:o};if(typeof t=="function"&&(s=t.defaultProps))for(l in s)p[l]===void 0&&(p[l]=s[l]);return S.vnode&&S.vnode(c),c}var co=/^(Mikhail Tal|Tigran Petrosian|Judit Polgar|.* (Carlsen|Fischer|Kasparov|Karpov|Capablanca|Morphy))$/;function Lt({lens:t,setLens:e,ownRating:n,masters:r=[]}){let i=r.map(({name:l})=>l).sort((l,p)=>l.localeCompare(p,"en")),o=l=>i.filter(p=>co.test(p)===l).map(p=>a("option",{children:p},p)),s=t.rating??n;return a("div",{class:"lens",children:[a("label",{class:t.rating?"chosen":void 0,children:["Rating ",a("b",{children:s??"unknown"}),a("input",{type:"range",min:H[0],max:H.at(-1),step:H[1]-H[0],value:H[yn(s??1500)],onInput:l=>e({rating:l.currentTarget.valueAsNumber})})]}),a("button",{type:"button",class:"link","aria-disabled":!t.rating&&!t.master,onClick:()=>e({}),children:"Reset"}),a("label",{class:"ask",children:["What would",a("select",{value:t.master??"",onChange:l=>e({master:l.currentTarget.value||void 0}),children:[a("option",{value:"",children:"a master"}),a("optgroup",{label:"Well known",children:o(!0)}),a("optgroup",{label:"Others",children:o(!1)})]}),"play?"]})]})}var uo=t=>`${100*Math.min(Math.max(t,0),1)}%`,Fe=({to:t})=>a("span",{class:"bar","aria-hidden":"true",children:a("span",{style:{width:uo(t)}})}),Gr=({colour:t})=>a("span",{class:`disc ${t}`,role:"img","aria-label":t}),At=({level:t})=>a("p",{class:"level",children:["Moves suggest a rating of ",a("b",{children:t.rating})," ",a("span",{class:"range dim small",children:["(",t.low,"\u2013",t.high,")"]})]});var po=3;function Ye({colour:t,player:e,href:n,side:r,names:i}){let o=e?[e.title,Br(e)].filter(Boolean).join(" "):oe(t),[s,...l]=r?.style.masters.map(c=>c.name)??i??[],p=r?.style.sureness==="too early to tell";return a("section",{class:`player ${t}`,children:[a("div",{class:"who",children:[a(Gr,{colour:t}),a("h2",{children:n?a("a",{href:n,children:o}):o}),a("span",{class:"dim",children:e?.rating})]}),s?a("p",{class:p?"match dim":"match",children:[It(r?.style)?"Plays like ":"Closest to ",a("b",{class:"master",children:s}),a("span",{class:"others dim small",children:[", then ",l.join(" and ")]})]}):a("p",{class:"dim",children:i===null?"Held back for now.":"Too early to tell. A match comes after a few moves."}),r&&a(N,{children:[a("p",{class:"sureness dim small",children:vt(r.style)}),a(At,{level:r.level}),r.traits.length>0&&a(bn,{traits:r.traits})]})]})}function bn({traits:t}){return t.length?a("ul",{class:"traits",children:t.slice(0,po).map(e=>a("li",{title:`${e.label}: ${e.text}`,children:e.brief},e.label))}):a("p",{class:"dim small",children:"No habit stands out from chance yet."})}var Nt={code:"outdated",message:"The extension was updated or turned off. Reload the page."},Tt=()=>!chrome.runtime?.id;async function j(t,...e){let n;try{n=await chrome.runtime.sendMessage({name:t,args:e})}catch{if(Tt())throw new Y(Nt.code,Nt.message)}if(!n)throw new Y("unavailable","The browser interrupted the request.");if("trouble"in n)throw new Y(n.trouble.code,n.trouble.message);return n.value}var ho=1e4,mo=2e3,Et={first:250,most:1e4};function Wr(t,e,n){let[r,i]=P({});return ie(()=>{if(t===null)return;let o=fo({type:"follow",id:e,claims:n},s=>i({...s,key:t}));return()=>{o(),i({})}},[t]),r.key===t?r:{}}function fo(t,e){let n,r,[i,o,s,l]=[0,Et.first,0,0];function p(y={}){clearTimeout(l),r=void 0,e(y)}function c(){if(Tt())return p({trouble:Nt});n=chrome.runtime.connect(),i=Date.now(),n.onMessage.addListener(d),n.onDisconnect.addListener(m),n.postMessage(t)}function d(y){i=Date.now(),y.type==="game"?(clearTimeout(l),o=Et.first,r={...y,plies:wt(r?.plies??[],y)},e({value:r})):y.type==="waiting"?p({trouble:y}):y.type==="closed"?r&&p():y.type==="trouble"&&(p({trouble:y.trouble}),h())}function m(){chrome.runtime?.lastError,r&&o===Et.first&&(l=setTimeout(p,mo)),h()}function u(){clearTimeout(s),Tt()||n?.disconnect(),n=void 0}function h(){u(),s=setTimeout(c,o),o=Math.min(2*o,Et.most)}let g=setInterval(()=>{if(n){if(Date.now()-i>Hr)return d({type:"trouble",trouble:{code:"unreachable",message:"The server has gone silent. Trying again\u2026"}});try{n.postMessage({type:"ping"})}catch{m()}}},ho);return c(),()=>{clearInterval(g),clearTimeout(l),u()}}var go=50;function Ct(t,e,n,r=[]){let{moves:i,...o}=e,s=t===null?null:`${t} ${JSON.stringify(o)}`,l=De({scope:s,plies:r});l.current.scope!==s&&(l.current={scope:s,plies:r});let p=l.current,c=p.plies.slice(0,kt(p.plies,i)),{trouble:d}=W(s===null||c.length>i.length?null:`${s} ${i}`,async()=>{p.plies=wt(c,await j("line",{...e,first:c.length},n))},{after:go});return{plies:c,trouble:d}}var yo=.04,[bo,Mo]=["#0b7a6e","#7b3fc4"];function Vr(t,e){let n=e==="white"?t:63-t;return[n%8,7-Math.floor(n/8)]}var $r=(t,e)=>[t.slice(0,2),t.slice(2,4)].map(n=>Vr(K(n)??0,e));function Mn({moves:t,played:e,orientation:n}){let r=t.filter(({uci:i,p:o})=>o>=yo||i===e);return a("svg",{class:"arrows",viewBox:"-0.5 -0.5 8 8",preserveAspectRatio:"none","aria-hidden":"true",children:r.map(({uci:i,p:o})=>{let[[s,l]=[0,0],[p,c]=[0,0]]=$r(i,n),[d,m]=[Math.hypot(p-s,c-l),Math.atan2(c-l,p-s)*180/Math.PI],u=.03+.1*Math.sqrt(o),[h,g]=[.1+1.6*u,d-.06],y=g-1.5*h;return a("path",{"data-move":i,d:`M0.1 ${-u}H${y}V${-h}L${g} 0L${y} ${h}V${u}H0.1Z`,transform:`translate(${s} ${l}) rotate(${m})`,fill:i===e?Mo:bo,opacity:.55+.3*Math.sqrt(o)},i)})})}function Dt({fen:t,lastMove:e,...n}){let r=([i,o])=>({gridArea:`${o+1} / ${i+1}`});return a("div",{class:"small-board cg-wrap",role:"img","aria-label":"A small board with this position","data-fen":t,children:[e&&$r(e,n.orientation).map(i=>a("span",{class:"moved",style:r(i)},`${i}`)),[...ve(t).unwrap().board].map(([i,{color:o,role:s}])=>Zt("piece",{key:i,class:`${o} ${s}`,style:r(Vr(i,n.orientation))})),a(Mn,{...n})]})}function Qr({position:t}){let{ply:e,last:n}=t;if(!n)return a("p",{class:"last-move",children:"The starting position"});let r=["1st choice","2nd choice","3rd choice"][n.rank-1]??`choice no. ${n.rank}`;return a("p",{class:"last-move",children:["After ",a("b",{children:se(e,n.san)})," ",a("span",{class:je(t)?"surprise":"dim",children:[B(n.p)," play it, ",je(t)?"a surprise":r]})]})}function Fr({title:t,moves:e,played:n,pending:r,trends:i}){return a("div",{class:i?"odds with-trends":"odds",children:[a("h3",{children:t}),i&&e.length>0&&a("span",{class:"dim small",children:["By rating,",a("br",{}),H[0],"\u2013",H.at(-1)]}),r&&a("p",{class:"dim",children:r}),a("ol",{class:"bars",children:e.map(({uci:o,san:s,p:l,byRating:p})=>a("li",{class:o===n?"played":void 0,children:[a("b",{children:s}),a(Fe,{to:l}),a("span",{class:"figure",children:B(l)}),i&&a(_o,{probs:p??[]})]},o))})]})}function _o({probs:t}){let e=Math.max(...t,.01);return a("svg",{class:"trend",viewBox:"0 0 48 15",role:"img",children:[a("title",{children:t.map((n,r)=>`${H[r]}: ${B(n)}`).join(`
+`)}),a("polyline",{points:t.map((n,r)=>`${r*8},${14-13*n/e}`).join(" ")})]})}var Yr=({played:t})=>a("p",{class:"key dim small",children:[a("span",{class:"likely",children:"Likely, not best: wider is likelier"})," ",t&&a("span",{class:"played",children:"Played"})]});var kn=10,wo=3,ko=20,qr=t=>`${100*Math.min(Math.max(t,.3),kn)/kn}%`,wn=({ply:t,last:e})=>e?`${se(t,e.san)}: ${B(e.p)}`:"The start";function Jr({plies:t,ply:e,choose:n}){let r=t.length-1,i=De(null);Ce(()=>{let[c,d]=[i.current,i.current?.querySelector(".current")];if(!c||!d)return;let m=d.offsetLeft-c.scrollLeft;(m<0||m+d.offsetWidth>c.clientWidth)&&(c.scrollLeft=d.offsetLeft-c.clientWidth/2)},[e]);function o(c){let[d,m]=[e-1,e+1],u={ArrowLeft:d,ArrowDown:d,ArrowRight:m,ArrowUp:m,Home:0,End:r}[c.key];u!==void 0&&(c.preventDefault(),n(Math.min(Math.max(u,0),r)))}function s({target:c}){let d=c.closest("[data-ply]");d&&n(Number(d.dataset.ply))}let l=t.filter(je).sort((c,d)=>(c.last?.p??0)-(d.last?.p??0)).slice(0,wo).sort((c,d)=>c.ply-d.ply),p={"--moves":Math.max(Math.ceil(r/2),ko),"--line":qr(-Math.log2(.05))};return a("div",{class:"surprises",children:[a("p",{class:"dim small",children:["How few would play each move: White up, Black down. Under ",B(.05)," is a"," ",a("span",{class:"surprise",children:"surprise"}),"."]}),a("div",{class:"graph",style:p,children:[["white","black"].map(c=>a("div",{class:`scale ${c}`,"aria-hidden":"true",children:[a("span",{children:B(2**-kn).replace("<","")}),a("span",{children:B(.05)})]},c)),a("div",{ref:i,class:"track",role:"slider",tabIndex:0,"aria-label":"Surprise of each move","aria-valuemin":0,"aria-valuemax":r,"aria-valuenow":e,"aria-valuetext":t[e]&&wn(t[e]),onKeyDown:o,onClick:s,children:t.slice(1).map(c=>a("div",{class:c.ply===e?"cell current":"cell","data-ply":c.ply,"data-number":c.ply%10?void 0:c.ply/2,title:wn(c),children:a("span",{class:je(c)?"peak":void 0,style:{height:qr(c.last?.surprise??0)}})},c.ply))})]}),a("div",{class:"peaks",children:l.map(c=>a("button",{type:"button",class:"surprise",onClick:()=>n(c.ply),children:wn(c)},c.ply))})]})}function Pt(t){let[e,n]=P();return Ce(()=>{t!==void 0&&n(void 0)},[t]),{pinned:e,pin:n}}function jt({plies:t,board:e,onBoard:n,whereabouts:r,settings:i,pinned:o,pin:s,children:l,...p}){let{position:c}=p,d=Zr(p),m={moves:d.moves,played:d.played,orientation:e?.orientation??"white"},u=n!==void 0&&n>=t.length&&o===void 0,h=e&&i.arrows&&(c.ply===n||u);return a(N,{children:[a("div",{class:"position","aria-busy":u,children:[a(Qr,{position:c}),a("div",{class:"prospects",children:[!h&&a(Dt,{fen:c.fen,lastMove:c.last?.uci,...m}),a(Fr,{...d})]}),h&&!u&&!e.moving&&a(So,{...m}),a(Yr,{played:d.played}),l]}),a("div",{class:"history",children:[a(Jr,{plies:t,ply:c.ply,choose:s}),a("div",{class:"row small",children:[o!==void 0&&c.ply!==n?a("button",{type:"button",class:"link",onClick:()=>s(void 0),children:"Follow the board"}):a("span",{class:"dim where",children:r}),a("label",{class:"dim",title:"Draw arrows on the main board when it shows this position",children:[a("input",{type:"checkbox",checked:i.arrows,onChange:()=>we({arrows:!i.arrows})}),"Arrows"]})]})]})]})}function So(t){let[e]=P(()=>Object.assign(document.createElement("div"),{id:"plyprint-arrows"}));return Ce(()=>ot(a(Mn,{...t}),e)),Ce(()=>{let n=()=>e.isConnected||Jn()?.append(e),r=new MutationObserver(n);return r.observe(document.body,{subtree:!0,childList:!0}),n(),()=>{r.disconnect(),e.remove()}},[]),null}function Rt(t,e){ie(()=>{t!==void 0&&e(t)},[t])}var Sn=t=>a("button",{type:"button",...t,onClick:()=>j("openOptions")}),Z=({message:t,signIn:e})=>a("p",{class:"notice",role:"status",children:[t," ",e&&a(Sn,{class:"link",children:"Go to sign-in"})]}),ae=({part:t})=>a(Z,{message:`plyprint could not read ${t} on this page. Lichess may have changed it.`});function le({trouble:t,otherwise:e}){let r=t?.code==="owner_unknown"?"Log in to Lichess, or say on your plyprint server\u2019s home page who you are.":t?.message;return a(Z,{message:r??e,signIn:t?.code==="sign_in"})}function Xr({id:t,seated:e,...n}){let{claims:r,settings:i,shown:o,setCleared:s}=n,l=o||e?`${pe(i)} ${JSON.stringify(r)}`:null,{value:p,trouble:c}=Wr(l,t,r),[d,m]=P({}),u=g=>g?.toLowerCase()===r.viewer?.toLowerCase(),h=p&&!p.game.finished&&(r.playing||Pe.some(g=>u(p.game[g].name)));return Rt(p&&p.access==="everything"&&!h,s),o?p?p.access!=="everything"?a(Io,{...n,view:p}):a(xo,{...n,view:p,plays:!!h,lens:d,setLens:m}):a(le,{trouble:c,otherwise:"Connecting\u2026"}):null}function xo({view:{game:t,plies:e},board:n,line:r,claims:i,settings:o,plays:s,lens:l,setLens:p}){let c=e.length-1,d=r&&"moves"in r?r:void 0,m=d&&kt(e,d.moves)<=d.moves.length,u=m&&t.finished?d:void 0,h={white_rating:t.white.rating,black_rating:t.black.rating},g=Ct(u?t.id:null,{moves:u?.moves??[],site:"lichess",...h},i,e),y=u?g.plies:e,w=De(/^#\d+$/.test(location.hash)?Number(location.hash.slice(1)):void 0),b=d?m&&!u?void 0:d.moves.length:n?Kn(n,e,t.finished,w.current??c):void 0;w.current=b??(t.finished?w.current:void 0);let v=Pt(b===void 0?void 0:`${b} ${u?.moves}`),A=W(t.finished?"masters":null,()=>j("masters")).value?.masters,x=Math.min(v.pinned??w.current??c,y.length-1),D=y[x];if(!D)return null;let ce=t[be(x)].rating,Me=D===e[x],_e=Pe.map(z=>a(Ye,{colour:z,player:t[z],side:St(e,t.finished?c:x,z)},z)),O=t.finished?"The board has left the game":t.source==="replay"?"A replay":"Three half-moves behind";return a(N,{children:[r&&"unreadable"in r?a(ae,{part:r.unreadable}):!n&&a(ae,{part:"the board"}),!t.finished&&_e,g.trouble?a(le,{trouble:g.trouble,otherwise:""}):a(jt,{plies:y,position:D,lens:l,ownRating:ce,board:n,settings:o,...v,played:Me?e[x+1]?.last?.uci:void 0,askMaster:z=>u?j("masterAfter",u.moves.slice(0,x),z,i):j("masterMoves",t.id,z,x,i),onBoard:s?void 0:b,whereabouts:u?"A variation":b===void 0?O:"The position on the board",children:t.finished&&a(Lt,{lens:l,setLens:p,ownRating:ce,masters:A})}),t.finished&&_e]})}function Io({view:t,...e}){let{game:n,masters:r,you:i,board:o,ply:s}=t,l=t.access==="masters"&&n.speed!=="correspondence"&&!e.settings.session;return a(N,{children:[Pe.map(p=>r[p]&&a(Ye,{colour:p,player:n[p],names:r[p]},p)),i&&fn(n[i])&&a(vo,{...e,name:n[i].name}),s&&o?.san?a("p",{class:"dim",children:["Up to ",se(s,o.san),", renewed every five moves"]}):null,a(Z,{message:t.held_back??"",signIn:l})]})}function vo({name:t,claims:e,settings:n}){let{value:r,trouble:i}=W(`${pe(n)} ${t}`,()=>j("card",t,e));return i?.code==="sign_in"?a(Z,{message:"Your traits from earlier games need a sign-in.",signIn:!0}):r?r.traits&&a("div",{class:"past",children:[a("h3",{children:["From ",Qe(r.games,"earlier game")]}),a(bn,{traits:r.traits})]}):a(le,{trouble:i,otherwise:"Reading your earlier games\u2026"})}var[Lo,Ao]=[2600,1700];function Kr({broadcast:t,line:e,board:n,claims:r,settings:i,shown:o,setCleared:s}){let[l,p]=P({}),c=t?Lo:Ao,d=l.rating??c,m=e&&"moves"in e?e:void 0,u=m?.moves??[],h=o?`${pe(i)} ${r.viewer}`:null,g=mn(h,()=>j("access",r)),y=g.value?.access==="everything";Rt(y||(g.value||g.trouble?.code==="held_back"?!1:void 0),s);let w={moves:u,white_rating:d,black_rating:d,site:t?"otb":"lichess"},{plies:k,trouble:b}=Ct(y&&m?h:null,w,r),v=W(y?"masters":null,()=>j("masters")).value?.masters,A=Pt(`${u}`);if(!o)return null;if(e&&"unsupported"in e)return a(Z,{message:e.unsupported});if(e&&"unreadable"in e)return a(ae,{part:e.unreadable});if(g.value&&!y)return a(Z,{message:g.value.held_back??""});let x=k[Math.min(A.pinned??u.length,k.length-1)];return!y||b||!x?a(le,{trouble:g.trouble??b,otherwise:"Reading the moves\u2026"}):a(N,{children:[!n&&a(ae,{part:"the board"}),a(jt,{plies:k,position:x,board:n,settings:i,...A,played:u[x.ply]??m?.next,lens:{master:l.master},askMaster:(D,ce)=>j("masterAfter",u.slice(0,ce),D,r),ownRating:d,onBoard:u.length,whereabouts:"The position on the board",children:a(Lt,{lens:l,setLens:p,ownRating:c,masters:v})}),Pe.map(D=>a(Ye,{colour:D,side:St(k,x.ply,D)},D))]})}function ei({card:{player:t,games:e,masters:n,profile:r}}){let[i,...o]=n;return a("div",{class:"summary",children:[a("p",{class:"dim small",children:["From ",Qe(e,"game"),r&&` and ${Qe(r.moves,"move")}`]}),a("h2",{children:[xt(t)," ",It(r?.style)?"plays most like":"is closest to"," ",a("b",{class:"master",children:i})]}),r?a(N,{children:[a("ol",{class:"bars nearest",children:r.style.masters.map(({name:s,similarity:l})=>a("li",{children:[a("span",{children:s}),a(Fe,{to:l}),a("span",{class:"figure",children:l.toFixed(2)})]},s))}),a("p",{class:"dim small",children:["Likeness of style, up to 1, with strength taken out. ",vt(r.style)]}),a(At,{level:r.level}),r.try_next&&a("p",{class:"advice",children:[a("b",{children:"One thing to try next."})," ",oe(r.try_next)]})]}):a("p",{class:"dim",children:["then ",o.join(" and ")]})]})}function ti({traits:t,examples:e}){return t.length?a("ul",{class:"habits",children:t.map(n=>a("li",{children:[a("h3",{children:n.label}),a("p",{children:oe(n.text)}),"examples"in n&&a(N,{children:[a(No,{...n}),a("div",{class:"examples",children:n.examples.slice(0,e).map(To)})]})]},n.label))}):a("p",{class:"dim",children:"No habit stands out from chance in these games."})}function No({observed:t,expected:e}){let n=Math.max(t,e);return a("ul",{class:"bars counts small",children:Object.entries({Counted:t,Expected:e}).map(([r,i])=>a("li",{children:[a("span",{class:"dim",children:r}),a(Fe,{to:i/n}),a("span",{class:"figure",children:Number(i.toFixed(n<30?1:0))})]},r))})}function To({fen:t,uci:e,san:n,ply:r,p:i,opponent:o,url:s}){let l=se(r+1,n),p=Te(s)?`${s}#${r+1}`:s;return a("figure",{children:[a(Dt,{fen:t,moves:[{uci:e,p:1}],played:e,orientation:be(r)}),a("figcaption",{class:"dim small",children:[s.startsWith("https://")?a("a",{href:p,rel:"noreferrer",children:l}):a("b",{children:l}),o!=="?"&&` against ${xt(o)}`,"; ",B(i)," would play it"]})]})}var Eo=3;function ni({name:t,claims:e,settings:n,shown:r}){let{value:i,trouble:o}=Or(r?`${pe(n)} ${e.viewer}`:null,()=>j("access",{...e,player:t}),()=>j("card",t,e));if(!i)return a(le,{trouble:o,otherwise:`Reading ${t}\u2019s recent games\u2026`});let s=i.profile?.traits??i.traits;return a("div",{class:"card",children:[a("div",{children:[a(ei,{card:i}),i.profile&&a("a",{href:`${n.server}/players/${encodeURIComponent(t)}`,target:"_blank",rel:"noreferrer",children:"Full profile, with the map of masters"})]}),s&&a(ti,{traits:s.slice(0,Eo),examples:1}),i.held_back&&a(Z,{message:i.held_back,signIn:!i.traits&&!n.session})]})}var ri=`/* The panel's box. Colours are Lichess's own variables, with its defaults behind them. --room comes from place.ts. */
 .panel {
   --box: var(--c-bg-box, light-dark(#fff, #262421));
   --band: var(--c-bg-zebra, light-dark(#f7f6f5, #33312e));
-  --font: var(--c-font, light-dark(#4d4d4d, #bababa));
   --dim: light-dark(#6e6e6e, #999);
-  --clear: light-dark(#1f1f1f, #e3e3e3);
+  --ink: light-dark(#1f1f1f, #e3e3e3);
   --border: var(--c-border, light-dark(#d9d9d9, #404040));
   --link: var(--c-primary, light-dark(#1b78d0, #3692e7));
-  --likely: light-dark(#0b7a6e, #3fb8a9);
-  --played: light-dark(#c24605, #f07c33);
-  color-scheme: dark;
-  color: var(--font);
+  display: flex;
+  flex-direction: column;
+  max-height: var(--room, none);
+  overflow: hidden;
+  border-radius: 6px;
   background: var(--box);
+  box-shadow:
+    0 2px 2px #00000024,
+    0 1px 5px #0000001f;
+  color: var(--c-font, light-dark(#4d4d4d, #bababa));
+  color-scheme: dark;
   font-size: 13px;
   line-height: 1.4;
   text-align: left;
-  overflow: hidden;
+  white-space: normal;
 
   &.light {
     color-scheme: light;
   }
-}
 
-.on-game,
-.on-unknown {
-  border-radius: 6px;
-  box-shadow:
-    0 2px 2px #00000024,
-    0 1px 5px #0000001f;
-}
-
-.on-game {
-  margin-top: 12px;
-
-  /* Beside the board, a taller panel would push Lichess's own controls off the screen. */
-  .content {
-    max-height: max(320px, 100vh - 280px);
-    overflow-y: auto;
-    scrollbar-width: thin;
-    scrollbar-color: var(--dim) transparent;
+  &.enlarged {
+    position: fixed;
+    inset: auto 8px 8px auto;
+    z-index: 110;
+    width: min(340px, 100vw - 16px);
+    max-height: max(50vh, min(100vh - 16px, 480px));
+    box-shadow: 0 2px 16px #0008;
   }
-}
 
-.on-profile {
-  border-top: 1px solid var(--border);
-  font-size: 14px;
-}
-
-/* Where the board is on such a page is not known, so clicks pass through all but the button. */
-.on-unknown {
-  position: fixed;
-  inset: auto auto 12px 12px;
-  z-index: 100;
-  max-width: 260px;
-  pointer-events: none;
-
-  .fold {
-    flex: none;
-    pointer-events: auto;
+  &.on-profile {
+    border-top: 1px solid var(--border);
+    border-radius: 0;
+    box-shadow: none;
+    font-size: 14px;
   }
-}
-
-* {
-  box-sizing: border-box;
-}
-
-h2,
-h3,
-p,
-ol,
-ul {
-  margin: 0;
-  padding: 0;
-  font: inherit;
-  list-style: none;
-}
-
-h3,
-.dim {
-  color: var(--dim);
-}
-
-h3,
-.small {
-  font-size: 12px;
-}
-
-b {
-  font-weight: 600;
 }
 
 button {
@@ -402,30 +531,18 @@ button {
   cursor: pointer;
 }
 
-a,
-.link {
-  color: var(--link);
+a {
   text-decoration: none;
+}
 
-  &:hover {
-    text-decoration: underline;
-  }
-
-  &[aria-disabled="true"] {
-    color: var(--dim);
-    text-decoration: none;
-    cursor: default;
-  }
+h3 {
+  color: var(--dim);
+  font-weight: 400;
 }
 
 :focus-visible {
   outline: 2px solid var(--link);
   outline-offset: -2px;
-}
-
-input {
-  margin: 0;
-  accent-color: var(--likely);
 }
 
 select {
@@ -439,19 +556,14 @@ select {
 
 header {
   display: flex;
+  flex: none;
+  gap: 12px;
+  height: 24px;
+  padding-inline: 10px;
   background: var(--band);
 
-  button {
-    padding: 6px 12px;
-
-    &:hover {
-      color: var(--link);
-    }
-  }
-
-  .quiet {
-    color: var(--dim);
-    font-size: 12px;
+  button:hover {
+    color: var(--link);
   }
 }
 
@@ -483,34 +595,103 @@ header {
   stroke-linecap: round;
 }
 
-.content > :is(.block, .notice) {
-  padding: 7px 12px;
+/* Under the board there is width for two blocks in a row. */
+.content:not([hidden]) {
+  display: flex;
+  flex-wrap: wrap;
+  overflow: hidden auto;
+  scrollbar-width: thin;
+  scrollbar-color: var(--dim) transparent;
 
-  &:not(:first-child) {
-    border-top: 1px solid var(--border);
+  > * {
+    flex: 1 1 260px;
+    min-width: 0;
+    padding: 5px 10px 7px;
+    box-shadow: 0 -1px var(--border);
   }
 }
 
 .notice {
+  flex-basis: 100%;
   color: var(--dim);
   overflow-wrap: anywhere;
+
+  .content > & {
+    flex-basis: 100%;
+  }
 
   .link {
     display: block;
   }
 }
 
-.row {
+.row,
+.row label {
   display: flex;
-  gap: 8px;
+  gap: 4px;
   align-items: center;
   justify-content: space-between;
+}
 
-  > label {
-    display: flex;
-    gap: 4px;
-    align-items: center;
+.position,
+.history {
+  display: grid;
+  grid-template-columns: minmax(0, 1fr);
+  gap: 5px;
+  align-content: start;
+}
+
+[aria-busy="true"] {
+  opacity: 0.5;
+  transition: opacity 0s 0.3s;
+}
+
+.prospects {
+  display: flex;
+  gap: 10px;
+  align-items: start;
+
+  .odds {
+    flex: 1;
+    min-width: 0;
+  }
+
+  .small-board {
+    flex: none;
+    width: min(46%, 160px);
   }
 }
-`;var Ke=["white","black"],q=[800,1100,1400,1700,2e3,2300,2600];var xe=t=>t.charAt(0).toUpperCase()+t.slice(1),ve=(t,e)=>`${t.toLocaleString("en")} ${e}${t===1?"":"s"}`,G=t=>t<.005?"<1%":t>=.995&&t<1?">99%":`${Math.round(t*100)}%`,$=(t,e)=>`${Math.ceil(t/2)}${t%2?".":"\u2026"}\xA0${e}`,Tt=t=>t.name!=="?"&&!t.ai_level;function Zr(t){return t.ai_level?`Lichess AI level ${t.ai_level}`:Tt(t)?t.name:"Anonymous"}var zn=1e4,Un=45e3,Hn=2e3,et={first:250,most:1e4};function Or(t,e,r){let[n,i]=Z({});return Se(()=>{if(t===null)return;let o=Zn({type:"follow",id:e,claims:r},s=>i({...s,key:t}));return()=>{o(),i({})}},[t]),n.key===t?n:{}}function Zn(t,e){let r,n,[i,o,s,a]=[0,et.first,0,0];function u(_={}){clearTimeout(a),n=void 0,e(_)}function p(){if(Xe())return u({trouble:Je});r=chrome.runtime.connect(),i=Date.now(),r.onMessage.addListener(h),r.onDisconnect.addListener(f),r.postMessage(t)}function h(_){i=Date.now(),_.type==="game"?(clearTimeout(a),o=et.first,n={..._,plies:[...n?.plies.slice(0,_.first)??[],..._.plies]},e({value:n})):_.type==="waiting"?u({trouble:_}):_.type==="closed"?n&&u():_.type==="trouble"&&(u({trouble:_.trouble}),d())}function f(){chrome.runtime?.lastError,n&&o===et.first&&(a=setTimeout(u,Hn)),d()}function l(){clearTimeout(s),Xe()||r?.disconnect(),r=void 0}function d(){l(),s=setTimeout(p,o),o=Math.min(2*o,et.most)}let b=setInterval(()=>{if(r){if(Date.now()-i>Un)return h({type:"trouble",trouble:{code:"unreachable",message:"The server has gone silent. Trying again\u2026"}});try{r.postMessage({type:"ping"})}catch{f()}}},zn);return p(),()=>{clearInterval(b),clearTimeout(a),l()}}var tt=(t,e)=>{let r=m.empty();for(let n of e){let i=t+n;0<=i&&i<64&&Math.abs(E(t)-E(i))<=2&&(r=r.with(i))}return r},J=t=>{let e=[];for(let r=0;r<64;r++)e[r]=t(r);return e},On=J(t=>tt(t,[-9,-8,-7,-1,1,7,8,9])),Gn=J(t=>tt(t,[-17,-15,-10,-6,6,10,15,17])),Bn={white:J(t=>tt(t,[7,9])),black:J(t=>tt(t,[-7,-9]))},Le=t=>On[t],Ne=t=>Gn[t],Ae=(t,e)=>Bn[t][e],Dt=J(t=>m.fromFile(E(t)).without(t)),Et=J(t=>m.fromRank(U(t)).without(t)),jt=J(t=>{let e=new m(134480385,2151686160),r=8*(U(t)-E(t));return(r>=0?e.shl64(r):e.shr64(-r)).without(t)}),Ct=J(t=>{let e=new m(270549120,16909320),r=8*(U(t)+E(t)-7);return(r>=0?e.shl64(r):e.shr64(-r)).without(t)}),Pt=(t,e,r)=>{let n=e.intersect(r),i=n.minus64(m.fromSquare(t)),o=n.bswap64().minus64(m.fromSquare(56^t));return i.xor(o.bswap64()).intersect(e)},Wn=(t,e)=>{let r=Et[t],n=r.intersect(e),i=n.minus64(m.fromSquare(t)),o=n.rbit64().minus64(m.fromSquare(63-t));return i.xor(o.rbit64()).intersect(r)},ne=(t,e)=>Pt(t,jt[t],e).xor(Pt(t,Ct[t],e)),ie=(t,e)=>Pt(t,Dt[t],e).xor(Wn(t,e)),rt=(t,e)=>ne(t,e).xor(ie(t,e));var Rt=(t,e)=>{let r=m.fromSquare(e);return Et[t].intersects(r)?Et[t].with(t):Ct[t].intersects(r)?Ct[t].with(t):jt[t].intersects(r)?jt[t].with(t):Dt[t].intersects(r)?Dt[t].with(t):m.empty()},me=(t,e)=>Rt(t,e).intersect(m.full().shl64(t).xor(m.full().shl64(e))).withoutFirst();var X;(function(t){t.Empty="ERR_EMPTY",t.OppositeCheck="ERR_OPPOSITE_CHECK",t.PawnsOnBackrank="ERR_PAWNS_ON_BACKRANK",t.Kings="ERR_KINGS",t.Variant="ERR_VARIANT"})(X||(X={}));var K=class extends Error{},Qn=(t,e,r,n)=>r[e].intersect(ie(t,n).intersect(r.rooksAndQueens()).union(ne(t,n).intersect(r.bishopsAndQueens())).union(Ne(t).intersect(r.knight)).union(Le(t).intersect(r.king)).union(Ae(N(e),t).intersect(r.pawn))),nt=class t{constructor(){}static default(){let e=new t;return e.castlingRights=m.corners(),e.rook={white:{a:0,h:7},black:{a:56,h:63}},e.path={white:{a:new m(14,0),h:new m(96,0)},black:{a:new m(0,234881024),h:new m(0,1610612736)}},e}static empty(){let e=new t;return e.castlingRights=m.empty(),e.rook={white:{a:void 0,h:void 0},black:{a:void 0,h:void 0}},e.path={white:{a:m.empty(),h:m.empty()},black:{a:m.empty(),h:m.empty()}},e}clone(){let e=new t;return e.castlingRights=this.castlingRights,e.rook={white:{a:this.rook.white.a,h:this.rook.white.h},black:{a:this.rook.black.a,h:this.rook.black.h}},e.path={white:{a:this.path.white.a,h:this.path.white.h},black:{a:this.path.black.a,h:this.path.black.h}},e}add(e,r,n,i){let o=Ve(e,r),s=Qe(e,r);this.castlingRights=this.castlingRights.with(i),this.rook[e][r]=i,this.path[e][r]=me(i,s).with(s).union(me(n,o).with(o)).without(n).without(i)}static fromSetup(e){let r=t.empty(),n=e.castlingRights.intersect(e.board.rook);for(let i of C){let o=m.backrank(i),s=e.board.kingOf(i);if(!y(s)||!o.has(s))continue;let a=n.intersect(e.board[i]).intersect(o),u=a.first();y(u)&&u<s&&r.add(i,"a",s,u);let p=a.last();y(p)&&s<p&&r.add(i,"h",s,p)}return r}discardRook(e){if(this.castlingRights.has(e)){this.castlingRights=this.castlingRights.without(e);for(let r of C)for(let n of sr)this.rook[r][n]===e&&(this.rook[r][n]=void 0)}}discardColor(e){this.castlingRights=this.castlingRights.diff(m.backrank(e)),this.rook[e].a=void 0,this.rook[e].h=void 0}},zt=class{constructor(e){this.rules=e}reset(){this.board=Y.default(),this.pockets=void 0,this.turn="white",this.castles=nt.default(),this.epSquare=void 0,this.remainingChecks=void 0,this.halfmoves=0,this.fullmoves=1}setupUnchecked(e){this.board=e.board.clone(),this.board.promoted=m.empty(),this.pockets=void 0,this.turn=e.turn,this.castles=nt.fromSetup(e),this.epSquare=Yn(this,e.epSquare),this.remainingChecks=void 0,this.halfmoves=e.halfmoves,this.fullmoves=e.fullmoves}kingAttackers(e,r,n){return Qn(e,r,this.board,n)}playCaptureAt(e,r){this.halfmoves=0,r.role==="rook"&&this.castles.discardRook(e),this.pockets&&this.pockets[N(r.color)][r.promoted?"pawn":r.role]++}ctx(){let e=this.isVariantEnd(),r=this.board.kingOf(this.turn);if(!y(r))return{king:r,blockers:m.empty(),checkers:m.empty(),variantEnd:e,mustCapture:!1};let n=ie(r,m.empty()).intersect(this.board.rooksAndQueens()).union(ne(r,m.empty()).intersect(this.board.bishopsAndQueens())).intersect(this.board[N(this.turn)]),i=m.empty();for(let s of n){let a=me(r,s).intersect(this.board.occupied);a.moreThanOne()||(i=i.union(a))}let o=this.kingAttackers(r,N(this.turn),this.board.occupied);return{king:r,blockers:i,checkers:o,variantEnd:e,mustCapture:!1}}clone(){var e,r;let n=new this.constructor;return n.board=this.board.clone(),n.pockets=(e=this.pockets)===null||e===void 0?void 0:e.clone(),n.turn=this.turn,n.castles=this.castles.clone(),n.epSquare=this.epSquare,n.remainingChecks=(r=this.remainingChecks)===null||r===void 0?void 0:r.clone(),n.halfmoves=this.halfmoves,n.fullmoves=this.fullmoves,n}validate(){if(this.board.occupied.isEmpty())return g.err(new K(X.Empty));if(this.board.king.size()!==2)return g.err(new K(X.Kings));if(!y(this.board.kingOf(this.turn)))return g.err(new K(X.Kings));let e=this.board.kingOf(N(this.turn));return y(e)?this.kingAttackers(e,this.turn,this.board.occupied).nonEmpty()?g.err(new K(X.OppositeCheck)):m.backranks().intersects(this.board.pawn)?g.err(new K(X.PawnsOnBackrank)):g.ok(void 0):g.err(new K(X.Kings))}dropDests(e){return m.empty()}dests(e,r){if(r=r||this.ctx(),r.variantEnd)return m.empty();let n=this.board.get(e);if(!n||n.color!==this.turn)return m.empty();let i,o;if(n.role==="pawn"){i=Ae(this.turn,e).intersect(this.board[N(this.turn)]);let s=this.turn==="white"?8:-8,a=e+s;if(0<=a&&a<64&&!this.board.occupied.has(a)){i=i.with(a);let u=this.turn==="white"?e<16:e>=48,p=a+s;u&&!this.board.occupied.has(p)&&(i=i.with(p))}y(this.epSquare)&&qn(this,e,r)&&(o=m.fromSquare(this.epSquare))}else n.role==="bishop"?i=ne(e,this.board.occupied):n.role==="knight"?i=Ne(e):n.role==="rook"?i=ie(e,this.board.occupied):n.role==="queen"?i=rt(e,this.board.occupied):i=Le(e);if(i=i.diff(this.board[this.turn]),y(r.king)){if(n.role==="king"){let s=this.board.occupied.without(e);for(let a of i)this.kingAttackers(a,N(this.turn),s).nonEmpty()&&(i=i.without(a));return i.union(Gr(this,"a",r)).union(Gr(this,"h",r))}if(r.checkers.nonEmpty()){let s=r.checkers.singleSquare();if(!y(s))return m.empty();i=i.intersect(me(s,r.king).with(s))}r.blockers.has(e)&&(i=i.intersect(Rt(e,r.king)))}return o&&(i=i.union(o)),i}isVariantEnd(){return!1}variantOutcome(e){}hasInsufficientMaterial(e){return this.board[e].intersect(this.board.pawn.union(this.board.rooksAndQueens())).nonEmpty()?!1:this.board[e].intersects(this.board.knight)?this.board[e].size()<=2&&this.board[N(e)].diff(this.board.king).diff(this.board.queen).isEmpty():this.board[e].intersects(this.board.bishop)?(!this.board.bishop.intersects(m.darkSquares())||!this.board.bishop.intersects(m.lightSquares()))&&this.board.pawn.isEmpty()&&this.board.knight.isEmpty():!0}toSetup(){var e,r;return{board:this.board.clone(),pockets:(e=this.pockets)===null||e===void 0?void 0:e.clone(),turn:this.turn,castlingRights:this.castles.castlingRights,epSquare:Fn(this),remainingChecks:(r=this.remainingChecks)===null||r===void 0?void 0:r.clone(),halfmoves:Math.min(this.halfmoves,150),fullmoves:Math.min(Math.max(this.fullmoves,1),9999)}}isInsufficientMaterial(){return C.every(e=>this.hasInsufficientMaterial(e))}hasDests(e){e=e||this.ctx();for(let r of this.board[this.turn])if(this.dests(r,e).nonEmpty())return!0;return this.dropDests(e).nonEmpty()}isLegal(e,r){if(te(e))return!this.pockets||this.pockets[this.turn][e.role]<=0||e.role==="pawn"&&m.backranks().has(e.to)?!1:this.dropDests(r).has(e.to);{if(e.promotion==="pawn"||e.promotion==="king"&&this.rules!=="antichess"||!!e.promotion!==(this.board.pawn.has(e.from)&&m.backranks().has(e.to)))return!1;let n=this.dests(e.from,r);return n.has(e.to)||n.has($n(this,e).to)}}isCheck(){let e=this.board.kingOf(this.turn);return y(e)&&this.kingAttackers(e,N(this.turn),this.board.occupied).nonEmpty()}isEnd(e){return(e?e.variantEnd:this.isVariantEnd())?!0:this.isInsufficientMaterial()||!this.hasDests(e)}isCheckmate(e){return e=e||this.ctx(),!e.variantEnd&&e.checkers.nonEmpty()&&!this.hasDests(e)}isStalemate(e){return e=e||this.ctx(),!e.variantEnd&&e.checkers.isEmpty()&&!this.hasDests(e)}outcome(e){let r=this.variantOutcome(e);return r||(e=e||this.ctx(),this.isCheckmate(e)?{winner:N(this.turn)}:this.isInsufficientMaterial()||this.isStalemate(e)?{winner:void 0}:void 0)}allDests(e){e=e||this.ctx();let r=new Map;if(e.variantEnd)return r;for(let n of this.board[this.turn])r.set(n,this.dests(n,e));return r}play(e){let r=this.turn,n=this.epSquare,i=Br(this,e);if(this.epSquare=void 0,this.halfmoves+=1,r==="black"&&(this.fullmoves+=1),this.turn=N(r),te(e))this.board.set(e.to,{role:e.role,color:r}),this.pockets&&this.pockets[r][e.role]--,e.role==="pawn"&&(this.halfmoves=0);else{let o=this.board.take(e.from);if(!o)return;let s;if(o.role==="pawn"){this.halfmoves=0,e.to===n&&(s=this.board.take(e.to+(r==="white"?-8:8)));let a=e.from-e.to;Math.abs(a)===16&&8<=e.from&&e.from<=55&&(this.epSquare=e.from+e.to>>1),e.promotion&&(o.role=e.promotion,o.promoted=!!this.pockets)}else if(o.role==="rook")this.castles.discardRook(e.from);else if(o.role==="king"){if(i){let a=this.castles.rook[r][i];if(y(a)){let u=this.board.take(a);this.board.set(Ve(r,i),o),u&&this.board.set(Qe(r,i),u)}}this.castles.discardColor(r)}if(!i){let a=this.board.set(e.to,o)||s;a&&this.playCaptureAt(e.to,a)}}this.remainingChecks&&this.isCheck()&&(this.remainingChecks[r]=Math.max(this.remainingChecks[r]-1,0))}},it=class extends zt{constructor(){super("chess")}static default(){let e=new this;return e.reset(),e}static fromSetup(e){let r=new this;return r.setupUnchecked(e),r.validate().map(n=>r)}clone(){return super.clone()}},Yn=(t,e)=>{if(!y(e))return;let r=t.turn==="white"?5:2,n=t.turn==="white"?8:-8;if(U(e)!==r||t.board.occupied.has(e+n))return;let i=e-n;if(!(!t.board.pawn.has(i)||!t.board[N(t.turn)].has(i)))return e},Fn=t=>{if(!y(t.epSquare))return;let e=t.ctx(),n=t.board.pieces(t.turn,"pawn").intersect(Ae(N(t.turn),t.epSquare));for(let i of n)if(t.dests(i,e).has(t.epSquare))return t.epSquare},qn=(t,e,r)=>{if(!y(t.epSquare)||!Ae(t.turn,e).has(t.epSquare))return!1;if(!y(r.king))return!0;let n=t.turn==="white"?8:-8,i=t.epSquare-n;return t.kingAttackers(r.king,N(t.turn),t.board.occupied.toggle(e).toggle(i).with(t.epSquare)).without(i).isEmpty()},Gr=(t,e,r)=>{if(!y(r.king)||r.checkers.nonEmpty())return m.empty();let n=t.castles.rook[t.turn][e];if(!y(n))return m.empty();if(t.castles.path[t.turn][e].intersects(t.board.occupied))return m.empty();let i=Ve(t.turn,e),o=me(r.king,i),s=t.board.occupied.without(r.king);for(let p of o)if(t.kingAttackers(p,N(t.turn),s).nonEmpty())return m.empty();let a=Qe(t.turn,e),u=t.board.occupied.toggle(r.king).toggle(n).toggle(a);return t.kingAttackers(i,N(t.turn),u).nonEmpty()?m.empty():m.fromSquare(n)};var Br=(t,e)=>{if(te(e))return;let r=e.to-e.from;if(!(Math.abs(r)!==2&&!t.board[t.turn].has(e.to))&&t.board.king.has(e.from))return r>0?"h":"a"},$n=(t,e)=>{let r=Br(t,e);if(!r)return e;let n=t.castles.rook[t.turn][r];return{from:e.from,to:y(n)?n:e.to}};var Jn=(t,e)=>{let r="";if(te(e))e.role!=="pawn"&&(r=ue(e.role).toUpperCase()),r+="@"+pe(e.to);else{let n=t.board.getRole(e.from);if(!n)return"--";if(n==="king"&&(t.board[t.turn].has(e.to)||Math.abs(e.to-e.from)===2))r=e.to>e.from?"O-O":"O-O-O";else{let i=t.board.occupied.has(e.to)||n==="pawn"&&E(e.from)!==E(e.to);if(n!=="pawn"){r=ue(n).toUpperCase();let o;if(n==="king"?o=Le(e.to).intersect(t.board.king):n==="queen"?o=rt(e.to,t.board.occupied).intersect(t.board.queen):n==="rook"?o=ie(e.to,t.board.occupied).intersect(t.board.rook):n==="bishop"?o=ne(e.to,t.board.occupied).intersect(t.board.bishop):o=Ne(e.to).intersect(t.board.knight),o=o.intersect(t.board[t.turn]).without(e.from),o.nonEmpty()){let s=t.ctx();for(let a of o)t.dests(a,s).has(e.to)||(o=o.without(a));if(o.nonEmpty()){let a=!1,u=o.intersects(m.fromRank(U(e.from)));o.intersects(m.fromFile(E(e.from)))?a=!0:u=!0,u&&(r+=ce[E(e.from)]),a&&(r+=Oe[U(e.from)])}}}else i&&(r=ce[E(e.from)]);i&&(r+="x"),r+=pe(e.to),e.promotion&&(r+="="+ue(e.promotion).toUpperCase())}}return r},Xn=(t,e)=>{var r;let n=Jn(t,e);return t.play(e),!((r=t.outcome())===null||r===void 0)&&r.winner?n+"#":t.isCheck()?n+"+":n};var Wr=(t,e)=>Xn(t.clone(),e);var Ut=5;function Vr(t,e){let r=Ht(e);return Object.fromEntries(Object.entries(t.by_rating).map(([n,i])=>[n,i[r]??0]))}function Ht(t){let e=q.map(r=>Math.abs(r-t));return e.indexOf(Math.min(...e))}function Qr(t,e,r){let n=Object.entries(e).sort(([,a],[,u])=>u-a),i=n.slice(0,Ut),o=n.slice(Ut).find(([a])=>a===r);o&&(i[Ut-1]=o);let s=it.fromSetup(Ye(t).unwrap()).unwrap();return i.map(([a,u])=>{let p=ar(a);return{uci:a,p:u,san:p?Wr(s,p):a}})}var Kn=0;function c(t,e,r,n,i,o){e||(e={});var s,a,u=e;if("ref"in u)for(a in u={},e)a=="ref"?s=e[a]:u[a]=e[a];var p={type:t,props:u,key:r,ref:s,__k:null,__:null,__b:0,__e:null,__c:null,constructor:void 0,__v:--Kn,__i:-1,__u:0,__source:i,__self:o};if(typeof t=="function"&&(s=t.defaultProps))for(a in s)u[a]===void 0&&(u[a]=s[a]);return w.vnode&&w.vnode(p),p}var ei=.04,[ti,ri]=["#0b7a6e","#d4500a"];function Yr(t,e){let r=e==="white"?t:63-t;return[r%8,7-Math.floor(r/8)]}var Fr=(t,e)=>[t.slice(0,2),t.slice(2,4)].map(r=>Yr(F(r)??0,e));function qr({moves:t,played:e,orientation:r}){let n=t.filter(({uci:i,p:o})=>o>=ei||i===e);return c("svg",{class:"arrows",viewBox:"-0.5 -0.5 8 8",preserveAspectRatio:"none","aria-hidden":"true",children:n.map(({uci:i,p:o})=>{let[[s,a]=[0,0],[u,p]=[0,0]]=Fr(i,r),[h,f]=[Math.hypot(u-s,p-a),Math.atan2(p-a,u-s)*180/Math.PI],l=.03+.1*Math.sqrt(o),[d,b]=[.1+1.6*l,h-.06],_=b-1.5*d;return c("path",{"data-move":i,d:`M0.1 ${-l}H${_}V${-d}L${b} 0L${_} ${d}V${l}H0.1Z`,transform:`translate(${s} ${a}) rotate(${f})`,fill:i===e?ri:ti,opacity:.55+.3*Math.sqrt(o)},i)})})}function $r({layer:t,...e}){return Ie(()=>Me(c(qr,{...e}),t)),Ie(()=>()=>Me(null,t),[t]),null}function ot({fen:t,lastMove:e,...r}){let n=([i,o])=>({gridArea:`${o+1} / ${i+1}`});return c("div",{class:"small-board cg-wrap",role:"img","aria-label":"A small board with this position","data-fen":t,children:[e&&Fr(e,r.orientation).map(i=>c("span",{class:"moved",style:n(i)},`${i}`)),[...Ye(t).unwrap().board].map(([i,{color:o,role:s}])=>yt("piece",{key:i,class:`${o} ${s}`,style:n(Yr(i,r.orientation))})),c(qr,{...r})]})}var ni=/^(Mikhail Tal|Tigran Petrosian|Judit Polgar|.* (Carlsen|Fischer|Kasparov|Karpov|Capablanca|Morphy))$/;function Jr({lens:t,setLens:e,ownRating:r}){let i=(O("masters",()=>P("masters")).value?.masters??[]).map(({name:s})=>s).sort((s,a)=>s.localeCompare(a,"en")),o=s=>i.filter(a=>ni.test(a)===s).map(a=>c("option",{children:a},a));return c("div",{class:"lens",children:[c("label",{class:t.rating?"row chosen":"row",children:["Rating",c("input",{type:"range",min:q[0],max:q.at(-1),step:q[1]-q[0],value:t.rating??q[Ht(r??1500)],onInput:s=>e({rating:s.currentTarget.valueAsNumber})})]}),c("button",{type:"button",class:"link","aria-disabled":!t.rating&&!t.master,title:"Back to the player's own rating",onClick:()=>e({}),children:"Reset"}),c("label",{class:"row ask",children:["What would",c("select",{value:t.master??"",onChange:s=>e({master:s.currentTarget.value||void 0}),children:[c("option",{value:"",children:"a master"}),c("optgroup",{label:"Well known",children:o(!0)}),c("optgroup",{label:"Others",children:o(!1)})]}),"play?"]})]})}var Zt=t=>c("button",{type:"button",...t,onClick:()=>P("openOptions")}),B=({message:t,signIn:e})=>c("p",{class:"notice",role:"status",children:[t," ",e&&c(Zt,{class:"link",children:"Go to sign-in"})]}),oe=({trouble:t,otherwise:e})=>c(B,{message:t?.message??e,signIn:t?.code==="sign_in"}),Xr=t=>`${100*Math.min(Math.max(t,0),1)}%`,st=({to:t,from:e=0})=>c("span",{class:"bar","aria-hidden":"true",children:c("span",{style:{left:Xr(e),right:Xr(1-t)}})}),at=({level:t})=>c("span",{class:"level",title:"The rating that best explains the moves, with an 80% interval",children:["level ",c("b",{children:t.rating})," ",c("span",{class:"dim",children:["(",t.low,"\u2013",t.high,")"]})]}),ct=t=>t?.sureness==="a fair guess"||t?.sureness==="likely",lt=t=>`${G(t.confidence)} of first matches made from this much play stay in the top three on other games.`;var ii=3;function ut({colour:t,player:e,names:[r,...n],side:i}){return c("div",{class:`block player ${t}`,children:[c("div",{class:"row",children:[c("h2",{children:[c("span",{class:"disc",role:"img","aria-label":t}),Zr(e)]}),i&&c(at,{level:i.level})]}),r?c("p",{children:[ct(i?.style)?"Plays like ":"Closest to ",c("b",{class:"master",children:r})," ",i&&c("span",{class:"sureness",title:lt(i.style),children:i.style.sureness}),c("span",{class:"others dim",children:["then ",n.join(" and ")]})]}):c("p",{class:"dim",children:"Too early to tell. A first match comes after a few moves."}),i&&c(Te,{traits:i.traits})]})}function Te({traits:t}){return t.length?c("ul",{class:"traits",children:t.slice(0,ii).map(e=>c("li",{title:`${e.label}: ${e.text}`,children:e.brief},e.label))}):c("p",{class:"dim small",children:"No habit stands out from chance yet."})}var pt=.05,De=10,oi=40;function Kr({plies:t,ply:e,finished:r,choose:n}){let i=t.length-1,o=Math.max(i,r?1:oi),s=h=>n(Math.min(Math.max(h,0),i)),a=({ply:h,last:f})=>f?`${$(h,f.san)}: ${G(f.p)}`:"The start";function u(h){let[f,l]=[e-1,e+1],d={ArrowLeft:f,ArrowDown:f,ArrowRight:l,ArrowUp:l,Home:0,End:i}[h.key];d!==void 0&&(h.preventDefault(),s(d))}function p(h){let f=h.currentTarget.querySelector("svg")?.getBoundingClientRect();f&&s(Math.ceil((h.clientX-f.left)/f.width*o))}return c("div",{class:"graph",role:"slider",tabIndex:0,"aria-label":"Surprise of each move","aria-valuemin":0,"aria-valuemax":i,"aria-valuenow":e,"aria-valuetext":t[e]&&a(t[e]),onKeyDown:u,onClick:p,children:[c("span",{class:"caption dim",children:"Surprise"}),c("svg",{viewBox:`0 ${-De} ${o} ${2*De}`,preserveAspectRatio:"none","aria-hidden":"true",children:[c("rect",{class:"cursor",x:e-1,y:-De,width:1,height:2*De}),t.map(h=>{if(!h.last)return null;let f=Math.min(Math.max(h.last.surprise,.3),De),l=h.last.p<pt?"move peak":"move";return c("rect",{class:l,x:h.ply-.9,y:h.ply%2?-f:0,width:.8,height:f,children:c("title",{children:a(h)})},h.ply)})]})]})}var si=150;function tn(){let[t,e]=Z({}),[r,n]=Z();return{lens:t,setLens:e,pinned:r,pin:n}}function rn({view:{game:t,plies:e},board:r,arrows:n,claims:i,settings:o,lens:s,setLens:a,pinned:u,pin:p}){let h=e.length-1,f=jr(/^#\d+$/.test(location.hash)?Number(location.hash.slice(1)):void 0),l=r?mr(r,e,t.finished,f.current??h):void 0;f.current=l??(t.finished?f.current:void 0),Ie(()=>{l!==void 0&&p(void 0)},[l]);let d=Math.min(u??f.current??h,h),{master:b,rating:_}=s,k=e[d],S=O(b?`${b} ${d} ${k?.fen}`:null,()=>P("masterMoves",t.id,b??"",d,i),{after:si});if(!k)return null;let M=e[d+1]?.last?.uci,T=b?S.value?.odds:_?Vr(k,_):k.odds,R=Qr(k.fen,T??{},M),j={moves:R,played:M,orientation:r?.orientation??"white"},W=d===l&&o.arrows,fe=d%2?"black":"white",V=t[fe].rating,ge=b??`${xe(fe)}${_??V?` at ${_??V}`:""}`;return c(A,{children:[!t.finished&&c(en,{game:t,plies:e,upTo:d}),c("div",{class:"block position",children:[c(ci,{position:k}),c("div",{class:"prospects",children:[!W&&c(ot,{fen:k.fen,lastMove:k.last?.uci,...j}),c("div",{children:[c("h3",{children:k.likely.length?`${ge} would play`:"No legal moves"}),T?c(li,{moves:R,played:M}):c(oe,{trouble:S.trouble,otherwise:"Thinking\u2026"})]})]}),W&&!r?.moving&&c($r,{layer:n,...j}),t.finished&&c(Jr,{lens:s,setLens:a,ownRating:V}),c(Kr,{plies:e,ply:d,finished:t.finished,choose:p}),c("div",{class:"row small",children:[u!==void 0&&d!==l?c("button",{type:"button",class:"link",onClick:()=>p(void 0),children:["Follow the ",t.finished?"board":"game"]}):c("span",{class:"dim where",children:ai(t.finished,r,l)}),c("label",{class:"dim",title:"Draw arrows on the main board when it shows this position",children:[c("input",{type:"checkbox",checked:o.arrows,onChange:()=>ae({arrows:!o.arrows})}),"Arrows"]})]})]}),t.finished&&c(en,{game:t,plies:e,upTo:h})]})}function en({game:t,plies:e,upTo:r}){let n=Ke.map((i,o)=>{let s=e[r-(r+o+1)%2]?.mover??void 0,a=s?.style.masters.map(({name:u})=>u)??[];return c(ut,{colour:i,player:t[i],names:a,side:s},i)});return c(A,{children:n})}function ai(t,e,r){return e?r!==void 0?"The position on the board":t?"The board has left the game":"Three half-moves behind":"The main board cannot be read"}function ci({position:{ply:t,last:e}}){if(!e)return c("p",{class:"last-move",children:"The starting position"});let r=["first choice","second choice","third choice"][e.rank-1]??`choice no. ${e.rank}`;return c("p",{class:"last-move",title:"How often players of this rating choose that move",children:["After ",c("b",{children:$(t,e.san)})," ",c("span",{class:e.p<pt?"surprise":"dim",children:[G(e.p),", ",e.p<pt?"a surprise":r]})]})}var li=({moves:t,played:e})=>c("ol",{class:"odds",children:t.map(({uci:r,san:n,p:i})=>c("li",{class:r===e?"played":void 0,title:r===e?"Played in the game":void 0,children:[c("b",{children:n}),c(st,{to:i}),c("span",{children:G(i)})]},r))});function nn(t){let{id:e,seated:r,claims:n,settings:i,shown:o}=t,s=o||r?`${be(i)} ${JSON.stringify(n)}`:null,{value:a,trouble:u}=Or(s,e,n),p=tn();return o?a?a.access==="everything"?c(rn,{...t,...p,view:a}):c(ui,{...t,view:a}):c(oe,{trouble:u,otherwise:"Connecting\u2026"}):null}function ui({view:t,...e}){let{game:r,masters:n,you:i,board:o,ply:s}=t,a=t.access==="masters"&&r.speed!=="correspondence"&&!e.settings.session;return c(A,{children:[Ke.map(u=>n[u]&&c(ut,{colour:u,player:r[u],names:n[u]},u)),i&&Tt(r[i])&&c(pi,{...e,name:r[i].name}),s&&o?.san?c("p",{class:"block dim",children:["Up to ",$(s,o.san),", renewed every five moves"]}):null,c(B,{message:t.held_back??"",signIn:a})]})}function pi({name:t,claims:e,settings:r}){let{value:n,trouble:i}=O(`${be(r)} ${t}`,()=>P("card",t,e));return i?.code==="sign_in"?c(B,{message:"Your traits from earlier games need a sign-in.",signIn:!0}):n?n.traits&&c("div",{class:"block past",children:[c("h3",{children:["From ",ve(n.games,"earlier game")]}),c(Te,{traits:n.traits})]}):c(oe,{trouble:i,otherwise:"Reading your earlier games\u2026"})}var on=()=>c("svg",{class:"logo",viewBox:"3 2 26 27","aria-hidden":"true",children:c("path",{d:"M6.5 19v-3.5a9.5 9.5 0 0 1 19 0V21M10 25c1-2.5 1.2-5 1.2-9.5a4.8 4.8 0 0 1 9.6 0c0 4.5-.1 7-.8 10M16 15.5c0 5-.2 8-1 11"})});var hi=5e3,di=3;function sn({name:t,claims:e,settings:r,shown:n}){let i=n?`${be(r)} ${e.viewer}`:null,o=O(i,()=>P("me",e),{every:hi}),{value:s,trouble:a}=O(o.value?`${i} ${o.value.playing}`:null,()=>P("card",t,e));if(!s)return c(oe,{trouble:o.trouble??a,otherwise:`Reading ${t}\u2019s recent games\u2026`});let{profile:u}=s;return c("div",{class:"card",children:[c("div",{class:"summary",children:[c(mi,{card:s}),u&&c("a",{href:`${r.server}/players/${encodeURIComponent(t)}`,target:"_blank",rel:"noreferrer",children:"Full profile, with the map of masters"})]}),u?c(fi,{profile:u}):s.traits&&c(Te,{traits:s.traits}),s.held_back&&c(B,{message:s.held_back,signIn:!s.traits&&!r.session})]})}function mi({card:{player:t,games:e,masters:r,profile:n}}){let[i,...o]=r;return c(A,{children:[c("h2",{children:[t," ",ct(n?.style)?"plays most like":"is closest to"," ",c("b",{class:"master",children:i})]}),n?c(A,{children:[c("ol",{class:"odds nearest",children:n.style.masters.map(({name:s,similarity:a})=>c("li",{title:"Similarity of style, from \u22121 to 1",children:[c("span",{children:s}),c(st,{to:a}),c("span",{children:a.toFixed(2)})]},s))}),c("p",{children:[ve(e,"game"),", ",c(at,{level:n.level})]}),c("p",{class:"dim small",children:[c("span",{class:"sureness",children:n.style.sureness})," ",lt(n.style)]}),n.try_next&&c("p",{children:xe(n.try_next)})]}):c("p",{class:"dim",children:["then ",o.join(" and "),", from ",ve(e,"game")]})]})}function fi({profile:{traits:t}}){return t.length?c("ul",{class:"habits",children:t.slice(0,di).map(e=>c(gi,{trait:e},e.key))}):c("p",{class:"dim",children:"No habit stands out from chance in these games."})}function gi({trait:{label:t,text:e,examples:r}}){let[n]=r,i=n&&$(n.ply+1,n.san);return c("li",{children:[n&&c(ot,{fen:n.fen,moves:[{uci:n.uci,p:1}],played:n.uci,orientation:n.ply%2?"black":"white"}),c("b",{children:t}),c("span",{children:xe(e)}),n&&c("span",{class:"dim small",children:[n.url.startsWith("https://lichess.org/")?c("a",{href:`${n.url}#${n.ply+1}`,children:i}):i,", which ",G(n.p)," play"]})]})}var yi=[Hr,Ur,Sr].join(`
-`);function an({page:{subject:t,claims:e,light:r},board:n,visible:i,arrows:o}){let s=zr();if(!t||!s)return null;let a=t.kind==="profile"?"profileCollapsed":"gameCollapsed",u=!s[a],p={claims:e,settings:s,shown:u&&i};return c("section",{class:`panel on-${t.kind} ${r?"light":"dark"}`,"aria-label":"plyprint",lang:"en",dir:"ltr",children:[c("style",{children:yi}),c("header",{children:[c("button",{type:"button",class:"fold","aria-expanded":u,onClick:()=>ae({[a]:u}),children:[c(on,{}),"plyprint"]}),u&&t.kind!=="unknown"&&c(Zt,{class:"quiet",children:"Options"})]}),c("div",{class:"content",hidden:!u,children:c(Mi,{children:[t.kind==="game"&&c(nn,{...p,...t,board:n,arrows:o},t.id),t.kind==="profile"&&c(sn,{...p,name:t.name},t.name),t.kind==="unknown"&&c(B,{message:"plyprint does not recognise this page, so it shows nothing here. Lichess may have changed its layout."})]},s.server)})]})}function Mi({children:t}){let[e]=Cr(r=>console.warn("plyprint:",r));return e?c(B,{message:"plyprint could not show what the server sent. Bring both up to date, and reload the page."}):c(A,{children:t})}var bi=3e3;function _i(){let t=Object.assign(document.createElement("div"),{id:"plyprint"}),e=Object.assign(document.createElement("div"),{id:"plyprint-arrows"}),r=t.attachShadow({mode:"open"});fr(r);let n=null,i=!1,o="";function s(){let a=vt();a.subject?.kind==="unknown"&&!i&&(a.subject=null),n=a.subject?.kind==="game"?dr(n):null,a.subject?_r(t,a.subject):t.remove();let u=n&&It();u&&e.parentElement!==u&&u.append(e);let p={page:a,board:n,visible:!document.hidden},h=JSON.stringify(p);h!==o&&(o=h,Me(c(an,{...p,arrows:e}),r))}new MutationObserver(s).observe(document.documentElement,{subtree:!0,childList:!0,attributeFilter:["class","style","href","data-theme","data-user"]}),document.addEventListener("visibilitychange",s),setTimeout(()=>{i=!0,s()},bi),s()}for(let t of document.querySelectorAll("#plyprint, #plyprint-arrows"))t.remove();var{viewer:cn}=vt().claims;cn&&!chrome.extension.inIncognitoContext&&ae({lastViewer:cn});br()&&_i();})();
+
+/* A profile's card */
+.content > .card {
+  display: flex;
+  flex-wrap: wrap;
+  gap: 14px 28px;
+  padding: 14px 16px 16px;
+
+  > div {
+    display: grid;
+    flex: 1 1 280px;
+    gap: 8px;
+    align-content: start;
+  }
+
+  > :is(.habits, p) {
+    flex: 2 1 440px;
+  }
+}
+
+.habits {
+  grid-template-columns: repeat(auto-fill, minmax(135px, 1fr));
+  font-size: 13px;
+
+  h3 {
+    font-weight: 600;
+  }
+
+  .counts {
+    display: none;
+  }
+}
+`;var Do=[Sr,jr,ri].join(`
+`);function ii({page:{subject:t,claims:e,light:n},visible:r,cramped:i,...o}){let s=Rr(),[l,p]=P(!1);if(!t||!s)return null;let c=t.kind==="profile"?"profileCollapsed":"gameCollapsed",d=!s[c],m={claims:e,settings:s,shown:d&&r},u=["panel",`on-${t.kind}`,n?"light":"dark",d&&i&&l&&"enlarged"];return a("section",{class:u.filter(Boolean).join(" "),"aria-label":"plyprint",lang:"en",dir:"ltr",children:[a("style",{children:Do}),a("header",{children:[a("button",{type:"button",class:"fold","aria-expanded":d,onClick:()=>we({[c]:d}),children:[a(Po,{}),"plyprint"]}),d&&i&&a("button",{type:"button",class:"link",onClick:()=>p(!l),children:l?"Less":"More"}),d&&a(Sn,{class:"dim small",children:"Options"})]}),a("div",{class:"content",hidden:!d,children:a(jo,{children:[t.kind==="game"&&a(Xr,{...m,...o,...t},t.id),t.kind==="line"&&a(Kr,{...m,...o,...t}),t.kind==="profile"&&a(ni,{...m,name:t.name},t.name),t.kind==="unreadable"&&a(ae,{part:t.part})]},s.server)})]})}var Po=()=>a("svg",{class:"logo",viewBox:"3 2 26 27","aria-hidden":"true",children:a("path",{d:"M6.5 19v-3.5a9.5 9.5 0 0 1 19 0V21M10 25c1-2.5 1.2-5 1.2-9.5a4.8 4.8 0 0 1 9.6 0c0 4.5-.1 7-.8 10M16 15.5c0 5-.2 8-1 11"})});function jo({children:t}){let[e]=Dr(n=>console.warn("plyprint:",n));return e?a(Z,{message:"plyprint could not show what the server sent. Bring both up to date, and reload the page."}):a(N,{children:t})}var Ro=3e3,zo=400,Uo=500;function Oo(){let t=Object.assign(document.createElement("div"),{id:"plyprint"}),e=t.attachShadow({mode:"open"}),n=new bt(t);er(e);let r=performance.now(),i=null,o=null,s=r,l=!1,p="",c=!1;function d(){c=!1;let g=performance.now(),y=g-r>Ro,w=on();w.subject?.kind==="unreadable"&&!y&&(w.subject=null);let k=w.subject?.kind;if(i=k==="game"||k==="line"?Xn(i):null,!rn())o=null;else if(i?.moving)s=g;else{let A=ir(i);"moves"in A?[o,s]=[A,g]:g-s>zo&&(y||"unsupported"in A)?o=A:i&&(i={...i,moving:!0})}k?k==="profile"?n.onProfile():n.besideBoard(l):t.remove();let b={page:w,board:i,line:o,cramped:n.cramped,visible:!document.hidden},v=JSON.stringify(b);v!==p&&ot(a(ii,{...b,setCleared:u}),e),p=v,h.takeRecords()}function m(){c||requestAnimationFrame(d),c=!0}function u(g){l=g,m()}let h=new MutationObserver(m);h.observe(document.documentElement,{subtree:!0,childList:!0,attributeFilter:["class","style","href","p","data-theme","data-user"]}),addEventListener("resize",m),document.addEventListener("visibilitychange",d),setInterval(d,Uo),d()}for(let t of document.querySelectorAll("#plyprint, #plyprint-arrows"))t.remove();var{viewer:oi}=on().claims;oi&&!chrome.extension.inIncognitoContext&&we({lastViewer:oi});dr()&&Oo();})();

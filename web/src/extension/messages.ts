@@ -1,25 +1,7 @@
 // What pages and the background script say to each other.
-import type { Claims, Refusal, SocketMessage } from "../api/types";
+import type { Claims, SocketMessage } from "../api/types";
+import { Failure, type Trouble } from "../shared/trouble";
 import type { Requests } from "./background/requests";
-
-export interface Trouble {
-  code: Refusal["code"] | "unreachable" | "outdated";
-  message: string;
-}
-
-export class Failure extends Error implements Trouble {
-  constructor(
-    readonly code: Trouble["code"],
-    message: string,
-  ) {
-    super(message);
-  }
-}
-
-export const troubleOf = (error: unknown): Trouble => ({
-  code: error instanceof Failure ? error.code : "failed",
-  message: error instanceof Error ? error.message : String(error),
-});
 
 export const OUTDATED: Trouble = {
   code: "outdated",

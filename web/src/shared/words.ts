@@ -1,18 +1,42 @@
-// How players, moves and figures are put to the reader.
-import type { Player } from "../api/types";
+// How games, players, moves and figures are put to the reader.
+import type { GameInfo, Player, StyleMatch } from "../api/types";
 
 export const capital = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
 export const count = (n: number, noun: string) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
-export const percent = (p: number) => (p < 0.005 ? "<1%" : p >= 0.995 && p < 1 ? ">99%" : `${Math.round(p * 100)}%`);
+export function percent(p: number): string {
+  if (p < 0.001) return "<0.1%";
+  if (p > 0.99 && p < 1) return ">99%";
+  return `${(100 * p).toFixed(p < 0.0095 ? 1 : 0)}%`;
+}
 
 /** The move that leads to the position after `ply` half-moves. */
 export const numbered = (ply: number, san: string) => `${Math.ceil(ply / 2)}${ply % 2 ? "." : "…"}\u00a0${san}`;
+
+/** "Tal, Mikhail" as people say it. */
+export const spoken = (name: string) => name.split(/,\s*/).reverse().join(" ");
 
 export const hasAccount = (player: Player) => player.name !== "?" && !player.ai_level;
 
 export function playerName(player: Player): string {
   if (player.ai_level) return `Lichess AI level ${player.ai_level}`;
-  return hasAccount(player) ? player.name : "Anonymous";
+  return hasAccount(player) ? spoken(player.name) : "Anonymous";
 }
+
+export function progress(game: GameInfo): string {
+  if (game.finished)
+    return game.result === "*" ? "Ended" : game.result.replaceAll("1/2", "½").replace("-", "\u2060–\u2060");
+  return game.source === "replay" ? "Replay" : "Live";
+}
+
+export function timeControl({ base, increment, speed }: GameInfo): string {
+  const minutes = (seconds: number) => ({ 15: "¼", 30: "½", 45: "¾" })[seconds] ?? Math.round(seconds / 6) / 10;
+  return [base !== null && `${minutes(base)}+${increment}`, speed].filter(Boolean).join(" ");
+}
+
+/** "Plays like" is kept for a match that rests on several games. */
+export const isSure = (style?: StyleMatch) => style?.sureness === "a fair guess" || style?.sureness === "likely";
+
+export const stability = ({ sureness, confidence }: StyleMatch) =>
+  `${capital(sureness)}: ${percent(confidence)} of such matches hold up.`;

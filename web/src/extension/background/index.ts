@@ -1,6 +1,7 @@
 // All networking is here, out of reach of Lichess's content security policy. It keeps no state, so the browser may
 // suspend it at any time.
-import { type Reply, troubleOf } from "../messages";
+import { troubleOf } from "../../shared/trouble";
+import type { Reply } from "../messages";
 import { relay } from "./relay";
 import { forLichessPages, forOptionsPage } from "./requests";
 

@@ -1,6 +1,7 @@
 // Joins a page's port to a game's WebSocket. Each lasts as long as the other; the page does the reconnecting.
 import type { Claims } from "../../api/types";
-import { type FeedMessage, type FeedOrder, type Trouble, troubleOf } from "../messages";
+import { type Trouble, troubleOf } from "../../shared/trouble";
+import type { FeedMessage, FeedOrder } from "../messages";
 import { loadSettings } from "../settings";
 import { forLichessPages } from "./requests";
 

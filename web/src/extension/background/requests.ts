@@ -1,13 +1,19 @@
 // Everything that a page may have the background script do.
-import type { Claims } from "../../api/types";
-import { Failure } from "../messages";
+import type { Claims, LineRequest } from "../../api/types";
+import { Failure } from "../../shared/trouble";
 import { isLoopback, loadSettings, permissionFor, saveSettings } from "../settings";
 import { call } from "./server";
 
 const PROFILE_SECONDS = 200; // the server fetches the games first
+const GATE_SECONDS = 8; // what is on show goes when the server cannot vouch for it
 
 export const forLichessPages = {
   me: (query: Claims) => call((api) => api.GET("/api/v1/me", { params: { query } })),
+
+  access: (query: Claims & { player?: string }) =>
+    call((api) => api.GET("/api/v1/access", { params: { query } }), GATE_SECONDS),
+
+  line: (body: LineRequest, query: Claims) => call((api) => api.POST("/api/v1/lines", { params: { query }, body })),
 
   card: (name: string, query: Claims) =>
     call((api) => api.GET("/api/v1/players/{name}", { params: { path: { name }, query } }), PROFILE_SECONDS),
@@ -18,6 +24,9 @@ export const forLichessPages = {
     call((api) =>
       api.GET("/api/v1/games/{id}/masters/{master}", { params: { path: { id, master }, query: { ...claims, ply } } }),
     ),
+
+  masterAfter: (moves: string[], master: string, query: Claims) =>
+    call((api) => api.POST("/api/v1/lines/masters/{master}", { params: { path: { master }, query }, body: { moves } })),
 
   openOptions: () => chrome.runtime.openOptionsPage(),
 };
@@ -78,6 +87,8 @@ export const forOptionsPage = {
     await call((api) => api.DELETE("/api/v1/me", { params: { query } }));
     await saveSettings({ session: null, lastViewer: null });
   },
+
+  restore: (query: Claims) => call((api) => api.POST("/api/v1/me/card", { params: { query } }), PROFILE_SECONDS),
 };
 
 export type Requests = typeof forLichessPages & typeof forOptionsPage;

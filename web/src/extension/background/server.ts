@@ -2,7 +2,7 @@
 import createClient, { type Client } from "openapi-fetch";
 import type { paths } from "../../api/schema";
 import type { Refusal } from "../../api/types";
-import { Failure } from "../messages";
+import { Failure } from "../../shared/trouble";
 import { isLoopback, loadSettings, permissionFor, saveSettings } from "../settings";
 
 type Outcome<Data> = { data?: Data; error?: Refusal; response: Response };

@@ -2,10 +2,10 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Claims, GameView } from "../../api/types";
 import type { Answer } from "../../shared/hooks";
+import { merged, SILENCE_MS } from "../../shared/plies";
 import { type FeedMessage, type FeedOrder, isOutdated, OUTDATED } from "../messages";
 
 const PING_MS = 10_000;
-const SILENCE_MS = 45_000; // the server says something every 20 seconds
 const GRACE_MS = 2000; // how long a view outlasts the background script, which is usually back by then
 const RETRY_MS = { first: 250, most: 10_000 };
 
@@ -49,7 +49,7 @@ function follow(order: FeedOrder, show: (feed: Answer<GameView>) => void): () =>
     if (message.type === "game") {
       clearTimeout(grace);
       wait = RETRY_MS.first;
-      view = { ...message, plies: [...(view?.plies.slice(0, message.first) ?? []), ...message.plies] };
+      view = { ...message, plies: merged(view?.plies ?? [], message) };
       show({ value: view });
     } else if (message.type === "waiting") {
       drop({ trouble: message });

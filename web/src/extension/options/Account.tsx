@@ -1,7 +1,8 @@
 import type { Me } from "../../api/types";
-import { ask, troubleOf } from "../messages";
+import { useAction } from "../../components/action";
+import { troubleOf } from "../../shared/trouble";
+import { ask } from "../messages";
 import type { Settings } from "../settings";
-import { useAction } from "./action";
 
 export function Account({ session, me }: { session: Settings["session"]; me?: Me }) {
   const { run, busy, outcome } = useAction();

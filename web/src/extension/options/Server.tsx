@@ -1,8 +1,8 @@
 import { useState } from "preact/hooks";
+import { useAction } from "../../components/action";
 import { useAnswer } from "../../shared/hooks";
 import { ask } from "../messages";
 import { parseServer, permissionFor } from "../settings";
-import { useAction } from "./action";
 
 const RECHECK_MS = 10_000;
 
@@ -38,7 +38,8 @@ export function Server({ server }: { server: string }) {
     <section>
       <h2>Server</h2>
       <p class="dim">
-        It is told your Lichess name, and which game or profile you have open. Nothing goes anywhere else.
+        It is told your Lichess name, and which game, line of moves or profile you have open. Nothing goes anywhere
+        else.
       </p>
       <form class="row" onSubmit={onSubmit}>
         <input

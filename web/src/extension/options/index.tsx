@@ -1,10 +1,11 @@
 import { render } from "preact";
 import { useState } from "preact/hooks";
-import { useAnswer, useSettings } from "../../shared/hooks";
+import { Enrolment, Erasure } from "../../components/OwnData";
+import { useAnswer } from "../../shared/hooks";
 import { ask } from "../messages";
 import { connectionKey, type Settings } from "../settings";
+import { useSettings } from "../useSettings";
 import { Account } from "./Account";
-import { Enrolment, Erasure } from "./OwnData";
 import { Server } from "./Server";
 
 function Options() {
@@ -16,13 +17,29 @@ function Sections(settings: Settings) {
   const [changes, setChanges] = useState(0);
   const claims = { viewer: settings.lastViewer ?? undefined };
   const me = useAnswer(`${connectionKey(settings)} ${claims.viewer} ${changes}`, () => ask("me", claims)).value;
-  const own = { me, claims, changed: () => setChanges((before) => before + 1) };
+  const changed = () => setChanges((before) => before + 1);
   return (
     <>
       <Server server={settings.server} />
       <Account session={settings.session} me={me} />
-      <Enrolment {...own} />
-      <Erasure {...own} />
+      <section>
+        <Enrolment
+          me={me}
+          setEnrolled={(enrolled) => ask(enrolled ? "enrol" : "withdraw", claims).then(changed)}
+          search={() => ask("similar", claims)}
+          linkTo={(name) => `https://lichess.org/@/${name}`}
+        />
+        {me && !me.name && (
+          <p class="dim">{me.local ? "Open lichess.org while logged in, or sign in, first." : "Sign in first."}</p>
+        )}
+      </section>
+      <section>
+        <Erasure
+          me={me}
+          erase={() => ask("erase", claims).then(changed)}
+          restore={() => ask("restore", claims).then(changed)}
+        />
+      </section>
     </>
   );
 }

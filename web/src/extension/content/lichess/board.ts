@@ -11,32 +11,35 @@ export interface MainBoard {
   /** The highlighted squares of the last move: none if the user has turned highlights off. */
   lastMove: string[];
   orientation: Colour;
-  /** A piece is sliding or being dragged; the other fields are from before that. */
+  /** A piece is sliding, or being dragged or promoted; the other fields are from before that. */
   moving: boolean;
 }
 
-export const boardContainer = () => document.querySelector<HTMLElement>(".main-board .cg-wrap > cg-container");
+const mainBoard = () => document.querySelector<HTMLElement>(".main-board cg-board");
+
+export const boardContainer = () => mainBoard()?.parentElement ?? null;
 
 export function readBoard(before: MainBoard | null): MainBoard | null {
-  const container = boardContainer();
-  if (!container) return null;
-  if (container.querySelector("cg-board > piece:is(.anim, .fading, .dragging)"))
+  const squares = mainBoard();
+  if (!squares) return null;
+  if (document.querySelector(".main-board piece:is(.anim, .fading, .dragging), #promotion-choice"))
     return before && { ...before, moving: true };
-  const orientation = container.parentElement?.classList.contains("orientation-black") ? "black" : "white";
-  const [width = 0, height = 0] = [container.style.width, container.style.height].map(Number.parseFloat);
+  const orientation = squares.closest(".orientation-black") ? "black" : "white";
+  const { width, height } = squares.getBoundingClientRect();
   if (!width || !height) return null;
 
   const board = Board.empty();
   const lastMove: string[] = [];
-  for (const element of container.querySelectorAll<HTMLElement>("cg-board > :is(piece, square.last-move)")) {
+  for (const element of squares.querySelectorAll<HTMLElement>(":scope > :is(piece, square.last-move)")) {
     if (element.style.display === "none") continue;
-    const { e: x, f: y } = new DOMMatrixReadOnly(element.style.transform);
+    const { e: x, f: y } = new DOMMatrixReadOnly(getComputedStyle(element).transform);
     const fromA1 = 8 * (7 - Math.round((8 * y) / height)) + Math.round((8 * x) / width);
     const square = orientation === "white" ? fromA1 : 63 - fromA1;
     const [color, role] = [named(element, COLORS), named(element, ROLES)];
     if (color && role) board.set(square, { color, role });
     else lastMove.push(makeSquare(square));
   }
+  if (board.occupied.isEmpty()) return null;
   return { placement: makeBoardFen(board), lastMove, orientation, moving: false };
 }
 

@@ -1,8 +1,12 @@
-// Reads what a Lichess page is about. Every selector for the page around the board is in this file.
+// Reads what a Lichess page is about.
 import type { Claims } from "../../../api/types";
+import { type Address, parseAddress } from "../../../shared/addresses";
 
 export type Subject =
-  { kind: "game"; id: string; seated: boolean } | { kind: "profile"; name: string } | { kind: "unknown" }; // the address promises a game or a profile, but the page is not laid out as expected
+  | { kind: "game"; id: string; seated: boolean }
+  | { kind: "line"; broadcast: boolean } // a broadcast's game, a study or the free analysis board
+  | { kind: "profile"; name: string }
+  | { kind: "unreadable"; part: string }; // the address promises one of these, but this part is not as expected
 
 export interface Page {
   subject: Subject | null;
@@ -10,65 +14,68 @@ export interface Page {
   light: boolean;
 }
 
-// A player's own address has four more characters, which are secret. They never leave this file.
-const GAME = /^\/([A-Za-z0-9]{8})([\w-]{4})?(?:\/(?:white|black))?(?:\/analysis)?\/?(?:[?#]|$)/;
-const NOT_GAMES = /^\/(analysis|training|practice|streamer)(\/|$)/;
 const TV = /^\/(tv(\/(?!frame|embed|channels|feed)\w+)?|@\/[\w-]+\/tv)\/?$/;
-const PROFILE = /^\/@\/([\w-]{2,30})(\/|$)/;
+const MIN_MAIN_BOARD = 300; // pixels
 
-export const mayHaveSubject = () => [GAME, TV, PROFILE].some((pattern) => pattern.test(location.pathname));
+const has = (selector: string) => document.querySelector(selector) !== null;
+const linked = (selector: string) => parseAddress(document.querySelector<HTMLAnchorElement>(selector)?.href ?? "");
+const unreadable = (part: string): Subject => ({ kind: "unreadable", part });
+
+export const isAnalysis = () => has("main.analyse");
+
+export const mayHaveSubject = () =>
+  TV.test(location.pathname) ||
+  (["game", "round", "study", "analysis", "user"].includes(parseAddress(location.href)?.kind ?? "") &&
+    !location.pathname.startsWith("/embed/"));
 
 export function readPage(): Page {
-  const game = readGame();
-  const subject = game ? game.subject : (readProfile() ?? (looksFamiliar() ? { kind: "unknown" } : null));
-  return {
-    subject,
-    claims: { viewer: document.body.dataset.user || undefined, playing: game?.playing },
-    light: isLight(),
-  };
-}
-
-/** Puts the panel where this kind of page has room for it, unless it is there. */
-export function place(panel: HTMLElement, subject: Subject) {
-  const parent = { game: side, profile: profileBox, unknown: () => document.body }[subject.kind]();
-  if (!parent || panel.parentElement === parent) return;
-  const next =
-    subject.kind === "profile"
-      ? parent.querySelector(":scope > .angles, :scope > .angle-content")
-      : (parent.querySelector(":scope > .game__meta")?.nextSibling ?? null);
-  parent.insertBefore(panel, next);
-}
-
-const side = () => document.querySelector("main.round .round__side, main.analyse .analyse__side");
-const profileBox = () => document.querySelector("main .user-show");
-
-function readGame(): { subject: Subject; playing?: string } | undefined {
-  if (!side() || NOT_GAMES.test(location.pathname)) return;
-  const [, id, secret] =
-    (TV.test(location.pathname) ? linked(".round__app a[href*='/analysis']") : GAME.exec(location.pathname)) ?? [];
-  if (!id) return;
-  const plays = Boolean(secret || linked(".back-to-game a")?.[2]) || document.body.classList.contains("playing");
+  const address = parseAddress(location.href);
+  const subject = address && readSubject(address);
   // `body.playing` stays after the end. The claim stays too: only the server says that a game is over.
-  const seated = plays && !document.querySelector(".result-wrap");
-  return { subject: { kind: "game", id, seated }, playing: plays ? id : undefined };
+  const playing = subject?.kind === "game" && plays(address) ? subject.id : undefined;
+  return { subject, claims: { viewer: document.body.dataset.user || undefined, playing }, light: isLight() };
 }
 
-const linked = (selector: string) => GAME.exec(document.querySelector<HTMLAnchorElement>(selector)?.pathname ?? "");
-
-function readProfile(): Subject | undefined {
-  const name = PROFILE.exec(location.pathname)?.[1];
-  return name && profileBox() ? { kind: "profile", name } : undefined;
+function readSubject(address: Address): Subject | null {
+  const { kind, id = "" } = address;
+  if (TV.test(location.pathname)) {
+    if (!has("main.round")) return unreadable("the layout of TV");
+    const game = linked("main a.fbt.analysis, .round__app a[href*='/analysis']");
+    return game?.kind === "game" && game.id ? gameOf(game.id, address) : unreadable("the link to TV’s game");
+  }
+  switch (kind) {
+    case "game":
+      if (has("main.round, main.analyse")) return gameOf(id, address);
+      return hasLargeBoard() ? unreadable("the layout of the game") : null; // a challenge has no such board
+    case "round":
+    case "study":
+    case "analysis":
+      if (has("main.has-relay-tour")) return null; // a round's overview
+      return isAnalysis()
+        ? { kind: "line", broadcast: kind === "round" }
+        : unreadable("the layout of the analysis board");
+    case "user":
+      if (has("main .user-show")) return { kind: "profile", name: id };
+      return /^\/@\/[\w-]+\/?$/.test(location.pathname) ? unreadable("the profile’s box") : null;
+    default:
+      return null;
+  }
 }
 
-function looksFamiliar(): boolean {
-  const path = location.pathname;
-  if (TV.test(path) || /^\/@\/[\w-]+\/?$/.test(path)) return true;
-  // Challenges and many other pages have eight characters too, but no full-size board.
-  const boards = [...document.querySelectorAll("cg-board")].filter(
-    (board) => !board.closest(".mini-board, .mini-game"),
+const plays = (address: Address | null) =>
+  Boolean(address?.private || linked(".back-to-game a")?.private) || document.body.classList.contains("playing");
+
+const gameOf = (id: string, address: Address): Subject => ({
+  kind: "game",
+  id,
+  seated: plays(address) && !has(".rcontrols > .follow-up, .result-wrap"),
+});
+
+const hasLargeBoard = () =>
+  has(".main-board") ||
+  [...document.querySelectorAll("cg-board")].some(
+    (board) => board.clientWidth >= MIN_MAIN_BOARD && !board.closest(".mini-board, .mini-game"),
   );
-  return GAME.test(path) && !NOT_GAMES.test(path) && boards.length > 0;
-}
 
 function isLight(): boolean {
   const classes = [...document.documentElement.classList, ...document.body.classList];

@@ -1,57 +1,65 @@
 import pieces from "@lichess-org/chessground/assets/chessground.cburnett.css";
 import type { ComponentChildren } from "preact";
-import { useErrorBoundary } from "preact/hooks";
-import { useSettings } from "../../../shared/hooks";
+import { useErrorBoundary, useState } from "preact/hooks";
+import components from "../../../components/components.css";
 import { saveSettings } from "../../settings";
-import type { MainBoard } from "../lichess/board";
+import { useSettings } from "../../useSettings";
 import type { Page } from "../lichess/page";
-import figures from "../styles/figures.css";
-import frame from "../styles/frame.css";
 import { GamePanel } from "./GamePanel";
-import { Logo } from "./Logo";
+import { LinePanel } from "./LinePanel";
 import { ProfileCard } from "./ProfileCard";
-import { Notice, OptionsButton } from "./parts";
+import frame from "./panel.css";
+import { type BoardProps, Notice, OptionsButton, Unreadable } from "./parts";
 
-const STYLES = [frame, figures, pieces].join("\n");
+const STYLES = [pieces, components, frame].join("\n");
 
-interface Props {
+interface Props extends Pick<BoardProps, "board" | "line" | "setCleared"> {
   page: Page;
-  board: MainBoard | null;
   visible: boolean;
-  /** The layer over the main board. */
-  arrows: HTMLElement;
+  /** There is room for the first lines only. */
+  cramped: boolean;
 }
 
-export function Panel({ page: { subject, claims, light }, board, visible, arrows }: Props) {
+export function Panel({ page: { subject, claims, light }, visible, cramped, ...boardProps }: Props) {
   const settings = useSettings();
+  const [enlarged, setEnlarged] = useState(false);
   if (!subject || !settings) return null;
   const setting = subject.kind === "profile" ? "profileCollapsed" : "gameCollapsed";
   const open = !settings[setting];
   const common = { claims, settings, shown: open && visible };
+  const classes = ["panel", `on-${subject.kind}`, light ? "light" : "dark", open && cramped && enlarged && "enlarged"];
   return (
-    <section class={`panel on-${subject.kind} ${light ? "light" : "dark"}`} aria-label="plyprint" lang="en" dir="ltr">
+    <section class={classes.filter(Boolean).join(" ")} aria-label="plyprint" lang="en" dir="ltr">
       <style>{STYLES}</style>
       <header>
         <button type="button" class="fold" aria-expanded={open} onClick={() => saveSettings({ [setting]: open })}>
           <Logo />
           plyprint
         </button>
-        {open && subject.kind !== "unknown" && <OptionsButton class="quiet">Options</OptionsButton>}
+        {open && cramped && (
+          <button type="button" class="link" onClick={() => setEnlarged(!enlarged)}>
+            {enlarged ? "Less" : "More"}
+          </button>
+        )}
+        {open && <OptionsButton class="dim small">Options</OptionsButton>}
       </header>
       <div class="content" hidden={!open}>
         <Guarded key={settings.server}>
-          {subject.kind === "game" && (
-            <GamePanel key={subject.id} {...common} {...subject} board={board} arrows={arrows} />
-          )}
+          {subject.kind === "game" && <GamePanel key={subject.id} {...common} {...boardProps} {...subject} />}
+          {subject.kind === "line" && <LinePanel {...common} {...boardProps} {...subject} />}
           {subject.kind === "profile" && <ProfileCard key={subject.name} {...common} name={subject.name} />}
-          {subject.kind === "unknown" && (
-            <Notice message="plyprint does not recognise this page, so it shows nothing here. Lichess may have changed its layout." />
-          )}
+          {subject.kind === "unreadable" && <Unreadable part={subject.part} />}
         </Guarded>
       </div>
     </section>
   );
 }
+
+const Logo = () => (
+  <svg class="logo" viewBox="3 2 26 27" aria-hidden="true">
+    <path d="M6.5 19v-3.5a9.5 9.5 0 0 1 19 0V21M10 25c1-2.5 1.2-5 1.2-9.5a4.8 4.8 0 0 1 9.6 0c0 4.5-.1 7-.8 10M16 15.5c0 5-.2 8-1 11" />
+  </svg>
+);
 
 /** A view that fails leaves a message, and none of what it showed. */
 function Guarded({ children }: { children: ComponentChildren }) {

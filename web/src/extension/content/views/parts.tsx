@@ -1,15 +1,32 @@
-// Small pieces that several views share.
+// Small pieces that the panel's views share.
 import type { ComponentChildren } from "preact";
-import type { Claims, Level, StyleMatch } from "../../../api/types";
-import { percent } from "../../../shared/words";
-import { ask, type Trouble } from "../../messages";
+import { useEffect } from "preact/hooks";
+import type { Claims } from "../../../api/types";
+import type { Trouble } from "../../../shared/trouble";
+import { ask } from "../../messages";
 import type { Settings } from "../../settings";
+import type { MainBoard } from "../lichess/board";
+import type { Line } from "../lichess/line";
 
 export interface ViewProps {
   claims: Claims;
   settings: Settings;
   /** The panel is open, in a tab that can be seen. */
   shown: boolean;
+}
+
+export interface BoardProps extends ViewProps {
+  board: MainBoard | null;
+  /** Null on a page that has no such move list, or until it has been read. */
+  line: Line | null;
+  setCleared: (cleared: boolean) => void;
+}
+
+/** Passes on whether the panel may use the board's column. While that is not known, the panel stays where it is. */
+export function useCleared(cleared: boolean | undefined, setCleared: BoardProps["setCleared"]) {
+  useEffect(() => {
+    if (cleared !== undefined) setCleared(cleared);
+  }, [cleared]);
 }
 
 export const OptionsButton = (props: { class: string; children: ComponentChildren }) => (
@@ -22,30 +39,15 @@ export const Notice = ({ message, signIn }: { message: string; signIn?: boolean 
   </p>
 );
 
+export const Unreadable = ({ part }: { part: string }) => (
+  <Notice message={`plyprint could not read ${part} on this page. Lichess may have changed it.`} />
+);
+
 /** Why there is nothing to show yet. */
-export const Pending = ({ trouble, otherwise }: { trouble?: Trouble; otherwise: string }) => (
-  <Notice message={trouble?.message ?? otherwise} signIn={trouble?.code === "sign_in"} />
-);
-
-const share = (fraction: number) => `${100 * Math.min(Math.max(fraction, 0), 1)}%`;
-
-export const Bar = ({ to, from = 0 }: { to: number; from?: number }) => (
-  <span class="bar" aria-hidden="true">
-    <span style={{ left: share(from), right: share(1 - to) }} />
-  </span>
-);
-
-export const LevelRange = ({ level }: { level: Level }) => (
-  <span class="level" title="The rating that best explains the moves, with an 80% interval">
-    level <b>{level.rating}</b>{" "}
-    <span class="dim">
-      ({level.low}–{level.high})
-    </span>
-  </span>
-);
-
-/** "Plays like" is kept for a match that rests on several games. */
-export const isSure = (style?: StyleMatch) => style?.sureness === "a fair guess" || style?.sureness === "likely";
-
-export const stability = (style: StyleMatch) =>
-  `${percent(style.confidence)} of first matches made from this much play stay in the top three on other games.`;
+export function Pending({ trouble, otherwise }: { trouble?: Trouble; otherwise: string }) {
+  const ownerUnknown = trouble?.code === "owner_unknown";
+  const message = ownerUnknown
+    ? "Log in to Lichess, or say on your plyprint server’s home page who you are."
+    : trouble?.message;
+  return <Notice message={message ?? otherwise} signIn={trouble?.code === "sign_in"} />;
+}

@@ -1,0 +1,68 @@
+// A broadcast's game, a study or the free analysis board: whatever line of moves is on the board.
+import { useState } from "preact/hooks";
+import { COLOURS } from "../../../api/types";
+import { LensControls } from "../../../components/LensControls";
+import { PlayerBlock } from "../../../components/PlayerBlock";
+import { useAccess, useAnswer } from "../../../shared/hooks";
+import type { Lens } from "../../../shared/odds";
+import { sideAt } from "../../../shared/plies";
+import { ask } from "../../messages";
+import { connectionKey } from "../../settings";
+import { useLine } from "../lines";
+import { Position, usePin } from "./Position";
+import { type BoardProps, Notice, Pending, Unreadable, useCleared } from "./parts";
+
+// The move list says nothing of the players, so both are taken to have the slider's rating.
+const [BROADCAST_RATING, USUAL_RATING] = [2600, 1700];
+
+export function LinePanel({
+  broadcast,
+  line,
+  board,
+  claims,
+  settings,
+  shown,
+  setCleared,
+}: BoardProps & { broadcast: boolean }) {
+  const [lens, setLens] = useState<Lens>({});
+  const usual = broadcast ? BROADCAST_RATING : USUAL_RATING;
+  const rating = lens.rating ?? usual;
+  const path = line && "moves" in line ? line : undefined;
+  const moves = path?.moves ?? [];
+
+  const key = shown ? `${connectionKey(settings)} ${claims.viewer}` : null;
+  const gate = useAccess(key, () => ask("access", claims));
+  const open = gate.value?.access === "everything";
+  useCleared(open || (gate.value || gate.trouble?.code === "held_back" ? false : undefined), setCleared);
+  const request = { moves, white_rating: rating, black_rating: rating, site: broadcast ? "otb" : "lichess" } as const;
+  const { plies, trouble } = useLine(open && path ? key : null, request, claims);
+  const masters = useAnswer(open ? "masters" : null, () => ask("masters")).value?.masters;
+  const pin = usePin(`${moves}`);
+
+  if (!shown) return null;
+  if (line && "unsupported" in line) return <Notice message={line.unsupported} />;
+  if (line && "unreadable" in line) return <Unreadable part={line.unreadable} />;
+  if (gate.value && !open) return <Notice message={gate.value.held_back ?? ""} />;
+  const position = plies[Math.min(pin.pinned ?? moves.length, plies.length - 1)];
+  if (!open || trouble || !position)
+    return <Pending trouble={gate.trouble ?? trouble} otherwise="Reading the moves…" />;
+  return (
+    <>
+      {!board && <Unreadable part="the board" />}
+      <Position
+        {...{ plies, position, board, settings, ...pin }}
+        played={moves[position.ply] ?? path?.next}
+        lens={{ master: lens.master }}
+        askMaster={(master, ply) => ask("masterAfter", moves.slice(0, ply), master, claims)}
+        ownRating={rating}
+        onBoard={moves.length}
+        whereabouts="The position on the board"
+      >
+        <LensControls lens={lens} setLens={setLens} ownRating={usual} masters={masters} />
+      </Position>
+      {COLOURS.map((colour) => (
+        <PlayerBlock key={colour} colour={colour} side={sideAt(plies, position.ply, colour)} />
+      ))}
+    </>
+  );
+}
