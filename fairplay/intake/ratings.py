@@ -32,7 +32,7 @@ _RATING_HEADINGS = (
 )
 _NOT_A_RATING = re.compile(r"\+|±|ø|\b(?:change|diff|perf\w*|avg|average|opp\w*|new|date|type)\b")
 # Thousands may be set off, and federations add a letter or the number of games: "2,350", "1850P12", "1850-45".
-_RATING = re.compile(r"\(?(\d{3,4}|\d[.,' \xa0\u202f]\d{3})(?:[.,]0+| ?[A-Za-z*?]\d{0,2}|[-/]\d{1,3})?\)?")
+_RATING = re.compile(r"\(?(\d{3,4}|\d[.,' \u202f]\d{3})(?:[.,]0+|E\+0?3| ?[A-Za-z*?]\d{0,2}|[-/]\d{1,3})?\)?")
 _UNRATED = re.compile(r"[-–—?*0.,\s]*|#?n[/.]?[ar]\.?|unr(?:ated)?\.?|ur|none|null|nan|new", re.I)
 _SUMMARY_ROW = re.compile(r"(?:grand )?(?:total|sum|average|mean|avg|count)s?\b.{0,12}", re.I)
 _NUMBER_COLUMN = re.compile(r'[,;\t|] *"?\d')
@@ -94,8 +94,14 @@ def _rating(row: _Row, lines: Sequence[str]) -> int | None:
 
 def _trf_rows(lines: Sequence[str]) -> list[_Row]:
     """Return the players of a FIDE tournament report, whose columns are fixed."""
-    players = ((number, line) for number, line in enumerate(lines, 1) if _TRF_PLAYER.match(line))
-    return [_Row(number, line[14:47].strip(), [line[48:52].strip()], line[57:68].strip()) for number, line in players]
+    rows = []
+    for number, line in enumerate(lines, 1):
+        if _TRF_PLAYER.match(line):
+            # Some programs pad a name to its width in bytes, which draws the later columns to the left.
+            shift = len(line[:47].encode()) - 47 if line[47:48].strip() or line[52:53].strip() else 0
+            name, rating, fide_id = line[14 : 47 - shift], line[48 - shift : 52 - shift], line[57 - shift : 68 - shift]
+            rows.append(_Row(number, name.strip(), [rating.strip()], fide_id.strip()))
+    return rows
 
 
 def _headed_rows(lines: Sequence[str]) -> list[_Row]:

@@ -12,15 +12,21 @@ _TOKEN = re.compile(
     rf"""\s*+(?:([1-9]\d{{0,5}}+)\s*+\.[.\s]*+)?+(?:
         ([NBRQK]?[a-h]?[1-8]?[-x:]?[a-h][1-8](?:[=/]?[NBRQnbrq]|\([NBRQ]\))?|[O0o]-[O0o](?:-[O0o])?(?![.,]5))
         (?:\s?e\.?p\.?)?[+\#!?]*+(?!\w)
-      | \{{(?:\s?\[%clk\ (\d):(\d\d):(\d\d(?:\.\d)?)\]\s?|([^}}]*+))\}}
+        (?:\ \{{\ ?(?:\[%eval[^\]}}]*+\]\ )?\[%clk\ (\d):(\d\d):(\d\d(?:\.\d)?)\]\ ?\}})?
+      | \{{([^}}]*+)\}}
       | ({_RESULT_TEXT})(?!\d)
       | ;[^\n]*+ | \$\d++ | (?!0000)\d++(?=\s) | \.++ | \(=\) | (?!--(?![-+/]))[-+=/:!?±∓⩲⩱∞□]++ | N\b | \Z
       | ([()] | \{{[^}}]*+ | [^\s(){{;]++)
     )""",
     re.VERBOSE,
 )
-# The groups above. A comment that holds only a clock is the commonest token after a move, so it has its own.
+# The groups above. For speed, a clock as Lichess and chess.com write it is part of its move's token.
 _NUMBER, _MOVE, _HOURS, _MINUTES, _SECONDS, _COMMENT, _RESULT, _OTHER = range(1, 9)
+_PLAIN_MOVE = (
+    r"(?:[a-h](?:x[a-h])?+[2-7]|[NBRQK]x?+[a-h][1-8]|[NBRQ][a-h1-8]x?+[a-h][1-8]|O-O(?:-O)?+)\+?+\s++(?!e\.?p)"
+)
+_PLAIN_MOVES = re.compile(rf"\s*+(?:(?:[1-9]\d{{0,2}}+\. ?+)?+{_PLAIN_MOVE}{_PLAIN_MOVE})*+")
+_MOVE_NUMBERS = [f"{number}." for number in range(1, MAX_PLIES // 2 + 1)]
 _CLOCK = re.compile(r"\[%clk\s+(?:(\d{1,4}):)?(\d{1,3}):(\d\d?(?:\.\d{1,6})?)\s*\]")
 _ELAPSED = re.compile(r"\[%emt\s+(?:(?:(\d{1,4}):)?(\d{1,3}):)?(\d{1,5}(?:\.\d{1,6})?)\s*\]")
 _NULL_MOVES = frozenset({"--", "Z0", "0000", "@@@@", "<>", "null", "pass"})
@@ -110,14 +116,22 @@ def _with_odd_result(line: Mainline, text: str, result_tag: str) -> Mainline:
 
 def _main_line(text: str, start: int, max_depth: int) -> tuple[Mainline, int]:
     """Return the line that starts there, and where it ends."""
-    san: list[str] = []
+    san, start = _plain_moves(text, start)
     clocks: dict[int, float] = {}  # by the number of plies played
     elapsed: dict[int, float] = {}
     short_clocks = []
     depth, result, fault, null_move_at, end = 0, None, None, None, len(text)
     for token in _TOKEN.finditer(text, start):
         kind = token.lastindex
-        if kind == _OTHER:
+        if kind in (_MOVE, _SECONDS):
+            if not depth:
+                number, move = token.group(_NUMBER, _MOVE)
+                if number and int(number) > len(san) // 2 + 1 and not fault:
+                    fault = f"moves are missing: {number}. {move} comes where move {len(san) // 2 + 1} should"
+                san.append(move if move.isalnum() else _CASTLES.get(move) or move.translate(_USUAL))
+                if kind == _SECONDS:
+                    clocks[len(san)] = int(token[_HOURS]) * 3600 + int(token[_MINUTES]) * 60 + float(token[_SECONDS])
+        elif kind == _OTHER:
             other = token[_OTHER]
             if other == "(":
                 depth += 1
@@ -135,13 +149,6 @@ def _main_line(text: str, start: int, max_depth: int) -> tuple[Mainline, int]:
                 fault = f"{move_label(len(san), other)} is not a move in English algebraic notation"
         elif depth:
             continue
-        elif kind == _MOVE:
-            number, move = token.group(_NUMBER, _MOVE)
-            if number and int(number) > len(san) // 2 + 1 and not fault:
-                fault = f"moves are missing: {number}. {move} comes where move {len(san) // 2 + 1} should"
-            san.append(move if move.isalnum() else _CASTLES.get(move) or move.translate(_USUAL))
-        elif kind == _SECONDS:
-            clocks[len(san)] = int(token[_HOURS]) * 3600 + int(token[_MINUTES]) * 60 + float(token[_SECONDS])
         elif kind == _COMMENT:
             comment = token[_COMMENT]
             if clock := _CLOCK.search(comment):
@@ -162,6 +169,18 @@ def _main_line(text: str, start: int, max_depth: int) -> tuple[Mainline, int]:
         note = f"the moves from the null move {move_label(null_move_at, san[null_move_at])} on were left out"
         line = line.cut(null_move_at)._replace(notes=(note,))
     return line, end
+
+
+def _plain_moves(text: str, start: int) -> tuple[list[str], int]:
+    """Return the first moves as far as they are plain, and where they end. This is much quicker than by tokens."""
+    end = plain.end() if (plain := _PLAIN_MOVES.match(text, start)) else start
+    run = text[start:end]
+    words = run.replace("+", "").replace(".", ". ").split()
+    if "." in run:
+        if words[::3] != _MOVE_NUMBERS[: run.count(".")]:
+            return [], start
+        del words[::3]
+    return words, end
 
 
 def _by_ply(times: dict[int, float], plies: int) -> Sequence[float | None]:

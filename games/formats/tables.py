@@ -1,6 +1,7 @@
 """Reads a small table, such as a list of ratings, from a text file or an Excel workbook."""
 
 import io
+import re
 import warnings
 from collections.abc import Iterator
 from itertools import islice
@@ -10,6 +11,8 @@ from games.formats.limits import UPLOAD_LIMITS, ReadError
 from games.formats.text import lines_of
 
 MAX_LINES, MAX_LINE_CHARS, MAX_COLUMNS = 50_000, 10_000, 100
+
+_OPEN_CELL = re.compile(r'(?:^|[,;\t])"[^"]*+$')
 
 
 def table_lines(data: bytes) -> list[str]:
@@ -21,7 +24,7 @@ def table_lines(data: bytes) -> list[str]:
         name.startswith("xl/") for name in open_zip(io.BytesIO(data), UPLOAD_LIMITS).namelist()
     )
     source = _workbook_lines(data) if is_workbook else lines_of(io.BytesIO(data), UPLOAD_LIMITS)
-    lines = [line.rstrip("\n\x1a") for line in islice(source, MAX_LINES + 1)]
+    lines = [line.rstrip("\n\x1a").replace("\xa0", " ") for line in islice(source, MAX_LINES + 1)]
     if len(lines) > MAX_LINES:
         raise ReadError(f"the file has more than {MAX_LINES:,} lines, which is the limit")
     for number, line in enumerate(lines, 1):
@@ -29,6 +32,14 @@ def table_lines(data: bytes) -> list[str]:
             raise ReadError("this is neither text nor an .xlsx workbook: save it as .xlsx, or as CSV in UTF-8")
         if len(line) > MAX_LINE_CHARS:
             raise ReadError(f"line {number} has more than {MAX_LINE_CHARS:,} characters, which is the limit")
+    return _with_wrapped_cells_joined(lines)
+
+
+def _with_wrapped_cells_joined(lines: list[str]) -> list[str]:
+    """Join the two lines of a quoted cell with a line break in it. An empty line keeps the numbering."""
+    for at in reversed(range(len(lines) - 1)):
+        if _OPEN_CELL.search(lines[at]) and lines[at].count('"') % 2 and lines[at + 1].count('"') % 2:
+            lines[at : at + 2] = [f"{lines[at]} {lines[at + 1]}", ""]
     return lines
 
 

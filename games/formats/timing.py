@@ -59,6 +59,10 @@ def timing_of(tags: Mapping[str, str], origin: Origin, line: Mainline) -> Timing
     clocks = line.clocks
     if in_hours := _clocks_are_hours(line, periods, named, origin):
         clocks = _from_hours(clocks, line.short_clocks)
+    if not periods and origin.site in ONLINE:
+        # The site would have stated the time control, so the exact one is not guessed.
+        speed = next((speed_of(each.seconds, each.increment) for each in _periods_from_clocks(clocks)), named)
+        return Timing(None, 0, speed, clocks, line.elapsed)
     if not periods and (periods := _periods_from_clocks(clocks)):
         notes = (f"{ASSUMPTION} {periods[0].seconds / MINUTE:g}+{periods[0].increment:g} was taken from the clocks",)
     # Clocks that show whole minutes would give think times that are mostly noise.

@@ -120,6 +120,10 @@ def test_en_passant_and_promotions():
         assert (game.moves[4], game.moves[-1]) == ("e5d6", "c7b8q")
 
 
+def test_en_passant_by_black():
+    assert with_tags("1. a3 e5 2. a4 e4 3. d4 exd3 e.p. 4. a5 1-0").moves[-2:] == ("e4d3", "a4a5")
+
+
 def test_games_without_tags():
     games = read("1. e4 e5 1-0\n\n1. d4 d5 0-1 1. Nf3 1/2-1/2\n" + GAME + "1. c4 c5")
     assert [(game.moves[0], game.result, game.white.name) for game in games] == [
