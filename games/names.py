@@ -10,7 +10,7 @@ MAX_WORDS = 12
 _WORD = re.compile(r"[^\s,.;()*\"_/\-‐‑–]+")
 _TITLE = re.compile(r"^(?:W?[GIFC]M|Dr\.|Prof\.) (?=\S+[ ,]+\S)|,\s*(?:Dr|Prof)\b.*")
 _RUN_OF_INITIALS = re.compile(r"(?<=[a-z],) ?[A-Z]{2,3}$")  # "Fischer,RJ"
-_UNREADABLE = re.compile("[?\ufffd]")
+_UNREADABLE = re.compile("[?\ufffd‚„†‡ˆ‰‹¢£¥¤]")  # the signs are what letters from DOS become
 _LATIN_ACCENT = re.compile("(?<=[a-zе])[\u0300-\u036f]+")  # and the dots of the Cyrillic ё, which are optional
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i"})
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe", "đ": "dj"})
@@ -41,13 +41,20 @@ def parse_name(text: str, is_account: bool = False) -> Name:
 
 
 def has_unreadable_letters(text: str) -> bool:
-    """Return whether letters of the name were replaced by ? or U+FFFD when its file was saved or converted."""
+    """Return whether letters of the name were replaced by signs, such as ?, when its file was saved or converted."""
     return bool(_UNREADABLE.search(text))
 
 
 def is_illegible(text: str) -> bool:
     """Return whether so few letters are left that different people's names may look the same."""
     return 2 * len(_UNREADABLE.findall(text)) > sum(map(str.isalnum, text))
+
+
+def fits_unreadable(text: str, typed: str) -> bool:
+    """Return whether the typed words are words of a name with unreadable letters, each of which stands for any."""
+    patterns = [".".join(map(re.escape, _UNREADABLE.split(word))) for word in _WORD.findall(text.casefold())]
+    words = _WORD.findall(typed.casefold()) if has_unreadable_letters(text) and not is_illegible(text) else []
+    return bool(words) and all(any(re.fullmatch(pattern, word) for pattern in patterns) for word in words)
 
 
 def fullness(name: Name) -> tuple[int, int, int]:

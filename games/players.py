@@ -17,6 +17,7 @@ from games.lichess.addresses import USER_NAME
 from games.names import (
     Name,
     abbreviates,
+    fits_unreadable,
     fullness,
     has_unreadable_letters,
     has_words,
@@ -171,6 +172,7 @@ class Roster:
             return person
         words = parse_name(name)
         partial = [person for person in ranked if any(has_words(_words(entry), words) for entry in person.entries)]
+        partial = partial or [person for person in ranked if fits_unreadable(person.fullest.name, name)]
         if len(partial) == 1:
             return partial[0]
         likely = [*self._similar(Person.named(name)), *partial]

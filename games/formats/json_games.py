@@ -11,7 +11,7 @@ from games.formats.pgn import read_pgn
 from games.formats.tags import require_standard
 
 # All that may stand between two games, in one archive or in several that were joined.
-_BETWEEN = re.compile(r'(?:[\s,\[\]}]++|\{\s*+"games"\s*+:)*+')
+_BETWEEN = re.compile(r'(?:[\s,\[\]}`]++|\{\s*+"games"\s*+:)*+')
 _DECODER = json.JSONDecoder()
 
 
@@ -22,7 +22,7 @@ def read_ndjson(lines: Iterable[str], limits: Limits, first: int = 1) -> Iterato
         size += len(line)
         if size > limits.max_game_chars:
             raise limits.too_long(number)
-        if line := line.strip():
+        if line := line.strip().strip(",`"):
             item = raw_export(line, number)
             yield _other_line(line, item, limits) if isinstance(item, Skipped) else item
             number, size = number + 1, 0

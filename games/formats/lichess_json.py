@@ -24,14 +24,14 @@ class Seat(BaseModel):
     """An account, Lichess's AI, a player of an imported game or, with no fields, an anonymous player."""
 
     user: ExportUser | None = None
-    name: str = ""  # only in an imported game
+    name: str | None = None  # only in an imported game
     rating: int | None = Field(None, ge=0, lt=10_000)
     provisional: bool = False
     ai_level: int | None = Field(None, alias="aiLevel", ge=0, le=99)
     berserk: bool = False
 
     def player(self) -> Player:
-        nameless = tidy_name(self.name) if self.ai_level is None else f"lichess AI level {self.ai_level}"
+        nameless = tidy_name(self.name or "") if self.ai_level is None else f"lichess AI level {self.ai_level}"
         return Player(
             name=tidy_name(self.user.name) if self.user else nameless,
             title=printable(self.user.title, 8) if self.user and self.user.title else None,

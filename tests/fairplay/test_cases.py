@@ -1,8 +1,10 @@
 """The files of tests/cases, as a review takes them in."""
 
+import json
+
 import pytest
 
-from fairplay.intake.event import EventOptions, prepare
+from fairplay.intake.event import Case, EventOptions, prepare
 from fairplay.intake.ratings import read_ratings
 from games.errors import UserError
 from tests.cases import CASES, games_in
@@ -86,3 +88,10 @@ def test_a_mistyped_rating_is_not_believed():
 def test_a_cut_game_counts_with_a_note():
     notes, cases = intake("dgt-stray-king")
     assert len(cases["Tamm, Ilse"].games) == 2 and notes.startswith("Game 1: the stray king move")
+
+
+def test_a_case_that_release_0_3_stored_opens_whole():
+    stored = json.loads((CASES / "stored-0.3.0-case.json").read_text())
+    case = Case.model_validate(stored)
+    assert case.model_dump(mode="json", exclude_unset=True) == stored
+    assert case.games[0].game.think_time(2) == 32

@@ -10,8 +10,11 @@ import pytest
 from playwright.async_api import expect
 from typer.testing import CliRunner
 
+from fairplay.intake.submission import Submission, open_submission
 from plyprint.cli import app
 from store import api_keys, reviews, scrub
+from tests.cases import CASES
+from tests.games.formats.test_reader import zipped
 from tests.waiting import until
 from worker.context import WorkerContext
 from worker.reviews import jobs as review_worker
@@ -185,3 +188,19 @@ async def test_the_keys_command_guards_reviews(redis, redis_url, monkeypatch):
     assert "--erase-reviews" in str((await keys("revoke", "club")).exception)
     assert (await keys("revoke", "club", "--erase-reviews")).exit_code == 0
     assert await redis.keys() == [scrub.MARKS.encode()]
+
+
+async def test_a_job_shows_what_was_assumed_before_any_player_is_analysed(client, redis):
+    games = zipped({"open.pgn": (CASES / "name-split-forms.pgn").read_text().encode("utf-16")})
+    refused = await client.post(REVIEWS, data=form(games=games, time_control="quick"))
+    assert refused.status == 400 and "not a time control" in await refused.text()
+    ratings = (CASES / "ratings-typo.csv").read_bytes()
+    address = await submitted(client, data=form(games=games, ratings=ratings, time_control="15+10"))
+
+    task = await reviews.claim(redis, 30)
+    first, *files = await reviews.inputs_of(redis, task)
+    summary, cases = open_submission(Submission.model_validate_json(first), files)
+    await reviews.finish(redis, task, [summary.model_dump_json(), "", *(case.model_dump_json() for case in cases)])
+    job = await (await client.get(address)).json()
+    assert (job["players"], job["players_done"]) == (7, 0)
+    assert all(words in " ".join(job["notes"]) for words in ("15 min + 10 s", "Tamm,I =", "235, is far"))

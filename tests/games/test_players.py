@@ -19,7 +19,8 @@ def test_one_player_however_spelt(name):
 
 def test_unreadable_names_are_never_joined_and_the_message_says_why():
     with pytest.raises(UnknownPlayer, match="export it again as UTF-8"):
-        pick_player(GAMES, "Hübner, Robert")
+        pick_player(GAMES, "Huebner, Robert")
+    assert pick_player(GAMES, "Robert Hübner") == "H\ufffdbner, Robert"
     assert people("H?bner, Robert", "Hübner, Robert", "H?bner, R") == 3
     assert Roster.of([game("?????, ????", "\ufffd\ufffd\ufffd, \ufffd")]).people == []
 

@@ -9,6 +9,8 @@ import pytest
 from typer.testing import CliRunner
 
 from plyprint.cli import app
+from tests.cases import CASES
+from tests.games.formats.test_reader import zipped
 from tests.standin.fixtures import lichess  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("predictor")
@@ -45,6 +47,21 @@ def test_style_takes_the_commonest_player_and_reports_what_it_left_out(file):
     assert np.linalg.norm(found["vector"]) == pytest.approx(1, abs=1e-3)
     assert style(file, "--player", "aNN") == found
     assert style(file, "--player", "bob")["vector"] != found["vector"]
+
+
+def test_style_joins_spellings_and_counts_a_game_once(tmp_path):
+    text = (CASES / "name-split-umlaut.pgn").read_text()
+    (path := tmp_path / "games.zip").write_bytes(zipped({"a.pgn": text.encode("cp1252"), "b.pgn": text}))
+    found = style(path, "--player", "jorg kuhn")
+    assert (found["player"], found["games"], len(found["skipped"])) == ("Kühn, Jörg", 6, 6)
+    assert found["notes"] == ["Taken as one player: Kühn, Jörg; Kuehn, Joerg."]
+
+
+def test_identify_joins_spellings():
+    files = ("--reference", CASES / "name-cp1251.pgn", "--query", CASES / "name-split-forms.pgn")
+    first = json.loads(invoke("identify", *files, "--json").stdout.splitlines()[0])
+    assert (first["player"], first["games"]) == ("Tamm, Ilse", 6)
+    assert {"Орлов, Иван", "Зуева, Анна"} < set(first["ranking"])
 
 
 def test_style_can_use_the_latest_games_alone(file):

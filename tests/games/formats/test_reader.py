@@ -217,7 +217,7 @@ def test_ratings(elo, rating):
 
 
 def test_ndjson():
-    (game,) = read("\ufeffMy export\n\n" + json.dumps(EXPORT) + "\r\n\r\n")
+    (game,) = read("\ufeffMy export\n\n" + json.dumps(EXPORT) + ",\r\n\r\n```")
     assert game.moves == ("e2e4", "e7e5", "d1h5", "b8c6", "h5f7")
     assert game.clocks == (180.03, 180.03, 178.5, 177, 170.1)
     assert (game.white.name, game.white.title, game.white.rating, game.black.ai_level) == ("Ann", "FM", 2300, 3)
