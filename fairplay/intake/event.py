@@ -17,7 +17,8 @@ from games.formats.limits import Skipped
 from games.formats.timing import ASSUMPTION, stated_timing
 from games.game import ONLINE, UNKNOWN, Game, Side, Speed
 from games.names import has_unreadable_letters
-from games.players import UNREADABLE_CAUSE, Person, Roster
+from games.person import Person
+from games.players import UNREADABLE_CAUSE, Roster
 from games.selection import Repeats, UniqueGames, name_games, notes_on, was_joined
 
 RatingScale = Literal["lichess", "chess.com", "otb"]

@@ -9,7 +9,8 @@ from fairplay.report.schema import HIGHER_BY
 from games.errors import UserError
 from games.game import Side
 from games.names import has_unreadable_letters
-from games.players import UNREADABLE_CAUSE, Person, Roster, nearest
+from games.person import Person
+from games.players import UNREADABLE_CAUSE, Roster, nearest
 from games.selection import was_joined
 
 UNRATED_AS = 2600  # so that nobody is sent to review only for being strong and unknown

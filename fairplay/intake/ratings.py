@@ -9,10 +9,11 @@ from games.errors import UserError
 from games.formats.limits import ReadError
 from games.formats.tables import table_lines
 from games.formats.tags import parse_fide_id, tidy_name
-from games.players import with_fide_id
+from games.person import with_fide_id
 
 MIN_RATING, MAX_RATING = 100, 4000
 MAX_PLAYERS = 10_000
+MAX_HEADINGS_CHARS = 1000
 MAX_NAME = 170  # leaves room for a FIDE id
 
 _SEPARATORS = "\t;,| "  # the space stands for columns that are lined up with spaces
@@ -147,7 +148,7 @@ def _two_columns(line: str, number: int) -> _Row | None:
 
 def _layout(line: str, number: int) -> _Layout | None:
     """Return the layout if the line is a row of headings. Raise UserError if it has two columns for one thing."""
-    if not re.search(r"rat|elo|rtg|wz|wertung|рейт", line, re.I):
+    if len(line) > MAX_HEADINGS_CHARS or not re.search(r"rat|elo|rtg|wz|wertung|рейт", line, re.I):
         return None
     for separator in _SEPARATORS:
         written = _cells(line, separator)

@@ -8,13 +8,13 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from games.game import UNKNOWN, Player, Site
+from games.game import ONLINE, UNKNOWN, Player, Site
 from games.lichess.addresses import GAME_ID, ORIGIN, USER_NAME, Address, game_url, parse_address
 
 MAX_LINK = 400
 
-_LINK_TAGS = ("site", "gameurl", "link", "lichessurl", "chapterurl")
-_LICHESS = re.compile(r"(?:https?://)?(?:www\.)?lichess(?:\.org)?(?:/\S*)?", re.I)
+_LINK_TAGS = ("broadcasturl", "site", "gameurl", "link", "lichessurl", "chapterurl")
+_LICHESS = re.compile(r"\blichess\b(?!.* INT$)", re.I)  # The Week in Chess, whose sites end in INT, has FIDE ratings
 _LICHESS_EVENT = re.compile(
     r"(?:rated|casual) (?:(?:ultra)?bullet|blitz|rapid|classical|correspondence) (?:game|tournament|swiss)\b", re.I
 )
@@ -42,7 +42,7 @@ def origin_of(tags: Mapping[str, str], players: tuple[Player, Player]) -> Origin
     has_fide_ids = any(player.fide_id for player in players)
     if "round" in pages:
         page, link = pages["round"]
-        on_server = not _LICHESS.fullmatch(place) and _is_server(place)
+        on_server = "game" in pages or (not _LICHESS.search(place) and _is_server(place))
         url = link if link.startswith(f"{ORIGIN}/") and page.chapter else ""
         return Origin("unknown" if on_server and not has_fide_ids else "otb", page.chapter, url, on_server, True)
     origin = (
@@ -50,20 +50,25 @@ def origin_of(tags: Mapping[str, str], players: tuple[Player, Player]) -> Origin
         or _on_chess_com([place, *links], event, players)
         or _elsewhere(place)
     )
-    return origin._replace(site="otb") if has_fide_ids else origin
+    if not has_fide_ids:
+        return origin
+    is_between_accounts = origin.site in ONLINE and origin.url and _are_accounts(players)
+    return origin._replace(site="unknown" if is_between_accounts else "otb")
 
 
 def _on_lichess(
     tags: Mapping[str, str], game: Address | None, in_study: bool, players: tuple[Player, Player]
 ) -> Origin | None:
-    place, event = tags.get("site", ""), tags.get("event", "")
-    says_lichess, has_lichess_event = _LICHESS.fullmatch(place), _LICHESS_EVENT.match(event)
-    game_id = game.id if game else tags.get("gameid", "") if says_lichess or has_lichess_event else ""
+    place, event = tags.get("site", "")[:MAX_LINK], tags.get("event", "")
+    says_lichess, has_lichess_event = _LICHESS.search(place), _LICHESS_EVENT.match(event)
+    has_lichess_tags = "whiteratingdiff" in tags and "utctime" in tags
+    is_likely = says_lichess or has_lichess_event or has_lichess_tags
+    game_id = game.id if game else tags.get("gameid", "") if is_likely else ""
     game_id = game_id if GAME_ID.fullmatch(game_id) else ""
-    if not game_id and in_study:
-        return Origin("unknown") if says_lichess else None
-    if not game_id and not says_lichess and not (has_lichess_event and place in ("", UNKNOWN)):
+    if not game_id and not is_likely:
         return None
+    if not game_id and in_study and not (has_lichess_event and has_lichess_tags):
+        return Origin("unknown")  # anybody may have put any game there
     url = game_url(game_id) if game_id else ""
     # An imported game has the address of a Lichess game, and no time control.
     if game_id and tags.get("timecontrol", "-") == "-" and not has_lichess_event:

@@ -46,7 +46,11 @@ def test_whose_ratings_the_cases_have(name, site):
     [
         *(({"Site": place}, "lichess") for place in (GAME, "https://lichess.org/Ab3dEf7h", "lichess", "Lichess.org")),
         ({"Site": "https://lichess.org/tournament/Ab3dEf7h"}, "lichess"),
-        ({"Site": "?", "Event": "Rated blitz game"}, "lichess"),
+        ({"Site": "Online", "Event": "Rated blitz game"}, "lichess"),
+        ({"Site": "Club night on Lichess"}, "lichess"),
+        ({"Site": "?", "WhiteRatingDiff": "+6", "UTCTime": "18:40:56"}, "lichess"),
+        ({"Site": "lichess.org INT"}, "unknown"),
+        ({"Site": GAME, "White": "ilse_t", "WhiteFideId": "99000001"}, "unknown"),
         ({"Site": STUDY, "GameId": "Ab3dEf7h"}, "lichess"),
         ({"Site": "Chess.com", "White": "ilse_t"}, "chess.com"),
         ({"Site": "?", "Link": "https://www.chess.com/game/live/1"}, "chess.com"),
