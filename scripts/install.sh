@@ -39,8 +39,20 @@ find_python() {
     return 1
 }
 
+# PyTorch's last build for Intel Macs was 2.2, which is too old.
+refuse_intel_mac() {
+    [ "$(uname -sm)" = "Darwin x86_64" ] || return 0
+    if [ "$(sysctl -n sysctl.proc_translated 2>/dev/null)" = 1 ]; then
+        say "This shell runs under Rosetta, for which there is no recent PyTorch. Start a native one: arch -arm64 zsh"
+    else
+        say "plyprint cannot run on an Intel Mac, for which there is no recent PyTorch. Docker can run it: see docs/operating.md."
+    fi
+    exit 1
+}
+
 install_programs() {
     local debian="" homebrew=""
+    refuse_intel_mac
     [ -x "$VENV/bin/pip" ] || find_python >/dev/null || { debian+=" python3 python3-venv"; homebrew+=" python@3.13"; }
     has redis-server || [ -n "${PLYPRINT_REDIS_URL:-}" ] || { debian+=" redis-server"; homebrew+=" redis"; }
     has stockfish || [ -n "${PLYPRINT_STOCKFISH:-}" ] || { debian+=" stockfish"; homebrew+=" stockfish"; }
@@ -69,6 +81,8 @@ install_package() {
         python=$(find_python) || { say "plyprint needs Python 3.11 or newer, with its venv module."; exit 1; }
         "$python" -m venv "$VENV"
     fi
+    # Debian 12's pip refuses packages in PyTorch's index ("inconsistent Name"), and would end up with the CUDA build.
+    pip_install -q --upgrade pip || say "Going on with the pip that is there."
     install_cpu_torch
     say "Installing plyprint and its libraries into $VENV (a few minutes, the first time)"
     pip_install -q -e ".${1:+[$1]}"
