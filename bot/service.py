@@ -16,7 +16,6 @@ from bot.services import BotServices
 from bot.settings import BotSettings, Timing
 from games.lichess.bot_client import Account, BotClient
 from games.lichess.client import Lichess, LichessSettings
-from games.lichess.tokens import TokenError
 from insight.play.engine import AsyncStockfish
 from insight.style.gallery import Gallery
 
@@ -32,7 +31,7 @@ async def serve(
     """Play until cancelled, and then finish the running games. Raises TokenError if the token cannot play."""
     settings, timing = settings or BotSettings(), timing or Timing()
     async with Lichess(lichess_settings or LichessSettings(), BotLimiter(redis)) as lichess, AsyncStockfish() as engine:
-        account = await _sign_in(lichess, timing)
+        account: Account = await retries.sign_in(timing)(BotClient(lichess).playing_account)
         Gallery.load()  # now, rather than during a game
         await engine.ready()
         services = BotServices(redis, lichess, MoveSelector(redis, engine), account, settings, timing)
@@ -44,13 +43,6 @@ async def serve(
                 await _host(Lobby(services), ownership)
         finally:
             await ownership.release()
-
-
-async def _sign_in(lichess: Lichess, timing: Timing) -> Account:
-    account: Account = await retries.sign_in(timing)(BotClient(lichess).account)
-    if not account.is_bot:
-        raise TokenError(f"{account.name} is not a BOT account. `plyprint bot upgrade` makes a new account into one.")
-    return account
 
 
 async def _host(lobby: Lobby, ownership: Ownership) -> None:

@@ -49,6 +49,15 @@ class BotClient:
             answer = await self._lichess.request("GET", "/api/account", token=self._token, urgent=True)
         return self._lichess.parse(Account, answer)
 
+    async def playing_account(self) -> Account:
+        """Return the token's account, as `account` does, but raise TokenError also if it is not a BOT account."""
+        account = await self.account()
+        if not account.is_bot:
+            raise TokenError(
+                f"{account.name} is not a BOT account. `plyprint bot upgrade` makes a new account into one."
+            )
+        return account
+
     async def upgrade(self) -> None:
         """Make the account a BOT account, for good."""
         await self._post("/api/bot/account/upgrade")

@@ -10,7 +10,7 @@ import typer
 from plyprint.cli import extension
 from plyprint.cli.files import identify, moves, review, style, uci
 from plyprint.cli.research import bench, calibrate, measure, train
-from plyprint.cli.services import api, bot, keys, up, watch, worker
+from plyprint.cli.services import api, bot, doctor, keys, up, watch, worker
 
 app = typer.Typer(
     help="Chess style matches, human move odds and fair-play review for Lichess.",
@@ -26,6 +26,7 @@ app.command(rich_help_panel=_LIVE)(worker.worker)
 app.command(rich_help_panel=_LIVE)(api.api)
 app.command(rich_help_panel=_LIVE)(watch.watch)
 app.command(rich_help_panel=_LIVE)(extension.extension)
+app.command(rich_help_panel=_LIVE)(doctor.doctor)
 app.add_typer(bot.app, name="bot", rich_help_panel=_LIVE)
 app.add_typer(keys.app, name="keys", rich_help_panel=_LIVE)
 
