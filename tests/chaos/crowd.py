@@ -61,6 +61,7 @@ class Follower:
     def __init__(self, session, apis, game_id, chance):
         self._session, self._apis, self._chance = session, apis, chance
         self.game_id, self.plies, self.finished = game_id, [], False
+        self.updated = asyncio.Condition()
 
     async def follow(self):
         while True:
@@ -71,6 +72,8 @@ class Follower:
                         if frame.type == aiohttp.WSMsgType.TEXT and (view := frame.json())["type"] == "game":
                             self.plies[view["first"] :] = view["plies"]
                             self.finished = view["game"]["finished"]
+                            async with self.updated:
+                                self.updated.notify_all()
             await asyncio.sleep(0.2)
 
 

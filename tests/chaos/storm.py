@@ -3,8 +3,7 @@
 import asyncio
 import random
 import time
-from contextlib import ExitStack
-from itertools import zip_longest
+from contextlib import ExitStack, suppress
 
 import aiohttp
 
@@ -13,13 +12,13 @@ from insight.live.step import analyse
 from plyprint.evaluation.bench.rig import Rig
 from store import api_keys, profiles
 from store.connection import connect
-from store.live import overlays, queue
+from store.live import overlays, queue, wanted
 from tests.chaos.crowd import ARENA, Follower, Players, stalled_client
 from tests.standin.server import StandIn
 from tests.worker.games import assert_same_records, random_moves, send_bad_messages
 
 SECONDS_A_ROUND = 900  # far more than it takes
-CATCH_UP_SECONDS = 60
+DELIVERY_SECONDS = 10  # for an update that is already stored to reach a socket
 
 
 async def weather(folder, predictor, games, rounds, seed):
@@ -63,7 +62,7 @@ class Storm:
                 await self.one_round(f"Person{number}")
             playing.cancel()
             await self.players.finish()
-            await self.rig.until(self.all_finished, every=0.2)
+            await self.rig.until(self.all_stored, every=0.2)
             for follower in self.followers:
                 await self.check_follower(follower)
             for task in following:
@@ -132,29 +131,21 @@ class Storm:
     async def reviews_ended(self):
         return all(job["state"] in ("done", "failed") for job in (await self.ask("GET", "/reviews"))["reviews"])
 
-    async def all_finished(self):
+    async def all_stored(self):
+        """The watcher lets a game go only after its last export, whose finer clocks change the records once more."""
+        watcher = await wanted.lichess_status(self.redis)
+        if watcher.state == "off" or watcher.games or await queue.backlog(self.redis):
+            return False
         finished = {update.game.id for update in await overlays.listed(self.redis, 10**6) if update.game.finished}
-        followed = all(follower.finished for follower in self.followers)
-        return followed and finished >= set(self.players.moves) and not await queue.backlog(self.redis)
+        return finished >= set(self.players.moves) and all(follower.finished for follower in self.followers)
 
     async def check_follower(self, follower):
-        """A finished game may be stored once more, with an export's finer clocks, so the follower gets time."""
-        for _ in range(CATCH_UP_SECONDS):
-            update, records = await overlays.read(self.redis, follower.game_id)
-            plies = [ply.model_dump(mode="json") for ply in describe(update.game, records)]
-            if follower.plies == plies:
-                return
-            held, stored = next(pair for pair in zip_longest(follower.plies, plies) if pair[0] != pair[1])
-            print(
-                "DEBUG",
-                follower.game_id,
-                len(follower.plies),
-                len(plies),
-                held and stored and [(k, held[k], stored[k]) for k in stored if held[k] != stored[k] or k == "ply"],
-                flush=True,
-            )
-            await asyncio.sleep(1)
-        raise AssertionError(f"The follower of {follower.game_id} holds {held}, not {stored}")
+        update, records = await overlays.read(self.redis, follower.game_id)
+        stored = [ply.model_dump(mode="json") for ply in describe(update.game, records)]
+        with suppress(TimeoutError):
+            async with asyncio.timeout(DELIVERY_SECONDS), follower.updated:
+                await follower.updated.wait_for(lambda: follower.plies == stored)
+        assert follower.plies == stored, follower.game_id
 
     async def check(self, predictor):
         stored = {id: await overlays.read(self.redis, id) for id in self.players.moves}
