@@ -11,7 +11,7 @@ Room = Literal["player", "spectator"]
 
 
 class EventUser(BaseModel, frozen=True):
-    """Anonymous players and Lichess's AI have no id."""
+    """A player or challenger. Anonymous players and Lichess's AI have no id."""
 
     id: str | None = None
     name: str | None = None
@@ -51,7 +51,7 @@ class GameStateEvent(BaseModel, frozen=True):
 
     @property
     def over(self) -> bool:
-        """Only this ends a game: Lichess may play on where the rules of chess allow a claim."""
+        """Whether Lichess has ended the game. It may play on where the rules of chess allow a claim."""
         return self.status not in ("created", "started")
 
     def clock(self, colour: int) -> float:
@@ -104,6 +104,6 @@ _KINDS: dict[str, type[GameEvent]] = {
 
 
 def game_event(line: dict[str, Any]) -> GameEvent | None:
-    """None for a kind of line that Lichess has added since."""
+    """Parse a line of a game's stream. Return None for a kind of line that we do not know."""
     kind = _KINDS.get(line.get("type", ""))
     return kind.model_validate(line) if kind else None

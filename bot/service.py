@@ -46,7 +46,7 @@ async def serve(
 
 
 async def _host(lobby: Lobby, ownership: Ownership) -> None:
-    """Returns if another process takes the account over."""
+    """Run the lobby until another process takes the account over. If cancelled, finish the games first."""
     tasks: list[asyncio.Future[object]] = []
 
     async def first_of(*more: Awaitable[object]) -> None:

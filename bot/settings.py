@@ -8,13 +8,13 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from insight.play.turn import STRONGEST, WEAKEST
 
-Pace = Literal["bullet", "blitz", "rapid", "classical"]
+BotSpeed = Literal["bullet", "blitz", "rapid", "classical"]
 
 
 class BotSettings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="PLYPRINT_BOT_", env_ignore_empty=True)
 
-    speeds: Annotated[frozenset[Pace], NoDecode, Field(min_length=1)] = frozenset(
+    speeds: Annotated[frozenset[BotSpeed], NoDecode, Field(min_length=1)] = frozenset(
         {"bullet", "blitz", "rapid", "classical"}
     )
     # Rated games at a strength that follows the challenger's would look like sandbagging or boosting.
@@ -36,7 +36,7 @@ class BotSettings(BaseSettings):
 
 @dataclass(frozen=True)
 class Timing:
-    """In seconds. These follow from Lichess's own timing, so only tests change them."""
+    """The bot's waits, in seconds. They follow from Lichess's own timing, so only tests change them."""
 
     game_silence: float = 10  # keep-alives come every 7
     event_silence: float = 20

@@ -6,6 +6,6 @@ T = TypeVar("T")
 
 
 async def within(seconds: float | None, awaitable: Awaitable[T]) -> T:
-    """As `asyncio.wait_for`, which before Python 3.12 can swallow a cancellation and so keep a loop from stopping."""
+    """Await with a time-out. Before Python 3.12, `asyncio.wait_for` can swallow a cancellation; this cannot."""
     async with asyncio.timeout(seconds):
         return await awaitable

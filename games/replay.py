@@ -5,17 +5,21 @@ import hashlib
 import logging
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 
+from games.errors import UserError
 from games.formats.reader import Skipped
 from games.game import Game
 
-AT_ONCE = 8
-USUAL_THINK, SHORTEST_THINK, LONGEST_THINK = 1.5, 0.3, 5.0  # seconds
+MAX_BOARDS = 8
+DEFAULT_THINK, MIN_THINK, MAX_THINK = 1.5, 0.3, 5.0  # seconds
 
 log = logging.getLogger(__name__)
 
 
 async def replay(
-    games: Iterable[Game | Skipped], send: Callable[[Game], Awaitable[None]], speed: float = 1, at_once: int = AT_ONCE
+    games: Iterable[Game | Skipped],
+    send: Callable[[Game], Awaitable[None]],
+    speed: float = 1,
+    at_once: int = MAX_BOARDS,
 ) -> int:
     """Send every state of every game, several games at a time, and return how many were played."""
     playable, boards, played = _playable(games), asyncio.Semaphore(at_once), 0
@@ -36,7 +40,7 @@ async def replay(
             while await boards.acquire() and (game := await asyncio.to_thread(next, playable, None)):
                 playing.create_task(play(game))
                 played += 1
-        except (ValueError, OSError) as error:  # the file is damaged from here on: finish the games in play
+        except (UserError, OSError) as error:  # the file is damaged from here on: finish the games in play
             fault = error
     if fault:
         raise fault
@@ -44,11 +48,11 @@ async def replay(
 
 
 def think_time(game: Game, ply: int) -> float:
-    """By the clocks where there are any, but never so long or short as to be unwatchable."""
+    """Return the seconds to wait before a ply: the time that it took, within limits that suit a viewer."""
     before, after = game.clock_before(ply), game.clocks[ply] if ply < len(game.clocks) else None
     if before is None or after is None or ply < 2:
-        return USUAL_THINK
-    return min(max(before - after + game.time_control(ply % 2)[1], SHORTEST_THINK), LONGEST_THINK)
+        return DEFAULT_THINK
+    return min(max(before - after + game.time_control(ply % 2)[1], MIN_THINK), MAX_THINK)
 
 
 def _playable(games: Iterable[Game | Skipped]) -> Iterator[Game]:

@@ -1,4 +1,4 @@
-"""Moves: the worker's odds if they come in time, and the chooser either way."""
+"""Chooses the bot's moves, from the worker's move probabilities if they come in time."""
 
 import logging
 import time
@@ -25,30 +25,30 @@ log = logging.getLogger(__name__)
 
 
 class MoveSelector:
-    """Shared by all games, so that only one of them at a time waits on a worker that is down."""
+    """All games share one selector, so that only one of them at a time waits on a worker that is down."""
 
     def __init__(self, redis: Redis, engine: AsyncStockfish) -> None:
         self._redis, self._engine, self._rng = redis, engine, Random()
         self._down_until: float | None = None
 
-    async def choose(self, board: chess.Board, turn: PolicyRequest, clock: Clock) -> Choice:
-        odds = await self._odds(turn, clock.patience)
-        metrics.MOVES.labels("worker" if odds else "fallback").inc()
-        return await choose(board, odds, turn.rating, self._engine, self._rng, clock.patience)
+    async def choose(self, board: chess.Board, request: PolicyRequest, clock: Clock) -> Choice:
+        probs = await self._probs(request, clock.patience)
+        metrics.MOVES.labels("worker" if probs else "fallback").inc()
+        return await choose(board, probs, request.rating, self._engine, self._rng, clock.patience)
 
     async def takes_draw(self, board: chess.Board, colour: int) -> bool:
-        """When clearly worse, or level in a long game."""
+        """Return True if `colour` is clearly worse, or no better in a long game."""
         lines = await self._engine.lines(board, Limit(depth=8))
         value = lines[0].value * (1 if board.ply() % 2 == colour else -1) if lines else 0
         return value <= (LEVEL if board.ply() >= DRAW_PLIES else WORSE)
 
-    async def _odds(self, turn: PolicyRequest, seconds: float) -> Odds | None:
+    async def _probs(self, request: PolicyRequest, seconds: float) -> Odds | None:
         if self._down_until is not None:
             if time.monotonic() < self._down_until:
                 return None
             self._down_until = time.monotonic() + seconds  # this move is the one that tries again
         try:
-            answer = await call(self._redis, "bot_odds", turn, round(seconds, 3), urgent=True)
+            answer = await call(self._redis, "bot_odds", request, round(seconds, 3), urgent=True)
         except (NoAnswer, Refused, RedisError) as error:
             if seconds >= FAIR_WAIT:
                 if self._down_until is None:

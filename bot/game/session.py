@@ -1,4 +1,4 @@
-"""Playing one game. The stream is always being read; thinking and every request run beside it."""
+"""Plays one game. The stream is always being read; thinking and every request run beside it."""
 
 import asyncio
 import logging
@@ -29,24 +29,24 @@ class GameSession:
     def __init__(self, services: BotServices, game_id: str, on_over: Callable[[], None]) -> None:
         self._services, self._timing, self._id, self._on_over = services, services.timing, game_id, on_over
         self._client = services.bot_client
-        self.table: GameState | None = None
-        self.talk: Chatter | None = None
+        self.game: GameState | None = None
+        self.chatter: Chatter | None = None
         self._jobs: dict[str, asyncio.Task[None]] = {}
         self._started: set[asyncio.Task[None]] = set()
         self._changed = asyncio.Event()
         self._takebacks = 0
 
     async def run(self) -> None:
-        """Until the game is over and all has been said. `on_over` is called in between."""
+        """Play the game to its end, call `on_over`, and then finish the chat."""
         try:
             await self._follow()
             self._stop("move", "abort", "claim", "draw", "takeback")
             self._on_over()
-            if self.table:
-                log.info("Game %s is over: %s, %s.", self._id, self.table.state.status, self.table.game.result)
+            if self.game:
+                log.info("Game %s is over: %s, %s.", self._id, self.game.state.status, self.game.game.result)
                 await asyncio.wait([self._jobs["share"]], timeout=self._timing.call)
-            if self.talk:
-                await self.talk.close()
+            if self.chatter:
+                await self.chatter.close()
         finally:
             for task in self._started:
                 task.cancel()
@@ -55,7 +55,7 @@ class GameSession:
     async def _follow(self) -> None:
         """Keep the game's stream open until the game is over, or Lichess has refused it too often."""
         policy = retries.game_stream(
-            self._timing, self._id, lambda: REFUSALS_IN_GAME if self.table else REFUSALS_AT_START
+            self._timing, self._id, lambda: REFUSALS_IN_GAME if self.game else REFUSALS_AT_START
         )
         try:
             await policy(self._follow_once)
@@ -67,7 +67,7 @@ class GameSession:
         reader = self._start("stream", self._read(), watched=True)
         await asyncio.wait([reader])
         error = TryAgain() if reader.cancelled() else reader.exception()
-        if error and not (self.table and self.table.state.over):
+        if error and not (self.game and self.game.state.over):
             raise error
 
     async def _read(self) -> None:
@@ -80,60 +80,60 @@ class GameSession:
                         return await self._act(self._client.abort)
                     case GameFullEvent() as setup:
                         self._on_setup(setup)
-                    case GameStateEvent() as state:
-                        self._on_state(state)
-                    case ChatLine() as said if self.talk:
-                        self.talk.hear(said)
+                    case GameStateEvent() as event:
+                        self._on_state(event)
+                    case ChatLine() as said if self.chatter:
+                        self.chatter.hear(said)
                     case OpponentGone(gone=True, claim_in=float(seconds)):
                         self._start("claim", self._claim(seconds))
                     case OpponentGone():
                         self._stop("claim")
-                if self.table and self.table.state.over:
+                if self.game and self.game.state.over:
                     return None
         raise LichessError("The stream ended before the game.")
 
     def _on_setup(self, setup: GameFullEvent) -> None:
-        if self.talk:
-            self.talk.catch_up()
-        elif self.table is None:
-            self.table = table = GameState(setup, self._services.account.id, self._services.settings)
+        if self.chatter:
+            self.chatter.catch_up()
+        elif self.game is None:
+            self.game = game = GameState(setup, self._services.account.id, self._services.settings)
             self._changed.set()
-            self._start("share", self._share(table))
+            self._start("share", self._share(game))
             if setup.state.over:  # its summary is not ours to repeat
                 return
-            log.info("Game %s: playing %s at %d.", self._id, table.opponent.name or "a guest", table.rating)
-            self.talk = Chatter(self._services, table)
-            self._start("talk", self.talk.run())
+            log.info("Game %s: playing %s at %d.", self._id, game.opponent.name or "a guest", game.rating)
+            self.chatter = Chatter(self._services, game)
+            self._start("chat", self.chatter.run())
         self._on_state(setup.state, fresh=True)
 
-    def _on_state(self, state: GameStateEvent, *, fresh: bool = False) -> None:
-        table = self.table
-        assert table and self.talk
-        moves, before, theirs = table.moves, table.state, 1 - table.colour
-        table.update(state)
-        moved = table.moves != moves
-        if moved or fresh or state.over:
+    def _on_state(self, event: GameStateEvent, *, fresh: bool = False) -> None:
+        game = self.game
+        assert game and self.chatter
+        moves, before, theirs = game.moves, game.state, 1 - game.colour
+        game.update(event)
+        moved = game.moves != moves
+        if moved or fresh or event.over:
             self._changed.set()
-            self.talk.notice()
+            self.chatter.notice()
         if moved or (fresh and "move" not in self._jobs):
             self._stop("move", "abort")
-            if table.my_turn:
-                self._start("move", self._move(table))
-            elif len(table.moves) < 2:
+            if game.my_turn:
+                self._start("move", self._move(game))
+            elif len(game.moves) < 2:
                 self._start("abort", self._abort())
-        if state.offers_draw(theirs) and (fresh or not before.offers_draw(theirs)):
-            self._start("draw", self._answer_draw(table))
-        if state.asks_takeback(theirs) and (fresh or not before.asks_takeback(theirs)):
-            self._start("takeback", self._answer_takeback(table))
+        if event.offers_draw(theirs) and (fresh or not before.offers_draw(theirs)):
+            self._start("draw", self._answer_draw(game))
+        if event.asks_takeback(theirs) and (fresh or not before.asks_takeback(theirs)):
+            self._start("takeback", self._answer_takeback(game))
 
-    async def _move(self, table: GameState) -> None:
-        """Runs until the stream shows another position, which cancels it."""
-        if not any(table.board.legal_moves):
+    async def _move(self, game: GameState) -> None:
+        """Choose a move and keep sending it. The job is cancelled when the stream shows another position."""
+        if not any(game.board.legal_moves):
             return
-        began, clock = time.monotonic(), table.clock
-        choice = await self._services.selector.choose(table.board, table.turn, clock)
+        began, clock = time.monotonic(), game.clock
+        choice = await self._services.selector.choose(game.board, game.turn, clock)
         if self._services.settings.pauses:
-            await asyncio.sleep(clock.pause(len(table.moves), choice.doubt, Random()) - (time.monotonic() - began))
+            await asyncio.sleep(clock.pause(len(game.moves), choice.doubt, Random()) - (time.monotonic() - began))
         while True:
             # A repeat is harmless: once the move is made its piece has left that square, and Lichess refuses it.
             await self._act(self._client.move, choice.move.uci())
@@ -151,31 +151,31 @@ class GameSession:
             await self._act(self._client.claim_victory)
             await asyncio.sleep(self._timing.call)
 
-    async def _answer_draw(self, table: GameState) -> None:
-        agreed = await self._services.selector.takes_draw(table.board.copy(), table.colour)
+    async def _answer_draw(self, game: GameState) -> None:
+        agreed = await self._services.selector.takes_draw(game.board.copy(), game.colour)
         await self._act(self._client.answer_offer, "draw", agreed)
 
-    async def _answer_takeback(self, table: GameState) -> None:
+    async def _answer_takeback(self, game: GameState) -> None:
         self._takebacks += 1
-        agreed = not table.setup.rated and self._takebacks <= self._services.settings.takebacks
+        agreed = not game.setup.rated and self._takebacks <= self._services.settings.takebacks
         await self._act(self._client.answer_offer, "takeback", agreed)
 
     async def _act(self, request: Callable[..., Awaitable[None]], *arguments: object) -> None:
         """Send a request about this game until Lichess takes or refuses it. Only the stream says what came of it."""
-        policy = retries.game_action(self._timing, lambda: self.table.clock.left if self.table else math.inf)
+        policy = retries.game_action(self._timing, lambda: self.game.clock.left if self.game else math.inf)
         try:
             await policy(request, self._id, *arguments)
         except Rejected as error:
             log.debug("Game %s: %s: %s", self._id, request.__name__, error)
 
-    async def _share(self, table: GameState) -> None:
+    async def _share(self, game: GameState) -> None:
         """Queue each new state of the game, for spectators and so that the API knows that our opponent is playing."""
 
         async def submit_latest() -> bool:
             self._changed.clear()
-            game = table.game
-            await submit(self._services.redis, game, "bot", behind=0)
-            return game.finished
+            latest = game.game
+            await submit(self._services.redis, latest, "bot", behind=0)
+            return latest.finished
 
         finished = False
         while not finished:
@@ -183,7 +183,7 @@ class GameSession:
             finished = await retries.redis_write()(submit_latest)
 
     def _start(self, name: str, job: Coroutine[Any, Any, None], *, watched: bool = False) -> asyncio.Task[None]:
-        """In place of any job of that name. Unless the caller watches it, a failure is logged."""
+        """Start a job, cancelling any other of that name. Its failure is logged unless it is `watched`."""
 
         def ended(task: asyncio.Task[None]) -> None:
             job.close()  # in case it was cancelled before it began

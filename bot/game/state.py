@@ -27,18 +27,18 @@ class GameState:
         self._clocks: list[float | None] = []
         self.update(setup.state)
 
-    def update(self, state: GameStateEvent) -> None:
-        """Each state lists the whole game, be it a repeat, a takeback or the first after a gap."""
-        written = state.moves.split()
+    def update(self, event: GameStateEvent) -> None:
+        """Bring the board in line with the event's whole move list, which covers repeats, takebacks and gaps."""
+        written = event.moves.split()
         while self._written != written[: len(self._written)]:
             for history in (self._written, self._clocks, self.board):
                 history.pop()
         for ply in range(len(self._written), len(written)):
             self.board.push_uci(written[ply])  # which reads both spellings of castling
             self._written.append(written[ply])
-            self._clocks.append(state.clock(ply % 2) if ply == len(written) - 1 else None)
+            self._clocks.append(event.clock(ply % 2) if ply == len(written) - 1 else None)
         self.moves = tuple(move.uci() for move in self.board.move_stack)
-        self.state, self._heard_at = state, time.monotonic()
+        self.state, self._heard_at = event, time.monotonic()
 
     @property
     def my_turn(self) -> bool:
@@ -50,7 +50,7 @@ class GameState:
 
     @property
     def clock(self) -> Clock:
-        """The bot's, on its turn."""
+        """The bot's clock as it stands now, during the bot's turn."""
         if self.setup.base is None:
             return Clock(USUAL_CLOCK, USUAL_CLOCK, 0)
         left = self.state.clock(self.colour) - (time.monotonic() - self._heard_at)
@@ -65,7 +65,7 @@ class GameState:
 
     @property
     def game(self) -> Game:
-        setup, state = self.setup, self.state
+        setup, event = self.setup, self.state
         return Game(
             id=self.id,
             white=setup.white.player,
@@ -76,7 +76,7 @@ class GameState:
             increment=setup.increment,
             speed=setup.speed,
             site="lichess",
-            finished=state.over,
-            result=_RESULTS.get(state.winner, "*") if state.over and not self.aborted else "*",
+            finished=event.over,
+            result=_RESULTS.get(event.winner, "*") if event.over and not self.aborted else "*",
             url=game_url(self.id),
         )

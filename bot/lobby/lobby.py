@@ -1,4 +1,4 @@
-"""The event stream: challenges, the queue, and a seat for each game."""
+"""Reads the event stream, answers or queues challenges, and starts a session for each game."""
 
 import asyncio
 import logging
@@ -25,14 +25,14 @@ class Lobby:
         self._services, self._settings, self._client = services, services.settings, services.bot_client
         self._queue: dict[str, Challenge] = {}
         self._seats: dict[str, str | None] = {}  # game -> opponent, from the moment we decide to accept
-        self._plays: dict[str, GameSession] = {}  # these outlast their seats, for the summary
+        self._sessions: dict[str, GameSession] = {}  # these outlast their seats, for the summary
         self._tasks: set[asyncio.Task[None]] = set()
         self._closing = False
 
     async def run(self) -> None:
-        """Until cancelled, which leaves its games where they stand. Raises TokenError if the token is revoked."""
+        """Run until cancelled, which leaves the games unfinished. Raises TokenError if the token is revoked."""
         try:
-            self._spawn(self._look_back())
+            self._spawn(self._reopen_listed_games())
             await retries.event_stream(self._services.timing)(self._listen)
         finally:
             for task in self._tasks:
@@ -49,19 +49,19 @@ class Lobby:
         self._closing = True
         waiting, self._queue = self._queue, {}
         declined = [self._spawn(self._decline(challenge_id, "later")) for challenge_id in waiting]
-        while any(self._unfinished(game_id) for game_id in {*self._seats, *self._plays}):  # noqa: ASYNC110
+        while any(self._unfinished(game_id) for game_id in {*self._seats, *self._sessions}):  # noqa: ASYNC110
             await asyncio.sleep(0.1)
         if declined:
             await asyncio.wait(declined, timeout=self._services.timing.call)
 
     def _unfinished(self, game_id: str) -> bool:
-        play = self._plays.get(game_id)
-        if not (play and play.table and play.talk):
+        session = self._sessions.get(game_id)
+        if not (session and session.game and session.chatter):
             return game_id in self._seats
-        return play.table.setup.base is not None and not play.talk.all_said.is_set()
+        return session.game.setup.base is not None and not session.chatter.all_said.is_set()
 
-    async def _look_back(self) -> None:
-        """A game that ended while the bot was down still counts as running, and so holds back its player's pages."""
+    async def _reopen_listed_games(self) -> None:
+        """Reopen the games that Redis lists as running. One that ended meanwhile would lock its player out."""
         with suppress(RedisError):
             for update in await overlays.running_games_of(self._services.redis, self._services.account.name):
                 self._on_game(update.game.id, None)
@@ -74,7 +74,7 @@ class Lobby:
         raise LichessError("Lichess closed the event stream, as it does when another program uses the same token.")
 
     def _on_event(self, event: dict[str, Any]) -> None:
-        """A new stream repeats the games and challenges that we already know."""
+        """Act on an event. A new stream repeats the games and challenges that we already know."""
         match event:
             case {"type": "challenge", "challenge": {"id": str(challenge_id)} as fields}:
                 try:
@@ -90,7 +90,7 @@ class Lobby:
         self._queue.pop(game_id, None)
         if game_id in self._seats:
             self._seats[game_id] = self._seats[game_id] or opponent
-        elif game_id not in self._plays:
+        elif game_id not in self._sessions:
             self._seat(game_id, opponent, accept=False)
 
     def _on_challenge(self, challenge: Challenge) -> None:
@@ -107,7 +107,7 @@ class Lobby:
         self._spawn(self._decline(challenge.id, reason or "later"))
 
     def _fill_seats(self) -> None:
-        """In order of arrival, but one game at a time for each person."""
+        """Accept queued challenges in order of arrival, but only one game at a time for each person."""
         for challenge in list(self._queue.values()):
             opponent = challenge.challenger.id if challenge.challenger else None
             if len(self._seats) < self._settings.games and not (opponent and opponent in self._seats.values()):
@@ -127,15 +127,15 @@ class Lobby:
 
         try:
             if not accept or await self._accept(game_id):
-                self._plays[game_id] = GameSession(self._services, game_id, leave)
-                await self._plays[game_id].run()
+                self._sessions[game_id] = GameSession(self._services, game_id, leave)
+                await self._sessions[game_id].run()
         except Exception:
             log.exception("Game %s failed.", game_id)
-        self._plays.pop(game_id, None)
+        self._sessions.pop(game_id, None)
         leave()
 
     async def _accept(self, challenge_id: str) -> bool:
-        """Whether there may be a game now. An acceptance whose answer was lost may have started one."""
+        """Accept a challenge, and return whether a game may have started, as it may if an answer was lost."""
         policy = retries.challenge_answer(self._services.timing)
         try:
             await policy(self._client.accept, challenge_id)

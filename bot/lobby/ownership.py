@@ -38,7 +38,7 @@ class Ownership:
                 await asyncio.sleep(self._seconds / 10)
 
     async def keep(self) -> None:
-        """Returns only if another process has taken over."""
+        """Renew the lease, and return only if another process has taken it over."""
         while await self._claim():  # noqa: ASYNC110
             await asyncio.sleep(self._seconds / 5)
 

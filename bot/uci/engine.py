@@ -12,6 +12,7 @@ import chess
 
 from bot.uci.options import UciOptions, UciStyle
 from bot.waiting import within
+from games.errors import UserError
 from games.formats.movetext import printable
 from insight.play.chooser import choose
 from insight.play.engine import AsyncStockfish
@@ -46,7 +47,7 @@ class UciEngine:
                     await self._prepare()
                 try:
                     await self._obey(command, rest)
-                except ValueError as error:
+                except UserError as error:
                     self._tell(str(error))
             await self._end_search()
 
@@ -74,7 +75,7 @@ class UciEngine:
                 await self._end_search()
 
     async def _prepare(self) -> None:
-        """The slow things, which UCI leaves for `isready`."""
+        """Load the model, Stockfish and the style. UCI leaves such slow work for `isready`."""
         if self._predictor is None:
             self._predictor = await asyncio.to_thread(self._load)
             if not await self._engine.ready():
@@ -85,7 +86,7 @@ class UciEngine:
                 try:
                     self._style = await asyncio.to_thread(UciStyle.load, self._predictor, *asked)
                     self._tell(f"playing in the style of {self._style.name}")
-                except (ValueError, OSError) as error:
+                except (UserError, OSError) as error:
                     self._tell(f"playing in no particular style: {error}")
 
     async def _go(self, board: chess.Board | None, words: list[str]) -> None:
@@ -95,15 +96,15 @@ class UciEngine:
             times = {name: int(value) / 1000 for name, value in pairwise(words) if value.removeprefix("-").isdecimal()}
             clock = self._clock(board, times)
             limit = times["movetime"] * 0.8 if "movetime" in times else float("inf")
-            odds = await asyncio.to_thread(self._turn(board, clock).odds, self._predictor)
+            probs = await asyncio.to_thread(self._request(board, clock).odds, self._predictor)
             asked = (
-                takewhile(odds.__contains__, words[words.index("searchmoves") + 1 :]) if "searchmoves" in words else ()
+                takewhile(probs.__contains__, words[words.index("searchmoves") + 1 :]) if "searchmoves" in words else ()
             )
-            odds = {uci: odds[uci] for uci in asked} or odds
+            probs = {uci: probs[uci] for uci in asked} or probs
             patience = min(clock.patience, limit - (time.monotonic() - began))
-            move, doubt = await choose(board, odds, self._options.rating, self._engine, self._rng, patience)
+            move, doubt = await choose(board, probs, self._options.rating, self._engine, self._rng, patience)
             pause = min(clock.pause(board.ply(), doubt, Random()), limit) if self._options.pauses else 0
-            self._tell(f"people of this rating and style play {move} {odds.get(move.uci(), 0):.0%} of the time")
+            self._tell(f"people of this rating and style play {move} {probs.get(move.uci(), 0):.0%} of the time")
         with suppress(TimeoutError):
             endless = "infinite" in words or "ponder" in words
             await within(None if endless else pause - (time.monotonic() - began), self._hurry.wait())
@@ -117,7 +118,7 @@ class UciEngine:
         left = max(times[f"{side}time"] - self._options.overhead / 1000, 0)
         return Clock(left, self._base, max(times.get(f"{side}inc", 0), 0))
 
-    def _turn(self, board: chess.Board, clock: Clock) -> PolicyRequest:
+    def _request(self, board: chess.Board, clock: Clock) -> PolicyRequest:
         shown = board if len(board.move_stack) <= MAX_PLIES else board.copy(stack=RECENT_PLIES)
         fen = shown.root().fen()
         return PolicyRequest(
@@ -127,7 +128,7 @@ class UciEngine:
             base=clock.base,
             increment=clock.increment,
             clock=clock.left,
-            style=self._style.taste if self._style else None,
+            style=self._style.preference if self._style else None,
         )
 
     async def _end_search(self) -> None:
@@ -140,12 +141,17 @@ class UciEngine:
 
 
 def _position(text: str) -> chess.Board:
+    """Return the board that a `position` command describes. Raises UserError."""
     start, _, moves = text.partition("moves")
-    board = chess.Board() if start.strip() == "startpos" else chess.Board(start.strip().removeprefix("fen").strip())
-    board.castling_rights = board.clean_castling_rights()
-    if not board.is_valid():
-        raise ValueError(f"not a position of standard chess: {board.fen()}")
-    for uci in moves.split():
-        if not board.push_uci(uci):
-            raise ValueError("a null move cannot be played")
+    try:
+        board = chess.Board(chess.STARTING_FEN if start.strip() == "startpos" else start.strip().removeprefix("fen"))
+        board.castling_rights = board.clean_castling_rights()
+        valid = board.is_valid()
+        played = [board.push_uci(uci) for uci in moves.split()] if valid else []
+    except ValueError as error:  # python-chess's, for a malformed FEN or an illegal move
+        raise UserError(str(error)) from None
+    if not valid:
+        raise UserError(f"not a position of standard chess: {board.fen()}")
+    if not all(played):
+        raise UserError("a null move cannot be played")
     return board

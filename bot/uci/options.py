@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from games.errors import UserError
 from games.formats.reader import read_games
 from games.game import Game
 from games.players import pick_player, sides_of
@@ -50,11 +51,11 @@ class UciOptions(BaseModel):
     def set(self, title: str, value: str) -> None:
         names = {str(field.title).lower(): name for name, field in UciOptions.model_fields.items()}
         if title.lower() not in names:
-            raise ValueError(f"there is no option {title}")
+            raise UserError(f"there is no option {title}")
         try:
             setattr(self, names[title.lower()], "" if value == EMPTY else value)
         except ValidationError as error:
-            raise ValueError(f"{title}: {error.errors()[0]['msg']}") from None
+            raise UserError(f"{title}: {error.errors()[0]['msg']}") from None
 
     @property
     def rating(self) -> int:
@@ -67,11 +68,11 @@ class UciOptions(BaseModel):
 @dataclass(frozen=True)
 class UciStyle:
     name: str
-    taste: str | Preference
+    preference: str | Preference
 
     @classmethod
     def load(cls, predictor: "Predictor", name: str, file: str) -> "UciStyle":
-        """A master; or, with a file of games, a player in it."""
+        """Return the style of a master or, given a file of games, of a player in it."""
         if not file:
             master = Gallery.load(predictor.folder).find(name)
             return cls(master, master)
@@ -79,6 +80,6 @@ class UciStyle:
         player = pick_player(games, name or None)
         sides = sorted(sides_of(games, player), key=lambda side: side.game.date, reverse=True)
         if not sides:
-            raise ValueError(f"{player} made no move in {file}")
+            raise UserError(f"{player} made no move in {file}")
         values = predictor.fit_taste(sides).tolist()
         return cls(player, Preference(weights=predictor.weights_id, values=values, openings=openings(sides)))

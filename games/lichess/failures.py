@@ -6,11 +6,11 @@ from typing import Any
 
 
 class LichessError(OSError):
-    """Its message is fit to show to a user."""
+    """A request to Lichess failed. The message is fit to show to a user."""
 
 
 class Unreachable(LichessError):
-    """No answer, a broken one, or a server error. Worth trying again."""
+    """There was no answer, a broken one, or a server error. It is worth trying again."""
 
 
 class OutOfReach(Unreachable):
@@ -31,7 +31,7 @@ class RateLimited(LichessError):
 
 
 class Rejected(LichessError):
-    """Any other 4xx. `body` is Lichess's JSON, or {} if it sent something else."""
+    """Lichess answered with a 4xx that is no rate limit. `body` is its JSON, or {} if it sent something else."""
 
     def __init__(self, message: str, status: int, body: Mapping[str, Any] | None = None) -> None:
         super().__init__(message)

@@ -1,4 +1,4 @@
-"""Taking turns at Lichess, whose limits are for a whole address."""
+"""Keeps requests within Lichess's limits, which count for a whole IP address."""
 
 import asyncio
 import time
@@ -30,7 +30,7 @@ def broadcast_streams(*, with_token: bool) -> Pool:
 
 
 class Limiter(ABC):
-    """Slots go first to those for whom a person waits, then in the order asked; and to nobody during a pause."""
+    """Hands out slots in the order asked, background requests last, and none during a pause."""
 
     @asynccontextmanager
     async def slot(self, pool: Pool, *, background: bool = False) -> AsyncIterator[None]:
@@ -52,15 +52,15 @@ class Limiter(ABC):
 
     @abstractmethod
     async def paused_for(self) -> float:
-        """The seconds left of the pause, or 0."""
+        """Return the seconds left of the pause, or 0."""
 
     @abstractmethod
     async def _take(self, pool: Pool, holder: str, background: bool) -> bool:
-        """Join the line, or stay in it; true once the slot is the holder's."""
+        """Join the queue or stay in it, and return whether the holder now has a slot."""
 
     @abstractmethod
     async def _keep(self, pool: Pool, holder: str) -> None:
-        """Runs for as long as the slot is held."""
+        """Renew the slot until cancelled."""
 
     @abstractmethod
     async def _release(self, pool: Pool, holder: str) -> None:
@@ -68,7 +68,7 @@ class Limiter(ABC):
 
 
 class LocalLimiter(Limiter):
-    """For one process on its own."""
+    """A limiter for a process that shares its limits with no other."""
 
     def __init__(self) -> None:
         self._paused_until = 0.0

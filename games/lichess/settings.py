@@ -4,6 +4,8 @@ from pydantic import Field, SecretStr, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 from yarl import URL
 
+from games.errors import UserError
+
 
 class LichessSettings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="PLYPRINT_LICHESS_", env_ignore_empty=True, hide_input_in_errors=True)
@@ -22,7 +24,7 @@ class LichessSettings(BaseSettings):
     @classmethod
     def _origin(cls, url: str) -> str:
         if URL(url).scheme not in ("http", "https") or not URL(url).host:
-            raise ValueError("PLYPRINT_LICHESS_URL must be like https://lichess.org")
+            raise UserError("PLYPRINT_LICHESS_URL must be like https://lichess.org")
         return str(URL(url).origin())
 
     @field_validator("token")
@@ -30,5 +32,5 @@ class LichessSettings(BaseSettings):
     def _one_word(cls, token: SecretStr | None) -> SecretStr | None:
         text = token.get_secret_value().strip() if token else ""
         if not (text.isascii() and text.isprintable()):
-            raise ValueError("PLYPRINT_LICHESS_TOKEN has characters that no token has")
+            raise UserError("PLYPRINT_LICHESS_TOKEN has characters that no token has")
         return SecretStr(text) if text else None

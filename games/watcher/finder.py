@@ -54,18 +54,21 @@ class Finder:
                 await self._pace.repeat(partial(self._tv_channels, [target.id]), 3)
             case "tv":
                 async with asyncio.TaskGroup() as parts:
-                    parts.create_task(self._regardless(self._tv_feed, 1))
-                    parts.create_task(self._regardless(partial(self._tv_channels, TV_CHANNELS), 3))
+                    parts.create_task(self._repeat_for_ever(self._tv_feed, 1))
+                    parts.create_task(self._repeat_for_ever(partial(self._tv_channels, TV_CHANNELS), 3))
 
-    async def _regardless(self, step: Callable[[], Awaitable[None]], intervals: float) -> None:
-        """For what always exists, a 404 is a passing fault."""
+    async def _repeat_for_ever(self, step: Callable[[], Awaitable[None]], intervals: float) -> None:
+        """Repeat a step for ever, taking even a 404 for a passing fault."""
         while True:
             with suppress(NotFound):
                 await self._pace.repeat(step, intervals)
             await asyncio.sleep(self._pace.seconds(10))
 
     async def _identify(self, word: Target) -> Target:
-        """Eight characters may be the id of anything, or a name; twelve, a player's link to a game, or a name."""
+        """Ask Lichess what a bare word is. Raises NotFound.
+
+        Eight characters may be the id of anything, or a name; twelve, a player's link to a game, or a name.
+        """
         asks: dict[Kind, Callable[[], Awaitable[object]]] = {
             "game": lambda: self._lichess.export_game(word.id),
             "user": lambda: self._lichess.user_status([word.id]),
@@ -117,7 +120,7 @@ class Finder:
             self._report.note("idle", waiting if idle else None)
 
         await asyncio.sleep(0)  # let the targets hand in their names
-        await self._regardless(look, 5 / 3)
+        await self._repeat_for_ever(look, 5 / 3)
 
     async def _tournament(self, event: Target) -> None:
         known: set[str] = set()
@@ -139,7 +142,7 @@ class Finder:
         await self._pace.repeat(look, 3)
 
     async def _new_games(self, event: Target, known: set[str]) -> set[str]:
-        """They count as known only once the export is through, so that one that breaks off leaves no gap."""
+        """Follow an event's games that are not yet `known`, and return their ids once the export is through."""
         new: set[str] = set()
         old = 0
         async with aclosing(self._lichess.event_export(event)) as games:

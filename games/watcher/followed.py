@@ -20,14 +20,14 @@ class Sink(Protocol):
     """Where the watcher's findings go."""
 
     async def game(self, game: Game, source: Source, behind: int) -> None:
-        """What a game now is. Lichess withholds `behind` plies of it; holding back the rest is the sink's job."""
+        """Take a game's new state. Lichess withholds `behind` plies; holding back the rest is the sink's job."""
 
     async def skipped(self, game_id: str, reason: str, seconds: float) -> None: ...
 
     async def status(self, status: LichessStatus) -> None: ...
 
     async def wanted(self) -> list[str]:
-        """The ids of the games being looked at."""
+        """Return the ids of the games being looked at."""
 
 
 class FollowPriority(IntEnum):
@@ -41,7 +41,7 @@ class FollowPriority(IntEnum):
 class FollowedGame:
     id: str
     source: Source
-    rank: FollowPriority
+    priority: FollowPriority
     sink: Sink
     game: Game | None = None  # as last sent
     behind: int = 0
@@ -56,7 +56,7 @@ class FollowedGame:
     _lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def send(self, game: Game, behind: int, *, may_shrink: bool) -> None:
-        """Unless it tells nothing new, as the replay at the start of every stream does not."""
+        """Send the game to the sink if it is news. A shorter game is news only with `may_shrink`."""
         async with self._lock:
             if known := self.game:
                 game = _keeping_berserk(game, known)
@@ -77,7 +77,7 @@ class FollowedGame:
         return allowed[: len(shown)] != shown
 
     async def resend_if_quiet(self) -> None:
-        """The sink may have lost the game, or taken its silence for its end."""
+        """Send a quiet game again, since the sink may have lost it or taken its silence for its end."""
         async with self._lock:
             if self.game and time.monotonic() - self.sent_at > RESEND_SECONDS:
                 await self.sink.game(self.game, self.source, self.behind)
@@ -89,6 +89,6 @@ def _shown(game: Game, behind: int) -> tuple[str, ...]:
 
 
 def _keeping_berserk(game: Game, known: Game) -> Game:
-    """Only an arena's own export says who went berserk."""
+    """Carry the berserk flags over from the known game, since only an arena's own export has them."""
     seats = zip(("white", "black"), game.players, known.players, strict=True)
     return game.model_copy(update={colour: was for colour, now, was in seats if was.berserk and not now.berserk})

@@ -27,28 +27,28 @@ class Follower:
         self.games: dict[str, FollowedGame] = {}
         self._looked_at: set[str] = set()
         self._resting: dict[str, float] = {}  # games that ended or were skipped, and when they may be asked for again
-        self._most_streams = self._settings.move_streams
+        self._max_streams = self._settings.move_streams
         self._streams_at = 0.0
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as self._tasks:
             self._tasks.create_task(self.pace.repeat(self._poll, 1 / 3))
-            self._tasks.create_task(self.pace.repeat(self._look, 1 / 6))
+            self._tasks.create_task(self.pace.repeat(self._follow_viewers, 1 / 6))
             self._tasks.create_task(self.pace.repeat(self._resend, 5))
 
-    def follow(self, game_id: str, source: Source, rank: FollowPriority) -> FollowedGame | None:
+    def follow(self, game_id: str, source: Source, priority: FollowPriority) -> FollowedGame | None:
         if followed := self.games.get(game_id):
-            followed.rank = min(followed.rank, rank)
+            followed.priority = min(followed.priority, priority)
             return followed
         # A large event must leave room for the games that people open.
-        room = self._settings.most_games * (0.8 if rank is FollowPriority.FOUND else 1)
+        room = self._settings.most_games * (0.8 if priority is FollowPriority.FOUND else 1)
         if len(self.games) >= room or game_id in self._resting or not GAME_ID.fullmatch(game_id):
             return None
-        return self.games.setdefault(game_id, FollowedGame(game_id, source, rank, self.sink))
+        return self.games.setdefault(game_id, FollowedGame(game_id, source, priority, self.sink))
 
-    async def take(self, exported: Exported, rank: FollowPriority) -> None:
+    async def take(self, exported: Exported, priority: FollowPriority) -> None:
         """Follow a game that has come in some other export."""
-        if followed := self.follow(exported.id, "lichess", rank):
+        if followed := self.follow(exported.id, "lichess", priority):
             await self._take_export(followed, exported.game, fresh=False)
 
     async def _resend(self) -> None:
@@ -76,7 +76,7 @@ class Follower:
             await self._miss(followed)
 
     async def _take_export(self, followed: FollowedGame, game: Game | Skipped, *, fresh: bool) -> None:
-        """Only a `fresh` export, one that nothing can have overtaken, may take moves back."""
+        """Update a game from its export. Only a `fresh` one, which nothing has overtaken, may take moves back."""
         if isinstance(game, Skipped):
             return await self._skip(followed, f"Game {followed.id} is skipped: {game.reason}.", self.pace.seconds(1200))
         if followed.game and followed.game.finished and not game.finished:
@@ -114,7 +114,7 @@ class Follower:
 
     # Streams
 
-    async def _look(self) -> None:
+    async def _follow_viewers(self) -> None:
         now = time.monotonic()
         self._resting = {game_id: until for game_id, until in self._resting.items() if until > now}
         self._looked_at = set(await self.sink.wanted())
@@ -124,22 +124,22 @@ class Follower:
                 await self.sink.skipped(game_id, reason, self.pace.seconds(1))
         for followed in list(self.games.values()):
             endless = followed.game is None or followed.game.speed == "correspondence"
-            if endless and self._rank(followed) is FollowPriority.LEFT:
+            if endless and self._priority(followed) is FollowPriority.LEFT:
                 self._drop(followed, 0)
         self._share_streams(now)
 
-    def _rank(self, followed: FollowedGame) -> FollowPriority:
-        return FollowPriority.LOOKED_AT if followed.id in self._looked_at else followed.rank
+    def _priority(self, followed: FollowedGame) -> FollowPriority:
+        return FollowPriority.LOOKED_AT if followed.id in self._looked_at else followed.priority
 
     def _share_streams(self, now: float) -> None:
         if not self.pace.cautious:
-            self._most_streams = self._settings.move_streams
+            self._max_streams = self._settings.move_streams
         ready = [it for it in self.games.values() if it.game and not it.game.finished and it.stream_at <= now]
-        ready.sort(key=lambda followed: (self._rank(followed), followed.stream is None))
+        ready.sort(key=lambda followed: (self._priority(followed), followed.stream is None))
         chosen = [
             followed
-            for place, followed in enumerate(ready[: self._most_streams])
-            if self._rank(followed) <= FollowPriority.NAMED or place < self._most_streams - SPARE_STREAMS
+            for place, followed in enumerate(ready[: self._max_streams])
+            if self._priority(followed) <= FollowPriority.NAMED or place < self._max_streams - SPARE_STREAMS
         ]
         for followed in ready:
             if followed not in chosen:
@@ -155,7 +155,7 @@ class Follower:
             self._streams_at = time.monotonic() + self.pace.seconds(1 / 3)
 
     def _stream_ended(self, followed: FollowedGame, stream: asyncio.Task[None]) -> None:
-        """Polling takes over at once. After the game's end, that brings its exact clocks."""
+        """Hand the game over to polling at once, which after the game's end brings its exact clocks."""
         followed.stream, followed.streaming, followed.poll_at = None, False, 0
         followed.stream_failures = 1 if stream.cancelled() else followed.stream_failures + 1
         followed.stream_at = time.monotonic() + self.pace.backoff(max(followed.stream_failures, followed.takebacks))
@@ -172,7 +172,7 @@ class Follower:
                         await followed.send(heard.game, heard.behind, may_shrink=heard.took_back)
         except RateLimited:
             if was_cautious:  # not the first: another program at this address may hold some of the streams
-                self._most_streams = sum(other.streaming for other in self.games.values())
+                self._max_streams = sum(other.streaming for other in self.games.values())
             self.pace.slow_down()
         except (*OUTSIDE_FAULTS, OutOfStep) as error:
             log.debug("The stream of %s ended: %s", followed.id, error)

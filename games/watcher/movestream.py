@@ -40,7 +40,7 @@ class _DescriptionLine(BaseModel):
 
 
 class MoveStream:
-    """The stream does not give the time control, so everything but the moves comes from an export."""
+    """Reads the moves and the result. The rest comes from an export, as the stream has no time control."""
 
     def __init__(self) -> None:
         self._board = chess.Board()
@@ -49,7 +49,7 @@ class MoveStream:
         self._fen: list[str] | None = None  # of the latest line
 
     def hear(self, line: dict[str, Any], known: Game) -> StreamedGame | None:
-        """The game after this line, if the line changes it. `known` is the game as last heard of, by any route."""
+        """Return `known` with the stream's moves so far, or None if this line changes nothing. Raises OutOfStep."""
         try:
             if "id" in line:
                 return self._ending(_DescriptionLine.model_validate(line), known)
@@ -89,7 +89,7 @@ class MoveStream:
         return StreamedGame(self._game(known), 0 if position.white_clock is None else DELAY, took_back)
 
     def _leads_to(self, uci: str | None, fen: list[str]) -> bool:
-        """If so, the move has been played on the board."""
+        """Play the move if it leads to that position, and return whether it does."""
         if not uci:
             return _shows(self._board, fen)
         try:
@@ -113,7 +113,7 @@ class MoveStream:
 
 
 def _shows(board: chess.Board, fen: list[str]) -> bool:
-    """A FEN may have as little as one field or as many as six."""
+    """Return whether the board matches a FEN, which may have from one to six fields."""
     return (
         fen[:1] == [board.board_fen()]
         and fen[1:2] in ([], ["w" if board.turn else "b"])

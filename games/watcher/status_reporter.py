@@ -20,7 +20,7 @@ class StatusReporter:
         await self._follower.pace.repeat(self._send, 1 / 3)
 
     def note(self, about: str, text: str | None) -> None:
-        """It stands until the next one about the same thing."""
+        """Set the status's note about something, or clear it with None."""
         if text is None:
             self._notes.pop(about, None)
         elif self._notes.get(about) != text:

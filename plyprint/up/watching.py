@@ -27,7 +27,7 @@ class RedisSink:
         self._redis = redis
 
     async def game(self, game: Game, source: Source, behind: int) -> None:
-        """Waits while Redis is away, so that a restart loses no game's end."""
+        """Queue the game, waiting while Redis is away so that a restart loses no game's end."""
         await keep_running("Sending a game to Redis", lambda: submit(self._redis, game, source, behind=behind))
 
     async def skipped(self, game_id: str, reason: str, seconds: float) -> None:

@@ -3,6 +3,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from games.errors import UserError
+
 if TYPE_CHECKING:
     from redis.asyncio import Redis
 
@@ -24,7 +26,7 @@ def create(name: Name) -> None:
 
 @app.command("list")
 def list_keys() -> None:
-    """The keys' names, and how many reviews each has."""
+    """List the keys' names, and how many reviews each has."""
     from store import api_keys, reviews
 
     async def act(redis: "Redis") -> None:
@@ -55,7 +57,7 @@ def revoke(
     async def act(redis: "Redis") -> None:
         owner = (await api_keys.named(redis, name)).id
         if await reviews.listed(redis, owner) and not erase_reviews:
-            raise ValueError(
+            raise UserError(
                 f"{name!r} has reviews, which no other key can read. Add --erase-reviews to erase them, "
                 "or use `plyprint keys rotate` to keep them under a new secret."
             )
@@ -79,4 +81,4 @@ def _run(act: Callable[["Redis"], Awaitable[None]]) -> None:
     try:
         asyncio.run(connected())
     except CONNECTION_ERRORS as error:
-        raise OSError(f"Redis cannot be reached ({error}). Is `plyprint up` running?") from None
+        raise UserError(f"Redis cannot be reached ({error}). Is `plyprint up` running?") from None
