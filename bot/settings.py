@@ -25,7 +25,7 @@ class BotSettings(BaseSettings):
     rating: int | None = Field(None, ge=WEAKEST, le=STRONGEST)  # without it, the challenger's
     takebacks: NonNegativeInt = 3  # in each casual game
     abort_seconds: PositiveFloat = 45  # for an opponent's first move
-    history_games: int = Field(40, ge=0, le=200)
+    history_games: int = Field(60, ge=0, le=200)
     pauses: bool = True
 
     @field_validator("speeds", mode="before")

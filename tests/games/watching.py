@@ -35,11 +35,11 @@ class Recorder:
         return list(self.looked_at)
 
     def has(self, game):
-        """Whether the stand-in's game is shown as it should be: three plies behind, or whole."""
+        """Whether the stand-in's game is shown as it should be: three plies behind, or whole if over or broadcast."""
         moves = tuple(move.uci() for move in game.board.move_stack)
         states = self.shown.get(game.id)
         return bool(states) and (states[-1].moves, states[-1].finished) == (
-            moves[:-3] if game.running else moves,
+            moves[:-3] if game.running and self.sources[game.id] != "broadcast" else moves,
             not game.running,
         )
 

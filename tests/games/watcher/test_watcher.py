@@ -284,7 +284,7 @@ async def test_a_tournament_from_before_its_start_to_its_end(lichess, kind):
         assert sink.has(last)
 
 
-async def test_a_broadcast_round_is_held_back_too(lichess):
+async def test_a_broadcast_round_gets_no_further_delay(lichess):
     boards = lichess.add_event("round", "Round001").games
     boards += [LiveGame().play(MOVES[:9]), LiveGame().play(MOVES[:20]).finish(), LiveGame(variant="chess960")]
     async with watching(lichess, "https://lichess.org/broadcast/open/round-1/Round001") as sink:
