@@ -49,10 +49,8 @@ async def replay(
 
 def think_time(game: Game, ply: int) -> float:
     """Return the seconds to wait before a ply: the time that it took, within limits that suit a viewer."""
-    before, after = game.clock_before(ply), game.clocks[ply] if ply < len(game.clocks) else None
-    if before is None or after is None or ply < 2:
-        return DEFAULT_THINK
-    return min(max(before - after + game.time_control(ply % 2)[1], MIN_THINK), MAX_THINK)
+    seconds = game.think_time(ply) if ply >= 2 else None  # Lichess starts the clocks once both have moved
+    return DEFAULT_THINK if seconds is None else min(max(seconds, MIN_THINK), MAX_THINK)
 
 
 def _playable(games: Iterable[Game | Skipped]) -> Iterator[Game]:

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
 
@@ -49,6 +50,8 @@ def main() -> None:
     # PyTorch brings millions of objects. Walking them while it loads, and again at the exit, takes about a second.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # players' names come in every script, whatever the locale
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app()
     except (ValueError, OSError, ExceptionGroup) as error:

@@ -38,13 +38,13 @@ def thinking(monkeypatch):
 
 async def test_it_plays_with_the_workers_odds_at_the_challengers_rating(api, start_bot, worker, monkeypatch):
     answered = []
-    ask = MoveSelector._odds
+    ask = MoveSelector._probs
 
     async def spy(self, turn, seconds):
         answered.append((turn.rating, await ask(self, turn, 60)))
         return answered[-1][1]
 
-    monkeypatch.setattr(MoveSelector, "_odds", spy)
+    monkeypatch.setattr(MoveSelector, "_probs", spy)
     await start_bot()
     game = await begin(api, rating=1230)
     await reply(game, "e4")
