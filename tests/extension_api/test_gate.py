@@ -5,6 +5,7 @@ import math
 from contextlib import asynccontextmanager
 
 import pytest
+from redis.exceptions import ConnectionError as RedisConnectionError
 
 from extension_api.app import all_routes
 from plyprint.up.watching import run_watcher
@@ -293,3 +294,16 @@ async def test_a_page_can_follow_the_gate_both_ways(lichess, serve_api):
     await until(lambda: shows("nothing", "nothing", "own", "nothing"))
     game.finish()
     await until(lambda: shows(*["everything"] * 4))
+
+
+async def test_a_socket_takes_its_odds_back_while_the_viewer_cannot_be_checked(redis, serve_api, monkeypatch):
+    async def redis_is_away(*_):
+        raise RedisConnectionError
+
+    await put(redis, blitz())
+    async with (await serve_api(me="Carl")).ws_connect("/api/v1/games/AnnVsBob/ws") as socket:
+        assert (await message(socket))["access"] == "everything"
+        with monkeypatch.context() as patch:
+            patch.setattr("store.viewers.remember", redis_is_away)
+            assert (await message(socket))["access"] == "nothing"
+        assert len((await message(socket))["plies"]) == 28

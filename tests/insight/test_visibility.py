@@ -1,3 +1,4 @@
+import chess
 import pytest
 
 from games.classics import classic_games
@@ -75,6 +76,14 @@ def test_who_may_see_what(viewer, subject, level, colour):
     granted = access(viewer, subject)
     assert (granted.level, granted.colour) == (level, colour)
     assert (granted.reason is None) == (level == "everything")
+
+
+@pytest.mark.parametrize(("plies", "level"), [(20, "nothing"), (40, "everything")])
+def test_a_reports_positions_are_compared_with_running_games(plies, level):
+    moves, board = classic_games()[4].moves, chess.Board()
+    for move in moves[:plies]:
+        board.push_uci(move)
+    assert access(Viewer("Carl"), Line(running=[moves[:17]], fens=(board.fen(),))).level == level
 
 
 def test_masters_names_move_only_at_every_fifth_move(predictor):
