@@ -1,4 +1,4 @@
-"""An event as it was handed to the server, while it waits for a worker."""
+"""Holds an event as it was handed to the server, until a worker reads it."""
 
 import io
 from collections.abc import Iterator, Sequence

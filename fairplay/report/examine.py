@@ -1,4 +1,4 @@
-"""One player's case, to their part of the report."""
+"""Judges one player's case and writes their part of the report."""
 
 from collections import Counter
 from importlib.metadata import version
@@ -46,6 +46,7 @@ _FINDINGS: dict[Trigger, str] = {
 
 
 def examine(case: Case, judge: Judge, predictor: "Predictor") -> Finding:
+    """Run every test on the player, and return the results with the method that gave them."""
     return Finding(player=_player(case, judge, predictor), method=_method(judge, predictor))
 
 
@@ -67,31 +68,32 @@ def _player(case: Case, judge: Judge, predictor: "Predictor") -> PlayerReport:
     )
     if len(sides) < MIN_GAMES:
         return report
-    table, left_out = judge.screened(sides, predictor)
-    report.games_used, report.positions_used, report.positions_left_out = len(set(table.game)), len(table), left_out
+    positions, left_out = judge.screened(sides, predictor)
+    report.games_used, report.positions_used = len(set(positions.game)), len(positions)
+    report.positions_left_out = left_out
     if idle := len(sides) - report.games_used:
         report.games_left_out = {**case.games_left_out, "no position that counts": idle}
-    if not enough(table):
+    if not enough(positions):
         return report
 
-    verdict = judge.verdict(table)
-    turns = as_played_by([raised(side, HIGHER_BY) for side in sides], table.turns(), predictor)
+    evidence = judge.verdict(positions)
+    turns = as_played_by([raised(side, HIGHER_BY) for side in sides], positions.turns(), predictor)
     stronger = Evidence(
         judge.read(judge.searched(turns, SCREEN), SCREEN),
-        judge.read(judge.searched(turns, DEEP), DEEP) if verdict.deep else None,
+        judge.read(judge.searched(turns, DEEP), DEEP) if evidence.deep else None,
     )
-    report.score, report.score_if_stronger = (round(each.z("likelihood"), 2) for each in (verdict, stronger))
-    report.screening = _look(verdict.screen, stronger.screen)
-    report.deep = _look(verdict.deep, stronger.deep) if verdict.deep and stronger.deep else None
-    report.think_time = _think_time(verdict.screen, stronger.screen)
+    report.score, report.score_if_stronger = (round(each.z("likelihood"), 2) for each in (evidence, stronger))
+    report.screening = _look(evidence.screen, stronger.screen)
+    report.deep = _look(evidence.deep, stronger.deep) if evidence.deep and stronger.deep else None
+    report.think_time = _think_time(evidence.screen, stronger.screen)
     report.same_player = _same_player(case, judge, predictor)
-    report.triggers = judge.triggers(verdict, report.same_player.z)
+    report.triggers = judge.triggers(evidence, report.same_player.z)
     report.status = "review" if report.triggers else "nothing_unusual"
     report.summary = _summary(report, judge.triggers(stronger, report.same_player.z))
-    report.ipr = judge.ipr(table)
-    report.games = _games(case, verdict.deep or verdict.screen, judge)
+    report.ipr = judge.ipr(positions)
+    report.games = _games(case, evidence.deep or evidence.screen, judge)
     shown = MOVES_SHOWN_FOR_REVIEW if report.triggers else MOVES_SHOWN
-    report.moves = _weighty_moves(case, verdict.deep or verdict.screen, shown)
+    report.moves = _weighty_moves(case, evidence.deep or evidence.screen, shown)
     return report
 
 
@@ -104,9 +106,9 @@ def _summary(report: PlayerReport, triggers_if_stronger: list[Trigger]) -> str:
     return f"{found[0].upper()}{found[1:]}. {holds} for a player {HIGHER_BY} points stronger."
 
 
-def _result(test: Test, reading: TestResults, stronger: TestResults, sign: int = 1) -> TestResult:
-    """`sign` turns a score back into the figure that people know, such as a loss."""
-    if not (outcome := reading.outcomes.get(test)):
+def _result(test: Test, results: TestResults, stronger: TestResults, sign: int = 1) -> TestResult:
+    """Return one test's result. `sign` turns its score back into the figure that people know, such as a loss."""
+    if not (outcome := results.outcomes.get(test)):
         return TestResult(tested=False, reason="no position fits this test")
     return TestResult(
         tested=True,
@@ -118,7 +120,7 @@ def _result(test: Test, reading: TestResults, stronger: TestResults, sign: int =
     )
 
 
-def _look(reading: TestResults, stronger: TestResults) -> Look:
+def _look(results: TestResults, stronger: TestResults) -> Look:
     signs: dict[Test, int] = {
         "likelihood": 1,
         "regan": 1,
@@ -128,19 +130,22 @@ def _look(reading: TestResults, stronger: TestResults) -> Look:
         "t1": 1,
     }
     return Look(
-        search=str(reading.search),
-        positions=len(reading.table),
-        tests={test: _result(test, reading, stronger, sign) for test, sign in signs.items()},
-        figures=figures_of(reading.table),
+        search=str(results.search),
+        positions=len(results.table),
+        tests={test: _result(test, results, stronger, sign) for test, sign in signs.items()},
+        figures=figures_of(results.table),
     )
 
 
-def figures_of(table: PositionSet) -> Figures:
-    def top(n: int) -> Share:
-        counted = top_move_counts(table, n)
-        return Share(hits=(table.played[counted] < n).sum(), of=counted.sum())
+def figures_of(positions: PositionSet) -> Figures:
+    """Return the customary statistics: T1 to T3, the mean centipawn loss, and the shares of moves that lose much."""
 
-    lost = np.minimum(np.round(100 * (table.pawns[table.menus.starts] - table.pawns[table.chosen])), 500)
+    def top(n: int) -> Share:
+        counted = top_move_counts(positions, n)
+        return Share(hits=(positions.played[counted] < n).sum(), of=counted.sum())
+
+    pawns_lost = positions.pawns[positions.menus.starts] - positions.pawns[positions.chosen]
+    lost = np.minimum(np.round(100 * pawns_lost), 500)
     return Figures(
         t1=top(1),
         t2=top(2),
@@ -150,14 +155,15 @@ def figures_of(table: PositionSet) -> Figures:
     )
 
 
-def _think_time(reading: TestResults, stronger: TestResults) -> TestResult:
-    if "think_time" in reading.outcomes:
-        return _result("think_time", reading, stronger, -1)
-    clocks = not np.isnan(reading.table.seconds).all()
+def _think_time(results: TestResults, stronger: TestResults) -> TestResult:
+    if "think_time" in results.outcomes:
+        return _result("think_time", results, stronger, -1)
+    clocks = not np.isnan(results.table.seconds).all()
     return TestResult(tested=False, reason="too few moves have clocks" if clocks else "the games have no clocks")
 
 
 def _same_player(case: Case, judge: Judge, predictor: "Predictor") -> TestResult:
+    """Compare the player's style in the event with that of their earlier games at the same speed."""
     norm = judge.fitted.identity
     speed = Counter(each.game.speed for each in case.games).most_common(1)[0][0]
     event = identity.usable(each.side for each in case.games if each.game.speed == speed)
@@ -180,11 +186,11 @@ def _same_player(case: Case, judge: Judge, predictor: "Predictor") -> TestResult
     )
 
 
-def _games(case: Case, reading: TestResults, judge: Judge) -> list[GameUsed]:
-    norm, table, games = judge.adjustment(reading.search).norms["likelihood"], reading.table, []
+def _games(case: Case, results: TestResults, judge: Judge) -> list[GameUsed]:
+    norm, positions, games = judge.adjustment(results.search).norms["likelihood"], results.table, []
     for index, played in enumerate(case.games):
-        turns = table.game == index
-        outcome = norm.judge(reading.scores["likelihood"].where(turns), table.context[turns])
+        turns = positions.game == index
+        outcome = norm.judge(results.scores["likelihood"].where(turns), positions.context[turns])
         games.append(
             GameUsed(
                 number=played.number,
@@ -200,11 +206,12 @@ def _games(case: Case, reading: TestResults, judge: Judge) -> list[GameUsed]:
     return games
 
 
-def _weighty_moves(case: Case, reading: TestResults, most: int) -> list[WeightyMove]:
-    table, weights, moves = reading.table, reading.scores["likelihood"].observed, []
-    for turn in np.argsort(-weights, kind="stable")[: min(most, (weights > 0).sum())]:
-        played, ply = case.games[table.game[turn]], int(table.ply[turn])
-        board, uci = chess.Board(f"{table.position[turn]} 0 {ply // 2 + 1}"), played.game.moves[ply]
+def _weighty_moves(case: Case, results: TestResults, count: int) -> list[WeightyMove]:
+    """Return the moves that add most to the likelihood test's score."""
+    positions, weights, moves = results.table, results.scores["likelihood"].observed, []
+    for turn in np.argsort(-weights, kind="stable")[: min(count, (weights > 0).sum())]:
+        played, ply = case.games[positions.game[turn]], int(positions.ply[turn])
+        board, uci = chess.Board(f"{positions.position[turn]} 0 {ply // 2 + 1}"), played.game.moves[ply]
         on_lichess = played.game.url.startswith("https://lichess.org/")
         moves.append(
             WeightyMove(
@@ -214,10 +221,10 @@ def _weighty_moves(case: Case, reading: TestResults, most: int) -> list[WeightyM
                 fen=board.fen(),
                 san=board.san(chess.Move.from_uci(uci)),
                 uci=uci,
-                engine_rank=table.played[turn] + 1,
-                human_odds=round(table.human[table.chosen[turn]], 4),
+                engine_rank=positions.played[turn] + 1,
+                human_odds=round(positions.human[positions.chosen[turn]], 4),
                 weight=round(weights[turn], 2),
-                seconds=None if np.isnan(table.seconds[turn]) else round(table.seconds[turn], 1),
+                seconds=None if np.isnan(positions.seconds[turn]) else round(positions.seconds[turn], 1),
             )
         )
     return moves

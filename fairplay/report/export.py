@@ -1,4 +1,4 @@
-"""A report as one HTML file that needs nothing else, and as CSV."""
+"""Writes a report as one HTML file that needs nothing else, or as CSV."""
 
 import csv
 import io
@@ -32,19 +32,20 @@ _templates.filters |= {
 
 
 def as_html(report: Report) -> str:
+    """Return the report as a printable page that loads nothing else."""
     return _templates.get_template("report.html").render(
         report=report,
         words=STATUS_WORDS,
         plot=_plot(report),
         board=_board,
         pieces=Markup("".join(chess.svg.PIECES.values())),
-        least=(MIN_GAMES, MIN_POSITIONS),
+        minimum=(MIN_GAMES, MIN_POSITIONS),
         chance_rates=CHANCE_RATES,
     )
 
 
 def as_csv(report: Report) -> str:
-    """With a byte-order mark, without which Excel misreads names."""
+    """Return one row for each player, after a byte-order mark, without which Excel misreads names."""
     rows = [
         _row(player) | {"engine": report.method.engine, "calibration": report.method.calibration}
         for player in report.players
@@ -57,7 +58,7 @@ def as_csv(report: Report) -> str:
 
 
 def _inert(value: object) -> object:
-    """A spreadsheet would run such text as a formula."""
+    """Return the value, with a quote before text that a spreadsheet would run as a formula."""
     return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
 
 
@@ -86,7 +87,7 @@ def _row(player: PlayerReport) -> dict[str, object]:
 
 
 def _plot(report: Report) -> dict[str, Any]:
-    """The field as stacked dots, under the density of the honest players of the calibration."""
+    """Lay out the players' scores as stacked dots, under the density of the calibration's honest players."""
     scored = [(player.score, rank, player) for rank, player in enumerate(report.players, 1) if player.score is not None]
     low, high = -4, min(max([5, *(int(score) + 2 for score, _, _ in scored)]), 12)
 
@@ -115,7 +116,7 @@ def _plot(report: Report) -> dict[str, Any]:
 
 
 def _board(move: WeightyMove) -> dict[str, Any]:
-    """From the mover's side. The pieces are drawn once in the file, and only referred to here."""
+    """Lay out a move's board from the mover's side. The pieces are drawn once in the file, and referred to here."""
     board, played = chess.Board(move.fen), chess.Move.from_uci(move.uci)
 
     def corner(square: chess.Square) -> tuple[int, int]:

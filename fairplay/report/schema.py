@@ -1,4 +1,4 @@
-"""What a review says. These models are the JSON that the API and `plyprint review --json` give."""
+"""The models of a review's report, which are the JSON that the API and `plyprint review --json` give."""
 
 from collections.abc import Iterable
 from typing import Literal

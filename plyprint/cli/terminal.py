@@ -1,4 +1,4 @@
-"""Progress and remarks go to standard error, so that standard output holds the result alone."""
+"""Helps commands to write to a terminal. Progress and remarks go to standard error, and only results to the output."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,15 +17,17 @@ if TYPE_CHECKING:
 
 
 def console(*, stderr: bool = False) -> Console:
-    """Names come from files, so nothing printed is read as markup."""
+    """Return a console that reads nothing as markup, because names come from files."""
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
 def printable(text: str) -> str:
+    """Return the text with anything that could drive a terminal made a space."""
     return movetext.printable(text, len(text))
 
 
 def progress_bar(*, wanted: bool = True) -> Progress:
+    """Return a progress display, which shows only if standard error is a terminal."""
     errors = console(stderr=True)
     columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
     shown = wanted and errors.is_terminal
@@ -33,11 +35,13 @@ def progress_bar(*, wanted: bool = True) -> Progress:
 
 
 def remark(progress: Progress, text: str) -> None:
+    """Print a line on standard error, above the progress display."""
     progress.console.print(printable(text), soft_wrap=True)
 
 
 @contextmanager
 def step(progress: Progress, description: str) -> Iterator[None]:
+    """Show a spinner for work of unknown length."""
     task = progress.add_task(description, total=None)
     yield
     progress.remove_task(task)
@@ -45,7 +49,7 @@ def step(progress: Progress, description: str) -> Iterator[None]:
 
 @contextmanager
 def open_seekable(path: Path) -> Iterator[BinaryIO]:
-    """The file; or, of a pipe, a copy that has a size and can be read twice."""
+    """Open the file or, for a pipe, a temporary copy that has a size and can be read twice."""
     with path.open("rb") as stream:
         if stream.seekable():
             yield stream
@@ -57,7 +61,7 @@ def open_seekable(path: Path) -> Iterator[BinaryIO]:
 
 @contextmanager
 def reading(progress: Progress, stream: BinaryIO, description: str) -> Iterator[BinaryIO]:
-    """The stream from its start, moving a bar as it is read."""
+    """Give the stream from its start, and move a bar as it is read."""
     size = stream.seek(0, 2)
     stream.seek(0)
     task = progress.add_task(description, total=size)
@@ -66,6 +70,7 @@ def reading(progress: Progress, stream: BinaryIO, description: str) -> Iterator[
 
 
 def load_predictor(progress: Progress) -> "Predictor":
+    """Load the models behind a spinner, with one thread for each spare core."""
     with step(progress, "Loading the models"):
         import torch
 

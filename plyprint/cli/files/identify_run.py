@@ -1,4 +1,4 @@
-"""`plyprint identify`."""
+"""Runs `plyprint identify`."""
 
 import json
 from collections.abc import Iterator
@@ -22,23 +22,24 @@ _MAX_JOINS_SHOWN = 20
 
 
 def print_rankings(reference: Path, query: Path, skip: int, clocks: bool, as_json: bool) -> None:
+    """Print, for each player of `query`, the players of `reference` from the most alike."""
     with stages() as shown, TemporaryDirectory() as folder:
         predictor = load_predictor(shown.bar)
         scorer = Scorer.load(predictor.folder)
-        candidates, asked = (
+        candidates, queries = (
             _players(reference, Path(folder, "known"), shown),
             _players(query, Path(folder, "new"), shown),
         )
         known, names = PlayerFeatures.read(predictor, candidates, skip, shown.progress), candidates.names
         if not known.games.any():
             raise UserError(f"no player in {reference} has more than {skip} moves in a game")
-        parts = np.arange(len(asked)) // max(1, _PAIRS_AT_ONCE // len(candidates))
+        parts = np.arange(len(queries)) // max(1, _PAIRS_AT_ONCE // len(candidates))
         for part in np.unique(parts):
-            some = asked.only(parts == part)
-            prints = PlayerFeatures.read(predictor, some, skip, shown.progress)
-            scores = scorer.scores(scorer.evidence(prints, known), known.kind, clocks)
+            some = queries.only(parts == part)
+            features = PlayerFeatures.read(predictor, some, skip, shown.progress)
+            scores = scorer.scores(scorer.evidence(features, known), known.kind, clocks)
             scores[:, known.games == 0] = -np.inf
-            for player, games, row in zip(some.names, prints.games, scores, strict=True):
+            for player, games, row in zip(some.names, features.games, scores, strict=True):
                 ranking = [names[i] for i in np.argsort(-row, kind="stable")] if games else []
                 if not games:
                     shown.say(f"{player} has no move after the first {skip}, so there is nothing to rank by.")
@@ -49,6 +50,7 @@ def print_rankings(reference: Path, query: Path, skip: int, clocks: bool, as_jso
 
 
 def _players(path: Path, folder: Path, shown: Stages) -> Cohort:
+    """Return the file's named players with their games. Raises UserError if there are none."""
     table = prepare([path], folder, shown.skip, shown.progress, lambda path: _read_by_person(path, shown))
     if not table.names:
         raise UserError(f"no game in {path} names a player")

@@ -11,6 +11,6 @@ def moves(
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object a ply.")] = False,
 ) -> None:
     """The odds of each move, for a player of that rating with that much time."""
-    from plyprint.cli.files.moves_run import print_odds
+    from plyprint.cli.files.moves_run import print_moves
 
-    print_odds(file, as_json)
+    print_moves(file, as_json)

@@ -1,4 +1,4 @@
-"""`plyprint style`: one player's profile, for a person or a program."""
+"""Runs `plyprint style`, which prints one player's profile as text or JSON."""
 
 from collections.abc import Iterator
 

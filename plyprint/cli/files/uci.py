@@ -25,7 +25,7 @@ def _load() -> "Predictor":
 
 
 async def _lines() -> AsyncIterator[str]:
-    """Read in a daemon thread, which works on every kind of input and does not hold up the exit."""
+    """Yield standard input's lines from a daemon thread, which suits any input and does not hold up the exit."""
     import asyncio
     import threading
 

@@ -1,3 +1,5 @@
+"""For a longer run: FUZZ_ROUNDS=5000 pytest tests/games/formats/test_reader_fuzz.py"""
+
 import json
 import os
 import random
