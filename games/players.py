@@ -6,7 +6,7 @@ one person only where that leaves a single candidate.
 
 import difflib
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from games.errors import UserError
 from games.game import UNKNOWN, Game, Side
@@ -14,6 +14,7 @@ from games.names import fits_unreadable, fullness, has_unreadable_letters, has_w
 from games.person import Entry, Person, people_as_written, with_fide_id
 
 MAX_LISTED = 12
+MAX_NAMED, MAX_JOINS_LISTED = 30, 500  # in a note
 MAX_NAMESAKES = 300  # a word that more people share finds nobody, which keeps the work linear
 UNREADABLE_CAUSE = "letters were lost when the file was saved or converted; export it again as UTF-8"
 
@@ -27,6 +28,7 @@ class Roster:
 
     def __init__(self, people: Iterable[Person] = ()) -> None:
         self.people: list[Person] = []
+        self.unreadable: dict[str, None] = {}  # the names with unreadable letters, also those that are nobody's
         self._by_entry: dict[Entry, Person] = {}
         self._by_key: dict[int | str, list[Person]] = defaultdict(list)  # by FIDE id, whole name and word
         for person in people:
@@ -36,9 +38,9 @@ class Roster:
     @classmethod
     def of(cls, games: Iterable[Game]) -> "Roster":
         """Return the people who play in these games, in order of appearance. The games are not kept."""
-        written = people_as_written(games)
-        with_ids = cls(person for person in written if isinstance(person.id, int))
         roster = cls()
+        written = people_as_written(roster._noting_unreadable(games))
+        with_ids = cls(person for person in written if isinstance(person.id, int))
         for person in sorted(written, key=_precedence, reverse=True):
             found = roster._fuller_forms(person)
             # Of two ids with the same abbreviated name, neither may claim the full one.
@@ -103,7 +105,7 @@ class Roster:
         """
         ranked = self.by_games()
         if not ranked:
-            raise UnknownPlayer(f"no game names its players, or their names' {UNREADABLE_CAUSE}")
+            raise UnknownPlayer(". ".join(["no game names its players", *self.notes()]))
         if name is None:
             return ranked[0]
         if person := self.find(name):
@@ -117,15 +119,33 @@ class Roster:
         listed = list(dict.fromkeys([*likely, *nearest(name, ranked, 3), *ranked[:MAX_LISTED]]))[:MAX_LISTED]
         there = "; ".join(f"{person.name} ({person.games})" for person in listed)
         more = f"; and {len(ranked) - len(listed)} more" if len(ranked) > len(listed) else ""
-        lost = any(has_unreadable_letters(person.name) for person in listed)
+        cause = f". Some {UNREADABLE_CAUSE}" if self.unreadable else ""
         raise UnknownPlayer(
             f"{'more than one player may be' if len(set(likely)) > 1 else 'no player is named'} {name!r}."
-            f" The players, with their games: {there}{more}{f'. Some {UNREADABLE_CAUSE}' if lost else ''}"
+            f" The players, with their games: {there}{more}{cause}"
         )
 
     def by_games(self) -> list[Person]:
         """Return the people, from the one who is in most games."""
         return sorted(self.people, key=lambda person: person.games, reverse=True)
+
+    def notes(self, people: Iterable[Person] | None = None) -> Iterator[str]:
+        """Yield notes on the names that were joined, for everybody or only these people, and on unreadable names."""
+        joined = [" = ".join(person.spellings) for person in people or self.people if was_joined(person.spellings)]
+        if joined:
+            yield f"Names taken as one player: {listing(joined, MAX_JOINS_LISTED)}."
+        if self.unreadable:
+            yield (
+                "These names are joined to no others, and are nobody's if little of them is left:"
+                f" {listing(list(self.unreadable))}. Their {UNREADABLE_CAUSE}."
+            )
+
+    def _noting_unreadable(self, games: Iterable[Game]) -> Iterator[Game]:
+        for game in games:
+            for player in game.players:
+                if player.name != UNKNOWN and has_unreadable_letters(player.name):
+                    self.unreadable[player.name] = None
+            yield game
 
     def _index(self, person: Person, entries: Iterable[Entry]) -> None:
         for entry in entries:
@@ -151,6 +171,16 @@ class Roster:
         """Return the people with the same id, or with no other id and a name that may be the same."""
         keys = (key for entry in other.entries for key in entry.search_keys)
         return [person for person in self._sharing(keys) if person.may_be(other)]
+
+
+def was_joined(spellings: Iterable[str]) -> bool:
+    """Return whether a person's spellings differ in more than letter case."""
+    return len({spelling.casefold() for spelling in spellings}) > 1
+
+
+def listing(texts: Sequence[str], count: int = MAX_NAMED) -> str:
+    """Return the first texts as a list in a sentence, with the number of the others."""
+    return "; ".join(texts[:count]) + (f"; and {len(texts) - count:,} more" if len(texts) > count else "")
 
 
 def nearest(name: str, people: Iterable[Person], count: int = 1) -> list[Person]:

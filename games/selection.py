@@ -112,14 +112,8 @@ def select(
         elif repeat := unique.add(raw.number, roster.renamed(game)):
             skipped.append(Skipped(repeat, REPEATED))
     games = unique.by_number()
-    joined = [f"Taken as one player: {'; '.join(person.spellings)}."] if was_joined(person.spellings) else []
     sides = {number: Side(game, colours[number]) for number, game in games.items()}
-    return Selection(person.name, roster, sides, sorted(skipped), [*joined, *notes_on(games)])
-
-
-def was_joined(spellings: Iterable[str]) -> bool:
-    """Return whether a person's spellings differ in more than letter case."""
-    return len({spelling.casefold() for spelling in spellings}) > 1
+    return Selection(person.name, roster, sides, sorted(skipped), [*roster.notes([person]), *notes_on(games)])
 
 
 def notes_on(games: Mapping[int, Game]) -> list[str]:

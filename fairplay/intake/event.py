@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, StringConstraints, field_validator
 
-from fairplay.intake.rating_choice import assume_ratings, listing, match_ratings
+from fairplay.intake.rating_choice import assume_ratings, match_ratings
 from fairplay.intake.ratings import MAX_PLAYERS, MAX_RATING, MIN_RATING
 from fairplay.report.schema import EventSummary
 from fairplay.stats import identity
@@ -15,11 +15,10 @@ from fairplay.stats.context import with_rating
 from games.errors import UserError
 from games.formats.limits import Skipped
 from games.formats.timing import ASSUMPTION, stated_timing
-from games.game import ONLINE, UNKNOWN, Game, Side, Speed
-from games.names import has_unreadable_letters
+from games.game import ONLINE, Game, Side, Speed
 from games.person import Person
-from games.players import UNREADABLE_CAUSE, Roster
-from games.selection import Repeats, UniqueGames, name_games, notes_on, was_joined
+from games.players import Roster, listing, was_joined
+from games.selection import Repeats, UniqueGames, name_games, notes_on
 
 RatingScale = Literal["lichess", "chess.com", "otb"]
 ShortText = Annotated[str, StringConstraints(max_length=200)]
@@ -99,7 +98,7 @@ def prepare(
     if not any(sides.values()):
         why = ", ".join(f"{count} {reason}" for reason, count in left_out.items()) or "none names its players"
         first = next((f" Left out {item}." for item in items if isinstance(item, Skipped)), "")
-        cause = " ".join([first, *_on_names(roster, read.values())]).rstrip()
+        cause = " ".join([first, *roster.notes()]).rstrip()
         raise UserError(f"There is no game to review: {why if items else 'the event has none yet'}.{cause}")
 
     other_scale = any(read[number].site != game.site for number, game in games.items())
@@ -135,8 +134,8 @@ def prepare(
         notes=[
             *_on_scale(games, options, bool(supplied)),
             *_on_time(games, options),
-            *_on_names(roster, read.values()),
-            *_at_most(on_ratings[::-1]),
+            *roster.notes(),
+            *_at_most(on_ratings),
             *on_history,
             *_at_most(notes_on({number: _with_notes(game, on_time=False) for number, game in games.items()})),
             *_at_most([f"Left out {item}" for item in items if isinstance(item, Skipped)]),
@@ -258,18 +257,6 @@ def _with_notes(game: Game, on_time: bool) -> Game:
     """Return the game with only its notes on the time control, or only the others."""
     notes = tuple(note for note in game.notes if note.startswith(ASSUMPTION) == on_time)
     return game if notes == game.notes else game.model_copy(update={"notes": notes})
-
-
-def _on_names(roster: Roster, games: Iterable[Game]) -> Iterator[str]:
-    joined = [" = ".join(person.spellings) for person in roster.people if was_joined(person.spellings)]
-    if joined:
-        yield f"Names taken as one player: {listing(joined, MAX_PLAYERS)}."
-    names = dict.fromkeys(player.name for game in games for player in game.players if player.name != UNKNOWN)
-    if unreadable := list(filter(has_unreadable_letters, names)):
-        yield (
-            f"These names are joined to no others, and not reviewed if little of them is left: {listing(unreadable)}."
-            f" Their {UNREADABLE_CAUSE}."
-        )
 
 
 def _at_most(notes: list[str]) -> list[str]:

@@ -10,14 +10,12 @@ from games.errors import UserError
 from games.game import Side
 from games.names import has_unreadable_letters
 from games.person import Person
-from games.players import UNREADABLE_CAUSE, Roster, nearest
-from games.selection import was_joined
+from games.players import MAX_NAMED, UNREADABLE_CAUSE, Roster, listing, nearest, was_joined
 
 UNRATED_AS = 2600  # so that nobody is sent to review only for being strong and unknown
 MAX_DAILY_CHANGE = 150  # of an established rating
 MAX_GAP = 400  # between a listed rating and the games'; twice as much between two scales
 MIN_LIKELY, STRONG_FIELD = 600, 1400  # a rating under the first, in a list whose median is over the second, is a slip
-MAX_NAMED = 30
 STATED = "as in the games"
 
 
@@ -58,7 +56,7 @@ def match_ratings(
         names, example = _with_nearest(strangers, unlisted, 10), roster.people[0].name
         raise UserError(f"No name in the ratings ({names}) is a player's, such as {example}.{_cause(strangers)}")
 
-    believed, notes = {}, []
+    believed, notes, doubts = {}, [], []
     field = median_low([rating for rating in entries.values() if rating] or [0])
     for entry, person in linked.items():
         if rating := entries[entry]:
@@ -67,7 +65,7 @@ def match_ratings(
                 believed[person] = rating
             if doubt:
                 outcome = "was used, but check it" if is_believed else "was not used"
-                notes.append(f"The listed rating of {person.name}, {rating}, is far from {doubt}. It {outcome}.")
+                doubts.append(f"The listed rating of {person.name}, {rating}, is far from {doubt}. It {outcome}.")
     respelt = [
         f"{entry.name} = {person.name}"
         for entry, person in linked.items()
@@ -84,12 +82,7 @@ def match_ratings(
         notes.append(f"Without a rating, and so judged at {UNRATED_AS}: {_with_nearest(unrated, strangers)}.")
     if entries and (others := [person for person in unlisted if _stated(sides.get(person, ()))]):
         notes.append(f"Not in the ratings, and so judged at the games' own: {_with_nearest(others, strangers)}.")
-    return believed, notes
-
-
-def listing(texts: Sequence[str], count: int = MAX_NAMED) -> str:
-    """Return the first texts as a list in a sentence, with the number of the others."""
-    return "; ".join(texts[:count]) + (f"; and {len(texts) - count:,} more" if len(texts) > count else "")
+    return believed, notes + doubts
 
 
 def _check(rating: int, sides: Sequence[Side], field: int, max_gap: int) -> tuple[bool, str]:

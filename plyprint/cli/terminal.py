@@ -56,6 +56,7 @@ def open_seekable(path: Path) -> Iterator[BinaryIO]:
             return
         with TemporaryFile() as copy:
             copyfileobj(stream, copy)
+            copy.seek(0)
             yield copy
 
 

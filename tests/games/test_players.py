@@ -22,7 +22,8 @@ def test_unreadable_names_are_never_joined_and_the_message_says_why():
         pick_player(GAMES, "Huebner, Robert")
     assert pick_player(GAMES, "Robert Hübner") == "H\ufffdbner, Robert"
     assert people("H?bner, Robert", "Hübner, Robert", "H?bner, R") == 3
-    assert Roster.of([game("?????, ????", "\ufffd\ufffd\ufffd, \ufffd")]).people == []
+    roster = Roster.of([game("?????, ????", "\ufffd\ufffd\ufffd, \ufffd")])
+    assert roster.people == [] and "export it again" in next(roster.notes())
 
 
 def people(*names, **fields):

@@ -54,7 +54,7 @@ def test_style_joins_spellings_and_counts_a_game_once(tmp_path):
     (path := tmp_path / "games.zip").write_bytes(zipped({"a.pgn": text.encode("cp1252"), "b.pgn": text}))
     found = style(path, "--player", "jorg kuhn")
     assert (found["player"], found["games"], len(found["skipped"])) == ("Kühn, Jörg", 6, 6)
-    assert found["notes"] == ["Taken as one player: Kühn, Jörg; Kuehn, Joerg."]
+    assert found["notes"] == ["Names taken as one player: Kühn, Jörg = Kuehn, Joerg."]
 
 
 def test_identify_joins_spellings():

@@ -10,7 +10,7 @@ import numpy as np
 from games.errors import UserError
 from games.formats.reader import RawGame, Skipped, read_raw
 from games.players import Roster
-from games.selection import REPEATED, Repeats, was_joined
+from games.selection import REPEATED, Repeats
 from models.identify.cohort import Cohort
 from models.identify.scorer import PlayerFeatures, Scorer
 from models.training.prepare import prepare
@@ -18,7 +18,6 @@ from plyprint.cli.stages import Stages, stages
 from plyprint.cli.terminal import load_predictor, open_seekable, printable
 
 _PAIRS_AT_ONCE = 2_000_000
-_MAX_JOINS_SHOWN = 20
 
 
 def print_rankings(reference: Path, query: Path, skip: int, clocks: bool, as_json: bool) -> None:
@@ -60,10 +59,9 @@ def _players(path: Path, folder: Path, shown: Stages) -> Cohort:
 def _read_by_person(path: Path, shown: Stages) -> Iterator[RawGame | Skipped]:
     """Yield the file's games, each once, with every player under one name."""
     with open_seekable(path) as file:
-        file.seek(0)
         roster = Roster.of(item.game for item in read_raw(file) if isinstance(item, RawGame))
-        for person in [person for person in roster.people if was_joined(person.spellings)][:_MAX_JOINS_SHOWN]:
-            shown.say(f"Taken as one player: {'; '.join(person.spellings)}.")
+        for note in roster.notes():
+            shown.say(note)
         file.seek(0)
         repeats = Repeats()
         for item in read_raw(file):

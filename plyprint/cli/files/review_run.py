@@ -22,7 +22,7 @@ from games.game import Game
 from games.lichess.client import EVENTS, Lichess, LichessSettings, LocalLimiter
 from games.lichess.targets import parse_target
 from games.stockfish import find_stockfish
-from plyprint.cli.terminal import console, load_predictor, printable, progress_bar, remark, step
+from plyprint.cli.terminal import console, load_predictor, open_seekable, printable, progress_bar, remark, step
 
 
 def print_review(
@@ -63,7 +63,8 @@ def games_in(files: Sequence[Path]) -> Iterator[Game | Skipped]:
     """Yield the files' games. Raises UserError, naming the file, if one cannot be read."""
     for file in files:
         try:
-            yield from read_games(file)
+            with open_seekable(file) as stream:
+                yield from read_games(stream)
         except ReadError as error:
             raise UserError(f"{file}: {error}") from None
 
