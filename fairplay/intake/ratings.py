@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from games.errors import UserError
@@ -35,8 +35,17 @@ _NOT_A_RATING = re.compile(r"\+|±|ø|\b(?:change|diff|perf\w*|avg|average|opp\w
 # Thousands may be set off, and federations add a letter or the number of games: "2,350", "1850P12", "1850-45".
 _RATING = re.compile(r"\(?(\d{3,4}|\d[.,' \u202f]\d{3})(?:[.,]0+|E\+0?3| ?[A-Za-z*?]\d{0,2}|[-/]\d{1,3})?\)?")
 _UNRATED = re.compile(r"[-–—?*0.,\s]*|#?n[/.]?[ar]\.?|unr(?:ated)?\.?|ur|none|null|nan|new", re.I)
-_SUMMARY_ROW = re.compile(r"(?:grand )?(?:total|sum|average|mean|avg|count)s?\b.{0,12}", re.I)
+_FOOTER = re.compile(
+    r"(?:grand )?(?:total|sum|average|mean|avg|count)s?(?: rating| elo| players)?:?"
+    r"|(?:printed|source|saved|generated|created|exported|last updated?)(?::| (?:on|by|from|with|at|\d+)\b).*",
+    re.I,
+)
 _NUMBER_COLUMN = re.compile(r'[,;\t|] *"?\d')
+_BARE_ROW = re.compile(
+    r'(?:\d{1,4}\.?[,;\t| ]+(?="?[^\W\d]))?(.*?\S)(?:[,;\t|] *|  +)'
+    rf'"?({_RATING.pattern}|(?i:{_UNRATED.pattern}))"?'
+)
+_TWO_CELLS = re.compile(r"\w[,;\t|]++ *+\w")
 _TRF_PLAYER = re.compile(r"001 [ \d]{3}\d ")
 
 
@@ -67,7 +76,7 @@ def read_ratings(data: bytes) -> dict[str, int | None]:
     except ReadError as error:
         raise UserError(f"The ratings cannot be read: {error}.") from None
     ratings: dict[str, int | None] = {}
-    for row in _trf_rows(lines) or _headed_rows(lines) or _bare_rows(lines):
+    for row in _trf_rows(lines) or _headed_rows(lines) or _bare_rows(lines) or _bare_rows(_tabbed(lines)):
         name, rating = with_fide_id(tidy_name(row.name), parse_fide_id(row.fide_id)), _rating(row, lines)
         if len(row.name) > MAX_NAME or (rating and not MIN_RATING <= rating <= MAX_RATING):
             raise _fault(row.line, f"needs a name and a rating from {MIN_RATING} to {MAX_RATING}.")
@@ -115,32 +124,31 @@ def _headed_rows(lines: Sequence[str]) -> list[_Row]:
             layout, footer_from = found, None
         elif layout and _is_blank(line):
             footer_from = len(rows) if rows and footer_from is None else footer_from
-        elif layout and (row := _row(line, number, layout)).name and not _SUMMARY_ROW.fullmatch(row.name):
+        elif layout and (row := _row(line, number, layout)).name and not _FOOTER.fullmatch(row.name):
             rows.append(row)
             if any(_RATING.fullmatch(text) for text in row.ratings):
                 footer_from = None
     return rows[:footer_from]
 
 
-def _bare_rows(lines: Sequence[str]) -> Iterator[_Row]:
-    """Yield the rows of two columns without headings: a name, which may hold an unquoted comma, and a rating."""
-    has_started = False
+def _bare_rows(lines: Sequence[str]) -> list[_Row]:
+    """Return the rows of a list without headings: perhaps a number, a name that may hold a comma, and a rating."""
+    rows: list[_Row] = []
     for number, line in enumerate(lines, 1):
-        row = _two_columns(line, number)
-        if row and not _SUMMARY_ROW.fullmatch(row.name):
-            has_started = True
-            yield row
-        elif (
-            not row
-            and not _is_blank(line)
-            and (_NUMBER_COLUMN.search(line) or (has_started and re.search(r"\w[,;\t|]+ *\w", line)))
-        ):
+        if row := _two_columns(line, number):
+            rows += [] if _FOOTER.fullmatch(row.name) else [row]
+        elif not _FOOTER.fullmatch(line) and (_NUMBER_COLUMN.search(line) or (rows and _TWO_CELLS.search(line))):
             raise _bad_line(number, lines, " With more than two columns, head them Name and Rating.")
+    return rows
+
+
+def _tabbed(lines: Sequence[str]) -> list[str]:
+    """Return the lines of a list typed with a single space before each rating, with a tab in its place."""
+    return [re.sub(r" (?=\d{3,4}$)", "\t", line.rstrip()) for line in lines]
 
 
 def _two_columns(line: str, number: int) -> _Row | None:
-    pattern = rf'(.*?\S)(?:[,;\t|] *|  +)"?({_RATING.pattern}|(?i:{_UNRATED.pattern}))"?'
-    found = re.fullmatch(pattern, line.strip(" \t,;|")) if len(line) < 2 * MAX_NAME else None
+    found = _BARE_ROW.fullmatch(line.strip(" \t,;|")) if len(line) < 2 * MAX_NAME else None
     if not found or _NUMBER_COLUMN.search(found[1]):
         return None
     return _Row(number, found[1].strip(' \t,;|"'), [found[2]])

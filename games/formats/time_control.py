@@ -15,14 +15,14 @@ _UNITS = {
     1: r"""(?:seconds?|secondes?|secondi|segundos?|sekunden|secs?|seg|sek|s|сек\w*|с)(?![^\W\d])|''|["”″]""",
     MINUTE: r"(?:minut[a-z]*|mins?|mn|m|мин\w*)(?![^\W\d])|['’′]",
     HOUR: r"(?:hours?|heures?|horas?|stunden?|std|hrs?|h|час\w*|ч)(?![^\W\d])",
-    DAY: r"(?:days?|tagen?|jours?|d[ií]as?|d|дн\w*)(?![^\W\d])",
+    DAY: r"(?:days?|tagen?|jours?|d[ií]as?|d(?!\s?/?\d)|дн\w*)(?![^\W\d])",
 }
 _MOVES = r"(?:moves?|mvs?|züge\w*|zuege\w*|coups|jugadas|movimientos|mosse|zetten|ход\w*)"
 _TOKEN = re.compile(
     rf"""(?:from|starting|after|ab)\D{{0,20}}(?:move|zug)\s*(?P<first_move>\d{{1,3}})
     | from\ (?:the\ )?(?P<first_ordinal>\d{{1,3}})(?:st|nd|rd|th)
     | (?P<moves_in>\d{{1,3}})\s*/(?=\s*\d)
-    | (?P<moves>\d{{1,3}})\s*{_MOVES} | (?:(?<=['’′n])/|until\ move\ )(?P<moves_after>\d{{2}})\b(?!\s*{_MOVES})
+    | (?P<moves>\d{{1,3}})\s*{_MOVES} | (?:(?<=['’′nms])/|until\ move\ )(?P<moves_after>\d{{2}})\b(?!\s*{_MOVES})
     | (?P<hours>\b\d):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d))?(?![\d/])
     | (?P<plus>(?:[+|]|\binc[a-z]*|\bdelay|(?<![a-z])[di](?=\s?/?\d))[\s:/]*)?(?P<number>\d{{1,7}}(?:[.,]\d(?!\d))?)
       (?:\.\d+)?\s*(?:{"|".join(f"(?P<unit{size}>{words})" for size, words in _UNITS.items())})?""",
@@ -75,7 +75,7 @@ def parse_time_control(text: str) -> TimeControl | None:
     """
     written: list[_Written] = []
     moves, increment_from = None, None
-    for token in _TOKEN.finditer(text.lower()):
+    for token in _TOKEN.finditer(_with_plus(text.lower())):
         last = written[-1] if written else None
         if first_move := token["first_move"] or token["first_ordinal"]:
             increment_from = int(first_move)
@@ -106,6 +106,12 @@ def speed_named_in(text: str) -> Speed | None:
     found = {match.lastgroup for match in _SPEEDS.finditer(text.lower())}
     speeds = [speed for speed in _SPEED_WORDS if speed in found]
     return speeds[0] if len(speeds) == 1 or "correspondence" in speeds else None
+
+
+def _with_plus(text: str) -> str:
+    """Return "3 2", "15/10" and "90:00+30" as "3+2", "15+10" and "90 min+30"."""
+    text = re.sub(r"^(\d\d?(?= )|(?:[235]|[12][05])(?=/[123]?\d$))[ /](\d\d?)$", r"\1+\2", text)
+    return re.sub(r"^(\d{2,3}):00(?![\d:])", r"\1 min", text)
 
 
 def _quantity(token: re.Match[str]) -> tuple[float, int | None]:

@@ -23,6 +23,9 @@ from tests.games.formats.test_reader import zipped
         "Name;Rtg;RtgN;RtgI;rtg+/-\nHübner, Robert;2500;2500;2595;3,2\nName;RtgI;RtgN\nPlayer 2;0;950",
         'Name,"FIDE\nrating"\n"Hübner,\nRobert",2595\nPlayer\xa02,950',
         f"012 Open\r001    1 m GM {'Hübner, Robert':32} 2595 GER\r001    2 m    {'Player 2':33}  950 ENG\r",
+        "1;Hübner, Robert;2595\n2;Player 2;950\nPrinted on 1 March, 2025",
+        "Hübner, Robert 2595\nPlayer 2 950",
+        "Name,Rating\nHübner, Robert,2595\nPlayer 2,950\nSource: FIDE, March list",
         "First name,Last name,Rating\nRobert,Hübner,2595\n,Player 2,950",
     ],
 )
