@@ -19,5 +19,5 @@ fi
 
 [ $# -gt 0 ] || set -- tests/plyprint/test_libraries.py
 # Another Numba must not overwrite the compiled code that the usual one has cached.
-export PYTHONPATH=$lowest NUMBA_CACHE_DIR=$lowest/numba-cache
+export PYTHONPATH=$lowest XDG_CACHE_HOME=$lowest/cache
 exec "$VENV/bin/python" -m pytest -q --disable-plugin-autoload -p asyncio "$@" # newer libraries register plugins
