@@ -6,8 +6,6 @@ from typing import Literal, NamedTuple
 from games.errors import UserError
 from games.lichess.addresses import GAME_ID, PLAYER_SECRET, USER_NAME, parse_address
 
-__all__ = ["GAME_ID", "USER_NAME", "Kind", "Target", "parse_target"]
-
 # "broadcast" is a whole event and "round" one round of it. "any" is a bare word that may be an id or a name.
 Kind = Literal["game", "user", "arena", "swiss", "round", "broadcast", "tv", "any"]
 
