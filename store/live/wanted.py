@@ -5,8 +5,8 @@ import time
 
 from redis.asyncio import Redis
 
-from games.lichess.status import LichessStatus
 from games.lichess.addresses import GAME_ID
+from games.lichess.status import LichessStatus
 from store.connection import run_script
 from store.keys import game_key, key
 from store.live.messages import GameUpdate
