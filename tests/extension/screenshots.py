@@ -12,6 +12,7 @@ from playwright.async_api import expect
 
 from models.inference.predictor import Predictor
 from plyprint.up.private_redis import PrivateRedis
+from store import api_keys
 from store.connection import connect
 from tests.extension.rig import DEFAULT_PORT, build, running_browser, running_service
 from tests.extension.scenes import CENTURY, CLASSICS, LAST_MOVE, MAIN_ARROWS, broadcast, finished, running
@@ -27,7 +28,7 @@ IN_DOCS = {
     "analysis": ("extension-analysis", None),
     "watching": ("extension-watching", None),
     "profile": ("extension-profile", ".panel"),
-    "options": ("extension-options", "body"),
+    "options": ("extension-options", "main"),
     "playing": ("extension-playing", ".panel"),
 }
 SIZES = [(1366, 860), (1100, 760), (390, 800)]
@@ -82,6 +83,14 @@ class Views:
             await expect(page.locator("#moves span")).to_have_count(2 * number)
         return page
 
+    async def reviews(self):
+        page = await self._own_page("/reviews", "form")
+        _, secret = await api_keys.create(self.service.redis, "organiser")
+        await page.get_by_label("API key").fill(secret)
+        await page.keyboard.press("Enter")
+        await page.locator("summary").click()
+        return page
+
     async def analysis(self):
         page = await self.browser.open(f"/game/{self.over.id}/black#33", "Guest")
         await page.get_by_label("What would").select_option("Mikhail Tal")
@@ -133,6 +142,7 @@ async def main(scratch, redis_url, folder):
                     await page.screenshot(path=folder / f"{name}-{width}.png", full_page="lichess" not in page.url)
             else:
                 file, part = IN_DOCS[name]
+                await page.set_viewport_size({"width": 1366 if "lichess" in page.url else 1140, "height": 860})
                 await (page.locator(part) if part else page).screenshot(path=IMAGES / f"{file}.png")
             await browser.reset()
 

@@ -145,12 +145,11 @@ async def test_themes_and_folding_by_keyboard(browser, service, lichess):
 
     await fold.focus()
     reached = []
-    peaks = await page.locator(".peaks button").count()
-    for _ in range(6 + peaks):
+    for _ in range(6):
         await page.keyboard.press("Tab")
         reached.append(await panel.locator(":focus").evaluate("it => it.role ?? it.type"))
-    assert reached == ["button", "range", "button", "select-one", "slider", *["button"] * peaks, "checkbox"]
-    await page.keyboard.press("Space")
+    assert reached == ["button", "checkbox", "range", "button", "select-one", "slider"]
+    await page.get_by_label("Arrows").press("Space")
     await expect(page.locator(SMALL_BOARD)).to_be_visible()
     assert await page.locator(MAIN_ARROWS).count() == 0
 

@@ -8,28 +8,30 @@ import { render } from "preact";
 import { Account, useViewer } from "./account";
 import { GamePage } from "./game/GamePage";
 import { HomePage } from "./home/HomePage";
-import { PlayPage } from "./play/PlayPage";
+import { type Limits, PlayPage } from "./play/PlayPage";
 import { ProfilePage } from "./profile/ProfilePage";
 import { ReviewsPage } from "./reviews/ReviewsPage";
 
-function App({ page, values, corner }: { page?: string; values: never; corner: Element }) {
+/** What the shell's `data-page` and `data-values` hold. */
+type Shell =
+  { page: "home" | "reviews" | "" } | { page: "game" | "profile"; values: string } | { page: "play"; values: Limits };
+
+function App({ shell, corner }: { shell: Shell; corner: Element }) {
   const viewer = useViewer();
   return (
     <>
       <Account {...viewer} corner={corner} />
-      {page === "home" && <HomePage />}
-      {page === "game" && <GamePage id={values} />}
-      {page === "profile" && <ProfilePage name={values} {...viewer} />}
-      {page === "play" && <PlayPage limits={values} />}
-      {page === "reviews" && <ReviewsPage />}
+      {shell.page === "home" && <HomePage />}
+      {shell.page === "game" && <GamePage id={shell.values} />}
+      {shell.page === "profile" && <ProfilePage name={shell.values} {...viewer} />}
+      {shell.page === "play" && <PlayPage limits={shell.values} />}
+      {shell.page === "reviews" && <ReviewsPage />}
     </>
   );
 }
 
 const [app, corner] = [document.getElementById("app"), document.getElementById("account")];
 if (app && corner) {
-  render(
-    <App page={app.dataset.page} values={JSON.parse(app.dataset.values ?? "null") as never} corner={corner} />,
-    app,
-  );
+  const shell = { page: app.dataset.page, values: JSON.parse(app.dataset.values ?? "null") } as Shell;
+  render(<App shell={shell} corner={corner} />, app);
 }

@@ -10,7 +10,7 @@ import { type Game, ownMoves, requestOf, type Setup, usePlay } from "./game";
 import { Table } from "./Table";
 
 /** What the server's shell says of the bot. */
-interface Limits {
+export interface Limits {
   weakest: number;
   strongest: number;
   usual: number;

@@ -50,7 +50,13 @@ export function ProfilePage({ name, me, changed }: Viewer & { name: string }) {
   return (
     <div class="stack">
       <Status
-        message={card ? card.held_back || leftOut(fromFile.value) : trouble ? passing && trouble.message : waiting}
+        message={
+          card
+            ? card.held_back || (fromFile.value && notesOn(fromFile.value))
+            : trouble
+              ? passing && trouble.message
+              : waiting
+        }
       />
       <Problem message={!passing && trouble?.message} />
       {card && <Card card={card} />}
@@ -111,8 +117,10 @@ function useFileCard(chosen?: Upload): Answer<FileCard> {
   );
 }
 
-const leftOut = (card?: FileCard) =>
-  card?.skipped ? `${count(card.skipped, "game")} left out: ${card.reasons.slice(0, 3).join("; ")}.` : undefined;
+function notesOn({ skipped, reasons, notes }: FileCard): string {
+  const leftOut = skipped ? [`${count(skipped, "game")} left out: ${reasons.slice(0, 3).join("; ")}.`] : [];
+  return [...leftOut, ...notes].join(" ");
+}
 
 function Card({ card }: { card: PlayerCard }) {
   const { profile } = card;

@@ -46,9 +46,13 @@ export function LinePanel({
   const position = plies[Math.min(pin.pinned ?? moves.length, plies.length - 1)];
   if (!open || trouble || !position)
     return <Pending trouble={gate.trouble ?? trouble} otherwise="Reading the moves…" />;
+  const players = COLOURS.map((colour) => (
+    <PlayerBlock key={colour} colour={colour} side={sideAt(plies, position.ply, colour)} />
+  ));
   return (
     <>
       {!board && <Unreadable part="the board" />}
+      {broadcast && players}
       <Position
         {...{ plies, position, board, settings, ...pin }}
         played={moves[position.ply] ?? path?.next}
@@ -60,9 +64,7 @@ export function LinePanel({
       >
         <LensControls lens={lens} setLens={setLens} ownRating={usual} masters={masters} />
       </Position>
-      {COLOURS.map((colour) => (
-        <PlayerBlock key={colour} colour={colour} side={sideAt(plies, position.ply, colour)} />
-      ))}
+      {!broadcast && players}
     </>
   );
 }

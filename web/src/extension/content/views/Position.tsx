@@ -51,10 +51,6 @@ export function Position({ plies, board, onBoard, whereabouts, settings, pinned,
         </div>
         {useMainBoard && !awaited && !board.moving && <BoardArrows {...drawing} />}
         <ArrowKey played={odds.played} />
-        {children}
-      </div>
-      <div class="history">
-        <SurpriseGraph plies={plies} ply={position.ply} choose={pin} />
         <div class="row small">
           {pinned !== undefined && position.ply !== onBoard ? (
             <button type="button" class="link" onClick={() => pin(undefined)}>
@@ -72,7 +68,9 @@ export function Position({ plies, board, onBoard, whereabouts, settings, pinned,
             Arrows
           </label>
         </div>
+        {children}
       </div>
+      <SurpriseGraph plies={plies} ply={position.ply} choose={pin} />
     </>
   );
 }
