@@ -85,7 +85,7 @@ class Views:
 
     async def reviews(self):
         page = await self._own_page("/reviews", "form")
-        _, secret = await api_keys.create(self.service.redis, "organiser")
+        secret = await api_keys.create(self.service.redis, "organiser")
         await page.get_by_label("API key").fill(secret)
         await page.keyboard.press("Enter")
         await page.locator("summary").click()

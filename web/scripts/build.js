@@ -5,7 +5,7 @@ import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { build } from "esbuild";
+import { build, transform } from "esbuild";
 import { manifests } from "./manifest.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -24,7 +24,7 @@ const extension = {
       content: "src/extension/content/index.tsx",
       options: "src/extension/options/index.tsx",
     },
-    loader: { ".css": "text" }, // the panel's styles go into a shadow root
+    plugins: [{ name: "styles as text", setup: (it) => it.onLoad({ filter: /\.css$/ }, stylesAsText) }],
   })),
   ...licences,
 };
@@ -56,6 +56,12 @@ async function bundle(settings) {
     ...settings,
   });
   return Object.fromEntries(outputFiles.map((file) => [relative(root, file.path), Buffer.from(file.contents)]));
+}
+
+/** The panel's styles go into a shadow root. */
+async function stylesAsText({ path }) {
+  const { code } = await transform(await readFile(path, "utf8"), { loader: "css", minify: true });
+  return { contents: code, loader: "text" };
 }
 
 async function filesIn(folder) {
