@@ -68,6 +68,9 @@ def timing_of(tags: Mapping[str, str], origin: Origin, line: Mainline) -> Timing
     # Clocks that show whole minutes would give think times that are mostly noise.
     elapsed = line.elapsed or ([None] * len(clocks) if in_hours else ())
     if periods:
+        # Bare minutes were typed by hand, perhaps without the increment, so no clocks are worked out from them.
+        if elapsed and not clocks and control and periods == control.in_seconds:
+            clocks = _clocks_from_elapsed(periods, elapsed)
         return _timed(periods, clocks, elapsed)._replace(notes=notes)
     if speed := named or _speed_from_use(clocks, line.elapsed):
         notes = (
@@ -172,9 +175,7 @@ def _timed(periods: Sequence[Period], clocks: Times, elapsed: Times) -> Timing:
         periods = [period._replace(increment=increment) for period in periods]
     if (speed := speed_of(base, increment)) == "correspondence":
         return Timing(base, increment, speed)
-    if elapsed and not clocks:
-        clocks = _clocks_from_elapsed(periods, elapsed)
-    elif clocks and not elapsed and (periods[0].moves or len(periods) > 1):
+    if clocks and not elapsed and (periods[0].moves or len(periods) > 1):
         elapsed = _elapsed_from_clocks(periods, clocks)
     return Timing(base, increment, speed, clocks, elapsed)
 

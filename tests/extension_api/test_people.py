@@ -7,6 +7,7 @@ import pytest
 
 from games.game import Player
 from store import profiles
+from tests.cases import CASES
 from tests.extension_api.helpers import PUBLIC, add_history, blitz, get, message, pgn, signed_in
 from tests.waiting import until
 
@@ -112,6 +113,8 @@ async def test_a_file_gives_a_card_and_is_not_stored_under_its_names(redis, serv
     assert card["skipped"] == 1 and "Ke3" in card["reasons"][0]
     assert await profiles.load(redis, "Ann") is None
     assert (await (await client.post("/api/v1/profiles?player=cy", data=file)).json())["games"] == 1
+    joined = await (await client.post("/api/v1/profiles", data=(CASES / "name-split-forms.pgn").read_bytes())).json()
+    assert (joined["games"], len(joined["players"])) == (6, 7) and "Tamm,I" in joined["notes"][0]
     unknown = await client.post("/api/v1/profiles?player=Dora", data=file)
     assert unknown.status == 422 and "Bob" in (await unknown.json())["error"]
 

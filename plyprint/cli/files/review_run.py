@@ -125,8 +125,10 @@ def _print(report: Report, saved: bool) -> None:
     lines = [f"{player.name}: {player.summary}" for player in tested if player.status == "review"]
     if tested:
         out.print(table)
-        out.print("Scores are standard deviations above honest players; +200 is the score were the player that much")
-        out.print("stronger. A dash is not tested: Style needs --history, and Time needs clocks.\n")
+        out.print(
+            "Scores are standard deviations above honest players; +200 is the score were the player that much stronger."
+            " A dash is not tested: Style needs --history, and Time needs clocks.\n"
+        )
         lines.append(
             f"{report.for_review} for review. By chance, an honest field of this size yields about "
             f"{report.expected_by_chance:.2f}. A review is evidence to weigh, never a verdict."

@@ -139,5 +139,10 @@ def test_clocks_outweigh_what_is_usual_and_only_a_guess_is_noted():
     assert (guessed.base, guessed.notes) == (3600, ("the time control 60 was read as minutes",))
 
 
+def test_elapsed_times_give_think_times_but_no_clocks_from_a_typed_time_control():
+    game = games_in("emt-tc-60")[0]
+    assert (game.clocks, think_times(game)[:3]) == ((), [8, 10, 17])
+
+
 def test_elapsed_times_alone_give_the_speed():
     assert with_tags(timed("emt", *["0:00:05"] * 20), Event="Club").speed == "blitz"
