@@ -33,7 +33,8 @@ _RATING_HEADINGS = (
 )
 _NOT_A_RATING = re.compile(r"\+|±|ø|\b(?:change|diff|perf\w*|avg|average|opp\w*|new|date|type)\b")
 # Thousands may be set off, and federations add a letter or the number of games: "2,350", "1850P12", "1850-45".
-_RATING = re.compile(r"\(?(\d{3,4}|\d[.,' \u202f]\d{3})(?:[.,]0+|E\+0?3| ?[A-Za-z*?]\d{0,2}|[-/]\d{1,3})?\)?")
+_RATING = re.compile(r"\(?(\d{3,4}|\d[.,' \u202f]\d{3})(?:[.,]0+| ?[A-Za-z*?]\d{0,2}|[-/]\d{1,3})?\)?")
+_EXPONENT = re.compile(r"\d\.\d+E\+0?[23]")  # a spreadsheet's scientific format
 _UNRATED = re.compile(r"[-–—?*0.,\s]*|#?n[/.]?[ar]\.?|unr(?:ated)?\.?|ur|none|null|nan|new", re.I)
 _FOOTER = re.compile(
     r"(?:grand )?(?:total|sum|average|mean|avg|count)s?(?: rating| elo| players)?:?"
@@ -96,6 +97,8 @@ def _rating(row: _Row, lines: Sequence[str]) -> int | None:
     for text in row.ratings:
         if _UNRATED.fullmatch(text):
             continue
+        if _EXPONENT.fullmatch(text):
+            return round(float(text))
         if not (found := _RATING.fullmatch(text)):
             raise _bad_line(row.line, lines)
         return int(re.sub(r"\D", "", found[1]))

@@ -25,11 +25,14 @@ def lines_of(stream: BinaryIO, limits: Limits) -> Iterator[str]:
 def text_lines(blocks: Iterable[bytes], limits: Limits) -> Iterator[str]:
     """Yield the lines, each ending in "\\n". A line that is past the limit of a game comes in pieces that are too."""
     newlines, unfinished = io.IncrementalNewlineDecoder(None, translate=True), ""
-    for text in chain(_decoded(blocks), [None]):
-        lines = io.StringIO(unfinished + newlines.decode(text or "", final=text is None)).readlines()
-        is_open = lines and not lines[-1].endswith("\n") and len(lines[-1]) <= limits.max_game_chars
-        unfinished = lines.pop() if is_open and text is not None else ""
-        yield from lines
+    for text in _decoded(blocks):
+        *lines, unfinished = (unfinished + newlines.decode(text)).split("\n")
+        yield from [line + "\n" for line in lines]
+        if len(unfinished) > limits.max_game_chars:
+            yield unfinished
+            unfinished = ""
+    if unfinished := unfinished + newlines.decode("", final=True):
+        yield unfinished
 
 
 def _decoded(blocks: Iterable[bytes]) -> Iterator[str]:

@@ -26,6 +26,7 @@ from tests.games.formats.test_reader import zipped
         "1;Hübner, Robert;2595\n2;Player 2;950\nPrinted on 1 March, 2025",
         "Hübner, Robert 2595\nPlayer 2 950",
         "Name,Rating\nHübner, Robert,2595\nPlayer 2,950\nSource: FIDE, March list",
+        "Name;Rating\nHübner, Robert;2.595E+03\nPlayer 2;9.50E+02",
         "First name,Last name,Rating\nRobert,Hübner,2595\n,Player 2,950",
     ],
 )
