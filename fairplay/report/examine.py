@@ -11,6 +11,7 @@ import numpy as np
 from fairplay.analysis import DEEP, SCREEN
 from fairplay.intake.event import Case
 from fairplay.report.schema import (
+    CHANCE_RATES,
     HIGHER_BY,
     MIN_GAMES,
     MIN_POSITIONS,
@@ -244,4 +245,5 @@ def _method(judge: Judge, predictor: "Predictor") -> Method:
         regan_form=f"{fitted.models.form}, {fitted.models.scale}",
         thresholds=fitted.thresholds,
         honest_quantiles=fitted.honest_quantiles,
+        chance_rates=CHANCE_RATES,
     )

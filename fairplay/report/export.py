@@ -11,7 +11,7 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from fairplay.report.schema import CHANCE_RATES, MIN_GAMES, MIN_POSITIONS, PlayerReport, Report, WeightyMove
+from fairplay.report.schema import MIN_GAMES, MIN_POSITIONS, PlayerReport, Report, WeightyMove
 from games.lichess.addresses import position_url
 
 STATUS_WORDS = {"review": "Review", "nothing_unusual": "Nothing unusual", "too_little_data": "Too little data"}
@@ -40,7 +40,6 @@ def as_html(report: Report) -> str:
         board=_board,
         pieces=Markup("".join(chess.svg.PIECES.values())),
         minimum=(MIN_GAMES, MIN_POSITIONS),
-        chance_rates=CHANCE_RATES,
     )
 
 

@@ -101,6 +101,10 @@ class Method(BaseModel, frozen=True):
     regan_form: str
     thresholds: dict[Trigger, float]
     honest_quantiles: list[float] = Field(description="Of honest players' screening scores, at equal steps.")
+    chance_rates: dict[int, float] = Field(
+        {9: 0.005, 27: 0.014},  # those of the stored reports that do not say
+        description="The share of honest players who are sent to review, by their number of games.",
+    )
 
 
 class PlayerReport(BaseModel):
@@ -161,7 +165,8 @@ def assemble(event: EventSummary, findings: Iterable[Finding]) -> Report:
     players = [finding.player for finding in findings]
     players.sort(key=lambda each: (each.status != "review", each.score is None, -(each.score or 0), each.name))
     games = [player.games_used for player in players if player.status != "too_little_data"]
-    chances = np.interp(games, list(CHANCE_RATES), list(CHANCE_RATES.values()))
+    rates = findings[0].method.chance_rates
+    chances = np.interp(games, list(rates), list(rates.values()))
     return Report(
         event=event,
         method=findings[0].method,
