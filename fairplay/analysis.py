@@ -69,7 +69,7 @@ class EnginePool:
     def __init__(self, program: Path, data_dir: Path, processes: int = 1) -> None:
         data_dir.mkdir(parents=True, exist_ok=True)
         self._cache = _open_cache(data_dir / CACHE_FILE)
-        self._program = program
+        self._program, self._data_dir = program, data_dir
         self._threads = ThreadPoolExecutor(processes)
         self._idle: queue.SimpleQueue[Stockfish] = queue.SimpleQueue()
         first = self._start()
@@ -92,8 +92,11 @@ class EnginePool:
             batch = missing[start : start + CACHE_BATCH]
             known.update(zip(batch, self._threads.map(lambda each: self._search(each, search), batch), strict=True))
             rows = [(label, each, " ".join(f"{move} {cp}" for move, cp in known[each].items())) for each in batch]
-            with self._cache:
-                self._cache.executemany("INSERT OR IGNORE INTO analysis VALUES (?, ?, ?)", rows)
+            try:
+                with self._cache:
+                    self._cache.executemany("INSERT OR IGNORE INTO analysis VALUES (?, ?, ?)", rows)
+            except sqlite3.OperationalError as error:
+                raise UserError(f"The engine cache in {self._data_dir} cannot be written: {error}.") from None
         return [known[position] for position in positions]
 
     def close(self) -> None:

@@ -6,6 +6,7 @@ import pytest
 from fairplay.analysis import CACHE_FILE, SCREEN, EnginePool, move_values
 from fairplay.stats.turns import LOPSIDED, OPENING, REPEATED, screened
 from games.classics import classic_games
+from games.errors import UserError
 from games.game import Side
 from games.stockfish import MATE, Stockfish, find_stockfish
 from tests.fairplay.fixtures import game_of
@@ -36,8 +37,15 @@ def test_the_cache_outlives_the_process_and_is_kept_by_engine(tmp_path, monkeypa
 
 def test_a_damaged_cache_is_named(tmp_path):
     (tmp_path / CACHE_FILE).write_text("not a database, " * 100)
-    with pytest.raises(ValueError, match="safe to delete"):
+    with pytest.raises(UserError, match="safe to delete"):
         EnginePool(find_stockfish(), tmp_path)
+
+
+def test_a_full_disk_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr("fairplay.analysis.move_values", lambda *_: {"e2e4" * 5000: 1})
+    with closing(EnginePool(find_stockfish(), tmp_path)) as pool, pytest.raises(UserError, match="disk is full"):
+        pool._cache.execute("PRAGMA max_page_count = 1")
+        pool.values([ITALIAN], SCREEN)
 
 
 def test_an_engine_that_is_killed_is_replaced_and_gives_the_same_values():
