@@ -8,12 +8,13 @@ from redis.asyncio import Redis
 from games.errors import UserError
 from games.game import Game
 from games.lichess.client import Lichess, LichessError, NotFound, Unreachable
+from insight import calls
+from insight.calls import ProfileRequest
 from insight.schema import Profile
 from insight.style.gallery import Gallery
 from store import profiles, scrub
-from store.calls.client import NoAnswer, call
+from store.calls.client import NoAnswer
 from store.calls.lane import REPLY_SECONDS
-from store.calls.messages import ProfileRequest
 from store.profiles import StoredProfile
 
 FRESH_SECONDS = 3600
@@ -55,7 +56,7 @@ async def lichess_profile(redis: Redis, lichess: Lichess, name: str, games: int)
 async def compute_profile(redis: Redis, request: ProfileRequest) -> Profile:
     """Have a worker make a profile. The request and its answer pass through Redis, and are scrubbed from its disk."""
     async with scrub.afterwards(redis, WORKER_SECONDS + REPLY_SECONDS):
-        return Profile.model_validate_json(await call(redis, "profile", request, WORKER_SECONDS))
+        return await calls.PROFILE(redis, request, WORKER_SECONDS)
 
 
 async def _fetch(lichess: Lichess, name: str, count: int) -> list[Game]:

@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import BaseModel
 from redis.asyncio import Redis
 
+from games.errors import UserError
 from store.keys import key
 
 KEYS = key("api-keys")  # a hash, from the secret's digest to its ApiKey
@@ -23,9 +24,9 @@ class ApiKey(BaseModel, frozen=True):
 async def create(redis: Redis, name: str) -> str:
     """The secret, which cannot be had again."""
     if not name.strip() or len(name) > 80 or not name.isprintable():
-        raise ValueError("A key's name is 1 to 80 printable characters.")
+        raise UserError("A key's name is 1 to 80 printable characters.")
     if any(each.name == name for each in await listed(redis)):
-        raise ValueError(f"There is already a key named {name!r}. `plyprint keys rotate` gives it a new secret.")
+        raise UserError(f"There is already a key named {name!r}. `plyprint keys rotate` gives it a new secret.")
     secret = _new_secret()
     record = ApiKey(id=secrets.token_hex(8), name=name, created=datetime.now(UTC))
     await redis.hset(KEYS, _digest(secret), record.model_dump_json())
@@ -63,7 +64,7 @@ async def _find(redis: Redis, name: str) -> tuple[str, ApiKey]:
     for digest, record in (await _by_digest(redis)).items():
         if record.name == name:
             return digest, record
-    raise ValueError(f"There is no key named {name!r}. `plyprint keys list` shows them.")
+    raise UserError(f"There is no key named {name!r}. `plyprint keys list` shows them.")
 
 
 async def _by_digest(redis: Redis) -> dict[str, ApiKey]:

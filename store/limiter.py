@@ -1,44 +1,39 @@
 """The one limiter that all processes share."""
 
-import asyncio
 from contextlib import suppress
+from functools import partial
 
 from redis.asyncio import Redis
 
 from games.lichess.limiter import LEASE_SECONDS, Limiter, Pool
 from store.connection import CONNECTION_ERRORS, run_script
 from store.keys import key
+from store.leases import NOW, keep_renewing
 
 PAUSE = key("lichess", "pause")
 
-# Times are Redis's own, in microseconds, so that the machines' clocks need not agree.
-_NOW = """
-local time = redis.call('TIME')
-local now = time[1] * 1000000 + time[2]
-"""
-
 _TAKE = (
-    _NOW
+    NOW
     + """
 local holders, line, asked, pause, holder, size, background, lease = unpack(ARGV)
-redis.call('ZREMRANGEBYSCORE', holders, '-inf', now)
+redis.call('ZREMRANGEBYSCORE', holders, '-inf', now_us)
 if redis.call('ZSCORE', holders, holder) then return 1 end
-for _, gone in ipairs(redis.call('ZRANGEBYSCORE', asked, '-inf', now - 5000000)) do
+for _, gone in ipairs(redis.call('ZRANGEBYSCORE', asked, '-inf', now_us - 5000000)) do
     redis.call('ZREM', line, gone)
     redis.call('ZREM', asked, gone)
 end
-redis.call('ZADD', line, 'NX', now + background * 1e12, holder)
-redis.call('ZADD', asked, now, holder)
+redis.call('ZADD', line, 'NX', now_us + background * 1e12, holder)
+redis.call('ZADD', asked, now_us, holder)
 if redis.call('EXISTS', pause) == 1 or redis.call('ZRANK', line, holder) >= size - redis.call('ZCARD', holders) then
     return 0
 end
 redis.call('ZREM', line, holder)
 redis.call('ZREM', asked, holder)
-redis.call('ZADD', holders, now + lease * 1000000, holder)
+redis.call('ZADD', holders, now_us + lease * 1000000, holder)
 return 1
 """
 )
-_RENEW = _NOW + "redis.call('ZADD', ARGV[1], 'XX', now + ARGV[3] * 1000000, ARGV[2])"
+_RENEW = NOW + "redis.call('ZADD', ARGV[1], 'XX', now_us + ARGV[3] * 1000000, ARGV[2])"
 _PAUSE = "if redis.call('PTTL', ARGV[1]) < tonumber(ARGV[2]) then redis.call('SET', ARGV[1], 1, 'PX', ARGV[2]) end"
 
 
@@ -59,10 +54,7 @@ class RedisLimiter(Limiter):
         return bool(await run_script(self._redis, _TAKE, *_keys(pool), *arguments))
 
     async def _keep(self, pool: Pool, holder: str) -> None:
-        while True:
-            await asyncio.sleep(self._lease / 4)
-            with suppress(*CONNECTION_ERRORS):
-                await run_script(self._redis, _RENEW, _keys(pool)[0], holder, self._lease)
+        await keep_renewing(partial(run_script, self._redis, _RENEW, _keys(pool)[0], holder, self._lease), self._lease)
 
     async def _release(self, pool: Pool, holder: str) -> None:
         pipe = self._redis.pipeline()

@@ -13,9 +13,11 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, Field
 from redis.asyncio import Redis
 
+from games.errors import UserError
 from store import scrub
 from store.connection import run_script
 from store.keys import key
+from store.leases import NOW
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]
 
@@ -25,8 +27,8 @@ MAX_ATTEMPTS = 4
 MAX_ACTIVE, MAX_KEPT = 5, 200  # for each key
 
 
-class TooManyReviews(ValueError):
-    pass
+class TooManyReviews(UserError):
+    """The key has as many reviews under way, or kept, as it may."""
 
 
 class Job(BaseModel):
@@ -51,10 +53,8 @@ class ReviewTask(NamedTuple):
 
 
 # A job has four keys: itself; `:input`, a list of what was submitted; `:work`, its cases and claims; `:results`.
-_PRELUDE = f"""
+_PRELUDE = f"""{NOW}
 local tasks, job, id = '{TASKS}', '{key("review")}:' .. ARGV[1], ARGV[1]
-local time = redis.call('TIME')
-local now = time[1] + time[2] / 1e6
 local function active(name)
     local state = redis.call('HGET', name, 'state')
     return state == 'queued' or state == 'running'
@@ -131,19 +131,19 @@ async def submit(redis: Redis, owner: str, title: str, inputs: Sequence[bytes]) 
 
 
 async def find(redis: Redis, owner: str, job_id: str) -> Job | None:
-    """Another key's job is not found."""
+    """Return the job, unless it is another key's."""
     found = await _jobs(redis, [job_id]) if await redis.zscore(_owned(owner), job_id) is not None else []
     return found[0] if found else None
 
 
 async def listed(redis: Redis, owner: str) -> list[Job]:
-    """Newest first."""
+    """Return a key's jobs, newest first."""
     ids: list[bytes] = await redis.zrevrange(_owned(owner), 0, -1)  # type: ignore[assignment]
     return await _jobs(redis, [each.decode() for each in ids])
 
 
 async def results(redis: Redis, job_id: str) -> tuple[bytes, list[bytes]] | None:
-    """The event's summary, and each player's finding."""
+    """Return the event's summary, and each player's finding."""
     stored: dict[bytes, bytes] = await redis.hgetall(key("review", job_id, "results"))  # type: ignore[assignment]
     return (stored.pop(READ_EVENT.encode()), list(stored.values())) if stored else None
 
@@ -165,7 +165,7 @@ async def claim(redis: Redis, lease_seconds: float) -> ReviewTask | None:
 
 
 async def inputs_of(redis: Redis, task: ReviewTask) -> list[bytes]:
-    """What was submitted, or the player's case. Nothing, once the job has been stopped."""
+    """Return what was submitted, or the player's case. It is empty once the job has been stopped."""
     found: list[bytes | None]
     if task.part == READ_EVENT:
         found = await redis.lrange(key("review", task.job, "input"), 0, -1)  # type: ignore[assignment]
@@ -175,7 +175,7 @@ async def inputs_of(redis: Redis, task: ReviewTask) -> list[bytes]:
 
 
 async def renew(redis: Redis, task: ReviewTask, lease_seconds: float) -> bool:
-    """False once the job has been stopped, or the task has gone to another worker."""
+    """Extend the lease. Return False once the job has been stopped, or the task has gone to another worker."""
     return bool(await run_script(redis, _RENEW, *task[:3], lease_seconds))
 
 
@@ -184,7 +184,7 @@ async def release(redis: Redis, task: ReviewTask) -> None:
 
 
 async def finish(redis: Redis, task: ReviewTask, outputs: Sequence[bytes]) -> None:
-    """A player's task gives a finding. Reading the event gives its summary, its title, and then the cases."""
+    """Store a task's outputs: a player's finding, or the event's summary and title followed by its cases."""
     await run_script(redis, _FINISH, *task[:3], *outputs)
 
 

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, TypeVar, TypeVarTuple
 from pydantic import BaseModel
 from redis.asyncio import Redis
 
+from store.calls.client import Reply, Request, WorkerCall
+
 if TYPE_CHECKING:
     from models.inference.predictor import Predictor
 
@@ -23,8 +25,15 @@ class WorkerContext:
     executor: Executor | None = None
 
     async def compute(self, function: Callable[[*Arguments], Result], *args: *Arguments) -> Result:
-        """Run it in a thread, so that the event loop keeps the worker's leases meanwhile."""
+        """Run the function in a thread, so that the event loop keeps the worker's leases meanwhile."""
         return await asyncio.get_running_loop().run_in_executor(self.executor, function, *args)
 
 
 Handler = Callable[[WorkerContext, bytes], Awaitable[BaseModel]]
+
+
+def handler(
+    call: WorkerCall[Request, Reply], answer: Callable[[WorkerContext, Request], Awaitable[Reply]]
+) -> dict[str, Handler]:
+    """Return the entry of the handlers' table by which `answer` serves this kind of call."""
+    return {call.kind: lambda context, payload: answer(context, call.request.model_validate_json(payload))}

@@ -10,6 +10,7 @@ from functools import partial
 
 from redis.asyncio import Redis
 
+from insight import calls
 from insight.live.step import LiveEngine
 from models.inference.predictor import Predictor
 from store import scrub
@@ -20,18 +21,24 @@ from store.live import workers
 from store.live.queue import Lane
 from store.persist import keep_running
 from worker import metrics
-from worker.calls import play as bot_calls
-from worker.calls import profiles as profile_calls
+from worker.calls import play, profiles
 from worker.calls.priority import PriorityGate
 from worker.calls.server import AT_ONCE, CallServer
-from worker.context import Handler, WorkerContext
+from worker.context import Handler, WorkerContext, handler
 from worker.live.batcher import GameBatcher
 from worker.live.lease import ShardLease
 from worker.live.moves import MoveLoop
 from worker.reviews import jobs as reviews
 from worker.settings import WorkerSettings
 
-HANDLERS: Mapping[str, Handler] = {**profile_calls.HANDLERS, **bot_calls.HANDLERS}
+HANDLERS: Mapping[str, Handler] = {
+    **handler(calls.POLICY, play.policy),
+    **handler(calls.SUMMARY, play.summary),
+    **handler(calls.OVERLAY, play.overlay),
+    **handler(calls.MASTER_ODDS, profiles.master_odds),
+    **handler(calls.PROFILE, profiles.profile),
+    **handler(calls.SIMILAR, profiles.similar),
+}
 
 
 async def serve(
@@ -47,7 +54,7 @@ async def serve(
     async with AsyncExitStack() as stack:
 
         def threads(purpose: str, count: int) -> ThreadPoolExecutor:
-            """Each kind of work has its own, so that a long profile or review never holds up a move."""
+            """Each kind of work has its own pool, so that a long profile or review never holds up a move."""
             pool = ThreadPoolExecutor(count, purpose)
             stack.callback(pool.shutdown, wait=False, cancel_futures=True)
             return pool
@@ -63,7 +70,7 @@ async def serve(
             "Pruning": lease.prune,
             "Scrubbing": partial(scrub.keep_scrubbing, redis),
             "The review queue": partial(reviews.serve, background),
-            "Embedding enrolled profiles": partial(profile_calls.embed_enrolled, background),
+            "Embedding enrolled profiles": partial(profiles.embed_enrolled, background),
         }
         for lane in Lane:
             moves = MoveLoop(redis, lease, lane, analysts, threads(lane, 1), right_of_way, settings, batch)

@@ -14,12 +14,12 @@ from bot.events import ChatLine, Room
 from bot.game.state import GameState
 from bot.services import BotServices
 from bot.waiting import within
+from insight import calls
 from insight.access import Access, Activity, Viewer, access
 from insight.gate.presence import Presence
 from insight.play.comments import REMARK_MOVES, Commentator
 from insight.play.phrases import listing
 from insight.play.summary import GameSummary, SummaryRequest
-from store.calls.client import call
 from store.live.queue import DELAY_PLIES, held_back
 
 GREETING_PLIES = range(2, 20)  # a line sent before the first move may never show on the page
@@ -167,9 +167,7 @@ class Chatter:
         game = game.model_copy(update={("white", "black")[self.game.colour]: me})
         request = SummaryRequest(game=game, colour=self._their_colour)
         with suppress(*TROUBLE):
-            return GameSummary.model_validate_json(
-                await call(self._services.redis, "bot_reading", request, SUMMARY_SECONDS)
-            )
+            return await calls.SUMMARY(self._services.redis, request, SUMMARY_SECONDS)
         return None
 
     async def _access(self, room: Room) -> Access:

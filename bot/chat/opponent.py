@@ -11,13 +11,14 @@ from bot.waiting import within
 from games.errors import UserError
 from games.lichess.client import LichessError
 from games.players import sides_of
+from insight import calls
+from insight.calls import SimilarRequest
 from insight.play.turn import Preference
 from insight.profiles import lichess_profile
 from insight.schema import Profile
 from models.inference.openings import openings
 from store import enrolment, profiles
-from store.calls.client import NoAnswer, Refused, call
-from store.calls.messages import Similar, SimilarRequest
+from store.calls.client import NoAnswer, Refused
 
 LEARN_SECONDS = 150
 STORE_SECONDS = 5
@@ -74,6 +75,6 @@ class OpponentProfile:
             return []
         with suppress(*TROUBLE):
             if await within(STORE_SECONDS, enrolment.is_enrolled(self._redis, self._name)):
-                answer = await call(self._redis, "similar", SimilarRequest(player=self._name, most=3), 10)
-                return [player.name for player in Similar.model_validate_json(answer).players]
+                answer = await calls.SIMILAR(self._redis, SimilarRequest(player=self._name, most=3), 10)
+                return [player.name for player in answer.players]
         return []

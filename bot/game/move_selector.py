@@ -10,11 +10,12 @@ from redis.asyncio import Redis
 from redis.exceptions import RedisError
 
 from bot import metrics
+from insight import calls
 from insight.play.chooser import Choice, choose
 from insight.play.engine import AsyncStockfish
 from insight.play.pace import Clock
-from insight.play.turn import Odds, PolicyReply, PolicyRequest
-from store.calls.client import NoAnswer, Refused, call
+from insight.play.turn import Odds, PolicyRequest
+from store.calls.client import NoAnswer, Refused
 
 FAIR_WAIT = 0.5  # a worker that misses a shorter deadline may be only busy
 REST_SECONDS = 3
@@ -48,7 +49,7 @@ class MoveSelector:
                 return None
             self._down_until = time.monotonic() + seconds  # this move is the one that tries again
         try:
-            answer = await call(self._redis, "bot_odds", request, round(seconds, 3), urgent=True)
+            answer = await calls.POLICY(self._redis, request, round(seconds, 3), urgent=True)
         except (NoAnswer, Refused, RedisError) as error:
             if seconds >= FAIR_WAIT:
                 if self._down_until is None:
@@ -58,4 +59,4 @@ class MoveSelector:
         if self._down_until is not None:
             log.info("The move model is back.")
         self._down_until = None
-        return PolicyReply.model_validate_json(answer).odds
+        return answer.odds

@@ -6,30 +6,23 @@ import secrets
 from contextlib import suppress
 
 from redis.asyncio import Redis
-from redis.exceptions import RedisError
+from redis.exceptions import LockError, RedisError
 
 from bot.waiting import within
-from store.connection import run_script
 from store.keys import key
+from store.leases import keep_renewing
 
 log = logging.getLogger(__name__)
 
-_CLAIM = """
-local holder = redis.call('GET', ARGV[1])
-if holder and holder ~= ARGV[2] then return 0 end
-redis.call('SET', ARGV[1], ARGV[2], 'PX', ARGV[3])
-return 1
-"""
-_RELEASE = "if redis.call('GET', ARGV[1]) == ARGV[2] then redis.call('DEL', ARGV[1]) end"
-
 
 class Ownership:
-    """A lease in Redis. While Redis is away, whoever had it is taken to keep it."""
+    """A lock in Redis. While Redis is away, whoever had it is taken to keep it."""
 
     def __init__(self, redis: Redis, account: str, seconds: float) -> None:
-        self._redis, self._key, self._seconds = redis, key("bot", "owner", account), seconds
-        self._me = secrets.token_hex(8)
-        self._mine = True
+        self._lock = redis.lock(key("bot", "owner", account), seconds, blocking=False, thread_local=False)
+        # One token throughout, so that a claim which reached Redis but timed out here is still ours.
+        self._token = self._lock.local.token = secrets.token_hex(8).encode()
+        self._seconds, self._mine = seconds, True
 
     async def acquire(self) -> None:
         if not await self._claim():
@@ -38,16 +31,18 @@ class Ownership:
                 await asyncio.sleep(self._seconds / 10)
 
     async def keep(self) -> None:
-        """Renew the lease, and return only if another process has taken it over."""
-        while await self._claim():  # noqa: ASYNC110
-            await asyncio.sleep(self._seconds / 5)
+        """Renew the lock, and return only if another process has taken over."""
+        await keep_renewing(self._claim, self._seconds)
 
     async def release(self) -> None:
         with suppress(RedisError, TimeoutError):
-            await within(1, run_script(self._redis, _RELEASE, self._key, self._me))
+            await within(1, self._lock.release())
 
     async def _claim(self) -> bool:
         with suppress(RedisError, TimeoutError):
-            claim = run_script(self._redis, _CLAIM, self._key, self._me, round(self._seconds * 1000))
-            self._mine = bool(await within(self._seconds / 2, claim))
+            try:
+                async with asyncio.timeout(self._seconds / 2):
+                    self._mine = await self._lock.acquire(token=self._token) or await self._lock.reacquire()
+            except LockError:
+                self._mine = False
         return self._mine

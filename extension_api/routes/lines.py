@@ -4,17 +4,16 @@ from contextlib import suppress
 from typing import Annotated, Literal
 
 import chess
-from aiohttp import web
 from pydantic import BaseModel, Field
 
 from extension_api.http.context import RequestContext
 from extension_api.http.problems import Problem
 from extension_api.http.routing import Routes
 from games.game import Game, Player, Uci
+from insight import calls
+from insight.calls import MasterOdds, MasterOddsRequest, OverlayRequest
 from insight.live.overlay import likely_moves
 from insight.schema import LikelyMove, LineOverlay
-from store.calls.client import call as ask_worker
-from store.calls.messages import MasterOdds, MasterOddsRequest, OverlayRequest
 
 routes = Routes("Lines")
 
@@ -47,8 +46,8 @@ class MasterMoves(MasterOdds):
     likely: list[LikelyMove] = Field(description="The five likeliest moves.")
 
 
-@routes.post("/api/v1/lines", sign_in=True, model=LineOverlay)
-async def get_line(call: RequestContext, body: LineRequest) -> web.Response:
+@routes.post("/api/v1/lines", sign_in=True)
+async def get_line(call: RequestContext, body: LineRequest) -> LineOverlay:
     """The overlay for a line of moves: one entry for each position from `first` to its end.
 
     It is refused to someone in a running game, and for a position that follows from one.
@@ -62,7 +61,7 @@ async def get_line(call: RequestContext, body: LineRequest) -> web.Response:
         white=Player(rating=body.white_rating), black=Player(rating=body.black_rating), moves=moves, site=body.site
     )
     request = OverlayRequest(game=game, first=body.first)
-    return web.json_response(body=await ask_worker(call.redis, "overlay", request, WORKER_SECONDS))
+    return await calls.OVERLAY(call.redis, request, WORKER_SECONDS)
 
 
 @routes.post("/api/v1/lines/masters/{master}", sign_in=True)
@@ -76,7 +75,7 @@ async def get_line_master_moves(call: RequestContext, path: MasterPath, body: Li
 async def master_moves(call: RequestContext, master: str, board: chess.Board) -> MasterMoves:
     """Ask a worker what this master would play. The caller has asked the gate."""
     request = MasterOddsRequest(game=Game(moves=moves_of(board)), master=master)
-    answer = MasterOdds.model_validate_json(await ask_worker(call.redis, "master_odds", request, WORKER_SECONDS))
+    answer = await calls.MASTER_ODDS(call.redis, request, WORKER_SECONDS)
     return MasterMoves(**dict(answer), ply=board.ply(), fen=board.fen(), likely=likely_moves(board, answer.odds))
 
 

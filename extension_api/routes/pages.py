@@ -1,4 +1,4 @@
-"""Routes for the pages, and for the extension's downloads."""
+"""The pages."""
 
 from aiohttp import web
 from pydantic import BaseModel

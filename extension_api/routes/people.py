@@ -8,12 +8,12 @@ from extension_api.http.names import UserName
 from extension_api.http.problems import Problem
 from extension_api.http.routing import Routes
 from games.lichess.client import NotFound
+from insight import calls
 from insight.access import Access, Level, Person
+from insight.calls import Similar, SimilarRequest
 from insight.profiles import WORKER_SECONDS, ProfileErased, lichess_profile
 from insight.schema import Profile
 from store import enrolment, profiles, scrub, sessions, viewers
-from store.calls.client import call as ask_worker
-from store.calls.messages import Similar, SimilarRequest
 
 routes = Routes("People")
 
@@ -86,8 +86,7 @@ async def get_similar(call: RequestContext) -> Similar:
     """
     await call.require(Person(name := call.own_name()))
     await _profile_of(call, name)
-    answer = await ask_worker(call.redis, "similar", SimilarRequest(player=name), WORKER_SECONDS)
-    return Similar.model_validate_json(answer)
+    return await calls.SIMILAR(call.redis, SimilarRequest(player=name), WORKER_SECONDS)
 
 
 @routes.delete("/api/v1/me", status=204)

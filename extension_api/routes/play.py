@@ -14,17 +14,17 @@ from extension_api.http.routing import Routes
 from extension_api.http.templating import render
 from extension_api.routes.lines import MAX_PLIES, Moves, moves_of, play_out
 from games.game import Game, Player, Result
+from insight import calls
 from insight.access import EVERYTHING, Access
+from insight.calls import ProfileRequest
 from insight.play.chooser import choose
 from insight.play.comments import REMARK_MOVES, Commentator
 from insight.play.engine import AsyncStockfish
 from insight.play.pace import Clock
-from insight.play.summary import GameSummary, SummaryRequest
-from insight.play.turn import STRONGEST, USUAL, WEAKEST, PolicyReply, PolicyRequest
+from insight.play.summary import SummaryRequest
+from insight.play.turn import STRONGEST, USUAL, WEAKEST, PolicyRequest
 from insight.profiles import compute_profile
 from insight.style.gallery import Gallery, UnknownMaster
-from store.calls.client import call as ask_worker
-from store.calls.messages import ProfileRequest
 
 routes = Routes("Play")
 
@@ -105,7 +105,7 @@ async def play_move(call: RequestContext, body: MoveRequest) -> Position:
         raise Problem(422, f"Style: {error}.") from None
     if board.ply() % 2 != body.side and not _ending(board):
         turn = PolicyRequest(moves=moves_of(board), rating=body.rating, style=master)
-        probs = PolicyReply.model_validate_json(await ask_worker(call.redis, "bot_odds", turn, WORKER_SECONDS)).odds
+        probs = (await calls.POLICY(call.redis, turn, WORKER_SECONDS)).odds
         choice = await choose(board, probs, body.rating, call.request.app[ENGINE], Random(), WORKER_SECONDS)
         pause = PACE.pause(board.ply(), choice.doubt, Random())
         board.push(choice.move)
@@ -141,7 +141,7 @@ async def play_comments(call: RequestContext, body: CommentsRequest) -> Comments
     earlier = [game.model_copy(update={"moves": game.moves[:MAX_EARLIER_PLIES]}) for game in earlier]
     past = await compute_profile(call.redis, ProfileRequest(player=GUEST.name, games=earlier)) if earlier else None
     request = SummaryRequest(game=_game(body, finished=over), colour=body.side)
-    summary = GameSummary.model_validate_json(await ask_worker(call.redis, "bot_reading", request, WORKER_SECONDS))
+    summary = await calls.SUMMARY(call.redis, request, WORKER_SECONDS)
     commentator, playing = Commentator(body.seed, body.side, None, past, rated=False), Access("own", colour=body.side)
     remarks = {move: commentator.remark(move, summary, playing) for move in REMARK_MOVES if move in summary.checkpoints}
     return Comments(

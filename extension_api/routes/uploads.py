@@ -17,9 +17,9 @@ from games.game import UNKNOWN, Game
 from games.lichess.addresses import game_url
 from games.selection import Selection, select
 from insight.access import Line
+from insight.calls import ProfileRequest
 from insight.gate.positions import OffLimits
 from insight.profiles import compute_profile
-from store.calls.messages import ProfileRequest
 from store.live import queue
 from store.live.messages import GameUpdate
 

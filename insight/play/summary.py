@@ -18,8 +18,6 @@ MIN_LEANING = 0.8  # standard deviations
 
 
 class SummaryRequest(BaseModel):
-    """The call "bot_reading", which answers with a GameSummary."""
-
     game: Game
     colour: int = Field(ge=0, le=1)
 

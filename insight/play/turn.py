@@ -24,8 +24,6 @@ class Preference(BaseModel, frozen=True):
 
 
 class PolicyRequest(BaseModel, frozen=True):
-    """The call "bot_odds", which answers with a PolicyReply."""
-
     moves: tuple[Uci, ...]
     fen: str | None = None  # where the moves start
     rating: int

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from games.errors import UserError
 from games.formats.reader import RawGame, Skipped, check_moves, read_raw
 from games.game import UNKNOWN, Game
 from models.features.game_arrays import INFO, Array, GameArrays, clocks_of, info_of, whole_seconds
@@ -69,7 +70,7 @@ def _write(files: Sequence[Path], folder: Path, on_skip: OnSkip, progress: Progr
             plies = int(ends[-1])
             progress("preparing games", games := games + len(chunk), 0)
     if not plies:
-        raise ValueError(f"no game with moves in {', '.join(map(str, files))}")
+        raise UserError(f"no game with moves in {', '.join(map(str, files))}")
     return [name for _, name in players.values()]
 
 

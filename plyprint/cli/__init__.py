@@ -54,9 +54,9 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8")
     try:
         app()
-    except (ValueError, OSError, ExceptionGroup) as error:
-        if isinstance(error, ExceptionGroup) and error.split((ValueError, OSError))[1]:
-            raise
-        from plyprint.cli.errors import one_line
+    except Exception as error:
+        from plyprint.cli.errors import is_users, one_line
 
+        if not is_users(error):
+            raise
         sys.exit(f"plyprint: {one_line(error)}")

@@ -1,11 +1,22 @@
-"""An error that is the user's to mend, in one line."""
+"""Tells the user's errors from bugs, and words them in one line."""
 
 from pydantic import ValidationError
-from pydantic_settings import BaseSettings
+from pydantic_settings import BaseSettings, SettingsError
 
+from games.errors import UserError
 from games.formats.movetext import printable
 
 LONGEST = 4000
+
+
+def is_users(error: BaseException) -> bool:
+    """Return whether the cause is the user's input, settings, files or network, rather than a bug."""
+    if isinstance(error, BaseExceptionGroup):
+        return all(map(is_users, error.exceptions))
+    if isinstance(error, ValidationError):
+        causes = (fault.get("ctx", {}).get("error") for fault in error.errors())
+        return bool(_settings_class(error)) or all(isinstance(cause, UserError) for cause in causes)
+    return isinstance(error, UserError | OSError | SettingsError)
 
 
 def one_line(error: BaseException) -> str:
@@ -20,10 +31,13 @@ def one_line(error: BaseException) -> str:
     return printable(text, LONGEST)
 
 
+def _settings_class(error: ValidationError) -> type[BaseSettings] | None:
+    return next((model for model in BaseSettings.__subclasses__() if model.__name__ == error.title), None)
+
+
 def _fields_at_fault(error: ValidationError) -> str:
-    """Settings go by their variables' names. Values are left out, as they may be secrets."""
-    settings = next((model for model in BaseSettings.__subclasses__() if model.__name__ == error.title), None)
-    faults = []
+    """Name settings by their variables. Values are left out, as they may be secrets."""
+    settings, faults = _settings_class(error), []
     for fault in error.errors():
         name = ".".join(map(str, fault["loc"]))
         if settings:

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from redis.exceptions import RedisError
 
 from games.errors import UserError
-from plyprint.cli.errors import one_line
+from plyprint.cli.errors import is_users, one_line
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ class Checklist:
         except NotChecked as reason:
             verdict, text = "skip", str(reason)
         except Exception as error:  # whatever it is, the other checks are still of use
-            if not isinstance(error, ValueError | OSError | RedisError):
+            if not is_users(error) and not isinstance(error, RedisError):
                 log.exception("The check of %s met a bug.", name)
             verdict, text = "FAIL", f"{one_line(error).rstrip('.')}. {remedy}"
             self.failures += 1

@@ -13,6 +13,7 @@ from redis.exceptions import RedisError
 
 from bot.settings import BotSettings
 from extension_api.settings import ApiSettings
+from games.errors import UserError
 from games.game import Game
 from games.lichess.limiter import Limiter, LocalLimiter
 from games.stockfish import Stockfish, find_stockfish
@@ -41,7 +42,7 @@ async def check_machine(checklist: Checklist, stack: AsyncExitStack) -> Limiter:
             redis = await stack.enter_async_context(connect(settings.redis_url))
             found, limiter = await _shared_redis(redis), RedisLimiter(redis)
             return found
-        with suppress(ValueError, RedisError, TimeoutError):  # no `up` is running
+        with suppress(UserError, RedisError, TimeoutError):  # no `up` is running
             redis = await stack.enter_async_context(connect(settings.find_redis()))
             found, limiter = await _redis_version(redis), RedisLimiter(redis)
             return f"{found}, started by the running `plyprint up`"

@@ -13,6 +13,8 @@ from typing import Self
 
 import redis
 
+from games.errors import UserError
+
 INSTALL_COMMAND = "brew install redis" if sys.platform == "darwin" else "sudo apt-get install redis-server"
 START_SECONDS = 300  # a large append-only file takes a while to load
 
@@ -39,7 +41,7 @@ class PrivateRedis:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)  # two servers would spoil one another's files
             except BlockingIOError:
-                raise ValueError(
+                raise UserError(
                     f"Another `plyprint up` is using {self.folder.parent}. Stop it, or set PLYPRINT_DATA_DIR."
                 ) from None
             self._stop_orphan()
@@ -54,7 +56,7 @@ class PrivateRedis:
     def start(self) -> None:
         program = shutil.which("redis-server")
         if program is None:
-            raise ValueError(f"redis-server is not installed. Install it with: {INSTALL_COMMAND}")
+            raise UserError(f"redis-server is not installed. Install it with: {INSTALL_COMMAND}")
         with (self.folder / "log").open("w") as log:
             # The settings go in on standard input, as a command line would show the password to every user.
             # In a session of its own, Ctrl-C does not stop it before those who still need it.
@@ -98,4 +100,4 @@ class PrivateRedis:
                     return
                 except (redis.ConnectionError, redis.TimeoutError):
                     time.sleep(0.02)
-        raise ValueError(f"redis-server did not start; {self.folder / 'log'} says why.")
+        raise UserError(f"redis-server did not start; {self.folder / 'log'} says why.")

@@ -15,6 +15,7 @@ from redis.exceptions import RedisError
 
 from extension_api import app
 from extension_api.settings import ApiSettings
+from games.errors import UserError
 from games.lichess.client import LichessSettings
 from plyprint.up.private_redis import PrivateRedis
 from plyprint.up.watching import run_replay, run_watcher
@@ -43,7 +44,7 @@ async def run_all(plan: UpOptions, redis_url: str, private: PrivateRedis | None)
         try:
             await redis.ping()
         except RedisError as error:
-            raise ValueError(f"Cannot use the Redis of PLYPRINT_REDIS_URL: {error}") from None
+            raise UserError(f"Cannot use the Redis of PLYPRINT_REDIS_URL: {error}") from None
         if private:
             await overlays.forget_running(redis)
             stack.push_async_callback(_scrub_at_exit, redis)
@@ -76,7 +77,7 @@ async def _replay(redis: Redis, plan: UpOptions) -> None:
     await keep_running("Waiting for a worker", lambda: _worker_ready(redis))  # or the openings would be missed
     try:
         await run_replay(redis, plan.replay_file, plan.speed)
-    except (ValueError, OSError) as error:  # the games before the damage are still worth showing
+    except (UserError, OSError) as error:  # the games before the damage are still worth showing
         log.warning("The replay stopped early: %s", error)
 
 
@@ -90,7 +91,7 @@ async def _run_bot(redis: Redis) -> None:
 
     try:
         await serve(redis)
-    except ValueError as error:  # such as a token that is good for watching but is not a bot's
+    except UserError as error:  # such as a token that is good for watching but is not a bot's
         log.warning("The bot is off: %s", error)
     if (task := asyncio.current_task()) and task.cancelling():
         raise asyncio.CancelledError  # the bot has used up the first

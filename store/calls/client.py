@@ -3,11 +3,13 @@
 import asyncio
 import secrets
 from contextlib import suppress
-from typing import cast
+from dataclasses import dataclass
+from typing import Generic, TypeVar, cast
 
 from pydantic import BaseModel
 from redis.asyncio import Redis
 
+from games.errors import UserError
 from store.connection import CONNECTION_ERRORS
 from store.keys import key
 
@@ -17,12 +19,15 @@ OTHER_CALLS = key("calls", "other")
 # The first byte of a reply.
 ANSWERED, REFUSED, FAILED = b"=", b"!", b"?"
 
+Request = TypeVar("Request", bound=BaseModel)
+Reply = TypeVar("Reply", bound=BaseModel)
+
 
 class NoAnswer(Exception):
     """No worker answered in time, or the one that tried failed."""
 
 
-class Refused(ValueError):
+class Refused(UserError):
     """The worker found fault with the request. The message is meant for the user."""
 
 
@@ -34,23 +39,35 @@ def reply_key(call_id: str) -> str:
     return key("reply", call_id)
 
 
-async def call(redis: Redis, kind: str, request: BaseModel, timeout: float, urgent: bool = False) -> bytes:  # noqa: ASYNC109
-    """The JSON that a worker's handler of this kind answers. Urgent calls go before all other work.
+@dataclass(frozen=True)
+class WorkerCall(Generic[Request, Reply]):
+    """A kind of call, with the types that it takes and gives. `insight.calls` has the table of them."""
 
-    The call of a worker that dies is taken over by another, so a handler may run twice.
-    """
+    kind: str
+    request: type[Request]
+    reply: type[Reply]
+
+    async def __call__(self, redis: Redis, request: Request, seconds: float, urgent: bool = False) -> Reply:
+        """Return a worker's reply, or raise Refused or NoAnswer. Urgent calls go before all other work.
+
+        The call of a worker that dies is taken over by another, so a handler may run twice.
+        """
+        return self.reply.model_validate_json(await _send(redis, self.kind, request, seconds, urgent))
+
+
+async def _send(redis: Redis, kind: str, request: BaseModel, seconds: float, urgent: bool) -> bytes:
     call_id = secrets.token_hex(12)
     try:
-        async with asyncio.timeout(timeout):
+        async with asyncio.timeout(seconds):
             pipe = redis.pipeline()
             # The request expires with its caller's patience, so no worker spends time on one that is too late.
-            pipe.set(request_key(call_id), request.model_dump_json(), px=max(round(timeout * 1000), 1))
+            pipe.set(request_key(call_id), request.model_dump_json(), px=max(round(seconds * 1000), 1))
             stream = URGENT_CALLS if urgent else OTHER_CALLS
             pipe.xadd(stream, {"id": call_id, "kind": kind}, maxlen=10_000, approximate=True)
             await pipe.execute()
             reply = await _reply(redis, call_id)
     except TimeoutError:
-        raise NoAnswer(f"No worker answered within {timeout:g} s.") from None
+        raise NoAnswer(f"No worker answered within {seconds:g} s.") from None
     except CONNECTION_ERRORS as error:
         raise NoAnswer("Redis cannot be reached.") from error
     if reply.startswith(REFUSED):

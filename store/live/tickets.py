@@ -12,6 +12,7 @@ from redis.asyncio import Redis
 
 from store.connection import run_script
 from store.keys import FINISHED_GAMES, RUNNING_GAMES, game_key, notice_channel, records_key
+from store.leases import NOW
 from store.live.messages import GameUpdate
 from store.live.queue import ENQUEUE, IDLE_SECONDS, Lane, stream_key
 
@@ -76,10 +77,9 @@ return {tickets, newest}
 _SETTLE = (
     _NAMES
     + ENQUEUE
+    + NOW
     + """
 local new_revision, keep_running, keep_finished = ARGV[1], ARGV[2], ARGV[3]
-local time = redis.call('TIME')
-local now = time[1] + time[2] / 1e6
 
 local function store(id, state, kind, first, from, to)
     local game, list = games .. id, records .. id

@@ -4,24 +4,20 @@ from redis.asyncio import Redis
 
 from store.connection import run_script
 from store.keys import key
+from store.leases import NOW
 from store.live.queue import SHARDS
 
 WORKERS = key("workers")  # names, scored by when their leases end, in milliseconds of Redis's clock
 HOLDERS = key("shards")  # shard -> the name of its worker
 
-_NOW = """
-local time = redis.call('TIME')
-local now = time[1] * 1000 + math.floor(time[2] / 1000)
-"""
-
-_SHARES = _NOW + "return {redis.call('ZRANGEBYSCORE', ARGV[1], now, '+inf'), redis.call('HVALS', ARGV[2])}"
+_SHARES = NOW + "return {redis.call('ZRANGEBYSCORE', ARGV[1], now_ms, '+inf'), redis.call('HVALS', ARGV[2])}"
 
 _RENEW = (
-    _NOW
+    NOW
     + """
 local workers, holders, me, lease, shards = ARGV[1], ARGV[2], ARGV[3], ARGV[4], tonumber(ARGV[5])
-redis.call('ZREMRANGEBYSCORE', workers, '-inf', now)
-redis.call('ZADD', workers, now + lease, me)
+redis.call('ZREMRANGEBYSCORE', workers, '-inf', now_ms)
+redis.call('ZADD', workers, now_ms + lease, me)
 local names, alive, rank = redis.call('ZRANGE', workers, 0, -1), {}, 0
 for _, name in ipairs(names) do
     alive[name] = true

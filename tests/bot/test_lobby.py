@@ -9,6 +9,7 @@ from bot.events import Challenge
 from bot.lobby.challenge_filter import decline_reason
 from bot.service import serve
 from bot.settings import BotSettings
+from games.errors import UserError
 from tests.bot.helpers import HOUR, begin, hears, play_to
 from tests.standin.bot import TOKEN
 from tests.standin.spec import Spec
@@ -172,7 +173,7 @@ async def test_when_stopped_it_finishes_its_games_and_takes_no_more(api, start_b
 )
 async def test_a_token_that_cannot_play_gets_a_clear_message(api, redis, change, words):
     change(api)
-    with pytest.raises(ValueError, match=words) as raised:
+    with pytest.raises(UserError, match=words) as raised:
         await serve(redis)
     assert TOKEN not in str(raised.value)
 
@@ -182,7 +183,7 @@ async def test_a_token_revoked_later_stops_it(api, start_bot):
     await until(lambda: api.standin.streams("/stream/event"))
     api.standin.tokens.clear()
     api.standin.cut_streams()
-    with pytest.raises(ValueError, match="revoked"):
+    with pytest.raises(UserError, match="revoked"):
         await asyncio.wait_for(bot.task, 120)
 
 

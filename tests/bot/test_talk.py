@@ -8,10 +8,10 @@ import pytest
 
 from bot.chat.commands import COMMANDS, parse
 from games.game import Player
+from insight import calls
+from insight.calls import ProfileRequest
 from insight.style.gallery import Gallery
 from store import enrolment, profiles
-from store.calls import client as calls
-from store.calls.messages import ProfileRequest
 from tests.bot.helpers import CLASSICS, SCRIPT, add_history, begin, hears, play_to
 from tests.waiting import until
 from worker.service import serve
@@ -156,7 +156,7 @@ async def test_spectators_get_names_only_and_cannot_command(api, start_bot, turn
 
 async def test_join_and_forget(api, start_bot, turns, worker, redis):
     games = [game.model_copy(update={"white": Player(name="Bob")}) for game in CLASSICS[:2]]
-    await calls.call(redis, "profile", ProfileRequest(player="Bob", games=games, games_asked=60), 120)
+    await calls.PROFILE(redis, ProfileRequest(player="Bob", games=games, games_asked=60), 120)
     await enrolment.enrol(redis, "Bob")
     add_history(api)
     await start_bot(timing={"linger": 1})

@@ -1,8 +1,10 @@
 import pytest
+from pydantic import ValidationError
 
 from fairplay.intake.event import EventOptions, prepare
 from fairplay.intake.rating_choice import UNRATED_AS
 from games.classics import classic_games
+from games.errors import UserError
 from games.formats.limits import Skipped
 from games.game import Player
 from tests.fairplay.fixtures import game_of
@@ -38,7 +40,7 @@ def test_only_finished_games_count_and_each_once():
 
 
 def test_an_event_with_nothing_to_review_says_why():
-    with pytest.raises(ValueError, match="1 unfinished"):
+    with pytest.raises(UserError, match="1 unfinished"):
         case_of([game_of("Ann", "Bob", MOVES[0], result="*")])
 
 
@@ -63,7 +65,7 @@ def test_ratings_for_strangers_are_never_dropped_in_silence():
     notes = prepare("event", games, (), EventOptions(ratings={"Anne": 1800, "Bob": 1900}))[0].notes
     assert "In the ratings, but matched to no player: Anne (nearest: Ann)." in notes
     assert "Not in the ratings, and so judged at the games' own: Ann (nearest: Anne)." in notes
-    with pytest.raises(ValueError, match=r"No name in the ratings \(Anne \(nearest: Ann\)\)"):
+    with pytest.raises(UserError, match=r"No name in the ratings \(Anne \(nearest: Ann\)\)"):
         case_of(games, ratings={"Anne": 1800})
 
 
@@ -118,5 +120,5 @@ def test_an_unknown_speed_is_named_and_can_be_set():
     ):
         game = case_of(games, time_control=text).games[0].game
         assert (game.base, game.increment, game.speed) == expected
-    with pytest.raises(ValueError, match="not a time control"):
+    with pytest.raises(ValidationError, match="not a time control"):
         EventOptions(time_control="quick")

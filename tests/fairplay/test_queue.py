@@ -1,5 +1,6 @@
 import pytest
 
+from games.errors import UserError
 from store import api_keys, reviews, scrub
 from store.keys import key
 
@@ -67,7 +68,7 @@ async def test_one_key_cannot_fill_the_queue(redis):
 async def test_keys_are_stored_hashed_and_can_be_rotated_and_revoked(redis):
     first = await api_keys.create(redis, "club")
     assert first not in str(await redis.hgetall(api_keys.KEYS))
-    with pytest.raises(ValueError, match="already"):
+    with pytest.raises(UserError, match="already"):
         await api_keys.create(redis, "club")
     record, second = await api_keys.check(redis, first), await api_keys.rotate(redis, "club")
     assert (await api_keys.check(redis, first), await api_keys.check(redis, second)) == (None, record)

@@ -11,6 +11,7 @@ from fairplay.report.examine import examine
 from fairplay.report.export import as_csv, as_html
 from fairplay.report.schema import assemble
 from games.classics import classic_games
+from games.errors import UserError
 from plyprint.cli import app
 from tests.fairplay.fixtures import game_of, human_games
 
@@ -74,7 +75,7 @@ def test_players_judged_by_different_engines_are_not_ranked_together(judge, pred
     event, cases = prepare("event.pgn", human_games()[:1], (), EventOptions())
     first, second = (examine(case, judge, predictor) for case in cases)
     second.method = second.method.model_copy(update={"engine": "Stockfish 99"})
-    with pytest.raises(ValueError, match="different engines"):
+    with pytest.raises(UserError, match="different engines"):
         assemble(event, [first, second])
 
 

@@ -93,7 +93,7 @@ async def test_bad_submissions_name_the_cause(client, serve_api, secret):
         ({"json": {"url": "https://lichess.org/@/Ann"}}, "not the address of an arena"),
         ({"json": {"games": "1. e4", "ratings": {"Ann": 9}}}, "ratings.Ann"),
         ({"json": {"games": "1. e4", "histroy": ""}}, "histroy"),
-        ({"data": form(games=b"1. e4", ratings=b"Ann,1500\nBob,?")}, "Line 2"),
+        ({"data": form(games=b"1. e4", ratings=b"Ann,1500\nBob,15oo")}, "Line 2"),
         ({"data": b"--x\r\nbroken", "headers": multipart}, "cut short"),
     ):
         response = await client.post(REVIEWS, **body)

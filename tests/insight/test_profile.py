@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from games.classics import classic_games
+from games.errors import UserError
 from games.formats.reader import read_games
 from games.game import Game, Player, Side
 from games.players import sides_of
@@ -57,7 +58,7 @@ def test_a_planted_habit_is_found_with_real_examples(predictor):
 
 
 def test_no_moves_no_profile(predictor):
-    with pytest.raises(ValueError, match="Ann made no move"):
+    with pytest.raises(UserError, match="Ann made no move"):
         portray(predictor, "Ann", [Side(Game(moves=["e2e4"]), 1)])
 
 

@@ -98,10 +98,10 @@ def test_weights_that_do_not_belong_together_are_refused(predictor, tmp_path):
         Predictor.load(tmp_path)
     shutil.copy(location.SHIPPED / location.STYLE_FILE, tmp_path)
     (tmp_path / location.MOVES_FILE).write_text("not weights")
-    with pytest.raises(ValueError, match="is not a weights file"):
+    with pytest.raises(UserError, match="is not a weights file"):
         Predictor.load(tmp_path)
     save_weights(tmp_path / location.MOVES_FILE, predictor.moves, predictor.moves.shape, note="another")
-    with pytest.raises(ValueError, match="trained on another MoveNet"):
+    with pytest.raises(UserError, match="trained on another MoveNet"):
         Predictor.load(tmp_path)
 
 

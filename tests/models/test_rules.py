@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
+from games.errors import UserError
 from games.game import Game
 from models.features.game_arrays import GameArrays
 from models.features.move_codes import UCI
@@ -56,7 +57,7 @@ def test_awkward_positions(fen):
 
 
 def test_a_position_without_kings_is_refused():
-    with pytest.raises(ValueError, match="not a position of standard chess"):
+    with pytest.raises(UserError, match="not a position of standard chess"):
         legal_moves("8/8/8/8/8/8/PP6/8 w - - 0 1")
 
 

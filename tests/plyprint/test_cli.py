@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from games.errors import UserError
 from plyprint import cli
 from plyprint.settings import Settings
 from tests.plyprint.running import run
@@ -32,9 +33,11 @@ def test_a_users_error_in_a_task_group_is_one_line_and_a_bug_is_not_hidden(monke
     def fail(*errors):
         raise ExceptionGroup("parts", [ExceptionGroup("inner", list(errors))])
 
-    assert ending(monkeypatch, lambda: fail(ValueError("no such\x1b thing"))) == "plyprint: no such  thing"
+    assert ending(monkeypatch, lambda: fail(UserError("no such\x1b thing"))) == "plyprint: no such  thing"
     with pytest.raises(ExceptionGroup):
-        ending(monkeypatch, lambda: fail(ValueError(), KeyError()))
+        ending(monkeypatch, lambda: fail(UserError(), KeyError()))
+    with pytest.raises(ValueError, match="invalid literal"):
+        ending(monkeypatch, lambda: int("a bug"))
 
 
 def test_logs_can_be_json(monkeypatch):

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from games.errors import UserError
 from games.game import Game, Player
 from tests.models.made_games import league, random_game, write_pgn
 from tests.plyprint.test_training import plyprint
@@ -49,5 +50,5 @@ def test_merely_having_clocks_does_not_make_two_players_alike(tmp_path, skip):
 def test_nothing_is_ranked_without_moves_or_names(tmp_path):
     short = [Game(white=Player(name="x"), moves=["e2e4", "e7e5"])]
     assert identify(tmp_path, league(["Ann", "Bob"], 1), short, "--skip-moves", 5) == {"x": []}
-    with pytest.raises(ValueError, match="names a player"):
+    with pytest.raises(UserError, match="names a player"):
         identify(tmp_path, [Game(moves=["e2e4"])], short)

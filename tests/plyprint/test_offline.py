@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+from games.errors import UserError
 from plyprint.cli import app
 from tests.cases import CASES
 from tests.games.formats.test_reader import zipped
@@ -75,13 +76,13 @@ def test_style_for_a_reader_keeps_names_as_text(file):
 
 
 def test_style_names_the_players_that_are_there(file):
-    with pytest.raises(ValueError, match=r"Zed.*Ann \(3\).*Bob"):
+    with pytest.raises(UserError, match=r"Zed.*Ann \(3\).*Bob"):
         style(file, "--player", "Zed")
 
 
 def test_style_says_why_no_game_could_be_used(tmp_path):
     (tmp_path / "odd.pgn").write_text('[Variant "Atomic"]\n' + pgn("Ann", "Bob", RUY))
-    with pytest.raises(ValueError, match=r"(?i)atomic"):
+    with pytest.raises(UserError, match=r"(?i)atomic"):
         style(tmp_path / "odd.pgn")
 
 

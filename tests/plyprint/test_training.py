@@ -95,7 +95,7 @@ def test_an_interrupted_run_ends_where_an_unbroken_one_does(corpus, tmp_path, mo
     assert "resuming at step 5" in plyprint(*tiny(corpus, tmp_path / "broken", 12)).stderr
     whole, broken = (load_weights(tmp_path / run / "moves.safetensors")[1] for run in ("whole", "broken"))
     torch.testing.assert_close(whole, broken, atol=2e-3, rtol=0)
-    with pytest.raises(ValueError, match="other games or settings"):
+    with pytest.raises(UserError, match="other games or settings"):
         plyprint(*tiny(corpus, tmp_path / "broken", 20), "--seed", 1)
 
 
@@ -132,7 +132,7 @@ def test_the_papers_model_learns(corpus, tmp_path):
 
 def test_too_few_players_and_bad_games_are_named(tmp_path):
     games = write_pgn(tmp_path / "few.pgn", league(["Ann"], 2))
-    with pytest.raises(ValueError, match="two players with 12 games"):
+    with pytest.raises(UserError, match="two players with 12 games"):
         plyprint("train", "style", games, "--out", tmp_path)
     with games.open("a") as file:
         file.write('[White "Bob"]\n\n1. e4 e5 2. Ke3 1-0\n')

@@ -5,6 +5,7 @@ import aiohttp
 import psutil
 import pytest
 
+from games.errors import UserError
 from plyprint.settings import Settings
 from store.connection import connect
 from store.live import overlays
@@ -38,7 +39,7 @@ async def test_a_replay_shows_and_ctrl_c_stops_everything(tmp_path):
         assert await running.process.wait() == 0
         assert gone(children)
         assert "Traceback" not in running.output()
-    with pytest.raises(ValueError, match="no Redis"):
+    with pytest.raises(UserError, match="no Redis"):
         Settings().find_redis()
 
 

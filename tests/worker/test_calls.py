@@ -4,7 +4,8 @@ from contextlib import asynccontextmanager
 import pytest
 from pydantic import BaseModel
 
-from store.calls.client import OTHER_CALLS, URGENT_CALLS, NoAnswer, Refused, call
+from games.errors import UserError
+from store.calls.client import OTHER_CALLS, URGENT_CALLS, NoAnswer, Refused, WorkerCall
 from store.calls.lane import CallLane
 from store.connection import connect
 from tests.waiting import until
@@ -15,6 +16,10 @@ from worker.context import WorkerContext
 
 class Word(BaseModel):
     text: str = ""
+
+
+def call(redis, kind, *rest, **options):
+    return WorkerCall(kind, Word, Word)(redis, *rest, **options)
 
 
 async def shout(context, payload):
@@ -48,10 +53,10 @@ async def serving(redis, name="w", lease_seconds=60, **handlers):
 
 async def test_answers_refusals_and_failures(redis):
     async def refuse(context, payload):
-        raise ValueError("Not today.")
+        raise UserError("Not today.")
 
     async def crash(context, payload):
-        raise KeyError("a secret")
+        raise ValueError("a bug, which is not the user's to hear of")
 
     async with serving(redis, shout=shout, refuse=refuse, crash=crash):
         await redis.xadd(OTHER_CALLS, {"nonsense": b"\xff"})
@@ -61,7 +66,7 @@ async def test_answers_refusals_and_failures(redis):
             await call(redis, "whisper", Word(), 60)
         with pytest.raises(NoAnswer, match="its log says why"):
             await call(redis, "crash", Word(), 60)
-        assert await call(redis, "shout", Word(text="hi"), 60) == b'{"text":"HI"}'
+        assert await call(redis, "shout", Word(text="hi"), 60) == Word(text="HI")
     assert await redis.xlen(OTHER_CALLS) == 0
 
 
@@ -100,7 +105,7 @@ async def test_a_dead_workers_call_is_taken_over(redis):
         answer = asyncio.create_task(call(redis, "shout", Word(text="hi"), 120))
         await started.wait()
     async with serving(redis, "heir", lease_seconds=0.2, shout=shout):
-        assert await answer == b'{"text":"HI"}'
+        assert await answer == Word(text="HI")
 
 
 async def test_urgent_calls_pass_a_full_lane_and_hold_back_other_work(redis):
@@ -114,7 +119,7 @@ async def test_urgent_calls_pass_a_full_lane_and_hold_back_other_work(redis):
     async with serving(redis, slow=slow, shout=shout) as right_of_way:
         crowd = [asyncio.create_task(call(redis, "slow", Word(), 120)) for _ in range(AT_ONCE + 2)]
         await until(lambda: len(begun) == AT_ONCE)
-        assert await call(redis, "shout", Word(text="go"), 60, urgent=True) == b'{"text":"GO"}'
+        assert await call(redis, "shout", Word(text="go"), 60, urgent=True) == Word(text="GO")
 
         crowd.append(asyncio.create_task(call(redis, "slow", Word(), 120, urgent=True)))
         await until(lambda: len(begun) == AT_ONCE + 1)

@@ -1,9 +1,10 @@
 import pytest
 
 from games.classics import classic_games
+from games.errors import UserError
 from games.game import Player
+from insight.calls import ProfileRequest
 from store import enrolment, profiles, scrub
-from store.calls.messages import ProfileRequest
 from worker.calls.profiles import embed_enrolled, profile
 from worker.context import WorkerContext
 
@@ -11,13 +12,13 @@ GAMES = [game.model_copy(update={"white": Player(name="Ann")}) for game in class
 
 
 async def ask(context, games):
-    return await profile(context, ProfileRequest(player="ann", games=games, games_asked=60).model_dump_json().encode())
+    return await profile(context, ProfileRequest(player="ann", games=games, games_asked=60))
 
 
 async def test_a_running_game_never_enters_a_profile(redis, predictor):
     context = WorkerContext(redis, predictor)
     assert await ask(context, [GAMES[0], GAMES[1].cut(20)]) == await ask(context, GAMES[:1])
-    with pytest.raises(ValueError, match="no finished games"):
+    with pytest.raises(UserError, match="no finished games"):
         await ask(context, [GAMES[1].cut(20)])
 
 
@@ -45,5 +46,5 @@ async def test_enrolment_keeps_a_profile_and_new_weights_embed_it_again(redis, p
 async def test_a_profile_that_is_erased_while_it_is_being_made_is_not_kept(redis, predictor):
     await profiles.erase(redis, "ANN")
     request = ProfileRequest(player="ann", games=GAMES, games_asked=60)
-    assert (await profile(WorkerContext(redis, predictor), request.model_dump_json().encode())).games == 2
+    assert (await profile(WorkerContext(redis, predictor), request)).games == 2
     assert set(await redis.keys()) == {profiles.ERASED.encode(), scrub.MARKS.encode()}

@@ -5,22 +5,23 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from games.errors import UserError
 from games.game import Game, Player
 from games.players import sides_of
+from insight.calls import MasterOdds, MasterOddsRequest, Neighbour, ProfileRequest, Similar, SimilarRequest
 from insight.schema import RATINGS, Profile
 from insight.style.gallery import Gallery
 from insight.style.profile import portray
 from store import enrolment, profiles
-from store.calls.messages import MasterOdds, MasterOddsRequest, Neighbour, ProfileRequest, Similar, SimilarRequest
 from store.connection import CONNECTION_ERRORS
 from store.profiles import StoredProfile
-from worker.context import Handler, WorkerContext
+from worker.context import WorkerContext
 
 MASTER = Player(rating=RATINGS[-1])
 
 
 async def current_profile(context: WorkerContext, name: str) -> StoredProfile | None:
-    """The stored profile, embedded again if other weights made it."""
+    """Return the stored profile, embedded again if other weights made it."""
     stored = await profiles.load(context.redis, name)
     if stored is not None and stored.weights != context.predictor.weights_id:
         embedded = await _embed(context, stored.player, stored.games)
@@ -41,8 +42,7 @@ async def embed_enrolled(context: WorkerContext) -> None:
             await asyncio.sleep(1)
 
 
-async def profile(context: WorkerContext, payload: bytes) -> Profile:
-    request = ProfileRequest.model_validate_json(payload)
+async def profile(context: WorkerContext, request: ProfileRequest) -> Profile:
     if not request.games:
         return Profile.model_validate((await _stored(context, request.player)).profile)
     embedded = await _embed(context, request.player, request.games)
@@ -51,8 +51,7 @@ async def profile(context: WorkerContext, payload: bytes) -> Profile:
     return Profile.model_validate(embedded.profile)
 
 
-async def similar(context: WorkerContext, payload: bytes) -> Similar:
-    request = SimilarRequest.model_validate_json(payload)
+async def similar(context: WorkerContext, request: SimilarRequest) -> Similar:
     asker = await _stored(context, request.player)
     others = [
         entry
@@ -65,8 +64,7 @@ async def similar(context: WorkerContext, payload: bytes) -> Similar:
     return Similar(players=found, searched=len(others))
 
 
-async def master_odds(context: WorkerContext, payload: bytes) -> MasterOdds:
-    request = MasterOddsRequest.model_validate_json(payload)
+async def master_odds(context: WorkerContext, request: MasterOddsRequest) -> MasterOdds:
     gallery = Gallery.load()
     name = gallery.find(request.master)
     # The master sits down to this position at a master's strength and with time to think.
@@ -77,7 +75,7 @@ async def master_odds(context: WorkerContext, payload: bytes) -> MasterOdds:
 async def _stored(context: WorkerContext, name: str) -> StoredProfile:
     stored = await current_profile(context, name)
     if stored is None:
-        raise ValueError(f"There is no stored profile of {name}.")
+        raise UserError(f"There is no stored profile of {name}.")
     return stored
 
 
@@ -85,7 +83,7 @@ async def _embed(context: WorkerContext, name: str, games: Sequence[Game]) -> St
     # A running game would let its own moves show through the traits and their examples.
     sides = [side for side in sides_of([game for game in games if game.finished], name) if side.plies]
     if not sides:
-        raise ValueError(f"{name} has no finished games of standard chess to go by.")
+        raise UserError(f"{name} has no finished games of standard chess to go by.")
     player = sides[0].player.name
     portrait = await context.compute(portray, context.predictor, player, sides)
     return StoredProfile(
@@ -96,6 +94,3 @@ async def _embed(context: WorkerContext, name: str, games: Sequence[Game]) -> St
         games=[side.game for side in sides],
         profile=portrait.profile.model_dump(),
     )
-
-
-HANDLERS: dict[str, Handler] = {"profile": profile, "similar": similar, "master_odds": master_odds}

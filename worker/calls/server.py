@@ -6,9 +6,11 @@ import time
 from collections.abc import Mapping
 from contextlib import nullcontext
 
+from games.errors import UserError
 from store.calls.client import ANSWERED, FAILED, REFUSED
 from store.calls.lane import CallLane, ClaimedCall
 from store.connection import CONNECTION_ERRORS
+from store.leases import keep_renewing
 from worker import metrics
 from worker.calls.priority import PriorityGate
 from worker.context import Handler, WorkerContext
@@ -38,24 +40,25 @@ class CallServer:
         self._in_hand: dict[ClaimedCall, asyncio.Task[None]] = {}
 
     async def run(self) -> None:
-        """If Redis goes away this raises, the calls in hand go on, and it can be run again."""
+        """Take calls until cancelled. If Redis goes away this raises, the calls in hand go on, and it can run again."""
         await self._lane.open()
-        beat = self._lease_seconds / 5
-        renewed_at = 0.0
-        while True:
-            room = AT_ONCE - len(self._in_hand)
-            if time.monotonic() - renewed_at >= beat:
-                renewed_at = time.monotonic()
-                await self._lane.renew(self._in_hand)
-                calls = await self._lane.take_over(room, self._lease_seconds)
-            elif room:
-                calls = await self._lane.take(room, beat)
-            else:
-                await asyncio.wait(self._in_hand.values(), timeout=beat, return_when=asyncio.FIRST_COMPLETED)
-                continue
-            for call in calls:
-                if call not in self._in_hand:
-                    self._in_hand[call] = asyncio.create_task(self._serve(call))
+        renewing = asyncio.create_task(keep_renewing(lambda: self._lane.renew(self._in_hand), self._lease_seconds))
+        beat, looked_at = self._lease_seconds / 5, 0.0
+        try:
+            while not renewing.done():
+                if not (room := AT_ONCE - len(self._in_hand)):
+                    await asyncio.wait(self._in_hand.values(), timeout=beat, return_when=asyncio.FIRST_COMPLETED)
+                    continue
+                if time.monotonic() - looked_at >= beat:
+                    looked_at, calls = time.monotonic(), await self._lane.take_over(room, self._lease_seconds)
+                else:
+                    calls = await self._lane.take(room, beat)
+                for call in calls:
+                    if call not in self._in_hand:
+                        self._in_hand[call] = asyncio.create_task(self._serve(call))
+            renewing.result()
+        finally:
+            renewing.cancel()
 
     async def abandon(self) -> None:
         """Drop the calls in hand. Another worker will take them over."""
@@ -82,7 +85,7 @@ class CallServer:
         try:
             with metrics.CALLS.labels(kind).time():
                 return ANSWERED + (await self._handlers[kind](self._context, request)).model_dump_json().encode()
-        except ValueError as error:
+        except UserError as error:
             return REFUSED + str(error).encode(errors="replace")
         except CONNECTION_ERRORS:
             raise

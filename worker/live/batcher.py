@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
+from games.errors import UserError
 from insight.live.step import LiveEngine
 from store.live.messages import GameUpdate
 from store.live.queue import IDLE_SECONDS, shard_of
@@ -116,7 +117,7 @@ class GameBatcher:
             return {}
         outcomes = {}
         for update, advance in zip(updates, advances, strict=True):
-            if isinstance(advance, ValueError):
+            if isinstance(advance, UserError):
                 _drop(update.game.id, str(advance))
             else:
                 outcomes[update.game.id] = TicketResult(update, advance.first, advance.records)

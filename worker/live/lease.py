@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 from redis.asyncio import Redis
 
+from store.leases import keep_renewing
 from store.live import overlays, queue, workers
 from worker import metrics
 
@@ -26,7 +27,7 @@ class ShardLease:
 
     @contextmanager
     def stepping(self) -> Iterator[None]:
-        """Around a model step: if it hangs, the lease is left to run out."""
+        """Mark a model step. If it hangs, the lease is left to run out."""
         self._steps_began[threading.get_ident()] = time.monotonic()
         try:
             yield
@@ -34,16 +35,17 @@ class ShardLease:
             del self._steps_began[threading.get_ident()]
 
     async def keep(self) -> None:
-        while True:
-            if any(time.monotonic() - began > STUCK_SECONDS for began in self._steps_began.copy().values()):
-                raise TimeoutError("the model step does not return, so other workers may have its shards")
-            shards = await workers.renew(self._redis, self.name, self._seconds)
-            if shards != self.shards:
-                log.debug("Holding %d of %d shards", len(shards), queue.SHARDS, extra={"shards": sorted(shards)})
-                self.shards = shards
-                metrics.SHARDS.set(len(shards))
-            metrics.BACKLOG.set(await queue.backlog(self._redis))
-            await asyncio.sleep(self._seconds / 5)
+        await keep_renewing(self._renew, self._seconds)
+
+    async def _renew(self) -> None:
+        if any(time.monotonic() - began > STUCK_SECONDS for began in self._steps_began.copy().values()):
+            raise TimeoutError("the model step does not return, so other workers may have its shards")
+        shards = await workers.renew(self._redis, self.name, self._seconds)
+        if shards != self.shards:
+            log.debug("Holding %d of %d shards", len(shards), queue.SHARDS, extra={"shards": sorted(shards)})
+            self.shards = shards
+            metrics.SHARDS.set(len(shards))
+        metrics.BACKLOG.set(await queue.backlog(self._redis))
 
     async def prune(self) -> None:
         while True:

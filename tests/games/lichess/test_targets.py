@@ -1,5 +1,6 @@
 import pytest
 
+from games.errors import UserError
 from games.lichess.targets import parse_target
 
 
@@ -40,5 +41,5 @@ def test_targets(text, kind, target_id):
     ],
 )
 def test_what_is_not_a_target(text):
-    with pytest.raises(ValueError, match="is not a Lichess game"):
+    with pytest.raises(UserError, match="is not a Lichess game"):
         parse_target(text)

@@ -1,14 +1,18 @@
-"""The requests and answers of the worker's calls about players and lines."""
+"""Every call that a worker answers, with its request and reply."""
 
 from pydantic import BaseModel, Field
 
 from games.game import Game
+from insight.play.summary import GameSummary, SummaryRequest
+from insight.play.turn import PolicyReply, PolicyRequest
+from insight.schema import LineOverlay, Profile
+from store.calls.client import WorkerCall
 
 MAX_GAMES = 500
 
 
 class ProfileRequest(BaseModel):
-    """The call "profile", which answers with a Profile. Without games it uses the stored ones."""
+    """Without games, the worker uses the stored ones."""
 
     player: str
     games: list[Game] = Field([], max_length=MAX_GAMES)
@@ -17,7 +21,7 @@ class ProfileRequest(BaseModel):
 
 
 class SimilarRequest(BaseModel):
-    """The call "similar", which answers with a Similar. It starts from the asker's own stored profile."""
+    """The search starts from the asker's own stored profile."""
 
     player: str
     most: int = 5
@@ -34,7 +38,7 @@ class Similar(BaseModel):
 
 
 class MasterOddsRequest(BaseModel):
-    """The call "master_odds", which answers with a MasterOdds for the position after the game's moves."""
+    """Asks what a master would play in the position after the game's moves."""
 
     game: Game
     master: str
@@ -46,7 +50,15 @@ class MasterOdds(BaseModel):
 
 
 class OverlayRequest(BaseModel):
-    """The call "overlay", which answers with a LineOverlay for the game's positions from ply `first` on."""
+    """Asks for the overlay of the game's positions from ply `first` on."""
 
     game: Game
     first: int
+
+
+POLICY = WorkerCall("bot_odds", PolicyRequest, PolicyReply)
+SUMMARY = WorkerCall("bot_reading", SummaryRequest, GameSummary)
+OVERLAY = WorkerCall("overlay", OverlayRequest, LineOverlay)
+MASTER_ODDS = WorkerCall("master_odds", MasterOddsRequest, MasterOdds)
+PROFILE = WorkerCall("profile", ProfileRequest, Profile)
+SIMILAR = WorkerCall("similar", SimilarRequest, Similar)
