@@ -1,0 +1,71 @@
+"""A data folder that release 0.3.0 (commit 387f2b3) wrote. `expected.json` has what that release read back from it.
+
+It holds a key, an enrolled profile, a finished review, a queued one, and a user's calibration.
+"""
+
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from fairplay.calibration.calibration import USER_FILE, Calibration
+from plyprint.up.private_redis import PrivateRedis
+from store import api_keys, enrolment, profiles
+from store.connection import connect
+from tests.extension_api.conftest import lichess, serve_api  # noqa: F401
+from tests.fairplay.test_service import REVIEWS, ended, reviewing
+
+
+@pytest.fixture
+def expected(tmp_path):
+    with tarfile.open(Path(__file__).with_name("0.3.0.tar.gz")) as archive:
+        archive.extractall(tmp_path / "data", filter="data")
+    return json.loads((tmp_path / "data" / "expected.json").read_text())
+
+
+@pytest.fixture
+async def redis(expected, tmp_path):
+    with PrivateRedis(tmp_path / "data" / "redis") as server:
+        async with connect(server.url) as client:
+            yield client
+
+
+@pytest.fixture
+async def client(serve_api, expected):  # noqa: F811
+    client = await serve_api()
+    client.session.headers["Authorization"] = f"Bearer {expected['secret']}"
+    return client
+
+
+def without_additions(new, old):
+    """A later release may add fields."""
+    if isinstance(old, dict):
+        return {name: without_additions(new[name], value) for name, value in old.items()}
+    return [without_additions(*pair) for pair in zip(new, old, strict=True)] if isinstance(old, list) else new
+
+
+async def test_the_key_the_profile_and_the_calibration_open_whole(redis, expected, tmp_path):
+    assert (await api_keys.check(redis, expected["secret"])).name == "Club Été"
+    stored = await profiles.load(redis, "hana")
+    assert without_additions(stored.model_dump(mode="json"), expected["profile"]) == expected["profile"]
+    assert [(entry.player, entry.vector) for entry in await enrolment.entries(redis)] == [("Hana", stored.vector)]
+    calibration = Calibration.load(tmp_path / "data" / USER_FILE)
+    assert calibration.fitted.id == expected["calibration"]
+    assert len(calibration.transfer_turns()) > 100
+
+
+async def test_a_finished_review_opens_whole(client, expected):
+    address = f"{REVIEWS}/{expected['done']}/report"
+    assert without_additions(await (await client.get(address)).json(), expected["report"]) == expected["report"]
+    for form in ("html", "csv"):
+        assert "Hana" in await (await client.get(address, params={"format": form})).text()
+
+
+async def test_a_queued_review_is_finished_by_this_release(client, redis, expected, monkeypatch):
+    monkeypatch.setenv("PLYPRINT_REVIEW_NICENESS", "0")
+    address = f"{REVIEWS}/{expected['queued']}"
+    async with reviewing(redis):
+        assert (await ended(client, address))["state"] == "done"
+    report = await (await client.get(f"{address}/report")).json()
+    assert (report["event"]["title"], report["players"][0]["rating"]["assumed"]) == ("Summer open", 2650)
