@@ -14,19 +14,26 @@ BotSpeed = Literal["bullet", "blitz", "rapid", "classical"]
 class BotSettings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="PLYPRINT_BOT_", env_ignore_empty=True)
 
-    speeds: Annotated[frozenset[BotSpeed], NoDecode, Field(min_length=1)] = frozenset(
-        {"bullet", "blitz", "rapid", "classical"}
+    speeds: Annotated[frozenset[BotSpeed], NoDecode] = Field(
+        frozenset({"bullet", "blitz", "rapid", "classical"}), min_length=1, description="The speeds that it accepts."
     )
-    # Rated games at a strength that follows the challenger's would look like sandbagging or boosting.
-    modes: Literal["casual", "rated", "both"] = "casual"
-    opponents: Literal["humans", "bots", "both"] = "humans"
-    games: PositiveInt = 4
-    queue: NonNegativeInt = 8
-    rating: int | None = Field(None, ge=WEAKEST, le=STRONGEST)  # without it, the challenger's
-    takebacks: NonNegativeInt = 3  # in each casual game
-    abort_seconds: PositiveFloat = 45  # for an opponent's first move
-    history_games: int = Field(60, ge=0, le=200)
-    pauses: bool = True
+    modes: Literal["casual", "rated", "both"] = Field(
+        "casual",
+        description="Or `rated`, or `both`. For rated games fix the rating too: a strength that follows the "
+        "challenger's can look like sandbagging or boosting.",
+    )
+    opponents: Literal["humans", "bots", "both"] = Field(
+        "humans", description="Or `bots`, or `both`. It does not chat with bots."
+    )
+    games: PositiveInt = Field(4, description="Games at once, and one for each person.")
+    queue: NonNegativeInt = Field(8, description='Challenges that wait for a seat. More are declined with "later".')
+    rating: int | None = Field(
+        None, ge=WEAKEST, le=STRONGEST, description="From 800 to 2600. By default the challenger's, within that range."
+    )
+    takebacks: NonNegativeInt = Field(3, description="In each casual game. It grants none in rated ones.")
+    abort_seconds: PositiveFloat = Field(45, description="How long it waits for the opponent's first move.")
+    history_games: int = Field(60, ge=0, le=200, description="How many of the challenger's games it reads; 0 for none.")
+    pauses: bool = Field(True, description="Whether it takes time to think.")
 
     @field_validator("speeds", mode="before")
     @classmethod

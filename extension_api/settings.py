@@ -18,20 +18,32 @@ def is_loopback(host: str) -> bool:
 class ApiSettings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="PLYPRINT_", env_ignore_empty=True)
 
-    host: str = "127.0.0.1"
-    port: int = Field(8765, ge=0, le=65535)
-    me: UserName | None = None  # the Lichess name of a loopback server's owner
-    public_url: HttpUrl | None = None  # the address that others reach it at
-    trusted_proxies: int = Field(0, ge=0)  # how many proxies in front of it add to X-Forwarded-For
-    open_play: bool = False  # let people play the bot's page without sign-in, though it costs compute
+    host: str = Field("127.0.0.1", description="The address to listen on.")
+    port: int = Field(8765, ge=0, le=65535, description="0 takes any free port.")
+    me: UserName | None = Field(
+        None, description="The Lichess name of a loopback server's owner. Without it, the pages ask."
+    )
+    public_url: HttpUrl | None = Field(None, description="The address that others use. Set it behind a proxy.")
+    trusted_proxies: int = Field(0, ge=0, description="How many proxies add to `X-Forwarded-For`.")
+    open_play: bool = Field(False, description="Off loopback, lets people use the play page without sign-in.")
 
-    reads_per_minute: int = Field(600, gt=0)
-    costly_per_minute: int = Field(30, gt=0)
-    sockets_per_client: int = Field(20, gt=0)
-    upload_bytes: int = Field(10 * 2**20, gt=0)
-    profile_games: int = Field(60, gt=0, le=500)  # how many recent Lichess games make a profile
-    recheck_seconds: float = Field(5, gt=0)  # how often to ask whether a viewer has started a game
-    stall_seconds: float = Field(20, gt=0)  # a WebSocket client that takes no data for this long is dropped
+    reads_per_minute: int = Field(600, gt=0, description="For each client, off loopback.")
+    costly_per_minute: int = Field(30, gt=0, description="The same for cards, uploads, searches and sign-ins.")
+    sockets_per_client: int = Field(20, gt=0, description="In each process, off loopback.")
+    upload_bytes: int = Field(
+        10 * 2**20, gt=0, description="As sent. [The reader's limits](files.md) apply after decompression."
+    )
+    profile_games: int = Field(
+        60, gt=0, le=500, description="Recent Lichess games in a profile. Of a file, the player's latest 200 are used."
+    )
+    recheck_seconds: float = Field(
+        5,
+        gt=0,
+        description="How often to ask whether a viewer has started a game. The gate's other ages are multiples of it.",
+    )
+    stall_seconds: float = Field(
+        20, gt=0, description="A WebSocket client that takes no data for this long is dropped."
+    )
 
     @property
     def local(self) -> bool:

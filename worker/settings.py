@@ -11,8 +11,19 @@ def spare_cores() -> int:
 class WorkerSettings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="PLYPRINT_WORKER_", env_ignore_empty=True)
 
-    batch: PositiveInt | None = None  # positions in one model step; by default, one of the device's passes
-    threads: PositiveInt = Field(default_factory=spare_cores)
-    cached_games: PositiveInt = 12_000
-    keep_finished_seconds: PositiveInt = 1800
-    lease_seconds: PositiveFloat = 4
+    batch: PositiveInt | None = Field(
+        None,
+        description="Positions in one model step: by default 128 on a CPU, 4096 on a GPU. More hold up watched games"
+        " for longer.",
+    )
+    threads: PositiveInt = Field(
+        default_factory=spare_cores,
+        description="By default the cores less one, from 1 to 4. On a large machine, run more workers.",
+    )
+    cached_games: PositiveInt = Field(
+        12_000, description="Past this in one lane, the least recently moved games are read again at their next move."
+    )
+    keep_finished_seconds: PositiveInt = Field(
+        1800, description="Then a finished game leaves Redis. A silent running one leaves after an hour."
+    )
+    lease_seconds: PositiveFloat = Field(4, description="How long a dead worker keeps its shards and calls.")
