@@ -63,7 +63,7 @@ async def serve(
         lease = ShardLease(redis, name, settings.lease_seconds)
         analysts = {lane: GameBatcher(LiveEngine(predictor), settings.cached_games) for lane in Lane}
         metrics.CACHED_GAMES.set_function(lambda: sum(map(len, analysts.values())))
-        batch = settings.batch or predictor.runner.batch
+        batch = settings.batch or predictor.device_config.batch
         background = WorkerContext(redis, predictor, threads("background", AT_ONCE))
         jobs: dict[str, Callable[[], Awaitable[None]]] = {
             "The lease": lease.keep,

@@ -14,7 +14,7 @@ from insight import calls
 from insight.play.chooser import Choice, choose
 from insight.play.engine import AsyncStockfish
 from insight.play.pace import Clock
-from insight.play.turn import Odds, PolicyRequest
+from insight.play.turn import Policy, PolicyRequest
 from store.calls.client import NoAnswer, Refused
 
 FAIR_WAIT = 0.5  # a worker that misses a shorter deadline may be only busy
@@ -43,7 +43,7 @@ class MoveSelector:
         value = lines[0].value * (1 if board.ply() % 2 == colour else -1) if lines else 0
         return value <= (LEVEL if board.ply() >= DRAW_PLIES else WORSE)
 
-    async def _probs(self, request: PolicyRequest, seconds: float) -> Odds | None:
+    async def _probs(self, request: PolicyRequest, seconds: float) -> Policy | None:
         if self._down_until is not None:
             if time.monotonic() < self._down_until:
                 return None

@@ -96,7 +96,7 @@ class UciEngine:
             times = {name: int(value) / 1000 for name, value in pairwise(words) if value.removeprefix("-").isdecimal()}
             clock = self._clock(board, times)
             limit = times["movetime"] * 0.8 if "movetime" in times else float("inf")
-            probs = await asyncio.to_thread(self._request(board, clock).odds, self._predictor)
+            probs = await asyncio.to_thread(self._request(board, clock).probs, self._predictor)
             asked = (
                 takewhile(probs.__contains__, words[words.index("searchmoves") + 1 :]) if "searchmoves" in words else ()
             )

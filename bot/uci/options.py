@@ -81,5 +81,5 @@ class UciStyle:
         sides = sorted(sides_of(games, player), key=lambda side: side.game.date, reverse=True)
         if not sides:
             raise UserError(f"{player} made no move in {file}")
-        values = predictor.fit_taste(sides).tolist()
+        values = predictor.fit_preference(sides).tolist()
         return cls(player, Preference(weights=predictor.weights_id, values=values, openings=openings(sides)))

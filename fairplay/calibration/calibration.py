@@ -55,8 +55,8 @@ class CalibrationParams(BaseModel, frozen=True):
 
 @dataclass(frozen=True)
 class Calibration:
-    fitted: CalibrationParams
-    yardstick: ReferenceSet
+    params: CalibrationParams
+    reference_set: ReferenceSet
     path: Path
 
     @classmethod
@@ -89,7 +89,7 @@ def save(path: Path, params: CalibrationParams, reference_set: ReferenceSet, tra
         np.savez_compressed(
             draft,
             fitted=np.frombuffer(params.model_dump_json().encode(), np.uint8),
-            sizes=reference_set.menus.sizes,
+            sizes=reference_set.segments.sizes,
             pawns=reference_set.pawns,
             position=np.array([turn.position for turn in transfer_turns], "S"),
             played=np.array([turn.played for turn in transfer_turns], "S"),
@@ -103,7 +103,7 @@ def find_calibration(data_dir: Path, moves_id: str, named: Path | None = None) -
     """Return the named calibration, or else the user's or the shipped one. Raises CalibrationError if none fits."""
     paths = [named] if named else [path for path in (data_dir / USER_FILE, SHIPPED) if path.exists()]
     for path in paths:
-        if (calibration := Calibration.load(path)).fitted.moves_id == moves_id:
+        if (calibration := Calibration.load(path)).params.moves_id == moves_id:
             return calibration
     raise CalibrationError(
         f"{named or 'The fair-play calibration'} was fitted with other MoveNet weights than these ({moves_id}), so the "

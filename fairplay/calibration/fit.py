@@ -18,9 +18,9 @@ from fairplay.report.schema import MIN_GAMES, MIN_POSITIONS, Trigger
 from fairplay.stats import identity, regan
 from fairplay.stats.context import FEATURES
 from fairplay.stats.ipr import ReferenceSet, fit_regan, fit_scale
-from fairplay.stats.judge import enough
+from fairplay.stats.judge import has_enough_data
 from fairplay.stats.norms import SET_SIZES, Norm, fit_norm, game_sets
-from fairplay.stats.positions import PositionSet, joined
+from fairplay.stats.positions import PositionSet, concatenate
 from fairplay.stats.scores import MoveModels, Test, TurnScores, choice_likelihood, score
 from fairplay.stats.segments import Floats, fit_weights
 from fairplay.stats.turns import all_turns, screened, searched
@@ -77,7 +77,7 @@ def calibrate(
     _require_players(len(players))
     position_sets = []
     for number, sides in enumerate(players, 1):
-        if enough(positions := screened(sides[:EVENT_GAMES], engines, predictor)[0]):
+        if has_enough_data(positions := screened(sides[:EVENT_GAMES], engines, predictor)[0]):
             position_sets.append(positions)
         if number % 20 == 0:
             log.info("Analysed %d of %d players", number, len(players))
@@ -106,7 +106,7 @@ def calibrate(
     anchor = anchor_of(reference, models, norms)
     deep = adjust(searched(reference.turns(), engines, DEEP, eval_scale=0), models, norms, anchor)
     sample = _subsample(reference, REFERENCE_SET_TURNS)
-    reference_set = ReferenceSet(sample.menus, sample.pawns)
+    reference_set = ReferenceSet(sample.segments, sample.pawns)
 
     log.info("Fitting the rating scale and the test of style")
     same_player, honest["same_player"] = _fit_identity(players, predictor)
@@ -157,8 +157,8 @@ def _fit_models(
     position_sets: Sequence[PositionSet], engines: EnginePool, prior: CalibrationParams | None
 ) -> tuple[MoveModels, dict[str, float]]:
     """Return the move models and their log-losses on a held-out fifth of the players, which selects Regan's form."""
-    training = joined(positions for number, positions in enumerate(position_sets) if number % 5)
-    held_out, sample = _subsample(joined(position_sets[::5]), HONEST_TURNS), _subsample(training, REGAN_TURNS)
+    training = concatenate(positions for number, positions in enumerate(position_sets) if number % 5)
+    held_out, sample = _subsample(concatenate(position_sets[::5]), HONEST_TURNS), _subsample(training, REGAN_TURNS)
     precision = 400 if prior else 4
     forms = [(prior.models.form, prior.models.scale)] if prior else product(get_args(regan.Form), get_args(regan.Scale))
     fits, log_loss = {}, {}
@@ -166,7 +166,7 @@ def _fit_models(
         start = _constant_weights([np.log(0.1 if scale == "pawns" else 0.01), np.log(0.45)])
         start = np.array(prior.models.regan_weights) if prior else start
         fit, check = (
-            regan.likelihood(form, regan.losses(each.pawns, each.menus, scale), each.menus, each.played)
+            regan.likelihood(form, regan.losses(each.pawns, each.segments, scale), each.segments, each.played)
             for each in (sample, held_out)
         )
         weights = fit_weights(fit, sample.context, start, precision)[0]
@@ -182,8 +182,10 @@ def _fit_models(
 
     # An assistant is seldom our own search, so the model of assistance is fitted mostly on another.
     games_sample = _first_games(position_sets, ASSISTED_GAMES)
-    best = games_sample.move[games_sample.menus.starts].astype(str).tolist()
-    both = joined([games_sample.playing(best), *[games_sample.playing(assistant_moves(games_sample, engines))] * 2])
+    best = games_sample.move[games_sample.segments.starts].astype(str).tolist()
+    both = concatenate(
+        [games_sample.playing(best), *[games_sample.playing(assistant_moves(games_sample, engines))] * 2]
+    )
     assisted = fit_weights(choice_likelihood(both), np.ones((len(both), 1)), np.array([[0.0, -3, 0, 1]]), 1)[0]
     models = MoveModels(
         form=form,
@@ -207,7 +209,7 @@ def _subsample(positions: PositionSet, size: int) -> PositionSet:
 def _first_games(position_sets: Sequence[PositionSet], games: int) -> PositionSet:
     """Return the positions of about `games` games, spread over as many players as possible."""
     each = -(-games // len(position_sets))
-    return joined(positions.where(positions.game < each) for positions in position_sets[:games])
+    return concatenate(positions.where(positions.game < each) for positions in position_sets[:games])
 
 
 def _timed(scores: Sequence[dict[Test, TurnScores]]) -> bool:

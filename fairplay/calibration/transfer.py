@@ -97,10 +97,10 @@ def _honest_offset(positions: PositionSet, models: MoveModels) -> Floats:
 
 def _rescaled(positions: PositionSet, eval_scale: float) -> PositionSet:
     scaled = replace(positions, pawns=positions.pawns * eval_scale)
-    return scaled.where(np.abs(scaled.pawns[positions.menus.starts]) <= DECIDED / 100)
+    return scaled.where(np.abs(scaled.pawns[positions.segments.starts]) <= DECIDED / 100)
 
 
 def _gap(positions: PositionSet) -> float:
     """Return the geometric mean gap in pawns between the best and the third move, which measures an engine's scale."""
-    starts = positions.menus.starts[positions.sizes > 2]
+    starts = positions.segments.starts[positions.sizes > 2]
     return float(np.exp(np.log((positions.pawns[starts] - positions.pawns[starts + 2]).clip(0.05, 3)).mean()))

@@ -28,8 +28,8 @@ from fairplay.report.schema import (
     WeightyMove,
 )
 from fairplay.stats import identity
-from fairplay.stats.context import raised
-from fairplay.stats.judge import Evidence, Judge, TestResults, enough
+from fairplay.stats.context import with_rating_offset
+from fairplay.stats.judge import Evidence, Judge, TestResults, has_enough_data
 from fairplay.stats.positions import PositionSet
 from fairplay.stats.scores import Test, top_move_counts
 from fairplay.stats.turns import as_played_by
@@ -74,14 +74,14 @@ def _player(case: Case, judge: Judge, predictor: "Predictor") -> PlayerReport:
     report.positions_left_out = left_out
     if idle := len(sides) - report.games_used:
         report.games_left_out = {**case.games_left_out, "no position that counts": idle}
-    if not enough(positions):
+    if not has_enough_data(positions):
         return report
 
-    evidence = judge.verdict(positions)
-    turns = as_played_by([raised(side, HIGHER_BY) for side in sides], positions.turns(), predictor)
+    evidence = judge.evidence(positions)
+    turns = as_played_by([with_rating_offset(side, HIGHER_BY) for side in sides], positions.turns(), predictor)
     stronger = Evidence(
-        judge.read(judge.searched(turns, SCREEN), SCREEN),
-        judge.read(judge.searched(turns, DEEP), DEEP) if evidence.deep else None,
+        judge.run_tests(judge.searched(turns, SCREEN), SCREEN),
+        judge.run_tests(judge.searched(turns, DEEP), DEEP) if evidence.deep else None,
     )
     report.score, report.score_if_stronger = (round(each.z("likelihood"), 2) for each in (evidence, stronger))
     report.screening = _look(evidence.screen, stronger.screen)
@@ -132,9 +132,9 @@ def _look(results: TestResults, stronger: TestResults) -> Look:
     }
     return Look(
         search=str(results.search),
-        positions=len(results.table),
+        positions=len(results.positions),
         tests={test: _result(test, results, stronger, sign) for test, sign in signs.items()},
-        figures=figures_of(results.table),
+        figures=figures_of(results.positions),
     )
 
 
@@ -145,7 +145,7 @@ def figures_of(positions: PositionSet) -> Figures:
         counted = top_move_counts(positions, n)
         return Share(hits=(positions.played[counted] < n).sum(), of=counted.sum())
 
-    pawns_lost = positions.pawns[positions.menus.starts] - positions.pawns[positions.chosen]
+    pawns_lost = positions.pawns[positions.segments.starts] - positions.pawns[positions.chosen]
     lost = np.minimum(np.round(100 * pawns_lost), 500)
     return Figures(
         t1=top(1),
@@ -159,20 +159,20 @@ def figures_of(positions: PositionSet) -> Figures:
 def _think_time(results: TestResults, stronger: TestResults) -> TestResult:
     if "think_time" in results.outcomes:
         return _result("think_time", results, stronger, -1)
-    clocks = not np.isnan(results.table.seconds).all()
+    clocks = not np.isnan(results.positions.seconds).all()
     return TestResult(tested=False, reason="too few moves have clocks" if clocks else "the games have no clocks")
 
 
 def _same_player(case: Case, judge: Judge, predictor: "Predictor") -> TestResult:
     """Compare the player's style in the event with that of their earlier games at the same speed."""
-    norm = judge.fitted.identity
+    norm = judge.params.identity
     speed = Counter(each.game.speed for each in case.games).most_common(1)[0][0]
     event = identity.usable(each.side for each in case.games if each.game.speed == speed)
     event = sorted(event, key=lambda side: side.game.date)[-identity.MAX_EVENT :]
     earlier = [each.side for each in case.earlier]
     if not earlier:
         return TestResult(tested=False, reason="no earlier games at this speed were supplied")
-    if not norm or judge.fitted.weights_id != predictor.weights_id:
+    if not norm or judge.params.weights_id != predictor.weights_id:
         return TestResult(tested=False, reason="not calibrated for these style weights: see `plyprint calibrate`")
     found = event and identity.contrast(identity.styles_of(event, predictor), identity.styles_of(earlier, predictor))
     if not found:
@@ -188,7 +188,7 @@ def _same_player(case: Case, judge: Judge, predictor: "Predictor") -> TestResult
 
 
 def _games(case: Case, results: TestResults, judge: Judge) -> list[GameUsed]:
-    norm, positions, games = judge.adjustment(results.search).norms["likelihood"], results.table, []
+    norm, positions, games = judge.adjustment(results.search).norms["likelihood"], results.positions, []
     for index, played in enumerate(case.games):
         turns = positions.game == index
         outcome = norm.judge(results.scores["likelihood"].where(turns), positions.context[turns])
@@ -209,7 +209,7 @@ def _games(case: Case, results: TestResults, judge: Judge) -> list[GameUsed]:
 
 def _weighty_moves(case: Case, results: TestResults, count: int) -> list[WeightyMove]:
     """Return the moves that add most to the likelihood test's score."""
-    positions, weights, moves = results.table, results.scores["likelihood"].observed, []
+    positions, weights, moves = results.positions, results.scores["likelihood"].observed, []
     for turn in np.argsort(-weights, kind="stable")[: min(count, (weights > 0).sum())]:
         played, ply = case.games[positions.game[turn]], int(positions.ply[turn])
         board, uci = chess.Board(f"{positions.position[turn]} 0 {ply // 2 + 1}"), played.game.moves[ply]
@@ -232,18 +232,18 @@ def _weighty_moves(case: Case, results: TestResults, count: int) -> list[Weighty
 
 
 def _method(judge: Judge, predictor: "Predictor") -> Method:
-    fitted = judge.fitted
+    params = judge.params
     return Method(
         plyprint=version("plyprint"),
-        engine=judge.analyser.engine_name,
+        engine=judge.engines.engine_name,
         screening=str(SCREEN),
         deep=str(DEEP),
         weights=predictor.weights_id,
-        calibration=fitted.id,
-        calibration_engine=fitted.engine,
-        calibration_players=fitted.players,
-        regan_form=f"{fitted.models.form}, {fitted.models.scale}",
-        thresholds=fitted.thresholds,
-        honest_quantiles=fitted.honest_quantiles,
+        calibration=params.id,
+        calibration_engine=params.engine,
+        calibration_players=params.players,
+        regan_form=f"{params.models.form}, {params.models.scale}",
+        thresholds=params.thresholds,
+        honest_quantiles=params.honest_quantiles,
         chance_rates=CHANCE_RATES,
     )

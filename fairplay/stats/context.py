@@ -35,6 +35,6 @@ def with_rating(side: Side, rating: int) -> Side:
     return Side(game, side.colour)
 
 
-def raised(side: Side, points: int) -> Side:
+def with_rating_offset(side: Side, points: int) -> Side:
     assert side.player.rating is not None
     return with_rating(side, side.player.rating + points)

@@ -21,7 +21,7 @@ _CURVED = [FEATURES.index(name) for name in ("rating²", "rating × time", "rati
 
 
 class ReferenceSet(NamedTuple):
-    menus: Segments
+    segments: Segments
     pawns: Floats
 
 
@@ -50,8 +50,8 @@ class RatingScale(BaseModel, frozen=True):
 
 def fit_s_and_c(positions: PositionSet, models: MoveModels, eval_scale: float) -> tuple[Floats, Floats]:
     """Return the one (ln s, ln c) that best fits all these positions, and its covariance."""
-    loss = regan.losses(positions.pawns * eval_scale, positions.menus, models.scale)
-    likelihood = regan.likelihood(models.form, loss, positions.menus, positions.played)
+    loss = regan.losses(positions.pawns * eval_scale, positions.segments, models.scale)
+    likelihood = regan.likelihood(models.form, loss, positions.segments, positions.played)
     prior = np.array(models.regan_weights[:1])
     found, covariance = fit_weights(likelihood, np.ones((len(positions), 1)), prior, precision=1)
     return found[0], covariance

@@ -30,7 +30,7 @@ DEEP_SEARCH_Z: dict[Test, float] = {"likelihood": 2.0, "regan": 2.5}
 
 @dataclass(frozen=True)
 class TestResults:
-    table: PositionSet
+    positions: PositionSet
     search: Search
     scores: dict[Test, TurnScores]
     outcomes: dict[Test, TestStatistic]
@@ -49,7 +49,7 @@ class Evidence:
         return (self.screen.z(test) + self.deep.z(test)) / 2 if self.deep else self.screen.z(test)
 
 
-def enough(positions: PositionSet) -> bool:
+def has_enough_data(positions: PositionSet) -> bool:
     return len(positions) >= MIN_POSITIONS and len(set(positions.game)) >= MIN_GAMES
 
 
@@ -58,25 +58,25 @@ class Judge:
 
     def __init__(self, calibration: Calibration, engines: EnginePool) -> None:
         self.calibration = calibration
-        self.fitted = calibration.fitted
-        self.analyser = engines
+        self.params = calibration.params
+        self.engines = engines
         self._cutoff = PLAINLY_DECIDED  # in this engine's centipawns, once its eval scale is known
         self._adjustments: dict[Search, Adjustment] = {}
-        if (engines.engine_name, str(SCREEN)) == (self.fitted.engine, self.fitted.screening):
+        if (engines.engine_name, str(SCREEN)) == (self.params.engine, self.params.screening):
             self._adjustments = {
-                SCREEN: Adjustment(models=self.fitted.models, norms=self.fitted.norms),
-                DEEP: self.fitted.deep,
+                SCREEN: Adjustment(models=self.params.models, norms=self.params.norms),
+                DEEP: self.params.deep,
             }
 
     def screened(self, sides: Sequence[Side], predictor: "Predictor") -> tuple[PositionSet, Counter[str]]:
         eval_scale = self.adjustment(SCREEN).stretch
-        return screened(sides, self.analyser, predictor, SCREEN._replace(cutoff=self._cutoff), eval_scale)
+        return screened(sides, self.engines, predictor, SCREEN._replace(cutoff=self._cutoff), eval_scale)
 
     def searched(self, turns: Sequence[JudgedTurn], search: Search) -> PositionSet:
         eval_scale = self.adjustment(search).stretch
-        return searched(turns, self.analyser, search._replace(cutoff=self._cutoff), eval_scale)
+        return searched(turns, self.engines, search._replace(cutoff=self._cutoff), eval_scale)
 
-    def read(self, positions: PositionSet, search: Search) -> TestResults:
+    def run_tests(self, positions: PositionSet, search: Search) -> TestResults:
         """Run every test on positions analysed with `search`. A test with too little data has no outcome."""
         adjustment = self.adjustment(search)
         scores = score(positions, adjustment.models, adjustment.stretch)
@@ -85,12 +85,12 @@ class Judge:
             del outcomes["think_time"]
         return TestResults(positions, search, scores, {test: outcome for test, outcome in outcomes.items() if outcome})
 
-    def verdict(self, positions: PositionSet) -> Evidence:
+    def evidence(self, positions: PositionSet) -> Evidence:
         """Test the screened positions, and again after the deep search if a z-score reaches DEEP_SEARCH_Z."""
-        screen = self.read(positions, SCREEN)
+        screen = self.run_tests(positions, SCREEN)
         if all(screen.z(test) < threshold for test, threshold in DEEP_SEARCH_Z.items()):
             return Evidence(screen, None)
-        return Evidence(screen, self.read(self.searched(positions.turns(), DEEP), DEEP))
+        return Evidence(screen, self.run_tests(self.searched(positions.turns(), DEEP), DEEP))
 
     def triggers(self, evidence: Evidence, same_player: float | None) -> list[Trigger]:
         """Return the tests that send the player to review. `same_player` is that test's z-score."""
@@ -100,12 +100,12 @@ class Judge:
             "same_player": same_player or 0,
             "think_time": evidence.screen.z("think_time"),
         }
-        return [test for test, z in z_scores.items() if z >= self.fitted.thresholds[test]]
+        return [test for test, z in z_scores.items() if z >= self.params.thresholds[test]]
 
     def ipr(self, positions: PositionSet) -> Ipr:
-        adjustment, reference_set = self.adjustment(SCREEN), self.calibration.yardstick
-        fit = fit_regan(positions, self.fitted.models, reference_set, adjustment.stretch, adjustment.s_and_c)
-        return self.fitted.rating_scale.performance(fit)
+        adjustment, reference_set = self.adjustment(SCREEN), self.calibration.reference_set
+        fit = fit_regan(positions, self.params.models, reference_set, adjustment.stretch, adjustment.s_and_c)
+        return self.params.rating_scale.performance(fit)
 
     def adjustment(self, search: Search) -> Adjustment:
         """Return the models and norms for this engine and search. Raises CalibrationError if they do not transfer."""
@@ -114,11 +114,11 @@ class Judge:
         return self._adjustments[search]
 
     def _recalibrate(self, search: Search) -> Adjustment:
-        fitted, engine = self.fitted, self.analyser.engine_name
+        params, engine = self.params, self.engines.engine_name
         reference = self.calibration.transfer_turns()
         log.info(
             "Carrying the calibration from %s to %s at depth %d. The first time, that analyses %d positions.",
-            *(fitted.engine, engine, search.depth, len(reference)),
+            *(params.engine, engine, search.depth, len(reference)),
         )
         if search != SCREEN:
             return self._transfer(self.searched(reference, SCREEN).turns(), search)
@@ -131,14 +131,14 @@ class Judge:
         return adjustment
 
     def _transfer(self, turns: Sequence[JudgedTurn], search: Search) -> Adjustment:
-        fitted, engine = self.fitted, self.analyser.engine_name
-        positions = searched(turns, self.analyser, search._replace(cutoff=self._cutoff), eval_scale=0)
+        params, engine = self.params, self.engines.engine_name
+        positions = searched(turns, self.engines, search._replace(cutoff=self._cutoff), eval_scale=0)
         if len(positions) > len(turns) / 4:
-            adjustment = adjust(positions, fitted.models, fitted.norms, fitted.anchor)
+            adjustment = adjust(positions, params.models, params.norms, params.anchor)
             if 0.4 < adjustment.stretch < 2.5:
                 return adjustment
         raise CalibrationError(
-            f"{engine} values positions too differently from {fitted.engine} for the calibration to carry over. "
+            f"{engine} values positions too differently from {params.engine} for the calibration to carry over. "
             "Refit it with this engine, from games of honest players: plyprint calibrate GAMES.pgn"
         )
 

@@ -41,31 +41,31 @@ class PositionSet:
         return len(self.game)
 
     @cached_property
-    def menus(self) -> Segments:
+    def segments(self) -> Segments:
         return Segments(self.sizes)
 
     @cached_property
     def loss(self) -> Floats:
-        return regan.losses(self.pawns, self.menus, "pawns")
+        return regan.losses(self.pawns, self.segments, "pawns")
 
     @property
     def chosen(self) -> Ints:
         """Return the indices of the moves played in the per-move arrays."""
-        return self.menus.starts + self.played
+        return self.segments.starts + self.played
 
     def where(self, keep: Mask) -> "PositionSet":
-        per_move = self.menus.spread(keep)
+        per_move = self.segments.spread(keep)
         columns = {name: column[per_move if name in _PER_MOVE else keep] for name, column in self._columns().items()}
         return PositionSet(**columns)
 
     def playing(self, moves: Sequence[str]) -> "PositionSet":
         """Return the same positions with these UCI moves played instead."""
-        found = self.move == self.menus.spread(np.array(moves, "S5"))
-        return replace(self, played=self.menus.ranks[found])
+        found = self.move == self.segments.spread(np.array(moves, "S5"))
+        return replace(self, played=self.segments.ranks[found])
 
     def turns(self) -> list[JudgedTurn]:
-        moves = np.split(self.move.astype(str), self.menus.starts[1:])
-        human = np.split(self.human, self.menus.starts[1:])
+        moves = np.split(self.move.astype(str), self.segments.starts[1:])
+        human = np.split(self.human, self.segments.starts[1:])
         return [
             JudgedTurn(
                 int(self.game[i]),
@@ -86,6 +86,6 @@ class PositionSet:
 _PER_MOVE = ("move", "pawns", "human")
 
 
-def joined(position_sets: Iterable[PositionSet]) -> PositionSet:
+def concatenate(position_sets: Iterable[PositionSet]) -> PositionSet:
     columns = [each._columns() for each in position_sets]
     return PositionSet(**{name: np.concatenate([each[name] for each in columns]) for name in columns[0]})

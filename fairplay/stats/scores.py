@@ -27,17 +27,17 @@ class MoveModels(BaseModel, frozen=True):
     def regan_probs(self, positions: PositionSet, parameters: Floats | None = None) -> Floats:
         s, c = np.exp(positions.context @ self.regan_weights if parameters is None else parameters).T
         return regan.move_probs(
-            self.form, regan.losses(positions.pawns, positions.menus, self.scale), positions.menus, s, c
+            self.form, regan.losses(positions.pawns, positions.segments, self.scale), positions.segments, s, c
         )
 
     def honest_probs(self, positions: PositionSet) -> Floats:
         """Return MoveNet's probabilities corrected by the engine's values, since people see more than MoveNet."""
-        weights = positions.menus.spread(positions.context @ self.honest_weights)
-        return positions.menus.softmax((move_features(positions) * weights).sum(1))
+        weights = positions.segments.spread(positions.context @ self.honest_weights)
+        return positions.segments.softmax((move_features(positions) * weights).sum(1))
 
     def assisted_probs(self, positions: PositionSet) -> Floats:
         """Return each move's probability of being the choice of an engine, which need not be ours."""
-        return positions.menus.softmax(move_features(positions) @ self.assisted_weights)
+        return positions.segments.softmax(move_features(positions) @ self.assisted_weights)
 
 
 class TurnScores(NamedTuple):
@@ -54,13 +54,13 @@ class TurnScores(NamedTuple):
 
 def move_features(positions: PositionSet) -> Floats:
     """Return [moves, 4]: MoveNet's log-probability, the root of the loss, the loss, and whether the move is best."""
-    best = positions.menus.ranks == 0
+    best = positions.segments.ranks == 0
     return np.stack([np.log(positions.human + 1e-5), np.sqrt(positions.loss), positions.loss, best], axis=1)
 
 
 def choice_likelihood(positions: PositionSet) -> Likelihood:
     """Return the likelihood of the moves played under a multinomial logit over `move_features`."""
-    features, segments = move_features(positions), positions.menus
+    features, segments = move_features(positions), positions.segments
 
     def likelihood(weights: Floats) -> tuple[Floats, Floats]:
         probs = segments.softmax((features * segments.spread(weights)).sum(1))
@@ -73,7 +73,7 @@ def choice_likelihood(positions: PositionSet) -> Likelihood:
 def score(positions: PositionSet, models: MoveModels, eval_scale: float = 1) -> dict[Test, TurnScores]:
     """Score the positions under every test. `eval_scale` converts the engine's pawns to the calibration's."""
     scaled = replace(positions, pawns=positions.pawns * eval_scale)
-    segments = positions.menus
+    segments = positions.segments
     honest, by_regan = models.honest_probs(scaled), models.regan_probs(scaled)
 
     def scored(per_move: Floats, probs: Floats) -> TurnScores:
@@ -96,7 +96,7 @@ def score(positions: PositionSet, models: MoveModels, eval_scale: float = 1) -> 
 
 def top_move_counts(positions: PositionSet, n: int) -> Mask:
     """Return which positions count for Tn, by PGN-Spy's defaults: near level, with a real choice beyond the top n."""
-    starts = positions.menus.starts
+    starts = positions.segments.starts
     best, nth, after = (positions.pawns[starts + np.minimum(rank, positions.sizes - 1)] for rank in (0, n - 1, n))
     return np.asarray((positions.sizes > n) & (np.abs(best) <= 2) & (nth - after <= 0.5001) & (best - after <= 1.0001))
 

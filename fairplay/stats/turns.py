@@ -43,7 +43,7 @@ def as_played_by(sides: Sequence[Side], turns: Sequence[JudgedTurn], predictor: 
     if not turns:
         return []
     which, plies = np.array([(turn.game, turn.ply) for turn in turns]).T
-    probs = predictor.odds_at([side.game for side in sides], which, plies)
+    probs = predictor.probs_at([side.game for side in sides], which, plies)
     context = [context_of(side) for side in sides]
     return [turn._replace(context=context[turn.game], human=each) for turn, each in zip(turns, probs, strict=True)]
 

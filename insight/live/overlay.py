@@ -61,6 +61,6 @@ def _side(mover: MoverRecord) -> SideInsight | None:
     return SideInsight(
         moves=mover.moves,
         style=gallery.match(mover.masters, mover.similarities, min(mover.moves, GAME_MOVES)),
-        level=gallery.notes.level.level(tally.log_likelihoods, mover.moves),
+        level=gallery.header.level.level(tally.log_likelihoods, mover.moves),
         traits=traits(tally, mover.rated),
     )

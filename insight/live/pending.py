@@ -30,9 +30,9 @@ class PendingPosition(NamedTuple):
     @classmethod
     def each(cls, policy: PolicyOutput, rated: RatingProbs) -> Iterator["PendingPosition"]:
         """Yield the positions of a batch, in order."""
-        positions, anybody = policy.positions, policy.anybody
-        columns = positions.codes[:, None], anybody.log_p[:, None], positions.facts, rated.shows, rated.odds
-        rows, means = np.concatenate(columns, 1), np.concatenate([rated.own_rates(), anybody.expected], 1)
+        positions, baseline = policy.positions, policy.baseline
+        columns = positions.codes[:, None], baseline.log_probs[:, None], positions.features, rated.shows, rated.odds
+        rows, means = np.concatenate(columns, 1), np.concatenate([rated.own_rates(), baseline.expected], 1)
         spans = list(pairwise(positions.offsets.tolist()))
         sizes = [end - start for start, end in spans]
         vectors: list[Tensor] = torch.split_with_sizes_copy(policy.vectors, sizes)  # type: ignore[func-returns-value, assignment]

@@ -28,9 +28,9 @@ class RatingProbs:
     @classmethod
     def of(cls, policy: PolicyOutput, context: PlayerContext) -> "RatingProbs":
         positions = policy.positions
-        feature = cache(lambda name: positions.facts[:, _COLUMN[name]].copy())
+        feature = cache(lambda name: positions.features[:, _COLUMN[name]].copy())
         shows = np.array([habit.counts(feature) for habit in HABITS], np.float32).T.copy()
-        return cls(positions.offsets, np.exp(policy.log_odds(_at_every_level(context))), shows)
+        return cls(positions.offsets, np.exp(policy.log_probs(_at_every_level(context))), shows)
 
     def own_rates(self) -> Array:
         """Return [positions, HABITS]: the chance of a move that shows each habit, at the mover's rating."""

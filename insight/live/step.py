@@ -67,7 +67,7 @@ class LiveEngine:
 
     def __init__(self, predictor: Predictor, gallery: Gallery | None = None) -> None:
         self._predictor, self._gallery = predictor, gallery or Gallery.load(predictor.folder)
-        self._cache = StyleCache(predictor.style)
+        self._cache = StyleCache(predictor.style_net)
         self._games: dict[str, _LiveGame] = {}
 
     def __len__(self) -> int:
@@ -94,7 +94,7 @@ class LiveEngine:
                 states[i] = self._games[game.id] if first else self._start(game.id)
                 states[i].seen = None  # so that a step that fails halfway leaves no cache that looks sound
         which, plies = ranges(firsts, (np.diff(arrays.starts) + 1 - firsts) * (illegal < 0))
-        size = self._predictor.runner.batch
+        size = self._predictor.device_config.batch
         for at in range(0, len(which), size):
             some = which[at : at + size]
             records = self._read(arrays, some, plies[at : at + size], [states[i] for i in some.tolist()])
@@ -116,7 +116,7 @@ class LiveEngine:
 
     def _read(self, arrays: GameArrays, games: Array, plies: Array, states: list[_LiveGame]) -> list[bytes]:
         """Return the records of these positions. Those of one game must come in order."""
-        policy = PolicyOutput.at(self._predictor.moves, self._predictor.runner, arrays, games, plies)
+        policy = PolicyOutput.at(self._predictor.move_net, self._predictor.device_config, arrays, games, plies)
         rating_probs = RatingProbs.of(policy, PlayerContext.at(arrays, games, plies))
         pending: list[PendingPosition] = []
         for state, now in zip(states, PendingPosition.each(policy, rating_probs), strict=True):
@@ -154,7 +154,7 @@ class LiveEngine:
 
         StyleNet takes one move a player in each step, so a player with several new moves needs several steps.
         """
-        style, device = self._predictor.style, self._predictor.device
+        style, device = self._predictor.style_net, self._predictor.device
         if len(set(slots)) == len(slots):
             number, where = torch.from_numpy(np.array([numbers, slots])).to(device)
             return style.step(moves, number, self._cache, where).cpu().numpy()
@@ -163,7 +163,7 @@ class LiveEngine:
         for i, slot in enumerate(slots):
             rounds[i] = taken[slot]
             taken[slot] += 1
-        vectors = moves.new_empty(len(slots), style.shape.size)
+        vectors = moves.new_empty(len(slots), style.config.size)
         columns = np.stack([np.arange(len(slots)), numbers, slots])
         for turn in range(rounds.max() + 1):
             at, number, where = torch.from_numpy(columns[:, rounds == turn]).to(device)

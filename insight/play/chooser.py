@@ -13,7 +13,7 @@ from chess.engine import Limit
 from games.stockfish import EngineLine
 from insight.play.engine import AsyncStockfish
 from insight.play.fallback import fallback_move
-from insight.play.turn import Odds
+from insight.play.turn import Policy
 
 CLUB_RATING = 1200  # from here up, mate in one is never missed and a won ending never given away
 WON, WON_ENDING = 400, 150  # centipawns; an engine's value for a won ending fades as the fifty moves run down
@@ -53,7 +53,7 @@ class Choice(NamedTuple):
 
 async def choose(
     board: chess.Board,
-    probs: Odds | None,
+    probs: Policy | None,
     rating: int,
     engine: AsyncStockfish,
     rng: Random,

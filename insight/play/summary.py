@@ -50,7 +50,7 @@ class GameSummary(BaseModel):
     findings: Findings | None = None  # only once the game is over
 
 
-def read_side(game: Game, colour: int, records: Sequence[bytes]) -> GameSummary:
+def summarise_side(game: Game, colour: int, records: Sequence[bytes]) -> GameSummary:
     plies = range(colour, len(game.moves), 2)
     checkpoints = {}
     for move in range(REFRESH_MOVES, len(plies) + 1, REFRESH_MOVES):

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 WEAKEST, STRONGEST, USUAL = 800, 2600, 1500
 USUAL_CLOCK = 600  # a game with no clock is played like a rapid one
 
-Odds = dict[str, float]
+Policy = dict[str, float]
 
 
 class Preference(BaseModel, frozen=True):
@@ -32,10 +32,10 @@ class PolicyRequest(BaseModel, frozen=True):
     clock: Seconds = USUAL_CLOCK
     style: str | Preference | None = None  # a master's name, or a person's preference
 
-    def odds(self, predictor: "Predictor") -> Odds:
+    def probs(self, predictor: "Predictor") -> Policy:
         preference, earlier = None, self.style.openings if isinstance(self.style, Preference) else []
         if isinstance(self.style, str):
-            preference = Gallery.load(predictor.folder).taste(self.style)
+            preference = Gallery.load(predictor.folder).preference(self.style)
         elif self.style and self.style.weights == predictor.weights_id:  # to other weights it would be noise
             preference = np.array(self.style.values, np.float32)
         player = Player(rating=self.rating)
@@ -48,11 +48,11 @@ class PolicyRequest(BaseModel, frozen=True):
             increment=self.increment,
             site="lichess",
         )
-        return predictor.next_odds(game, preference, self.fen, earlier)
+        return predictor.next_probs(game, preference, self.fen, earlier)
 
 
 class PolicyReply(BaseModel):
-    odds: Odds
+    odds: Policy
 
 
 def playable(rating: int | None) -> int:

@@ -39,7 +39,7 @@ class GalleryHeader(BaseModel, frozen=True):
 
 @dataclass(frozen=True)
 class Gallery:
-    notes: GalleryHeader
+    header: GalleryHeader
     centre: Array
     lens: Array  # [size, dimensions]: projects a centred player vector so that strength and speed do not show
     styles: Array  # the masters in that space, as unit vectors
@@ -52,16 +52,16 @@ class Gallery:
 
     def save(self, folder: Path) -> None:
         arrays = {name: np.ascontiguousarray(getattr(self, name), np.float16) for name in _ARRAYS}
-        (folder / FILE).write_bytes(save(arrays, {"plyprint": self.notes.model_dump_json()}))
+        (folder / FILE).write_bytes(save(arrays, {"plyprint": self.header.model_dump_json()}))
         _load.cache_clear()
 
     @property
     def names(self) -> list[str]:
-        return self.notes.names
+        return self.header.names
 
     @property
     def weights_id(self) -> str:
-        return self.notes.weights
+        return self.header.weights
 
     @property
     def points(self) -> list[MapPoint]:
@@ -79,7 +79,7 @@ class Gallery:
         close = [surnames[name] for name in difflib.get_close_matches(words[-1] if words else "", surnames)]
         raise UnknownMaster("no master has that name" + (f"; the nearest: {', '.join(close)}" if close else ""))
 
-    def taste(self, name: str) -> Array:
+    def preference(self, name: str) -> Array:
         preference: Array = self.tastes[self.names.index(self.find(name))]
         return preference
 
@@ -97,7 +97,7 @@ class Gallery:
 
     def match(self, names: list[str], similarities: Array, moves: int) -> StyleMatch:
         """Add the measured confidence to a match. `moves` counts at most GAME_MOVES from each game."""
-        confidence = float(np.interp(np.log(max(moves, 1)), np.log(self.notes.moves), self.notes.confidence))
+        confidence = float(np.interp(np.log(max(moves, 1)), np.log(self.header.moves), self.header.confidence))
         sureness: Sureness = next((word for floor, word in _SURENESS if confidence >= floor), "too early to tell")
         masters = [Match(name=n, similarity=round(s, 4)) for n, s in zip(names, similarities.tolist(), strict=True)]
         return StyleMatch(masters=masters, confidence=round(confidence, 3), sureness=sureness)

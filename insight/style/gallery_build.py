@@ -49,7 +49,7 @@ def build_gallery(corpus: Corpus, games: int = 100, players: int = 1200, min_gam
     gallery = Gallery(header, centre, projection, styles, preferences, _tsne(styles))
     repeats = match_repeats(corpus, gallery, held_out)
     confidence = optimize.isotonic_regression([r.mean() for r in repeats.values()]).x.round(3).tolist()
-    return replace(gallery, notes=header.model_copy(update={"moves": list(repeats), "confidence": confidence}))
+    return replace(gallery, header=header.model_copy(update={"moves": list(repeats), "confidence": confidence}))
 
 
 def _masters(cohort: Cohort, min_games: int) -> Cohort:
@@ -79,7 +79,7 @@ def _preferences(corpus: Corpus, masters: Cohort) -> list[Array]:
     predictor, preferences = corpus.predictor, []
     for sides in masters.each():
         observed = [encoded.observed() for encoded in predictor.encode_arrays(masters.arrays, sides // 2, sides % 2)]
-        preferences.append(fit_preference(observed, predictor.moves.taste_prior))
+        preferences.append(fit_preference(observed, predictor.move_net.taste_prior))
         corpus.progress("fitting tastes", len(preferences), len(masters))
     return preferences
 

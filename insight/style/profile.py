@@ -27,7 +27,7 @@ _FIRST_EXAMPLE_PLY = 8  # the same opening move three times over shows little
 class ProfileResult(NamedTuple):
     profile: Profile
     vector: Array
-    taste: Array
+    preference: Array
 
 
 class _HabitExample(NamedTuple):
@@ -74,14 +74,14 @@ def _game_weight(moves: Array) -> Array:
     return np.minimum(moves / 20, 1)
 
 
-def portray(
+def compute_profile(
     predictor: Predictor, player: str, sides: Sequence[Side], advance: Callable[[int], None] = lambda _games: None
 ) -> ProfileResult:
     """Return the profile, unit style vector and preference. Raises UserError if the player made no move."""
     sides = [side for side in sides if side.plies]
     if not sides:
         raise UserError(f"{player} made no move in these games")
-    gallery, sums = Gallery.load(predictor.folder), _Sums(predictor.style.shape.size)
+    gallery, sums = Gallery.load(predictor.folder), _Sums(predictor.style_net.config.size)
     for encoded in predictor.encode(sides):
         sums.add(predictor, encoded)
         advance(len(encoded.moves.sides))
@@ -93,7 +93,7 @@ def portray(
         examples = sums.examples.get(([habit.key for habit in HABITS].index(trait.key), trait.z > 0), [])
         trait.examples = [_example(sides[example.side], example) for example in reversed(examples)]
     masters, similarities = gallery.nearest(mean[None])
-    level = gallery.notes.level.level(tally.log_likelihoods, sums.moves)
+    level = gallery.header.level.level(tally.log_likelihoods, sums.moves)
     profile = Profile(
         player=player,
         games=len(sides),
@@ -105,7 +105,7 @@ def portray(
         place=gallery.place(player, mean),
         weights=predictor.weights_id,
     )
-    return ProfileResult(profile, unit(mean), fit_preference(sums.observed, predictor.moves.taste_prior))
+    return ProfileResult(profile, unit(mean), fit_preference(sums.observed, predictor.move_net.taste_prior))
 
 
 def _try_next(tally: Tally, rates: Array, rating: float) -> str | None:

@@ -41,7 +41,7 @@ def _adjacent_files(masks: Ints) -> Ints:
 RAYS = np.stack([_masks([step], 7) for step in _STEPS])
 KING_ATTACKS = _masks(_STEPS, 1)
 KNIGHT_ATTACKS = _masks([(a, b) for a in (-2, -1, 1, 2) for b in (-2, -1, 1, 2) if abs(a) != abs(b)], 1)
-PAWN_HITS = np.stack([_masks([(-1, up), (1, up)], 1) for up in (1, -1)])
+PAWN_ATTACKS = np.stack([_masks([(-1, up), (1, up)], 1) for up in (1, -1)])
 FILE = RAYS[0] | RAYS[4]  # without the square itself
 FRONT = RAYS[[0, 4]]
 FRONT_BESIDE = np.stack([_adjacent_files(front) for front in FRONT])
@@ -54,7 +54,7 @@ def _popcount(_context: Any, _bits: Any) -> Any:
 
 
 # Numba's intrinsics take one integer in compiled code, whatever their Python signatures say. `count` is popcount.
-count, _lowest, _leading, wide = (
+count, _lowest, _leading, as_int64 = (
     cast(Callable[[int], int], function) for function in (intrinsic(_popcount), trailing_zeros, leading_zeros, np.int64)
 )
 
@@ -96,7 +96,7 @@ def pawn_attacks(pawns: int, side: int) -> int:
 @inlined
 def attacks(kind: int, side: int, square: int, occupied: int) -> int:
     if kind == PAWN:
-        return int(PAWN_HITS[side, square])
+        return int(PAWN_ATTACKS[side, square])
     if kind == KNIGHT:
         return int(KNIGHT_ATTACKS[square])
     if kind == KING:
@@ -112,7 +112,7 @@ def attacks(kind: int, side: int, square: int, occupied: int) -> int:
 @inlined
 def attackers(p: Ints, square: int, occupied: int) -> int:
     """Return the pieces of both sides that attack `square`."""
-    pawns = p[PAWN] & (PAWN_HITS[1, square] & p[US] | PAWN_HITS[0, square] & p[THEM])
+    pawns = p[PAWN] & (PAWN_ATTACKS[1, square] & p[US] | PAWN_ATTACKS[0, square] & p[THEM])
     sliders = bishop_attacks(square, occupied) & (p[BISHOP] | p[QUEEN])
     sliders |= rook_attacks(square, occupied) & (p[ROOK] | p[QUEEN])
     return int((pawns | KNIGHT_ATTACKS[square] & p[KNIGHT] | KING_ATTACKS[square] & p[KING] | sliders) & occupied)

@@ -7,19 +7,19 @@ from models.features.bitboards import (
     ALL,
     KING,
     PAWN,
-    PAWN_HITS,
+    PAWN_ATTACKS,
     THEM,
     US,
     VALUE,
     Floats,
     Ints,
+    as_int64,
     attackers,
     cheapest,
     count,
     see,
-    wide,
 )
-from models.features.move_features import MOVE_FEATURES, NAMES, a_step_ahead, against_rivals, at_a_glance
+from models.features.move_features import MOVE_FEATURES, NAMES, lookahead_features, relative_features, static_features
 from models.features.rules import MAX_MOVES, TURN, legal_moves, mirrored, play, rights_of, view
 from models.features.tactics import SEARCH_DEPTH, STACK_WIDTH
 
@@ -33,15 +33,15 @@ _IS_BEST = NAMES.index("is_best")
 
 
 @inner
-def _draw(past: Ints, moves: Ints, facts: Floats, planes: Floats) -> None:
+def _draw(past: Ints, moves: Ints, features: Floats, planes: Floats) -> None:
     p = past[0]
     for square in range(64):
         plane, kind, side = planes[square], cheapest(p, 1 << square), p[THEM] >> square & 1
         near = attackers(p, square, p[ALL])
         plane[_ON_BOARD] = 1
         plane[_OUR_HITS], plane[_THEIR_HITS] = count(near & p[US]) / 2, count(near & p[THEM]) / 2
-        plane[_OUR_PAWN_HITS] = PAWN_HITS[1, square] & p[PAWN] & p[US] != 0
-        plane[_THEIR_PAWN_HITS] = PAWN_HITS[0, square] & p[PAWN] & p[THEM] != 0
+        plane[_OUR_PAWN_HITS] = PAWN_ATTACKS[1, square] & p[PAWN] & p[US] != 0
+        plane[_THEIR_PAWN_HITS] = PAWN_ATTACKS[0, square] & p[PAWN] & p[THEM] != 0
         for age in range(2):
             plane[12 + age] = (past[age, US] ^ past[age + 1, US] | past[age, THEM] ^ past[age + 1, THEM]) >> square & 1
         if kind:
@@ -52,8 +52,8 @@ def _draw(past: Ints, moves: Ints, facts: Floats, planes: Floats) -> None:
         source, target = planes[moves[m] & 63], planes[moves[m] >> 6 & 63]
         source[_SOURCES] += 0.25
         target[_TARGETS] += 0.25
-        source[_GOOD_SOURCES] += 0.25 * facts[m, _IS_BEST]
-        target[_GOOD_TARGETS] += 0.5 * facts[m, _IS_BEST]
+        source[_GOOD_SOURCES] += 0.25 * features[m, _IS_BEST]
+        target[_GOOD_TARGETS] += 0.5 * features[m, _IS_BEST]
 
 
 @entry
@@ -71,24 +71,24 @@ def encode(start: Ints, moves: Ints, firsts: Ints, plies: Ints) -> tuple[Floats,
         board, black, done = start.copy(), (start[TURN] + plies[i]) & 1, 0
         for age in range(HISTORY - 1, -1, -1):
             while done < plies[i] - age:
-                play(board, wide(moves[firsts[i] + done]))
+                play(board, as_int64(moves[firsts[i] + done]))
                 done += 1
             view(board, black, past[i, age])
         offsets[i + 1] = offsets[i] + legal_moves(board, past[i, 0], scratch, legal[i])
         for right in range(4):
             flags[i, right] = rights_of(board) >> right & 1
         flags[i, 4], flags[i, 5] = 1 - black, min(plies[i], 80) / 40
-    planes, facts = np.zeros((n, 64, PLANES), np.float32), np.zeros((offsets[n], MOVE_FEATURES), np.float32)
+    planes, features = np.zeros((n, 64, PLANES), np.float32), np.zeros((offsets[n], MOVE_FEATURES), np.float32)
     codes, seen = np.empty(offsets[n], np.uint16), np.empty((offsets[n], 3), np.int64)
     stack = np.empty((SEARCH_DEPTH + 1, STACK_WIDTH), np.int64)
     for i in range(n):
-        own, rows = legal[i, : offsets[i + 1] - offsets[i]], facts[offsets[i] : offsets[i + 1]]
-        at_a_glance(past[i], own, q, rows)
-        a_step_ahead(past[i], own, q, scratch, stack, rows)
-        against_rivals(rows)
+        own, rows = legal[i, : offsets[i + 1] - offsets[i]], features[offsets[i] : offsets[i + 1]]
+        static_features(past[i], own, q, rows)
+        lookahead_features(past[i], own, q, scratch, stack, rows)
+        relative_features(rows)
         _draw(past[i], own, rows, planes[i])
         for m in range(len(own)):
             row, source = offsets[i] + m, own[m] & 63
             codes[row] = mirrored(own[m], 1 - int(flags[i, 4]))
             seen[row, 0], seen[row, 1], seen[row, 2] = cheapest(past[i, 0], 1 << source) - 1, source, own[m] >> 6 & 63
-    return planes, flags, offsets, codes, seen, facts
+    return planes, flags, offsets, codes, seen, features

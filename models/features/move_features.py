@@ -100,7 +100,7 @@ def _nearest(square: int, pieces: int) -> int:
 
 # fmt: off
 @inner
-def at_a_glance(past: Ints, moves: Ints, q: Ints, out: Floats) -> None:
+def static_features(past: Ints, moves: Ints, q: Ints, out: Floats) -> None:
     """Fill the features of exchanges, threats, king safety and the relation to the last moves."""
     p = past[0]
     their_to, their_from = p[THEM] & ~past[1, THEM], past[1, THEM] & ~p[THEM]
@@ -161,7 +161,7 @@ def at_a_glance(past: Ints, moves: Ints, q: Ints, out: Floats) -> None:
 
 
 @inner
-def a_step_ahead(past: Ints, moves: Ints, q: Ints, scratch: Ints, stack: Ints, out: Floats) -> None:
+def lookahead_features(past: Ints, moves: Ints, q: Ints, scratch: Ints, stack: Ints, out: Floats) -> None:
     """Fill the features of the threats that a move allows or makes, of pawn structure, and of quiescence search."""
     p = past[0]
     ours, theirs = attack_map(p, 0)[0], attack_map(p, 1)[0]
@@ -205,7 +205,7 @@ def a_step_ahead(past: Ints, moves: Ints, q: Ints, scratch: Ints, stack: Ints, o
 
 
 @inner
-def against_rivals(out: Floats) -> None:
+def relative_features(out: Floats) -> None:
     """Fill the features that compare each move's quiescence result ("settled") with the best move's."""
     best, tied = -99.0, 0
     for m in range(len(out)):

@@ -12,11 +12,12 @@ from models.features.bitboards import (
     KING,
     KING_ATTACKS,
     PAWN,
-    PAWN_HITS,
+    PAWN_ATTACKS,
     ROOK,
     THEM,
     US,
     Ints,
+    as_int64,
     attackers,
     attacks,
     cheapest,
@@ -24,7 +25,6 @@ from models.features.bitboards import (
     king_of,
     lsb,
     toggle,
-    wide,
 )
 
 MAX_MOVES = 256  # no position has more than 218
@@ -107,7 +107,7 @@ def destinations(p: Ints, kind: int, side: int, square: int) -> int:
     pushes = 1 << square + step & ~p[ALL]
     if pushes and square >> 3 == 1 + 5 * side:
         pushes |= 1 << square + 2 * step & ~p[ALL]
-    return int(pushes | PAWN_HITS[side, square] & p[THEM - side])
+    return int(pushes | PAWN_ATTACKS[side, square] & p[THEM - side])
 
 
 @inlined
@@ -158,7 +158,7 @@ def legal_moves(board: Ints, p: Ints, scratch: Ints, moves: Ints) -> int:
         pieces &= pieces - 1
     if board[PASSANT]:
         target = board[PASSANT] ^ 56 * board[TURN]
-        pieces = PAWN_HITS[1, target] & p[PAWN] & p[US]
+        pieces = PAWN_ATTACKS[1, target] & p[PAWN] & p[US]
         while pieces:
             moves[n] = lsb(pieces) + 64 * target
             make(p, 0, moves[n], scratch)
@@ -184,7 +184,7 @@ def first_illegal(start: Ints, moves: Ints, starts: Ints, trusted: Ints) -> Ints
     for game in range(len(trusted)):
         board = start.copy()
         for ply in range(starts[game + 1] - starts[game]):
-            move = wide(moves[starts[game] + ply])
+            move = as_int64(moves[starts[game] + ply])
             if (
                 ply >= trusted[game]
                 and mirrored(move, board[TURN]) not in legal[: legal_moves(board, p, scratch, legal)]
@@ -202,7 +202,7 @@ def boards_at(start: Ints, moves: Ints, firsts: Ints, plies: Ints) -> Ints:
     for i in range(len(plies)):
         board = start.copy()
         for ply in range(plies[i]):
-            play(board, wide(moves[firsts[i] + ply]))
+            play(board, as_int64(moves[firsts[i] + ply]))
         for square in range(64):
             boards[i, square] = board[square]
     return boards
@@ -253,6 +253,6 @@ def moves_from_san(text: Ints, moves: Ints) -> bool:
         if move < 0:
             return False
         moves[ply] = mirrored(move, board[TURN])
-        play(board, wide(moves[ply]))
+        play(board, as_int64(moves[ply]))
         begin = end + 1
     return True

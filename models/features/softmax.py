@@ -44,7 +44,7 @@ def expected(probs: Floats, values: Floats, offsets: Ints) -> Floats:
 
 
 @summing
-def openness(log_probs: Floats, offsets: Ints) -> Floats:
+def policy_stats(log_probs: Floats, offsets: Ints) -> Floats:
     """Return [positions, 3]: the policy's entropy in nats, its highest probability, and ln(1 + legal moves)."""
     stats = np.zeros((len(offsets) - 1, 3), np.float32)
     for position in range(len(stats)):

@@ -10,7 +10,7 @@ from numba.core import event
 from models.features.context import context_features
 from models.features.encode import encode
 from models.features.rules import START, boards_at, first_illegal, moves_from_san
-from models.features.softmax import expected, log_softmax, openness
+from models.features.softmax import expected, log_softmax, policy_stats
 
 
 class _CompileNotice(event.Listener):
@@ -38,7 +38,7 @@ def warm_up() -> None:
         _load(context_features, ones, 0, 0)
         _load(log_softmax, ones, ones[:1, None], offsets)
         _load(expected, ones, ones, offsets)
-        _load(openness, ones.ravel(), offsets)
+        _load(policy_stats, ones.ravel(), offsets)
         _load(moves_from_san, np.frombuffer(b"", np.uint8), moves)
         _load(encode, START, moves, zero, zero)
 

@@ -28,12 +28,12 @@ class Cohort:
     sides: Array  # 2 * game + colour, one player after another
 
     @classmethod
-    def of(cls, arrays: GameArrays, wanted: Array, max_games: int, least_plies: int = LONG_GAME) -> "Cohort":
+    def of(cls, arrays: GameArrays, wanted: Array, max_games: int, min_plies: int = LONG_GAME) -> "Cohort":
         """Take up to `max_games` games of each player in `wanted`, a mask over `arrays.names`."""
         wanted, kept = np.append(wanted, False), np.zeros(0, np.int64)
         for first in range(0, len(arrays), _CHUNK):
             games = np.arange(first, min(first + _CHUNK, len(arrays)))
-            sides = (2 * games[arrays.plies(games) >= least_plies, None] + np.arange(2)).ravel()
+            sides = (2 * games[arrays.plies(games) >= min_plies, None] + np.arange(2)).ravel()
             sides = np.concatenate([kept, sides[wanted[arrays.info["player"][sides // 2, sides % 2]]]])
             owners = arrays.info["player"][sides // 2, sides % 2]
             players, counts = np.unique(owners, return_counts=True)

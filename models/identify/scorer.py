@@ -54,8 +54,8 @@ class PlayerFeatures(NamedTuple):
 
     @classmethod
     def read(cls, predictor: Predictor, cohort: Cohort, skip: int, progress: Progress) -> "PlayerFeatures":
-        arrays, sides, style, width = cohort.arrays, cohort.sides, predictor.style, predictor.moves.shape.width
-        styles, means = (np.zeros((len(sides), n), np.float32) for n in (style.shape.size, style.shape.token - width))
+        arrays, sides, style, width = cohort.arrays, cohort.sides, predictor.style_net, predictor.move_net.config.width
+        styles, means = (np.zeros((len(sides), n), np.float32) for n in (style.config.size, style.config.token - width))
         log_probs = np.zeros(len(arrays.moves), np.float16)
         for encoded in predictor.encode_arrays(arrays, sides // 2, sides % 2, skip):
             moves = encoded.moves

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from models.features.game_arrays import Array, GameArrays
 from models.features.move_features import MOVE_FEATURES
-from models.features.softmax import expected, log_softmax, openness
+from models.features.softmax import expected, log_softmax, policy_stats
 from models.inference.devices import DeviceConfig
 from models.nets.move_net import MoveNet, PlayerContext, Positions
 
@@ -24,8 +24,8 @@ def token_size(width: int) -> int:
 class BaselinePolicy(NamedTuple):
     """The policy with no rating, clock or site given. Tokens use it, so that style depends on moves alone."""
 
-    log_p: Array  # [rows]
-    expected: Array  # [positions, width + MOVE_FEATURES + 3]: mean move vector, mean features, `openness`
+    log_probs: Array  # [rows]
+    expected: Array  # [positions, width + MOVE_FEATURES + 3]: mean move vector, mean features, `policy_stats`
 
 
 @dataclass(frozen=True)
@@ -43,22 +43,24 @@ class PolicyOutput:
             vectors = net(*positions.inputs(device_config.device, device_config.steps))
         return cls(net, positions, vectors[: len(positions.codes)].float())
 
-    def log_odds(self, context: PlayerContext, personal: Array | float = 0.0) -> Array:
+    def log_probs(self, context: PlayerContext, personal: Array | float = 0.0) -> Array:
         """Return log-probabilities [rows, k], for contexts [positions, k] plus a personal preference [width]."""
         preferences: Array = _preferences(self.net, context) + personal
         return log_softmax(self._on_host, preferences, self.positions.offsets)
 
     @cached_property
-    def anybody(self) -> BaselinePolicy:
+    def baseline(self) -> BaselinePolicy:
         offsets = self.positions.offsets
         log_probs = log_softmax(self._on_host, _baseline_preference(self.net).repeat(len(self.positions), 0), offsets)
-        means = (expected(np.exp(log_probs), values, offsets)[:, 0] for values in (self._on_host, self.positions.facts))
-        return BaselinePolicy(log_probs.ravel(), np.concatenate([*means, openness(log_probs.ravel(), offsets)], 1))
+        means = (
+            expected(np.exp(log_probs), values, offsets)[:, 0] for values in (self._on_host, self.positions.features)
+        )
+        return BaselinePolicy(log_probs.ravel(), np.concatenate([*means, policy_stats(log_probs.ravel(), offsets)], 1))
 
     def tokens(self, rows: Array) -> Tensor:
         """Return the style tokens [positions, token] of the moves in `rows`, one in each position."""
         vectors = self.vectors[torch.from_numpy(rows)]
-        return tokens(vectors, self.positions.facts[rows], self.anybody.log_p[rows], self.anybody.expected)
+        return tokens(vectors, self.positions.features[rows], self.baseline.log_probs[rows], self.baseline.expected)
 
     @cached_property
     def _on_host(self) -> Array:

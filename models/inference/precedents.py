@@ -63,7 +63,10 @@ class Precedents:
         """Return [2, used, moves]: whether each move was played in each precedent, and its probability there."""
         at = self._games[used], self._plies[used]
         policy = PolicyOutput.at(self._net, self._device_config, self._arrays, *at)
-        positions, probs = policy.positions, np.exp(policy.log_odds(PlayerContext.at(self._arrays, *at).column())[:, 0])
+        positions, probs = (
+            policy.positions,
+            np.exp(policy.log_probs(PlayerContext.at(self._arrays, *at).column())[:, 0]),
+        )
         played, keys = positions.codes == self._arrays.played(*at)[positions.owner], _move_keys(positions)
         rows, counts = np.isin(keys, moves), np.zeros((2, len(used), len(moves)))
         for count, values in zip(counts, (played, probs), strict=True):

@@ -92,57 +92,59 @@ class EncodedMoves:
 
 @dataclass(frozen=True)
 class Predictor:
-    moves: MoveNet
-    style: StyleNet
-    runner: DeviceConfig
+    move_net: MoveNet
+    style_net: StyleNet
+    device_config: DeviceConfig
     folder: Path
     moves_id: str
     weights_id: str
 
     @classmethod
-    def load(cls, folder: Path | None = None, runner: DeviceConfig | None = None) -> "Predictor":
-        folder, runner = folder or location.weights_folder(), runner or DeviceConfig.best()
+    def load(cls, folder: Path | None = None, device_config: DeviceConfig | None = None) -> "Predictor":
+        folder, device_config = folder or location.weights_folder(), device_config or DeviceConfig.best()
         moves, style = load_move_net(location.weights_file(folder, location.MOVES_FILE)), load_style_net(folder)
         for net in (moves, style):
-            net.to(runner.device).eval().requires_grad_(False)
+            net.to(device_config.device).eval().requires_grad_(False)
         warm_up()
-        return cls(moves, style, runner, folder, location.moves_id(folder), location.weights_id(folder))
+        return cls(moves, style, device_config, folder, location.moves_id(folder), location.weights_id(folder))
 
     @property
     def device(self) -> torch.device:
-        return self.runner.device
+        return self.device_config.device
 
-    def odds(self, games: Sequence[Game], preference: Array | None = None) -> list[list[dict[str, float]]]:
+    def game_probs(self, games: Sequence[Game], preference: Array | None = None) -> list[list[dict[str, float]]]:
         """Return, by game and ply, each legal move's probability at the mover's rating and clock."""
         arrays = legal_arrays(games)
         which, plies = ranges(np.zeros(len(games), np.int64), np.diff(arrays.starts))
         probs = self._probs(arrays, which, plies, preference, None)
         return [[next(probs) for _ in game.moves] for game in games]
 
-    def odds_at(self, games: Sequence[Game], which: Array, plies: Array) -> Iterator[dict[str, float]]:
+    def probs_at(self, games: Sequence[Game], which: Array, plies: Array) -> Iterator[dict[str, float]]:
         """Yield the move probabilities at ply `plies[i]` of `games[which[i]]`."""
         return self._probs(legal_arrays(games), which, plies, None, None)
 
-    def next_odds(
+    def next_probs(
         self, game: Game, preference: Array | None = None, fen: str | None = None, earlier: Sequence[Side] = ()
     ) -> dict[str, float]:
         """Return the next move's probabilities. `earlier` gives precedents, and `fen` is the start position."""
         at, precedents = (np.array([0]), np.array([len(game.moves)])), None
         if earlier:
-            precedents = Precedents(self.moves, self.runner, *_side_arrays(earlier))
+            precedents = Precedents(self.move_net, self.device_config, *_side_arrays(earlier))
         return next(self._probs(legal_arrays([game], fen), *at, preference, precedents))
 
     def game_vectors(self, sides: Sequence[Side], skip_moves: int = 0) -> Array:
         """Return a unit style vector for each side, or zeros if it has no move after `skip_moves`."""
-        vectors = np.zeros((len(sides), self.style.shape.size), np.float32)
+        vectors = np.zeros((len(sides), self.style_net.config.size), np.float32)
         for encoded in self.encode(sides, skip_moves):
             vectors[encoded.moves.sides] = self.embed(encoded)
         return vectors
 
-    def fit_taste(self, sides: Sequence[Side]) -> Array:
+    def fit_preference(self, sides: Sequence[Side]) -> Array:
         """Fit a personal preference vector to about the first MAX_MOVES moves of these sides."""
         enough = 1 + int(np.searchsorted(np.cumsum([len(side.plies) for side in sides]), MAX_MOVES))
-        return fit_preference([encoded.observed() for encoded in self.encode(sides[:enough])], self.moves.taste_prior)
+        return fit_preference(
+            [encoded.observed() for encoded in self.encode(sides[:enough])], self.move_net.taste_prior
+        )
 
     def encode(self, sides: Sequence[Side], skip_moves: int = 0) -> Iterator[EncodedMoves]:
         return self.encode_arrays(*_side_arrays(sides), skip_moves)
@@ -150,21 +152,21 @@ class Predictor:
     def encode_arrays(
         self, arrays: GameArrays, games: Array, colours: Array, skip_moves: int = 0, until: int | None = None
     ) -> Iterator[EncodedMoves]:
-        for moves in SideMoves.batches(arrays, games, colours, skip_moves, self.runner.batch, until):
-            yield EncodedMoves.of(self.moves, self.runner, arrays, moves)
+        for moves in SideMoves.batches(arrays, games, colours, skip_moves, self.device_config.batch, until):
+            yield EncodedMoves.of(self.move_net, self.device_config, arrays, moves)
 
     def embed(self, encoded: EncodedMoves) -> Array:
-        vectors: Array = self.style(*encoded.style_inputs).cpu().numpy()
+        vectors: Array = self.style_net(*encoded.style_inputs).cpu().numpy()
         return vectors
 
     def _probs(
         self, arrays: GameArrays, games: Array, plies: Array, preference: Array | None, precedents: Precedents | None
     ) -> Iterator[dict[str, float]]:
         personal = 0.0 if preference is None else preference.astype(np.float32)
-        for first in range(0, len(games), self.runner.batch):
-            at = games[first : first + self.runner.batch], plies[first : first + self.runner.batch]
-            policy = PolicyOutput.at(self.moves, self.runner, arrays, *at)
-            log_probs = policy.log_odds(PlayerContext.at(arrays, *at).column(), personal)[:, 0]
+        for first in range(0, len(games), self.device_config.batch):
+            at = games[first : first + self.device_config.batch], plies[first : first + self.device_config.batch]
+            policy = PolicyOutput.at(self.move_net, self.device_config, arrays, *at)
+            log_probs = policy.log_probs(PlayerContext.at(arrays, *at).column(), personal)[:, 0]
             if precedents:
                 log_probs = precedents.adjust(arrays, *at, policy.positions, log_probs)
             probs = np.exp(log_probs).tolist()

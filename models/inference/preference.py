@@ -29,7 +29,9 @@ class ObservedMoves(NamedTuple):
     def of(cls, policy: PolicyOutput, context: PlayerContext, rows: Array, plies: Array) -> "ObservedMoves":
         device = policy.vectors.device
         grid, legal = policy.positions.grid(device)
-        log_probs = torch.from_numpy(policy.log_odds(context.column())[:, 0]).to(device)[grid].masked_fill(~legal, -1e4)
+        log_probs = (
+            torch.from_numpy(policy.log_probs(context.column())[:, 0]).to(device)[grid].masked_fill(~legal, -1e4)
+        )
         weights = torch.where(torch.from_numpy(plies < _OPENING_PLIES), _OPENING_WEIGHT, 1.0).to(device)
         return cls(policy.vectors[grid], log_probs, policy.vectors[torch.from_numpy(rows)], weights)
 

@@ -62,7 +62,7 @@ class Positions:
     offsets: Array
     codes: Array
     seen: Array
-    facts: Array
+    features: Array
     owner: Array  # the position of each row
 
     @classmethod
@@ -79,7 +79,7 @@ class Positions:
 
     def inputs(self, device: torch.device, steps: tuple[int, int] = (1, 1)) -> list[Tensor]:
         """MoveNet's arguments, with positions and rows padded to multiples of `steps`."""
-        groups = (self.planes, self.flags), (self.seen, self.facts, self.owner)
+        groups = (self.planes, self.flags), (self.seen, self.features, self.owner)
         arrays = [_padded(array, step) for group, step in zip(groups, steps, strict=True) for array in group]
         return [torch.from_numpy(array).to(device) for array in arrays]
 
@@ -114,15 +114,15 @@ class MoveNet(nn.Module):
 
     taste_prior: Tensor  # a root of the covariance of personal tastes
 
-    def __init__(self, shape: MoveNetConfig) -> None:
+    def __init__(self, config: MoveNetConfig) -> None:
         super().__init__()
-        self.register_buffer("taste_prior", 0.05 * torch.eye(shape.width))
-        self.shape, channels, width = shape, shape.channels, shape.width
+        self.register_buffer("taste_prior", 0.05 * torch.eye(config.width))
+        self.config, channels, width = config, config.channels, config.width
 
         def convolution(inputs: int = channels) -> nn.Module:
             return nn.Conv2d(inputs, channels, 3, padding=1)
 
-        blocks = (Residual(convolution(), convolution()) for _ in range(shape.blocks))
+        blocks = (Residual(convolution(), convolution()) for _ in range(config.blocks))
         self.resnet = nn.Sequential(convolution(PLANES), nn.ReLU(inplace=True), *blocks)
         self.squares = Dense(2 * channels, width, bias=False)
         self.board = nn.Sequential(Dense(64 * BOARD_PLANES + FLAGS, 256), nn.ReLU(), Dense(256, width), nn.ReLU())
@@ -130,11 +130,11 @@ class MoveNet(nn.Module):
         self.gate = Dense(width, 2 * width)
         self.facts = Dense(MOVE_FEATURES, width)
         self.source, self.target, self.meet = (nn.Parameter(s * torch.randn(6 * 64, width)) for s in (0.03, 0.03, 0.2))
-        self.deep = nn.Sequential(*(Residual(Dense(width, width), Dense(width, width)) for _ in range(shape.layers)))
+        self.deep = nn.Sequential(*(Residual(Dense(width, width), Dense(width, width)) for _ in range(config.layers)))
         self.mix = Dense(width, width)
         self.taste = nn.Sequential(Dense(CONTEXT, width), nn.ReLU(), Dense(width, width))
 
-    def forward(self, planes: Tensor, flags: Tensor, seen: Tensor, facts: Tensor, owner: Tensor) -> Tensor:
+    def forward(self, planes: Tensor, flags: Tensor, seen: Tensor, features: Tensor, owner: Tensor) -> Tensor:
         """[rows, width]"""
         image = planes.unflatten(1, (8, 8)).permute(0, 3, 1, 2)
         squares = self.resnet(image).permute(0, 2, 3, 1).flatten(1, 2)
@@ -142,7 +142,7 @@ class MoveNet(nn.Module):
         shift, scale = self.gate(board + self.overview(squares.mean(1))).chunk(2, 1)
         ends = squares.flatten(0, 1).index_select(0, (seen[:, 1:] + 64 * owner[:, None]).flatten())
         source, target = (64 * seen[:, :1] + seen[:, 1:]).T.contiguous()
-        x = self.facts(facts).add_(self.squares(ends.view(len(seen), -1))).add_(shift.index_select(0, owner))
+        x = self.facts(features).add_(self.squares(ends.view(len(seen), -1))).add_(shift.index_select(0, owner))
         x.add_(self.source.to(x.dtype).index_select(0, source)).add_(self.target.to(x.dtype).index_select(0, target))
         x.addcmul_(scale.index_select(0, owner), self.meet.to(x.dtype).index_select(0, target))
         return torch.relu_(self.mix(self.deep(x.relu_())))

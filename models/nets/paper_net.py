@@ -49,7 +49,7 @@ class PaperNet(nn.Module):
 
     def __init__(self, config: PaperNetConfig) -> None:
         super().__init__()
-        self.shape = config
+        self.config = config
         blocks = (SqueezeExcitationBlock(config.channels) for _ in range(config.blocks))
         outputs = (
             nn.Flatten(),
@@ -68,7 +68,7 @@ class PaperNet(nn.Module):
 
     def forward(self, images: Tensor, rows: Tensor, mask: Tensor) -> Tensor:
         steps = torch.arange(rows.shape[1], device=rows.device)[:, None]
-        angles = steps / 10_000 ** torch.linspace(0, 1, self.shape.width // 2, device=rows.device)
+        angles = steps / 10_000 ** torch.linspace(0, 1, self.config.width // 2, device=rows.device)
         x = self.game(self.move(images)[rows] + torch.cat([angles.sin(), angles.cos()], 1), src_key_padding_mask=~mask)
         return functional.normalize(
             self.project((x * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)).float(), dim=1

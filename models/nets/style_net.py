@@ -45,7 +45,7 @@ class StyleNet(nn.Module):
 
     def __init__(self, config: StyleNetConfig) -> None:
         super().__init__()
-        self.shape = config
+        self.config = config
         self.register_buffer("centre", torch.zeros(config.token))
         self.register_buffer("spread", torch.ones(config.token))
         self.move = Dense(config.token, config.width)
@@ -67,17 +67,17 @@ class StyleNet(nn.Module):
         age = age[:, None] - age
         for block in self.layers:
             heads = block.heads(x)
-            x = block(x, heads[:, 0], heads[:, 1:], (age >= 0) & (age < self.shape.window))
+            x = block(x, heads[:, 0], heads[:, 1:], (age >= 0) & (age < self.config.window))
         share = (mask / mask.sum(1, keepdim=True).clamp(min=1))[:, None]
         return self._vector(torch.cat([share @ self._output(x), share @ tokens], 2)[:, 0])
 
     def step(self, tokens: Tensor, numbers: Tensor, cache: "StyleCache", slots: Tensor) -> Tensor:
         """Append one token to each of these distinct cache slots, and return what `forward` would for those games."""
         tokens, x = self._embed(tokens[:, None], numbers[:, None])
-        visible = torch.arange(self.shape.window, device=x.device) <= numbers[:, None, None, None]
+        visible = torch.arange(self.config.window, device=x.device) <= numbers[:, None, None, None]
         for block, memory in zip(self.layers, cache.memory, strict=True):
             heads = block.heads(x)
-            memory[slots, :, :, numbers % self.shape.window] = heads[:, 1:, :, 0]
+            memory[slots, :, :, numbers % self.config.window] = heads[:, 1:, :, 0]
             x = block(x, heads[:, 0], memory.index_select(0, slots), visible)
         sums = cache.sums[slots] * (numbers > 0)[:, None] + torch.cat([self._output(x), tokens], 2)[:, 0]
         cache.sums[slots] = sums
@@ -85,7 +85,7 @@ class StyleNet(nn.Module):
 
     def _embed(self, tokens: Tensor, numbers: Tensor) -> tuple[Tensor, Tensor]:
         tokens = (tokens - self.centre.to(tokens.dtype)) / self.spread.to(tokens.dtype)
-        return tokens, self.move(tokens) + self.number(numbers.clamp(max=self.shape.numbers - 1)).to(tokens.dtype)
+        return tokens, self.move(tokens) + self.number(numbers.clamp(max=self.config.numbers - 1)).to(tokens.dtype)
 
     def _output(self, x: Tensor) -> Tensor:
         return torch.relu_(self.expand(self.norm(x)))
@@ -98,7 +98,7 @@ class StyleCache:
     """The KV cache and running sums of many sides, on the network's device. Move 0 resets a slot."""
 
     def __init__(self, net: StyleNet) -> None:
-        config, like = net.shape, net.centre
+        config, like = net.config, net.centre
         self.memory = [like.new_zeros(0, 2, config.width // HEAD, config.window, HEAD) for _ in range(config.depth)]
         self.sums = like.new_zeros(0, net.project.in_features)
         self._free: list[int] = []

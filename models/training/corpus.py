@@ -42,10 +42,10 @@ class Corpus:
         return Cohort.of(self.test.arrays, self._is_tested(self.test), MAX_GAMES)
 
     def vectors(self, cohort: Cohort, skip: int = 0, until: int | None = None) -> Array:
-        return self.store_of(cohort).embed(self.predictor.style, cohort.sides, skip, until)
+        return self.store_of(cohort).embed(self.predictor.style_net, cohort.sides, skip, until)
 
     def leanings(self, cohort: Cohort, skip: int) -> Array:
-        return self.store_of(cohort).leanings(self.predictor.style, cohort.sides, skip)
+        return self.store_of(cohort).leanings(self.predictor.style_net, cohort.sides, skip)
 
     def store_of(self, cohort: Cohort) -> TokenStore:
         return self.train if cohort.arrays is self.train.arrays else self.test
@@ -61,4 +61,6 @@ class Corpus:
             raise UserError(f"{self.folder} has no files named {pattern}; docs/training.md describes a corpus folder")
         folder, predictor = table_folder(self.work, files), self.predictor
         arrays = prepare(files, folder, self.on_skip, self.progress)
-        return TokenStore(arrays, folder, predictor.moves, predictor.moves_id, predictor.runner, self.progress)
+        return TokenStore(
+            arrays, folder, predictor.move_net, predictor.moves_id, predictor.device_config, self.progress
+        )

@@ -29,7 +29,7 @@ Batch = TypeVar("Batch")
 class Run:
     """The settings of one process of a training run, and where it reports to."""
 
-    runner: DeviceConfig
+    device_config: DeviceConfig
     work: Path  # prepared games and checkpoints
     steps: int
     seed: int = 0
@@ -64,14 +64,14 @@ def joined(run: Run) -> Iterator[Run]:
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
         yield run
         return
-    runner = run.runner
-    if runner.device.type == "cuda":
-        runner = replace(runner, device=torch.device("cuda", int(os.environ["LOCAL_RANK"])))
-        torch.cuda.set_device(runner.device)
+    device_config = run.device_config
+    if device_config.device.type == "cuda":
+        device_config = replace(device_config, device=torch.device("cuda", int(os.environ["LOCAL_RANK"])))
+        torch.cuda.set_device(device_config.device)
     # The others wait while the first prepares the games, which takes hours for a monthly dump.
-    dist.init_process_group("nccl" if runner.device.type == "cuda" else "gloo", timeout=timedelta(days=2))
+    dist.init_process_group("nccl" if device_config.device.type == "cuda" else "gloo", timeout=timedelta(days=2))
     try:
-        run = replace(run, runner=runner, rank=dist.get_rank(), world=dist.get_world_size())
+        run = replace(run, device_config=device_config, rank=dist.get_rank(), world=dist.get_world_size())
         yield replace(run, report=lambda _line: None, progress=lambda *_: None) if run.rank else run
     finally:
         dist.destroy_process_group()
@@ -135,7 +135,7 @@ def lr_schedule(step: int, steps: int, warm_from: int) -> float:
 @contextmanager
 def prefetching(run: Run, batch_at: Callable[[int], Batch]) -> Iterator[Callable[[int], Batch]]:
     """Yield `batch_at`, with the coming steps' batches made ahead on the cores that an accelerator leaves idle."""
-    threads = 1 if run.runner.device.type == "cpu" else max(1, (os.cpu_count() or 1) // run.world - 1)
+    threads = 1 if run.device_config.device.type == "cpu" else max(1, (os.cpu_count() or 1) // run.world - 1)
     pending: dict[int, Future[Batch]] = {}
     with ThreadPoolExecutor(threads) as pool:
 

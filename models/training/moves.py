@@ -45,7 +45,7 @@ class PersonalisedNet(nn.Module):
         self.slot[frequent] = 1 + np.arange(len(frequent))
         self.net = net
         self.people = nn.Embedding(len(frequent) + 1, _PERSONAL_RANK, padding_idx=0)
-        self.spread = nn.Linear(_PERSONAL_RANK, net.shape.width, bias=False)
+        self.spread = nn.Linear(_PERSONAL_RANK, net.config.width, bias=False)
         nn.init.zeros_(self.people.weight)
 
 
@@ -53,7 +53,7 @@ def train_moves(run: Run, arrays: GameArrays, config: MoveNetConfig, batch: int,
     """Train a MoveNet with `batch` positions a step. With `start`, it begins as those weights, and has their size."""
     torch.manual_seed(run.seed)
     net = _from_weights(start) if start else MoveNet(config)
-    device = run.runner.device
+    device = run.device_config.device
     learner = PersonalisedNet(net, arrays).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     sampler = Sampler(arrays, batch, run.seed)
 
@@ -75,7 +75,7 @@ def train_moves(run: Run, arrays: GameArrays, config: MoveNetConfig, batch: int,
         Muon(matrices, 4e-3, 0.02),
         torch.optim.AdamW(others(learner, matrices), 1.2e-3, (0.9, 0.995), weight_decay=0.03, fused=True),
     )
-    recipe = json.dumps(net.shape.model_dump() | {"batch": batch, "seed": run.seed, "plies": len(arrays.moves)})
+    recipe = json.dumps(net.config.model_dump() | {"batch": batch, "seed": run.seed, "plies": len(arrays.moves)})
     with prefetching(run, batch_at) as fetch:
         fit(
             run,
@@ -119,8 +119,8 @@ def _validate(run: Run, net: MoveNet, arrays: GameArrays) -> str:
     for kind, most in (("online", 50_000), ("over the board", 15_000)):
         games, plies = _validation_moves(arrays, kind != "online", most)
         hits = loss = 0.0
-        for first in range(0, len(games), run.runner.batch):
-            at = games[first : first + run.runner.batch], plies[first : first + run.runner.batch]
+        for first in range(0, len(games), run.device_config.batch):
+            at = games[first : first + run.device_config.batch], plies[first : first + run.device_config.batch]
             moves = MoveBatch.at(arrays, *at, PlayerContext.at(arrays, *at))
             log_probs = _log_probs(run, net, moves).cpu()
             hits += (log_probs.argmax(1) == moves.played).sum().item()
@@ -141,9 +141,9 @@ def _dropped_out(context: PlayerContext, random: np.random.Generator) -> PlayerC
 
 def _log_probs(run: Run, net: MoveNet, moves: MoveBatch, personal: Tensor | float = 0.0) -> Tensor:
     """Return [positions, most legal moves], on the run's device."""
-    device, positions = run.runner.device, moves.positions
-    with run.runner.precision(training=True):
-        vectors = net(*positions.inputs(device, (run.runner.steps[0], max(512, run.runner.steps[1]))))
+    device, positions = run.device_config.device, moves.positions
+    with run.device_config.precision(training=True):
+        vectors = net(*positions.inputs(device, (run.device_config.steps[0], max(512, run.device_config.steps[1]))))
     preferences = net.taste(moves.context.to(device)) + personal
     rows, legal = positions.grid(device)
     owner = torch.from_numpy(positions.owner).to(device)

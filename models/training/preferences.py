@@ -27,10 +27,10 @@ def preference_prior(run: Run, arrays: GameArrays, net: MoveNet) -> Tensor:
     players = players.only(
         np.argsort(np.argsort(order[players.players] * np.where(players.plays_on("otb"), 8, 1))) < _PLAYERS
     )
-    zero, found = net.taste_prior.new_zeros(net.shape.width), []
+    zero, found = net.taste_prior.new_zeros(net.config.width), []
     for sides in players.each():
-        batches = SideMoves.batches(arrays, sides // 2, sides % 2, 0, run.runner.batch)
-        observed = [EncodedMoves.of(net, run.runner, arrays, moves).observed() for moves in batches]
+        batches = SideMoves.batches(arrays, sides // 2, sides % 2, 0, run.device_config.batch)
+        observed = [EncodedMoves.of(net, run.device_config, arrays, moves).observed() for moves in batches]
         found.append(gradient_and_curvature(observed, zero))
         run.progress("comparing tastes", len(found), len(players))
     gradients, curvatures = (torch.stack(column) for column in zip(*found, strict=True))

@@ -15,13 +15,13 @@ def validation_games(games: Array) -> Array:
     return held
 
 
-def validation_players(table: GameArrays) -> Array:
+def validation_players(arrays: GameArrays) -> Array:
     """One player in eight, by name, for style."""
-    return np.array([zlib.crc32(name.casefold().encode()) % 8 == 0 for name in table.names], bool)
+    return np.array([zlib.crc32(name.casefold().encode()) % 8 == 0 for name in arrays.names], bool)
 
 
-def games_per_player(table: GameArrays) -> Array:
-    counts = np.zeros(len(table.names) + 1, np.int64)
-    for first in range(0, len(table), _CHUNK):
-        counts += np.bincount(table.info["player"][first : first + _CHUNK].ravel() + 1, minlength=len(counts))
+def games_per_player(arrays: GameArrays) -> Array:
+    counts = np.zeros(len(arrays.names) + 1, np.int64)
+    for first in range(0, len(arrays), _CHUNK):
+        counts += np.bincount(arrays.info["player"][first : first + _CHUNK].ravel() + 1, minlength=len(counts))
     return counts[1:]

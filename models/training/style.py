@@ -56,7 +56,7 @@ def train_style(run: Run, store: TokenStore, config: StyleNetConfig, batch_confi
     store.fill(np.concatenate([training.sides, validation.sides])[run.rank :: run.world])
     run.barrier()
     net, losses = StyleNet(config), (GE2E(), CentroidLoss())
-    learner = nn.ModuleList([net, *losses]).to(run.runner.device)
+    learner = nn.ModuleList([net, *losses]).to(run.device_config.device)
     tokens, _, mask = store.window(np.random.default_rng(0).choice(training.sides, 2000), 0, config.numbers)
     net.centre.copy_(tokens[mask].float().mean(0))
     net.spread.copy_(tokens[mask].float().std(0) + 0.02)
@@ -66,8 +66,8 @@ def train_style(run: Run, store: TokenStore, config: StyleNetConfig, batch_confi
         sides = batches.draw(rng)
         skip = (0, LATE, 0, 8, LATE)[step % 5]
         tokens, numbers, mask = store.window(sides.ravel(), skip, 32)
-        with run.runner.precision(training=True):
-            vectors = net(tokens.to(torch.bfloat16 if run.runner.half else torch.float32), numbers, mask)
+        with run.device_config.precision(training=True):
+            vectors = net(tokens.to(torch.bfloat16 if run.device_config.half else torch.float32), numbers, mask)
         return torch.stack([loss(vectors.view(*sides.shape, -1)) for loss in losses]).sum()
 
     def validate() -> str:
@@ -86,18 +86,20 @@ def train_paper(run: Run, arrays: GameArrays, config: PaperNetConfig, batch_conf
     torch.manual_seed(run.seed)
     training, validation = split_players(arrays, batch_config)
     batches, net, loss = PlayerBatches(training, batch_config.players, batch_config.games), PaperNet(config), GE2E()
-    learner = nn.ModuleList([net, loss]).to(run.runner.device)
+    learner = nn.ModuleList([net, loss]).to(run.device_config.device)
 
     def loss_at(step: int) -> Tensor:
         rng = run.random(step)
         sides = batches.draw(rng, alike=False).ravel()
         skip = rng.integers((arrays.moves_made(sides // 2, sides % 2) - WINDOW).clip(0) + 1)
-        return loss.forward(net.embed(run.runner, arrays, sides, skip).view(batches.players, batch_config.games, -1))
+        return loss.forward(
+            net.embed(run.device_config, arrays, sides, skip).view(batches.players, batch_config.games, -1)
+        )
 
     @torch.no_grad()
     def embed(skip: int) -> Tensor:
         parts: list[Array] = np.split(validation.sides, len(validation))
-        return torch.cat([net.embed(run.runner, arrays, sides, skip) for sides in parts])
+        return torch.cat([net.embed(run.device_config, arrays, sides, skip) for sides in parts])
 
     optimiser = torch.optim.SGD(learner.parameters(), 0.01, momentum=0.9)
     recipe = f"{config} {batch_config} seed={run.seed} plies={len(arrays.moves)}"

@@ -37,7 +37,7 @@ class TokenStore:
     ) -> None:
         self.arrays, self.net, self.device_config, self.progress = arrays, net, device_config, progress
         self.name = f"{folder.name}/{net_id}"
-        self.size = token_size(net.shape.width)
+        self.size = token_size(net.config.width)
         self._rows = _sparse(folder / f"tokens-{net_id}", np.float16, len(arrays.moves), self.size)
         self._filled = _sparse(folder / f"tokens-{net_id}.filled", np.uint8, 2 * len(arrays))
 
@@ -70,10 +70,10 @@ class TokenStore:
             with self.device_config.precision():
                 return np.asarray(style(*inputs).cpu())
 
-        return self._map(forward, style.shape.size, sides, skip, until)
+        return self._map(forward, style.config.size, sides, skip, until)
 
     def leanings(self, style: StyleNet, sides: Array, skip: int) -> Array:
-        width = self.net.shape.width
+        width = self.net.config.width
         return self._map(partial(leanings, style, width), self.size - width, sides, skip, None)
 
     @torch.inference_mode()

@@ -106,7 +106,7 @@ async def _weights() -> str:
     except ValueError:
         raise NotChecked("there is no device to run them on") from None
     predictor = Predictor.load()
-    probs = predictor.next_odds(Game())
+    probs = predictor.next_probs(Game())
     if not abs(sum(probs.values()) - 1) < 0.01:  # also if it is NaN
         raise CheckFailed(f"The move model gives no probabilities on {predictor.device}.")
     return f"{predictor.weights_id} in {predictor.folder}, with {len(Gallery.load(predictor.folder).names)} masters"

@@ -17,8 +17,8 @@ LICHESS_BOT_DEFAULTS = {"Move Overhead": 100, "Threads": 4, "Hash": 512, "Syzygy
 
 @pytest.fixture
 def turns(monkeypatch):
-    asked, odds = [], PolicyRequest.odds
-    monkeypatch.setattr(PolicyRequest, "odds", lambda turn, predictor: asked.append(turn) or odds(turn, predictor))
+    asked, odds = [], PolicyRequest.probs
+    monkeypatch.setattr(PolicyRequest, "probs", lambda turn, predictor: asked.append(turn) or odds(turn, predictor))
     return asked
 
 

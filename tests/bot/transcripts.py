@@ -13,8 +13,8 @@ from games.players import sides_of
 from insight.access import EVERYTHING, Access
 from insight.live.step import analyse
 from insight.play.comments import REMARK_MOVES, Commentator
-from insight.play.summary import read_side
-from insight.style.profile import portray
+from insight.play.summary import summarise_side
+from insight.style.profile import compute_profile
 from models.inference.predictor import Predictor
 
 HISTORIES = (39, 0, 39, 8, 39, 1, 20)
@@ -27,9 +27,9 @@ def main(file: Path, players: int = 20, seed: int = 1):
     for name, history in zip(names, cycle(HISTORIES), strict=False):
         theirs = [raw for raw in raws if any(player.name == name for player in raw.game.players)][: history + 1]
         (game, colour), *earlier = sides_of([it for it in map(check_moves, theirs) if isinstance(it, Game)], name)
-        past = portray(predictor, name, earlier).profile if earlier else None
+        past = compute_profile(predictor, name, earlier).profile if earlier else None
         speaker, own = Commentator(f"{seed}{name}", colour, name, past), Access("own", colour=colour)
-        reading = read_side(game, colour, analyse(predictor, [game])[0])
+        reading = summarise_side(game, colour, analyse(predictor, [game])[0])
         remarks = (speaker.remark(move, reading, own) for move in REMARK_MOVES if move in reading.checkpoints)
         print(f"\n{name}, rated {game.players[colour].rating}, {len(game.moves) // 2} moves")
         print(*(f"  {line}" for line in (speaker.greeting(own), *filter(None, remarks))), sep="\n")

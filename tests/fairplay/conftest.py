@@ -1,10 +1,10 @@
 from tests.extension_api.conftest import lichess, page, serve_api
-from tests.fairplay.fixtures import analyser, calibration, engine_games, event_pgn, judge, review_dir, review_env
+from tests.fairplay.fixtures import calibration, engine_games, engines, event_pgn, judge, review_dir, review_env
 
 __all__ = [
-    "analyser",
     "calibration",
     "engine_games",
+    "engines",
     "event_pgn",
     "judge",
     "lichess",

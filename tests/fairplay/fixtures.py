@@ -55,23 +55,23 @@ def review_dir(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def analyser(review_dir):
-    with closing(EnginePool(find_stockfish(), review_dir, processes=2)) as analyser:
-        yield analyser
+def engines(review_dir):
+    with closing(EnginePool(find_stockfish(), review_dir, processes=2)) as engines:
+        yield engines
 
 
 @pytest.fixture(scope="session")
-def calibration(review_dir, predictor, analyser):
+def calibration(review_dir, predictor, engines):
     """The shipped one, made out to the weights and engine at hand: no test may wait for a recalibration."""
     shipped, path = Calibration.load(SHIPPED), review_dir / "test-calibration.npz"
-    names = {"moves_id": predictor.moves_id, "weights_id": predictor.weights_id, "engine": analyser.engine_name}
-    save(path, shipped.fitted.model_copy(update=names), shipped.yardstick, [])
+    names = {"moves_id": predictor.moves_id, "weights_id": predictor.weights_id, "engine": engines.engine_name}
+    save(path, shipped.params.model_copy(update=names), shipped.reference_set, [])
     return Calibration.load(path)
 
 
 @pytest.fixture(scope="session")
-def judge(calibration, analyser):
-    return Judge(calibration, analyser)
+def judge(calibration, engines):
+    return Judge(calibration, engines)
 
 
 @pytest.fixture
@@ -82,7 +82,7 @@ def review_env(monkeypatch, _own_data_dir, review_dir, calibration):
 
 
 @pytest.fixture(scope="session")
-def engine_games(analyser):
+def engine_games(engines):
     """Stockfish plays both sides; White is always Eve."""
     games = []
     for number, opening in enumerate(OPENINGS):
@@ -90,7 +90,7 @@ def engine_games(analyser):
         for move in opening.split():
             board.push_uci(move)
         while board.ply() < 64 and not board.is_game_over():
-            board.push_uci(next(iter(analyser.values([board.epd()], SCREEN)[0])))
+            board.push_uci(next(iter(engines.values([board.epd()], SCREEN)[0])))
         games.append(game_of("Eve", f"Rival {number}", [move.uci() for move in board.move_stack]))
     return games
 

@@ -26,13 +26,13 @@ def test_every_legal_move_is_valued_and_earlier_searches_leave_no_trace():
 
 
 def test_the_cache_outlives_the_process_and_is_kept_by_engine(tmp_path, monkeypatch):
-    with closing(EnginePool(find_stockfish(), tmp_path)) as analyser:
-        found = analyser.values([ITALIAN, BACK_RANK, ITALIAN], SCREEN)
+    with closing(EnginePool(find_stockfish(), tmp_path)) as engines:
+        found = engines.values([ITALIAN, BACK_RANK, ITALIAN], SCREEN)
     monkeypatch.setattr("fairplay.analysis.move_values", lambda *_: {"searched": 1})
-    with closing(EnginePool(find_stockfish(), tmp_path)) as analyser:
-        assert [list(each.items()) for each in analyser.values([ITALIAN], SCREEN)] == [list(found[2].items())]
-        analyser.engine_name = "Stockfish 99"
-        assert analyser.values([ITALIAN], SCREEN) == [{"searched": 1}]
+    with closing(EnginePool(find_stockfish(), tmp_path)) as engines:
+        assert [list(each.items()) for each in engines.values([ITALIAN], SCREEN)] == [list(found[2].items())]
+        engines.engine_name = "Stockfish 99"
+        assert engines.values([ITALIAN], SCREEN) == [{"searched": 1}]
 
 
 def test_a_damaged_cache_is_named(tmp_path):
@@ -55,15 +55,15 @@ def test_an_engine_that_is_killed_is_replaced_and_gives_the_same_values():
         assert list(move_values(engine, ITALIAN, SCREEN).items()) == list(first.items())
 
 
-def test_every_turn_is_used_or_left_out_for_a_reason(analyser, predictor):
+def test_every_turn_is_used_or_left_out_for_a_reason(engines, predictor):
     shuffle = game_of("A", "B", ["g1f3", "g8f6", "f3g1", "f6g8"] * 7)
     opera = game_of("A", "B", classic_games()[1].moves)
     sides = [Side(shuffle, 0), Side(opera, 1)]
-    table, left_out = screened(sides, analyser, predictor)
+    table, left_out = screened(sides, engines, predictor)
     assert (left_out[OPENING], left_out[REPEATED]) == (16, 4)
     assert left_out[LOPSIDED] > 0
     assert len(table) + left_out.total() == sum(len(side.plies) for side in sides)
     assert [turn.played for turn in table.turns()] == [
         sides[n].game.moves[p] for n, p in zip(table.game, table.ply, strict=True)
     ]
-    assert table.menus.total(table.human) == pytest.approx(1, abs=1e-3)
+    assert table.segments.total(table.human) == pytest.approx(1, abs=1e-3)

@@ -32,12 +32,12 @@ def field(count):
 
 
 @pytest.fixture(scope="module")
-def own(tmp_path_factory, analyser, predictor, calibration):
+def own(tmp_path_factory, engines, predictor, calibration):
     path = tmp_path_factory.mktemp("own") / USER_FILE
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("fairplay.calibration.fit.ASSISTED_GAMES", 60)
         patch.setattr("fairplay.calibration.fit.REFERENCE_GAMES", 60)
-        calibrate(players_of(field(20)), analyser, predictor, path, calibration.fitted)
+        calibrate(players_of(field(20)), engines, predictor, path, calibration.params)
     return Calibration.load(path)
 
 
@@ -49,33 +49,33 @@ def rescaled(folder, factor):
 
 
 def test_the_shipped_calibration_is_for_the_shipped_weights():
-    fitted, folder = Calibration.load(SHIPPED).fitted, location.weights_folder()
+    fitted, folder = Calibration.load(SHIPPED).params, location.weights_folder()
     assert (fitted.moves_id, fitted.weights_id) == (location.moves_id(folder), location.weights_id(folder))
 
 
-def test_a_users_calibration_is_found_in_the_data_folder(own, analyser, predictor):
-    assert (own.fitted.players, own.fitted.engine) == (20, analyser.engine_name)
+def test_a_users_calibration_is_found_in_the_data_folder(own, engines, predictor):
+    assert (own.params.players, own.params.engine) == (20, engines.engine_name)
     assert find_calibration(own.path.parent, predictor.moves_id).path == own.path
 
 
 def test_a_users_games_make_a_calibration_that_centres_them(
-    shared, calibration, analyser, predictor, tmp_path, monkeypatch
+    shared, calibration, engines, predictor, tmp_path, monkeypatch
 ):
     """Real club players, four games each. Those who are scored had no part in the fit."""
     games = islice(read_games(shared / "corpus" / "amateurs" / "amateurs-train-0.pgn.zst"), 6000)
     players = [sides[:4] for sides in players_of(games)[:32]]
     monkeypatch.setattr("fairplay.calibration.fit.ASSISTED_GAMES", 4)
     monkeypatch.setattr("fairplay.calibration.fit.REFERENCE_GAMES", 12)
-    calibrate(players[:24], analyser, predictor, tmp_path / USER_FILE, calibration.fitted)
-    own = Judge(Calibration.load(tmp_path / USER_FILE), analyser)
-    held_out = [screened(sides, analyser, predictor)[0] for sides in players[24:]]
+    calibrate(players[:24], engines, predictor, tmp_path / USER_FILE, calibration.params)
+    own = Judge(Calibration.load(tmp_path / USER_FILE), engines)
+    held_out = [screened(sides, engines, predictor)[0] for sides in players[24:]]
     for test in ("likelihood", "regan"):
-        assert abs(np.mean([own.read(each, SCREEN).z(test) for each in held_out])) < 0.4
+        assert abs(np.mean([own.run_tests(each, SCREEN).z(test) for each in held_out])) < 0.4
 
 
-def test_too_few_players_are_refused_and_nothing_is_written(analyser, predictor, tmp_path):
+def test_too_few_players_are_refused_and_nothing_is_written(engines, predictor, tmp_path):
     with pytest.raises(CalibrationError, match="needs 20 rated players"):
-        calibrate(players_of(field(3)), analyser, predictor, tmp_path / "out.npz", None)
+        calibrate(players_of(field(3)), engines, predictor, tmp_path / "out.npz", None)
     assert not (tmp_path / "out.npz").exists()
 
 
@@ -91,30 +91,30 @@ def test_a_file_that_is_no_calibration_is_named(tmp_path, content):
         Calibration.load(path)
 
 
-def test_another_engines_scale_does_not_shift_the_scores(own, analyser, predictor, tmp_path):
+def test_another_engines_scale_does_not_shift_the_scores(own, engines, predictor, tmp_path):
     sides = sides_of(field(11), "P10")[:3]
-    ours = Judge(own, analyser).read(screened(sides, analyser, predictor)[0], SCREEN)
+    ours = Judge(own, engines).run_tests(screened(sides, engines, predictor)[0], SCREEN)
     with rescaled(tmp_path, 0.6) as other:
         judge = Judge(own, other)
         table = judge.screened(sides, predictor)[0]
-        theirs = judge.read(table, SCREEN)
-    assert len(table) == pytest.approx(len(ours.table), abs=1)
+        theirs = judge.run_tests(table, SCREEN)
+    assert len(table) == pytest.approx(len(ours.positions), abs=1)
     assert judge.adjustment(SCREEN).stretch == pytest.approx(1 / 0.6, rel=0.05)
     for test in ("likelihood", "scaled_loss"):
         assert theirs.z(test) == pytest.approx(ours.z(test), abs=0.15)
-    uncarried = own.fitted.norms["scaled_loss"].judge(score(table, own.fitted.models)["scaled_loss"], table.context)
+    uncarried = own.params.norms["scaled_loss"].judge(score(table, own.params.models)["scaled_loss"], table.context)
     assert uncarried.z > ours.z("scaled_loss") + 0.5
 
 
-def test_a_calibration_from_a_shallower_screening_is_carried_over(own, analyser, tmp_path):
+def test_a_calibration_from_a_shallower_screening_is_carried_over(own, engines, tmp_path):
     with np.load(own.path) as file:
         arrays = dict(file)
-    arrays["fitted"] = np.frombuffer(own.fitted.model_dump_json(exclude={"screening"}).encode(), np.uint8)
+    arrays["fitted"] = np.frombuffer(own.params.model_dump_json(exclude={"screening"}).encode(), np.uint8)
     np.savez(tmp_path / "old.npz", **arrays)
     old = Calibration.load(tmp_path / "old.npz")
-    assert old.fitted.screening.startswith("depth 6") and old.fitted.models == own.fitted.models
-    carried, fitted = (Judge(each, analyser).adjustment(SCREEN).norms["likelihood"] for each in (old, own))
-    assert carried.personal > fitted.personal == own.fitted.norms["likelihood"].personal
+    assert old.params.screening.startswith("depth 6") and old.params.models == own.params.models
+    carried, fitted = (Judge(each, engines).adjustment(SCREEN).norms["likelihood"] for each in (old, own))
+    assert carried.personal > fitted.personal == own.params.norms["likelihood"].personal
 
 
 def test_an_engine_that_is_too_different_is_refused(own, tmp_path):

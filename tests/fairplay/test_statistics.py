@@ -8,7 +8,7 @@ from fairplay.report.examine import figures_of
 from fairplay.stats import identity
 from fairplay.stats.context import FEATURES
 from fairplay.stats.norms import Norm, fit_norm
-from fairplay.stats.positions import PositionSet, joined
+from fairplay.stats.positions import PositionSet, concatenate
 from fairplay.stats.scores import TurnScores, score
 from fairplay.stats.turns import screened
 from games.players import sides_of
@@ -33,14 +33,14 @@ def table_of(pawns, played, human=None, games=None):
 
 
 @pytest.fixture(scope="module")
-def table(analyser, predictor):
-    return screened(sides_of(human_games(rating=1800), "Hana"), analyser, predictor)[0]
+def table(engines, predictor):
+    return screened(sides_of(human_games(rating=1800), "Hana"), engines, predictor)[0]
 
 
 def test_a_rare_engine_move_weighs_much_and_an_obvious_one_nothing(judge):
     pawns = [[0.5, -0.5, -0.6], [0.5, -3, -4], [0.5], [0.5, -0.5, -0.6]]
     human = [[0.01, 0.6, 0.39], [0.99, 0.005, 0.005], [1], [0.01, 0.6, 0.39]]
-    rare, obvious, forced, missed = score(table_of(pawns, [0, 0, 0, 1], human), judge.fitted.models)[
+    rare, obvious, forced, missed = score(table_of(pawns, [0, 0, 0, 1], human), judge.params.models)[
         "likelihood"
     ].observed
     assert rare > 0.5
@@ -66,12 +66,12 @@ def test_observed_match_rate_counts_forced_moves_too():
 
 
 def test_moves_drawn_from_the_honest_model_have_a_standard_normal_tail(table, judge):
-    chance, models = np.random.default_rng(0), judge.fitted.models
+    chance, models = np.random.default_rng(0), judge.params.models
     table = table.where(np.arange(len(table)) < 60)
     odds, norm, scores = np.log(models.honest_probs(table) + 1e-300), Norm(dependence=1, personal=0), []
     for _ in range(1500):
         noisy = odds + chance.gumbel(size=len(odds))
-        drawn = table.menus.ranks[noisy == table.menus.spread(np.maximum.reduceat(noisy, table.menus.starts))]
+        drawn = table.segments.ranks[noisy == table.segments.spread(np.maximum.reduceat(noisy, table.segments.starts))]
         scores.append(norm.judge(score(replace(table, played=drawn), models)["likelihood"], table.context).z)
     assert np.mean(scores) == pytest.approx(0, abs=0.1)
     assert np.std(scores) == pytest.approx(1, abs=0.1)
@@ -105,10 +105,10 @@ def test_a_few_ratings_that_are_far_off_do_not_fill_the_tail_of_long_samples():
 
 
 def test_more_engine_moves_raise_the_score_and_the_ipr(table, judge):
-    best = table.move[table.menus.starts].astype(str)
+    best = table.move[table.segments.starts].astype(str)
     tables = [planted(table, best, share, np.random.default_rng(0)) for share in (0, 0.5, 1)]
     for test in ("likelihood", "move_match", "equal_value", "scaled_loss", "regan", "t1"):
-        none, half, all_ = (judge.read(each, SCREEN).z(test) for each in tables)
+        none, half, all_ = (judge.run_tests(each, SCREEN).z(test) for each in tables)
         assert none < half < all_, test
     none, half, all_ = map(judge.ipr, tables)
     assert none.low < none.rating < none.high
@@ -116,21 +116,21 @@ def test_more_engine_moves_raise_the_score_and_the_ipr(table, judge):
 
 
 def test_the_ipr_finds_the_rating_that_drew_the_moves(table, judge):
-    many, chance, found = joined([table] * 20), np.random.default_rng(0), []
+    many, chance, found = concatenate([table] * 20), np.random.default_rng(0), []
     for rating in (-1, 1):
         context = np.tile([1, rating, 1, 0, 0, 0, 0, 0], (len(many), 1)).astype(float)
-        noisy = np.log(judge.fitted.models.regan_probs(replace(many, context=context)) + 1e-300)
+        noisy = np.log(judge.params.models.regan_probs(replace(many, context=context)) + 1e-300)
         noisy += chance.gumbel(size=len(noisy))
-        drawn = many.menus.ranks[noisy == many.menus.spread(np.maximum.reduceat(noisy, many.menus.starts))]
+        drawn = many.segments.ranks[noisy == many.segments.spread(np.maximum.reduceat(noisy, many.segments.starts))]
         found.append(judge.ipr(replace(many, played=drawn, context=context)).rating)
     assert found == pytest.approx([1300, 2500], abs=350)
 
 
 def test_even_think_times_stand_out_and_missing_clocks_are_not_tested(table, judge):
-    assert "think_time" not in judge.read(table, SCREEN).outcomes
-    difficulty = -table.menus.total(table.human * np.log(table.human + 1e-12))
+    assert "think_time" not in judge.run_tests(table, SCREEN).outcomes
+    difficulty = -table.segments.total(table.human * np.log(table.human + 1e-12))
     natural, even = (
-        judge.read(replace(table, seconds=seconds), SCREEN).z("think_time")
+        judge.run_tests(replace(table, seconds=seconds), SCREEN).z("think_time")
         for seconds in (3 * difficulty, np.full(len(table), 4.0))
     )
     assert natural < 0 < 1 < even

@@ -113,9 +113,9 @@ def test_skill_never_falls_as_the_rating_rises():
 
 def test_a_style_changes_the_odds_unless_other_weights_made_it(predictor):
     def odds(style):
-        return PolicyRequest(moves=("e2e4",), rating=1500, style=style).odds(predictor)
+        return PolicyRequest(moves=("e2e4",), rating=1500, style=style).probs(predictor)
 
-    values = [0.1] * len(predictor.moves.taste_prior)
+    values = [0.1] * len(predictor.move_net.taste_prior)
     assert odds("Tal") != odds(None) != odds(Preference(weights=predictor.weights_id, values=values))
     assert odds(Preference(weights="older", values=values)) == odds(None)
 

@@ -10,7 +10,7 @@ from insight.live.overlay import describe
 from insight.live.step import analyse
 from insight.play.comments import REMARK_MOVES, Commentator
 from insight.play.phrases import HEDGES, chance, sendable, you_do
-from insight.play.summary import Checkpoint, Findings, GameSummary, HabitCount, read_side
+from insight.play.summary import Checkpoint, Findings, GameSummary, HabitCount, summarise_side
 from insight.schema import Level, LikelyMove, MapPoint, Match, Profile, StyleMatch, Trait
 from insight.style.gallery import Gallery
 from insight.style.habits import HABITS
@@ -106,7 +106,7 @@ def test_wording_varies_from_game_to_game():
 def test_the_summary_quotes_the_games_own_figures(predictor):
     game = max(classic_games(), key=lambda game: len(game.moves))
     (records,) = analyse(predictor, [game])
-    reading, own = read_side(game, 1, records), describe(game, records)[2::2]
+    reading, own = summarise_side(game, 1, records), describe(game, records)[2::2]
     rarest, side = min(own, key=lambda ply: ply.last.p), own[-1].mover
     said = " ".join(Commentator("", 1).summary(reading, EVERYTHING))
     for figure in (
@@ -117,12 +117,12 @@ def test_the_summary_quotes_the_games_own_figures(predictor):
         assert figure in said
     assert str(50 * round(side.level.rating / 50)) in said
     assert reading.checkpoints[10].masters == [master.name for master in own[9].mover.style.masters]
-    assert read_side(game.cut(30), 1, records[:31]).findings is None
+    assert summarise_side(game.cut(30), 1, records[:31]).findings is None
 
 
 def test_a_short_game_is_too_early_to_tell(predictor):
     game = classic_games()[0].cut(8).model_copy(update={"finished": True})
-    (line,) = Commentator("", 0).summary(read_side(game, 0, analyse(predictor, [game])[0]), EVERYTHING)
+    (line,) = Commentator("", 0).summary(summarise_side(game, 0, analyse(predictor, [game])[0]), EVERYTHING)
     assert "too early to tell" in line
 
 

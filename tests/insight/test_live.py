@@ -27,7 +27,7 @@ def timed(game, name):
 def assert_from_scratch(predictor, game, records):
     """Against the whole-game passes, which share no cache or step with the engine."""
     assert len(records) == len(game.moves) + 1
-    gallery, odds = Gallery.load(), [*predictor.odds([game])[0], predictor.next_odds(game)]
+    gallery, odds = Gallery.load(), [*predictor.game_probs([game])[0], predictor.next_probs(game)]
     for record, fresh, expected in zip(records, analyse(predictor, [game])[0], odds, strict=True):
         mover, prospects = unpack(record)
         assert dict(zip((UCI[code] for code in prospects.codes), prospects.probs, strict=True)) == pytest.approx(

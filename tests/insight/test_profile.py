@@ -9,7 +9,7 @@ from games.game import Game, Player, Side
 from games.players import sides_of
 from insight.style.gallery import Gallery, UnknownMaster
 from insight.style.habits import HABITS
-from insight.style.profile import portray
+from insight.style.profile import compute_profile
 from insight.style.tally import Tally
 from insight.style.traits import traits
 from tests.models.made_games import random_game
@@ -44,7 +44,7 @@ def test_chance_and_a_move_or_two_make_no_trait(counts):
 def test_a_planted_habit_is_found_with_real_examples(predictor):
     ann = Player(name="Ann", rating=1500)
     sides = [Side(random_game(seed, 60, liking={0: chess.KING}, white=ann), 0) for seed in range(8)]
-    profile, vector, _ = portray(predictor, "Ann", [*sides, Side(Game(), 0)])
+    profile, vector, _ = compute_profile(predictor, "Ann", [*sides, Side(Game(), 0)])
     assert (profile.games, profile.weights) == (8, predictor.weights_id)
     assert np.linalg.norm(vector) == pytest.approx(1, abs=1e-5)
     walks = next(trait for trait in profile.traits if trait.key == "king_walks")
@@ -53,13 +53,13 @@ def test_a_planted_habit_is_found_with_real_examples(predictor):
     for example in walks.examples:
         assert chess.Board(example.fen).parse_san(example.san).uci() == example.uci
         assert example.san.startswith("K")
-    masters = portray(predictor, "the winners", [Side(game, game.result == "0-1") for game in classic_games()])
+    masters = compute_profile(predictor, "the winners", [Side(game, game.result == "0-1") for game in classic_games()])
     assert masters.profile.level.rating > profile.level.high
 
 
 def test_no_moves_no_profile(predictor):
     with pytest.raises(UserError, match="Ann made no move"):
-        portray(predictor, "Ann", [Side(Game(moves=["e2e4"]), 1)])
+        compute_profile(predictor, "Ann", [Side(Game(moves=["e2e4"]), 1)])
 
 
 def test_masters_are_found_by_any_part_of_their_name():

@@ -15,7 +15,7 @@ def facts(line, fen=None):
     board = chess.Board(fen) if fen else chess.Board()
     moves = [board.push_san(san).uci() for san in line.split()]
     positions = Positions.at(GameArrays.of([Game(moves=moves)], fen), np.array([0]), np.array([len(moves) - 1]))
-    return dict(zip(NAMES, positions.facts[positions.rows_of(np.array([CODE[moves[-1]]]))[0]], strict=True))
+    return dict(zip(NAMES, positions.features[positions.rows_of(np.array([CODE[moves[-1]]]))[0]], strict=True))
 
 
 @pytest.mark.parametrize(

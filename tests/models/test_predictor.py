@@ -21,21 +21,21 @@ from tests.models.test_rules import MAX_MOVES
 
 def test_odds_cover_the_legal_moves_and_favour_what_was_played(predictor):
     game, board, logs = classic_games()[1], chess.Board(), []
-    for uci, odds in zip(game.moves, predictor.odds([Game(), game])[1], strict=True):
+    for uci, odds in zip(game.moves, predictor.game_probs([Game(), game])[1], strict=True):
         assert set(odds) == {move.uci() for move in board.legal_moves}
         assert sum(odds.values()) == pytest.approx(1, abs=1e-5)
         logs.append(np.log(odds[uci] * len(odds)))
         board.push_uci(uci)
     assert np.mean(logs) > 1
-    assert len(predictor.next_odds(Game(), fen=MAX_MOVES)) == 218
-    assert predictor.next_odds(Game(moves=["f2f3", "e7e5", "g2g4", "d8h4"])) == {}
+    assert len(predictor.next_probs(Game(), fen=MAX_MOVES)) == 218
+    assert predictor.next_probs(Game(moves=["f2f3", "e7e5", "g2g4", "d8h4"])) == {}
 
 
 def test_stronger_players_stop_scholars_mate_more_often(predictor):
     def blunder(rating):
         player = Player(rating=rating)
         game = Game(white=player, black=player, base=600, moves=["e2e4", "e7e5", "f1c4", "b8c6", "d1h5"])
-        return predictor.next_odds(game)["g8f6"]
+        return predictor.next_probs(game)["g8f6"]
 
     assert blunder(800) > 2 * blunder(2200)
 
@@ -56,10 +56,10 @@ def test_style_depends_on_moves_alone(predictor):
 
 def test_a_taste_makes_a_players_unseen_moves_likelier(predictor):
     games = [random_game(seed, 40, liking={0: chess.KNIGHT}) for seed in range(12)]
-    taste = predictor.fit_taste([Side(game, 0) for game in games[:8]])
+    taste = predictor.fit_preference([Side(game, 0) for game in games[:8]])
 
     def mean_log_odds(taste):
-        odds = predictor.odds(games[8:], taste)
+        odds = predictor.game_probs(games[8:], taste)
         return np.mean(
             [
                 np.log(o[ply][g.moves[ply]] + 1e-9)
@@ -73,21 +73,21 @@ def test_a_taste_makes_a_players_unseen_moves_likelier(predictor):
 
 def test_an_illegal_move_is_named(predictor):
     with pytest.raises(IllegalGame, match="move 2 of game abc is illegal: e4e6"):
-        predictor.odds([Game(id="abc", moves=["e2e4", "e7e5", "e4e6"])])
+        predictor.game_probs([Game(id="abc", moves=["e2e4", "e7e5", "e4e6"])])
 
 
 @pytest.mark.parametrize(("half", "tolerance"), [(False, 1e-5), (True, 0.05)])
 def test_a_gpus_padding_and_precision_give_the_same_odds(predictor, half, tolerance):
     games = [classic_games()[0].cut(20)]
-    padded = replace(predictor, runner=DeviceConfig(predictor.device, half, (64, 2048)))
-    for ours, theirs in zip(predictor.odds(games)[0], padded.odds(games)[0], strict=True):
-        assert theirs == pytest.approx(ours, abs=max(tolerance, 0.01 * predictor.runner.half))
+    padded = replace(predictor, device_config=DeviceConfig(predictor.device, half, (64, 2048)))
+    for ours, theirs in zip(predictor.game_probs(games)[0], padded.game_probs(games)[0], strict=True):
+        assert theirs == pytest.approx(ours, abs=max(tolerance, 0.01 * predictor.device_config.half))
 
 
 @pytest.mark.skipif(DeviceConfig.best().device.type == "cpu", reason="there is no GPU")
 def test_the_gpu_agrees_with_the_cpu(predictor):
-    cpu, games = Predictor.load(runner=DeviceConfig(torch.device("cpu"))), classic_games()[:1]
-    for ours, theirs in zip(predictor.odds(games)[0], cpu.odds(games)[0], strict=True):
+    cpu, games = Predictor.load(device_config=DeviceConfig(torch.device("cpu"))), classic_games()[:1]
+    for ours, theirs in zip(predictor.game_probs(games)[0], cpu.game_probs(games)[0], strict=True):
         assert ours == pytest.approx(theirs, abs=0.01)
     sides = [Side(games[0], 0)]
     assert predictor.game_vectors(sides)[0] @ cpu.game_vectors(sides)[0] > 0.999
@@ -100,7 +100,7 @@ def test_weights_that_do_not_belong_together_are_refused(predictor, tmp_path):
     (tmp_path / location.MOVES_FILE).write_text("not weights")
     with pytest.raises(UserError, match="is not a weights file"):
         Predictor.load(tmp_path)
-    save_weights(tmp_path / location.MOVES_FILE, predictor.moves, predictor.moves.shape, note="another")
+    save_weights(tmp_path / location.MOVES_FILE, predictor.move_net, predictor.move_net.config, note="another")
     with pytest.raises(UserError, match="trained on another MoveNet"):
         Predictor.load(tmp_path)
 

@@ -8,9 +8,9 @@ from fairplay.stats.segments import Segments, fit_weights
 
 
 def odds_of(form, pawns, s, c, scale="pawns"):
-    menus = Segments(np.array([len(pawns)]))
+    segments = Segments(np.array([len(pawns)]))
     return regan.move_probs(
-        form, regan.losses(np.array(pawns, float), menus, scale), menus, np.array([s]), np.array([c])
+        form, regan.losses(np.array(pawns, float), segments, scale), segments, np.array([s]), np.array([c])
     )
 
 
@@ -43,13 +43,13 @@ def test_odds_sum_to_one_and_never_favour_a_worse_move(form, scale, pawns, s, c)
 @pytest.mark.parametrize("form", ["shares", "powers"])
 def test_fitting_recovers_how_s_and_c_vary_with_rating(form):
     chance, count, width = np.random.default_rng(0), 20_000, 10
-    menus = Segments(np.full(count, width))
-    loss = regan.losses(-np.sort(chance.exponential(1, (count, width))).ravel(), menus, "pawns")
+    segments = Segments(np.full(count, width))
+    loss = regan.losses(-np.sort(chance.exponential(1, (count, width))).ravel(), segments, "pawns")
     context = np.stack([np.ones(count), chance.uniform(-1, 1, count)], axis=1)
     true = np.array([[np.log(0.12), np.log(0.5)], [-0.4, 0.1]])
-    odds = regan.move_probs(form, loss, menus, *np.exp(context @ true).T).reshape(count, width)
+    odds = regan.move_probs(form, loss, segments, *np.exp(context @ true).T).reshape(count, width)
     played = (odds.cumsum(1) < chance.random((count, 1))).sum(1)
     start = np.array([[-1.5, -1], [0, 0]])
-    found, covariance = fit_weights(regan.likelihood(form, loss, menus, played), context, start, precision=0.1)
+    found, covariance = fit_weights(regan.likelihood(form, loss, segments, played), context, start, precision=0.1)
     assert found == pytest.approx(true, abs=0.12)
     assert (np.abs(found - true).ravel() < 4 * np.sqrt(np.diag(covariance))).all()

@@ -31,7 +31,7 @@ def test_moves_and_their_plain_facts_agree_with_python_chess(game):
         for row in rows:
             move, fact = (
                 chess.Move.from_uci(UCI[positions.codes[row]]),
-                dict(zip(NAMES, positions.facts[row], strict=True)),
+                dict(zip(NAMES, positions.features[row], strict=True)),
             )
             assert (fact["takes_nothing"], fact["castles"]) == (not board.is_capture(move), board.is_castling(move))
             board.push(move)
@@ -39,7 +39,7 @@ def test_moves_and_their_plain_facts_agree_with_python_chess(game):
             board.pop()
         if ply < len(game.moves):
             board.push_uci(game.moves[ply])
-    assert np.isfinite(positions.facts).all()
+    assert np.isfinite(positions.features).all()
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,7 @@ def test_a_repertoire_counts_transpositions_and_holds_other_choices_against_a_ca
         "other": "d2d4 d7d5 g1f3 g8f6 c2c4",
     }
     file = write_pgn(tmp_path / "games.pgn", [Game(white=Player(name=n), moves=m.split()) for n, m in lines.items()])
-    players = Cohort.of(prepare([file], tmp_path / "table", print), np.ones(3, bool), 9, least_plies=0)
+    players = Cohort.of(prepare([file], tmp_path / "table", print), np.ones(3, bool), 9, min_plies=0)
     book = Repertoire(players, lambda games, plies: np.log(np.full(len(games), 0.1)), skip=2)
     alpha = SETTINGS["position"]
     expected = np.log([(1 + 0.1 * alpha) / (1 + alpha) / 0.1, alpha / (1 + alpha)])

@@ -51,7 +51,7 @@ async def test_the_key_the_profile_and_the_calibration_open_whole(redis, expecte
     assert without_additions(stored.model_dump(mode="json"), expected["profile"]) == expected["profile"]
     assert [(entry.player, entry.vector) for entry in await enrolment.entries(redis)] == [("Hana", stored.vector)]
     calibration = Calibration.load(tmp_path / "data" / USER_FILE)
-    assert calibration.fitted.id == expected["calibration"]
+    assert calibration.params.id == expected["calibration"]
     assert len(calibration.transfer_turns()) > 100
 
 

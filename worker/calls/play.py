@@ -3,19 +3,19 @@
 from insight.calls import OverlayRequest
 from insight.live.overlay import describe
 from insight.live.step import analyse
-from insight.play.summary import GameSummary, SummaryRequest, read_side
+from insight.play.summary import GameSummary, SummaryRequest, summarise_side
 from insight.play.turn import PolicyReply, PolicyRequest
 from insight.schema import LineOverlay
 from worker.context import WorkerContext
 
 
 async def policy(context: WorkerContext, request: PolicyRequest) -> PolicyReply:
-    return PolicyReply(odds=await context.compute(request.odds, context.predictor))
+    return PolicyReply(odds=await context.compute(request.probs, context.predictor))
 
 
 async def summary(context: WorkerContext, request: SummaryRequest) -> GameSummary:
     def read() -> GameSummary:
-        return read_side(request.game, request.colour, analyse(context.predictor, [request.game])[0])
+        return summarise_side(request.game, request.colour, analyse(context.predictor, [request.game])[0])
 
     return await context.compute(read)
 

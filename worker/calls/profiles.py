@@ -11,7 +11,7 @@ from games.players import sides_of
 from insight.calls import MasterOdds, MasterOddsRequest, Neighbour, ProfileRequest, Similar, SimilarRequest
 from insight.schema import RATINGS, Profile
 from insight.style.gallery import Gallery
-from insight.style.profile import portray
+from insight.style.profile import compute_profile
 from store import enrolment, profiles
 from store.connection import CONNECTION_ERRORS
 from store.profiles import StoredProfile
@@ -69,7 +69,9 @@ async def master_odds(context: WorkerContext, request: MasterOddsRequest) -> Mas
     name = gallery.find(request.master)
     # The master sits down to this position at a master's strength and with time to think.
     game = Game(white=MASTER, black=MASTER, moves=request.game.moves, site="otb", speed="classical")
-    return MasterOdds(master=name, odds=await context.compute(context.predictor.next_odds, game, gallery.taste(name)))
+    return MasterOdds(
+        master=name, odds=await context.compute(context.predictor.next_probs, game, gallery.preference(name))
+    )
 
 
 async def _stored(context: WorkerContext, name: str) -> StoredProfile:
@@ -85,12 +87,12 @@ async def _embed(context: WorkerContext, name: str, games: Sequence[Game]) -> St
     if not sides:
         raise UserError(f"{name} has no finished games of standard chess to go by.")
     player = sides[0].player.name
-    portrait = await context.compute(portray, context.predictor, player, sides)
+    portrait = await context.compute(compute_profile, context.predictor, player, sides)
     return StoredProfile(
         player=player,
         weights=context.predictor.weights_id,
         vector=portrait.vector.tolist(),
-        taste=portrait.taste.tolist(),
+        taste=portrait.preference.tolist(),
         games=[side.game for side in sides],
         profile=portrait.profile.model_dump(),
     )

@@ -50,10 +50,10 @@ def print_rankings(reference: Path, query: Path, skip: int, clocks: bool, as_jso
 
 def _players(path: Path, folder: Path, shown: Stages) -> Cohort:
     """Return the file's named players with their games. Raises UserError if there are none."""
-    table = prepare([path], folder, shown.skip, shown.progress, lambda path: _read_by_person(path, shown))
-    if not table.names:
+    arrays = prepare([path], folder, shown.skip, shown.progress, lambda path: _read_by_person(path, shown))
+    if not arrays.names:
         raise UserError(f"no game in {path} names a player")
-    return Cohort.of(table, np.ones(len(table.names), bool), 2 * len(table), least_plies=0)
+    return Cohort.of(arrays, np.ones(len(arrays.names), bool), 2 * len(arrays), min_plies=0)
 
 
 def _read_by_person(path: Path, shown: Stages) -> Iterator[RawGame | Skipped]:

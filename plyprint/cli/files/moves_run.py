@@ -36,7 +36,7 @@ def print_moves(path: Path, as_json: bool) -> None:
             raise UserError(f"no game in {path} could be used")
         predictor = terminal.load_predictor(progress)
         for batch in chain([first], batches):
-            probs = predictor.odds([game for _, game in batch])
+            probs = predictor.game_probs([game for _, game in batch])
             if sys.stdout.isatty():
                 progress.stop()  # from here on the lines show the progress
             for (index, game), game_probs in zip(batch, probs, strict=True):

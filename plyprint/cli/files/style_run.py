@@ -29,9 +29,9 @@ def print_style(source: str, name: str | None, max_games: int | None, as_json: b
             raise UserError(f"none of {player}'s games could be used")
         predictor = terminal.load_predictor(progress)
         with terminal.step(progress, f"Studying {len(sides):,} games"):
-            from insight.style.profile import portray
+            from insight.style.profile import compute_profile
 
-            portrait = portray(predictor, player, sides)
+            portrait = compute_profile(predictor, player, sides)
     profile = portrait.profile
     if as_json:
         summary = {

@@ -29,7 +29,7 @@ def calibrate_on(
         players, prior = corpus.calibration_players(folder), None
     else:
         players = players_of(games_in(sorted(folder.glob("*-train*")) if folder else sources))
-        prior = Calibration.load(SHIPPED).fitted
+        prior = Calibration.load(SHIPPED).params
     with closing(EnginePool(program, ReviewSettings().data_dir, engines or cores())) as pool:
         return calibrate(players, pool, predictor, out, prior)
 
@@ -58,7 +58,7 @@ def print_figures(folder: Path, other_engine: Path | None, engines: int | None) 
         predictor = load_predictor(progress)
         judge, other = stack.enter_context(open_judge(predictor, settings, processes)), None
         if other_engine:
-            analyser = stack.enter_context(closing(EnginePool(other_engine.resolve(), settings.data_dir, processes)))
-            other = Judge(judge.calibration, analyser)
+            pool = stack.enter_context(closing(EnginePool(other_engine.resolve(), settings.data_dir, processes)))
+            other = Judge(judge.calibration, pool)
         for section in figures(folder, judge, predictor, other):
             print(section, end="\n\n", flush=True)

@@ -24,7 +24,7 @@ from plyprint.cli.research.calibrate_run import calibrate_on
 from plyprint.cli.stages import stages
 from plyprint.evaluation.models.gallery import gallery_figures
 from plyprint.evaluation.models.identification import identification_figures
-from plyprint.evaluation.models.policy import odds_figures, taste_figures
+from plyprint.evaluation.models.policy import policy_figures, preference_figures
 
 
 @contextmanager
@@ -36,7 +36,7 @@ def open_corpus(folder: Path, weights: Path | None, work: Path | None, half: boo
 
 def print_figures(corpus: Corpus, as_json: bool) -> None:
     scorer, gallery = Scorer.load(corpus.predictor.folder), Gallery.load(corpus.predictor.folder)
-    parts = odds_figures(corpus), taste_figures(corpus), identification_figures(corpus, scorer)
+    parts = policy_figures(corpus), preference_figures(corpus), identification_figures(corpus, scorer)
     for section, figures in groupby(chain(*parts, gallery_figures(corpus, gallery)), lambda figure: figure.section):
         if not as_json:
             print(f"\n### {section}\n\n| | Result (95% interval) | Measured on |\n|---|---|---|")

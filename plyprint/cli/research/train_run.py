@@ -50,37 +50,37 @@ def training_run(work: Path, steps: int, seed: int, half: bool | None, snapshot:
 
 
 def run_moves(run: Run, files: Sequence[Path], out: Path, size: str, batch: int, start: Path | None) -> None:
-    _, table = _prepared(run, files)
-    net = train_moves(run, table, MOVE_SHAPES[size], batch, start)
+    _, arrays = _prepared(run, files)
+    net = train_moves(run, arrays, MOVE_SHAPES[size], batch, start)
     if not run.rank:
-        net.taste_prior.copy_(preference_prior(run, table, net))
-        save_weights(out / location.MOVES_FILE, net, net.shape)
+        net.taste_prior.copy_(preference_prior(run, arrays, net))
+        save_weights(out / location.MOVES_FILE, net, net.config)
         run.report(f"Saved {out / location.MOVES_FILE}. Next: plyprint train style, with the same --out.")
 
 
 def run_style(
     run: Run, files: Sequence[Path], out: Path, model: str, players: int | None, games: int | None, most_games: int
 ) -> None:
-    folder, table = _prepared(run, files)
+    folder, arrays = _prepared(run, files)
     if model.startswith("paper"):
         plan = StyleBatchConfig(players or 40, games or 20, most_games)
-        paper = train_paper(run, table, SMALL if model == "paper-small" else PaperNetConfig(), plan)
+        paper = train_paper(run, arrays, SMALL if model == "paper-small" else PaperNetConfig(), plan)
         if not run.rank:
-            save_weights(out / PAPER_FILE, paper, paper.shape)
+            save_weights(out / PAPER_FILE, paper, paper.config)
             run.report(f"Saved {out / PAPER_FILE}.")
         return
     with run.leader_first():
         if not (out / location.MOVES_FILE).exists():
             out.mkdir(parents=True, exist_ok=True)
             shutil.copy(location.weights_file(location.weights_folder(), location.MOVES_FILE), out)
-    moves, moves_id = load_move_net(out / location.MOVES_FILE).to(run.runner.device), location.moves_id(out)
-    store = TokenStore(table, folder, moves, moves_id, run.runner, run.progress)
-    shape = StyleNetConfig(token=token_size(moves.shape.width))
+    moves, moves_id = load_move_net(out / location.MOVES_FILE).to(run.device_config.device), location.moves_id(out)
+    store = TokenStore(arrays, folder, moves, moves_id, run.device_config, run.progress)
+    config = StyleNetConfig(token=token_size(moves.config.width))
     if model == "large":
-        shape = shape.model_copy(update={"width": 384, "depth": 4, "size": 512})
-    net = train_style(run, store, shape, StyleBatchConfig(players or 64, games or 12, most_games))
+        config = config.model_copy(update={"width": 384, "depth": 4, "size": 512})
+    net = train_style(run, store, config, StyleBatchConfig(players or 64, games or 12, most_games))
     if not run.rank:
-        save_weights(out / location.STYLE_FILE, net, shape, moves=moves_id)
+        save_weights(out / location.STYLE_FILE, net, config, moves=moves_id)
         run.report(f"Saved {out / location.STYLE_FILE}. Next: plyprint rebuild CORPUS --weights {out}")
 
 
@@ -88,6 +88,6 @@ def _prepared(run: Run, files: Sequence[Path]) -> tuple[Path, GameArrays]:
     folder = table_folder(run.work, files)
     with run.leader_first():
         warm_up()
-        table = prepare(files, folder, run.on_skip, run.progress)
-    run.report(f"{len(table):,} games, {len(table.moves):,} moves; {run.world} × {run.runner.device.type}")
-    return folder, table
+        arrays = prepare(files, folder, run.on_skip, run.progress)
+    run.report(f"{len(arrays):,} games, {len(arrays.moves):,} moves; {run.world} × {run.device_config.device.type}")
+    return folder, arrays

@@ -65,7 +65,7 @@ def _long_game(predictor: Predictor, rng: random.Random) -> Game:
     game = Game(white=players[0], black=players[1], base=300, speed="blitz", site="lichess")
     board = chess.Board()
     while len(game.moves) < LONG_PLIES:
-        probs = predictor.next_odds(game)
+        probs = predictor.next_probs(game)
         for _ in probs:  # a move that ends the game is taken back, and another is drawn
             [move] = rng.choices(list(probs), [p + 1e-9 for p in probs.values()])
             board.push_uci(move)

@@ -69,7 +69,7 @@ class ModelRates:
     def _from_scratch(self) -> tuple[int, float]:
         game, start = next(self._next_boards).now(), time.perf_counter()
         self._predictor.game_vectors([Side(game, 0), Side(game, 1)])
-        self._predictor.next_odds(game)
+        self._predictor.next_probs(game)
         return 1, time.perf_counter() - start
 
 

@@ -37,7 +37,7 @@ def measure(
     gc.freeze()
     with step(progress, "Timing early and late moves"):
         late_over_early = model.late_over_early(predictor, long_games, board_count)
-        few_boards = load.load_boards(games, min(board_count, 2 * predictor.runner.batch))
+        few_boards = load.load_boards(games, min(board_count, 2 * predictor.device_config.batch))
         model_rates = model.ModelRates(predictor, few_boards, all_threads)
     with TemporaryDirectory() as folder, Rig(Path(folder)) as rig:
         boards = load.load_boards(games, board_count)

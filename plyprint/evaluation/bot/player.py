@@ -20,4 +20,4 @@ class OfflineBot:
     async def move(self, board: chess.Board, rating: int, **clock: float) -> chess.Move:
         moves = tuple(move.uci() for move in board.move_stack)
         request = PolicyRequest.model_validate({"moves": moves, "fen": board.root().fen(), "rating": rating, **clock})
-        return (await choose(board, request.odds(self.predictor), rating, self.engine, self.rng)).move
+        return (await choose(board, request.probs(self.predictor), rating, self.engine, self.rng)).move

@@ -14,8 +14,8 @@ from fairplay.analysis import SCREEN
 from fairplay.calibration import corpus
 from fairplay.calibration.fit import assistant_moves
 from fairplay.report.examine import figures_of
-from fairplay.stats.context import raised, with_rating
-from fairplay.stats.judge import Judge, enough
+from fairplay.stats.context import with_rating, with_rating_offset
+from fairplay.stats.judge import Judge, has_enough_data
 from fairplay.stats.positions import PositionSet
 from fairplay.stats.scores import Test, score
 from fairplay.stats.turns import as_played_by
@@ -48,13 +48,13 @@ def figures(folder: Path, judge: Judge, predictor: "Predictor", other: Judge | N
         Subject(each, SET, judge, predictor) for each in corpus.held_out_players(folder, "masters", MASTERS, SET)
     ]
     bots = [Subject(sides, SET, judge, predictor) for sides in corpus.strong_bots(folder, SET)]
-    params = judge.fitted
+    params = judge.params
     yield (
         f"Calibration `{params.id}` ({params.players} players, {params.turns:,} positions), "
-        f"{judge.analyser.engine_name}, weights `{predictor.weights_id}`."
+        f"{judge.engines.engine_name}, weights `{predictor.weights_id}`."
     )
     yield _section("Held-out log-loss", ["Model", "Nats a move"], params.held_out_log_loss.items())
-    outliers = [each for each in online if judge.read(each.positions, SCREEN).z("likelihood") >= OUTLIER_Z]
+    outliers = [each for each in online if judge.run_tests(each.positions, SCREEN).z("likelihood") >= OUTLIER_Z]
     rest = [each for each in online if each not in outliers]
     yield _outliers(outliers, judge)
     yield _honest_scores(online, rest, masters)
@@ -84,7 +84,7 @@ def _spread(scores: Sequence[float]) -> str:
 
 
 def _z(position_sets: Iterable[PositionSet], judge: Judge, test: Test) -> list[float]:
-    results = (judge.read(positions, SCREEN).outcomes for positions in position_sets)
+    results = (judge.run_tests(positions, SCREEN).outcomes for positions in position_sets)
     return [outcomes[test].z for outcomes in results if test in outcomes]
 
 
@@ -93,13 +93,13 @@ def _nines(subjects: Sequence[Subject]) -> list[PositionSet]:
 
 
 def _first_nines(subjects: Sequence[Subject]) -> list[PositionSet]:
-    return list(filter(enough, (each.positions.where(each.positions.game < SET) for each in subjects)))
+    return list(filter(has_enough_data, (each.positions.where(each.positions.game < SET) for each in subjects)))
 
 
 def _outliers(players: Sequence[Subject], judge: Judge) -> str:
     rows = []
     for each in players:
-        z, loss = judge.read(each.positions, SCREEN).z("likelihood"), figures_of(each.positions).centipawn_loss
+        z, loss = judge.run_tests(each.positions, SCREEN).z("likelihood"), figures_of(each.positions).centipawn_loss
         rows.append([f"{each.rating:.0f}, {each.speed}", f"{z:.1f}", loss, judge.ipr(each.positions).rating])
     title = f"Outliers: test players who score {OUTLIER_Z} or more on all their games"
     return _section(title, ["Rating", "z", "Centipawn loss", "IPR"], rows)
@@ -133,7 +133,7 @@ def _false_alarms(online: Sequence[Subject], rest: Sequence[Subject], masters: S
 
 
 def _best_of(judge: Judge) -> Moves:
-    return lambda positions: [next(iter(each)) for each in judge.analyser.values(list(positions.position), SCREEN)]
+    return lambda positions: [next(iter(each)) for each in judge.engines.values(list(positions.position), SCREEN)]
 
 
 def _caught(
@@ -143,7 +143,7 @@ def _caught(
     for positions in position_sets:
         engine = moves(positions)
         for _ in range(1 if share == 1 else DRAWS):
-            results = judge.read(planted(positions, engine, share, rng), SCREEN)
+            results = judge.run_tests(planted(positions, engine, share, rng), SCREEN)
             passed.append([results.z(test) > threshold for test, threshold in thresholds.items()])
     return [float(rate) for rate in np.mean(passed, axis=0)]
 
@@ -156,10 +156,10 @@ def _power(online: Sequence[Subject], rest: Sequence[Subject], judge: Judge, oth
     position_sets = _first_nines(rest[:PLANTED_PLAYERS])
     sources: dict[str, Moves] = {
         "the screening search": _best_of(judge),
-        "depth 10, one line": lambda positions: assistant_moves(positions, judge.analyser),
+        "depth 10, one line": lambda positions: assistant_moves(positions, judge.engines),
     }
     if other:
-        sources[f"{other.analyser.engine_name}, depth {SCREEN.depth}"] = _best_of(other)
+        sources[f"{other.engines.engine_name}, depth {SCREEN.depth}"] = _best_of(other)
     rows = []
     for source, moves in sources.items():
         columns = [*((share, thresholds) for share in SHARES), (0.25, with_outliers)]
@@ -173,17 +173,17 @@ def _power(online: Sequence[Subject], rest: Sequence[Subject], judge: Judge, oth
 
 def _two_steps(online: Sequence[Subject], bots: Sequence[Subject], judge: Judge) -> str:
     def engine_tests(positions: PositionSet) -> bool:
-        return bool({"likelihood", "regan"} & set(judge.triggers(judge.verdict(positions), None)))
+        return bool({"likelihood", "regan"} & set(judge.triggers(judge.evidence(positions), None)))
 
     rng, position_sets = np.random.default_rng(0), _first_nines(online[:TWO_STEP_PLAYERS])
-    draws = [(positions, assistant_moves(positions, judge.analyser)) for positions in position_sets]
+    draws = [(positions, assistant_moves(positions, judge.engines)) for positions in position_sets]
     rows = []
     for share in SHARES:
         repeated = draws * (1 if share == 1 else DRAWS)
         hits = [engine_tests(planted(positions, moves, share, rng)) for positions, moves in repeated]
         rows.append([f"{share:.0%} planted from depth 10 ({len(position_sets)} players)", f"{np.mean(hits):.0%}"])
     found = _nines(bots)
-    scores = [judge.verdict(positions).z("likelihood") for positions in found]
+    scores = [judge.evidence(positions).z("likelihood") for positions in found]
     caught = f"{sum(map(engine_tests, found))} of {len(found)} (scores {min(scores):.1f} to {max(scores):.1f})"
     rows.append(["Strong bots, at their own ratings of over 3000", caught])
     entered = ([with_rating(side, 2000) for side in bot.sides] for bot in bots)
@@ -196,10 +196,12 @@ def _underrated(online: Sequence[Subject], judge: Judge, predictor: "Predictor")
     true, low = [], []
     for subject in online:
         for positions in _first_nines([subject]):
-            turns = as_played_by([raised(side, -200) for side in subject.sides[:SET]], positions.turns(), predictor)
+            turns = as_played_by(
+                [with_rating_offset(side, -200) for side in subject.sides[:SET]], positions.turns(), predictor
+            )
             true += _z([positions], judge, "likelihood")
             low += _z([judge.searched(turns, SCREEN)], judge, "likelihood")
-    threshold = judge.fitted.thresholds["likelihood"]
+    threshold = judge.params.thresholds["likelihood"]
     rows = [
         [name, _spread(z), _rate([each >= threshold for each in z])]
         for name, z in (("true", true), ("200 too low", low))
@@ -234,7 +236,7 @@ def _same_player(online: Sequence[Subject], judge: Judge) -> str:
         ]
     groups = {"the owner": own, "another player of that speed, within 150 points": swapped}
     title = "Same player: the latest nine games against up to 24 earlier ones"
-    return _tails(title, ["Who played", "Pairs"], groups, judge.fitted.thresholds["same_player"])
+    return _tails(title, ["Who played", "Pairs"], groups, judge.params.thresholds["same_player"])
 
 
 def _think_time(online: Sequence[Subject], judge: Judge) -> str:
@@ -244,7 +246,7 @@ def _think_time(online: Sequence[Subject], judge: Judge) -> str:
         for positions in honest
     ]
     groups = {"real": _z(honest, judge, "think_time"), "simulated: 3 to 8 s at random": _z(blind, judge, "think_time")}
-    return _tails("Think time on nine games", ["Times", "Sets"], groups, judge.fitted.thresholds["think_time"])
+    return _tails("Think time on nine games", ["Times", "Sets"], groups, judge.params.thresholds["think_time"])
 
 
 def _tails(title: str, header: Sequence[str], groups: Mapping[str, Sequence[float | None]], threshold: float) -> str:
@@ -265,7 +267,7 @@ def _other_engine(online: Sequence[Subject], judge: Judge, other: Judge, predict
     ]
     here, there = zip(*pairs, strict=True)
     tests: tuple[Test, ...] = ("likelihood", "regan")
-    params, name = judge.fitted, other.analyser.engine_name
+    params, name = judge.params, other.engines.engine_name
 
     def uncarried(test: Test) -> list[float]:
         found = (params.norms[test].judge(score(each, params.models)[test], each.context) for each in there)
@@ -277,7 +279,7 @@ def _other_engine(online: Sequence[Subject], judge: Judge, other: Judge, predict
         return [label, *(_spread(_z(position_sets, by, test)) for test in tests), f"{ipr:.0f}", f"{highest:.1f}"]
 
     rows: list[Sequence[object]] = [
-        row(judge.analyser.engine_name, here, judge),
+        row(judge.engines.engine_name, here, judge),
         row(f"{name}, as a review does it", there, other),
         [f"{name}, were the calibration not carried over", *(_spread(uncarried(test)) for test in tests), "", ""],
     ]

@@ -10,7 +10,7 @@ import numpy as np
 
 from fairplay.analysis import SCREEN
 from fairplay.stats import identity
-from fairplay.stats.judge import Judge, enough
+from fairplay.stats.judge import Judge, has_enough_data
 from fairplay.stats.norms import TestStatistic, game_sets
 from fairplay.stats.positions import PositionSet
 from fairplay.stats.scores import Test
@@ -36,7 +36,7 @@ class Subject:
     @cached_property
     def outcomes(self) -> list[dict[Test, TestStatistic]]:
         """Return the screening results of each set of SET games."""
-        return [self.judge.read(positions, SCREEN).outcomes for positions in self.sets(SET)]
+        return [self.judge.run_tests(positions, SCREEN).outcomes for positions in self.sets(SET)]
 
     @cached_property
     def rating(self) -> float:
@@ -58,19 +58,19 @@ class Subject:
 
     def sets(self, size: int) -> list[PositionSet]:
         """Split the positions into disjoint sets of `size` games, leaving out those with too little data."""
-        return list(filter(enough, map(self.positions.where, game_sets(self.positions, size))))
+        return list(filter(has_enough_data, map(self.positions.where, game_sets(self.positions, size))))
 
     def same_player(self, event: Sequence[int], earlier: Sequence[int], account: "Subject") -> float | None:
         """Return the z-score of this player's `event` games against the `earlier` games of `account`."""
         now, then = list(event)[-identity.MAX_EVENT :], list(earlier)[-identity.MAX_EARLIER :]
         found = identity.contrast(self.styles.take(now), account.styles.take(then))
-        return self.judge.fitted.identity.z(found) if found and self.judge.fitted.identity else None
+        return self.judge.params.identity.z(found) if found and self.judge.params.identity else None
 
     def triggers(self, positions: PositionSet) -> list[str]:
         """Return the tests that a whole review would trigger, with the player's other games as history."""
         event = [number for number in self.comparable if positions.game[0] <= number <= positions.game[-1]]
         same = self.same_player(event, [number for number in self.comparable if number not in event], self)
-        return list(self.judge.triggers(self.judge.verdict(positions), same))
+        return list(self.judge.triggers(self.judge.evidence(positions), same))
 
 
 def planted(positions: PositionSet, moves: Sequence[str], share: float, rng: np.random.Generator) -> PositionSet:

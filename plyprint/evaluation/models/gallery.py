@@ -46,7 +46,7 @@ def _matches(corpus: Corpus, gallery: Gallery, players: Cohort) -> Iterator[Figu
 
 def _levels(corpus: Corpus, gallery: Gallery, players: Cohort) -> Iterator[Figure]:
     for name, (sums, moves, ratings) in level_cases(corpus, players).items():
-        mean, deviation = gallery.notes.level.posterior(sums, moves)
+        mean, deviation = gallery.header.level.posterior(sums, moves)
         errors, each, of = abs(mean - ratings), np.arange(len(ratings)), f"{len(ratings)} players"
         yield from mean_of(SECTION, f"Level from {name}: mean error", errors, each, of, ".0f")
         yield from mean_of(

@@ -16,7 +16,7 @@ from plyprint.evaluation.models.figures import Figure, mean_of
 SECTION = "Move odds"
 
 
-def odds_figures(corpus: Corpus) -> Iterator[Figure]:
+def policy_figures(corpus: Corpus) -> Iterator[Figure]:
     arrays = corpus.test.arrays
     games, plies = scored_moves(arrays, np.flatnonzero(arrays.info["site"] != SITES.index("otb")))
     hit, loss, top = (column[:, 0] for column in _score(corpus, games, plies, None))
@@ -31,7 +31,7 @@ def odds_figures(corpus: Corpus) -> Iterator[Figure]:
     yield from mean_of(SECTION, "Expected calibration error", gaps, games, f"{len(gaps):,} moves, ten bins", ".3f")
 
 
-def taste_figures(corpus: Corpus, games: int = 20) -> Iterator[Figure]:
+def preference_figures(corpus: Corpus, games: int = 20) -> Iterator[Figure]:
     players = corpus.test_players
     for kind, otb, size in (("online players", False, games), ("masters", True, 3 * games)):
         some = players.only((players.plays_on("otb") == otb) & (players.counts >= size + games))
@@ -60,10 +60,10 @@ def _personal_scores(corpus: Corpus, known: Array, asked: Array) -> tuple[Array,
     """Fit a preference on the `known` sides, and return the plies and scores of the `asked` sides' moves."""
     predictor, arrays = corpus.predictor, corpus.test.arrays
     observed = [encoded.observed() for encoded in predictor.encode_arrays(arrays, known // 2, known % 2)]
-    precedents = Precedents(predictor.moves, predictor.runner, arrays, known // 2, known % 2)
+    precedents = Precedents(predictor.move_net, predictor.device_config, arrays, known // 2, known % 2)
     games, plies = scored_moves(arrays, np.unique(asked // 2), 0)
     own = np.isin(2 * games + plies % 2, asked)
-    person = fit_preference(observed, predictor.moves.taste_prior), precedents
+    person = fit_preference(observed, predictor.move_net.taste_prior), precedents
     return plies[own], _score(corpus, games[own], plies[own], person)
 
 
@@ -73,14 +73,14 @@ def _score(corpus: Corpus, games: Array, plies: Array, person: tuple[Array, Prec
     The variants are the plain policy and, for a `person`, that with their preference and with precedents too.
     """
     predictor, arrays, found = corpus.predictor, corpus.test.arrays, [np.zeros((3, 0, 3 if person else 1))]
-    for first in range(0, len(games), predictor.runner.batch):
-        at = games[first : first + predictor.runner.batch], plies[first : first + predictor.runner.batch]
-        policy = PolicyOutput.at(predictor.moves, predictor.runner, arrays, *at)
+    for first in range(0, len(games), predictor.device_config.batch):
+        at = games[first : first + predictor.device_config.batch], plies[first : first + predictor.device_config.batch]
+        policy = PolicyOutput.at(predictor.move_net, predictor.device_config, arrays, *at)
         context = PlayerContext.at(arrays, *at).column()
-        log_probs = policy.log_odds(context)
+        log_probs = policy.log_probs(context)
         if person:
             preference, precedents = person
-            personal = policy.log_odds(context, preference)[:, 0]
+            personal = policy.log_probs(context, preference)[:, 0]
             adjusted = precedents.adjust(arrays, *at, policy.positions, personal)
             log_probs = np.column_stack([log_probs, personal, adjusted])
         played = log_probs[policy.positions.rows_of(arrays.played(*at))]
