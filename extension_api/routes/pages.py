@@ -1,4 +1,4 @@
-"""The pages."""
+"""Routes for the pages, and for the extension's downloads."""
 
 from aiohttp import web
 from pydantic import BaseModel
