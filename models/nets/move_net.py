@@ -1,4 +1,4 @@
-"""MoveNet: a vector for each legal move, and the odds that follow from a taste."""
+"""MoveNet: a vector for each legal move, from which a preference vector gives the moves' probabilities."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -20,10 +20,11 @@ class MoveNetConfig(BaseModel, frozen=True):
     blocks: int = 4
     width: int = 128
     layers: int = 1
+    move_attention: bool = False
 
 
 class PlayerContext(NamedTuple):
-    """What sets the taste of an anonymous player. NaN is unknown; times are in seconds."""
+    """The input of the preference network. NaN is unknown, and times are in seconds."""
 
     rating: Array
     opponent: Array
@@ -32,10 +33,10 @@ class PlayerContext(NamedTuple):
     site: Array
 
     @classmethod
-    def at(cls, table: GameArrays, games: Array, plies: Array) -> "PlayerContext":
-        mover, info = table.mover(plies), table.info
+    def at(cls, arrays: GameArrays, games: Array, plies: Array) -> "PlayerContext":
+        mover, info = arrays.mover(plies), arrays.info
         ratings = info["rating"][games, mover], info["rating"][games, 1 - mover]
-        return cls(*ratings, table.duration(games, mover), table.clock(games, plies), info["site"][games])
+        return cls(*ratings, arrays.duration(games, mover), arrays.clock(games, plies), info["site"][games])
 
     @classmethod
     def anybody(cls) -> "PlayerContext":
@@ -43,11 +44,11 @@ class PlayerContext(NamedTuple):
         return cls(unknown, unknown, unknown, unknown, np.zeros(1, np.uint8))
 
     def column(self) -> "PlayerContext":
-        """As one taste for each position."""
+        """Return the fields as [positions, 1]: one context for each position."""
         return PlayerContext(*(field[:, None] for field in self))
 
     def features(self) -> Tensor:
-        """[..., CONTEXT], for fields that broadcast together."""
+        """Encode the fields, which must broadcast together, as [..., CONTEXT]."""
         fields = np.array(np.broadcast_arrays(*self), np.float32)
         features = context_features(fields.reshape(len(self), -1), SITES.index("otb"), SITES.index("chess.com"))
         return torch.from_numpy(features.reshape(*fields.shape[1:], CONTEXT))
@@ -66,31 +67,31 @@ class Positions:
     owner: Array  # the position of each row
 
     @classmethod
-    def at(cls, table: GameArrays, games: Array, plies: Array) -> "Positions":
-        arrays = encode(table.board, table.moves, table.starts[games], plies)
-        return cls(*arrays, np.repeat(np.arange(len(games)), np.diff(arrays[2])))
+    def at(cls, arrays: GameArrays, games: Array, plies: Array) -> "Positions":
+        encoded = encode(arrays.board, arrays.moves, arrays.starts[games], plies)
+        return cls(*encoded, np.repeat(np.arange(len(games)), np.diff(encoded[2])))
 
     def __len__(self) -> int:
         return len(self.planes)
 
     def rows_of(self, moves: Array) -> Array:
-        """The row of one legal move in each position."""
+        """Return the rows of these moves, one legal move for each position."""
         return np.flatnonzero(self.codes == moves[self.owner])
 
     def inputs(self, device: torch.device, steps: tuple[int, int] = (1, 1)) -> list[Tensor]:
-        """MoveNet's arguments, with positions and rows padded to multiples of `steps`."""
+        """Return MoveNet's arguments, with positions and rows padded to multiples of `steps`."""
         groups = (self.planes, self.flags), (self.seen, self.features, self.owner)
         arrays = [_padded(array, step) for group, step in zip(groups, steps, strict=True) for array in group]
         return [torch.from_numpy(array).to(device) for array in arrays]
 
     def grid(self, device: torch.device) -> tuple[Tensor, Tensor]:
-        """[positions, most moves]: the rows of each position, and which of them are its own."""
+        """Return each position's rows as [positions, most moves], and a mask of those that are not padding."""
         rows, legal = grid(np.diff(self.offsets))
         return torch.from_numpy(rows).to(device), torch.from_numpy(legal).to(device)
 
 
 def _padded(array: Array, step: int) -> Array:
-    """A large batch takes coarser steps, so that few shapes ever need kernels. They waste a sixteenth at most."""
+    """Pad with zeros. Larger batches take coarser steps, up to a sixteenth, so that few shapes need kernels."""
     step = max(step, 1 << max(len(array).bit_length() - 5, 0))
     missing = -len(array) % step if len(array) else step
     return np.concatenate([array, np.zeros((missing, *array.shape[1:]), array.dtype)]) if missing else array
@@ -105,14 +106,37 @@ class Residual(nn.Module):
         return torch.relu_(self.second(self.first(x).relu_()).add_(x))
 
 
+class MoveAttention(nn.Module):
+    """Lets each move see its rivals: a softmax over a position's legal moves pools them, and the pool gates each move.
+
+    It starts as the identity, so it can be added to a trained network.
+    """
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.score, self.hidden, self.gate = Dense(width, 1), Dense(2 * width, 2 * width), Dense(2 * width, 2 * width)
+        for parameter in self.gate.parameters():
+            nn.init.zeros_(parameter)
+
+    def forward(self, moves: Tensor, boards: Tensor, owner: Tensor, real: Tensor) -> Tensor:
+        """Take moves [rows, width] and boards [positions, width]. `real` is [rows, 1], and 0 for padding."""
+        weights = self.score(moves).float().clamp(-20, 20).exp() * real
+        weights = weights / weights.new_full((len(boards), 1), 1e-12).index_add(0, owner, weights).index_select(
+            0, owner
+        )
+        pooled = moves.new_zeros(boards.shape).index_add(0, owner, moves * weights.to(moves.dtype))
+        shift, scale = self.gate(self.hidden(torch.cat([pooled, boards], 1)).relu_()).chunk(2, 1)
+        return torch.addcmul(moves + shift.index_select(0, owner), moves, scale.index_select(0, owner))
+
+
 class MoveNet(nn.Module):
-    """A multinomial logit over the legal moves: logit = move vector . (taste(context) + personal taste).
+    """A multinomial logit over the legal moves: logit = move vector . (preference(context) + personal preference).
 
     A move vector joins a ResNet's view of the move's two squares with the facts that compare the board before
     and after it. It sees no rating, clock or name, so one pass serves every rating and every player.
     """
 
-    taste_prior: Tensor  # a root of the covariance of personal tastes
+    taste_prior: Tensor  # a root of the covariance of personal preferences
 
     def __init__(self, config: MoveNetConfig) -> None:
         super().__init__()
@@ -130,19 +154,24 @@ class MoveNet(nn.Module):
         self.gate = Dense(width, 2 * width)
         self.facts = Dense(MOVE_FEATURES, width)
         self.source, self.target, self.meet = (nn.Parameter(s * torch.randn(6 * 64, width)) for s in (0.03, 0.03, 0.2))
+        self.attention = MoveAttention(width) if config.move_attention else None
         self.deep = nn.Sequential(*(Residual(Dense(width, width), Dense(width, width)) for _ in range(config.layers)))
         self.mix = Dense(width, width)
         self.taste = nn.Sequential(Dense(CONTEXT, width), nn.ReLU(), Dense(width, width))
 
     def forward(self, planes: Tensor, flags: Tensor, seen: Tensor, features: Tensor, owner: Tensor) -> Tensor:
-        """[rows, width]"""
+        """Return the move vectors, [rows, width]. The arguments are those of `Positions.inputs`."""
         image = planes.unflatten(1, (8, 8)).permute(0, 3, 1, 2)
         squares = self.resnet(image).permute(0, 2, 3, 1).flatten(1, 2)
         board = self.board(torch.cat([planes[:, :, :BOARD_PLANES].flatten(1), flags], 1))
-        shift, scale = self.gate(board + self.overview(squares.mean(1))).chunk(2, 1)
+        board = board + self.overview(squares.mean(1))
+        shift, scale = self.gate(board).chunk(2, 1)
         ends = squares.flatten(0, 1).index_select(0, (seen[:, 1:] + 64 * owner[:, None]).flatten())
         source, target = (64 * seen[:, :1] + seen[:, 1:]).T.contiguous()
         x = self.facts(features).add_(self.squares(ends.view(len(seen), -1))).add_(shift.index_select(0, owner))
         x.add_(self.source.to(x.dtype).index_select(0, source)).add_(self.target.to(x.dtype).index_select(0, target))
         x.addcmul_(scale.index_select(0, owner), self.meet.to(x.dtype).index_select(0, target))
-        return torch.relu_(self.mix(self.deep(x.relu_())))
+        x = x.relu_()
+        if self.attention:  # the first six features say which piece moves, so only padding has none of them
+            x = self.attention(x, board, owner, features[:, :6].sum(1, keepdim=True))
+        return torch.relu_(self.mix(self.deep(x)))

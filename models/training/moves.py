@@ -69,7 +69,8 @@ def train_moves(run: Run, arrays: GameArrays, config: MoveNetConfig, batch: int,
         return nn.functional.nll_loss(_log_probs(run, net, moves, personal), moves.played.to(device))
 
     # Muon takes the hidden layers' matrices. Tables, biases and the sparse or narrow layers are left to AdamW.
-    layers = (net.resnet, net.squares, net.facts, net.deep, net.mix, net.board[2], net.gate)
+    layers: tuple[nn.Module, ...] = (net.resnet, net.squares, net.facts, net.deep, net.mix, net.board[2], net.gate)
+    layers += (net.attention.hidden, net.attention.gate) if net.attention else ()
     matrices = [parameter for layer in layers for parameter in layer.parameters() if parameter.ndim > 1]
     optimisers = (
         Muon(matrices, 4e-3, 0.02),
@@ -90,9 +91,10 @@ def train_moves(run: Run, arrays: GameArrays, config: MoveNetConfig, batch: int,
 
 
 def _from_weights(path: Path) -> MoveNet:
+    """Load a MoveNet, and add the attention among moves if it has none."""
     header, tensors = load_weights(path)
-    net = MoveNet(MoveNetConfig(**header["shape"]))
-    net.load_state_dict(tensors)
+    net = MoveNet(MoveNetConfig(**header["shape"] | {"move_attention": True}))
+    net.load_state_dict(net.state_dict() | tensors)
     return net
 
 

@@ -10,10 +10,11 @@ from games.classics import classic_games
 from games.errors import UserError
 from games.game import Game, Player, Side
 from models import location
-from models.features.game_arrays import IllegalGame
+from models.features.game_arrays import GameArrays, IllegalGame
 from models.inference.devices import DeviceConfig
 from models.inference.predictor import Predictor
 from models.nets.dense import Dense
+from models.nets.move_net import MoveNet, Positions
 from models.nets.weights_file import save_weights
 from tests.models.made_games import random_game
 from tests.models.test_rules import MAX_MOVES
@@ -113,3 +114,17 @@ def test_a_large_product_comes_out_as_a_plain_linear_layers(bias):
         assert torch.allclose(layer(x), expected, atol=1e-5)
     layer(x).sum().backward()
     assert layer.weight.grad.any()
+
+
+def test_attention_among_moves_starts_as_the_identity_and_keeps_to_its_position(predictor):
+    net = MoveNet(predictor.moves.config.model_copy(update={"move_attention": True}))
+    net.load_state_dict(net.state_dict() | predictor.moves.state_dict())
+    arrays = GameArrays.of([random_game(1, 30)])
+    one, three = (Positions.at(arrays, np.zeros(n, int), np.array([20, 5, 29][:n])) for n in (1, 3))
+    with torch.no_grad():
+        before = net(*one.inputs("cpu"))
+        torch.testing.assert_close(before, predictor.moves(*one.inputs("cpu")), atol=1e-4, rtol=1e-4)
+        torch.nn.init.normal_(net.attention.gate.weight, std=0.1)
+        alone, padded = net(*one.inputs("cpu")), net(*three.inputs("cpu", (8, 512)))
+    assert not torch.allclose(alone, before, atol=0.01)
+    torch.testing.assert_close(padded[: len(alone)], alone, atol=1e-4, rtol=1e-4)

@@ -24,9 +24,9 @@ from models.training.token_store import TokenStore
 from plyprint.cli.stages import stages
 
 MOVE_SHAPES = {
-    "tiny": MoveNetConfig(channels=8, blocks=1, width=32, layers=0),
-    "default": MoveNetConfig(),
-    "large": MoveNetConfig(channels=128, blocks=10, width=256, layers=2),
+    "tiny": MoveNetConfig(channels=8, blocks=1, width=32, layers=0, move_attention=True),
+    "default": MoveNetConfig(move_attention=True),
+    "large": MoveNetConfig(channels=128, blocks=10, width=256, layers=2, move_attention=True),
 }
 PAPER_FILE = "paper.safetensors"
 

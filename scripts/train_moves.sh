@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# The long training run of MoveNet, on a GPU if there is one. It goes on from the snapshot, and keeps it up to date.
+# Usage: scripts/train_moves.sh CORPUS OUT [more options of `plyprint train moves`]
+set -euo pipefail
+corpus=$(cd "$1" && pwd)
+mkdir -p "$2"
+out=$(cd "$2" && pwd)
+shift 2
+cd "$(dirname "$0")/.."
+source scripts/install.sh
+python=${PYTHON:-$VENV/bin/python}
+[ -n "${PYTHON:-}" ] || install_package ""
+half=--no-half
+if has nvidia-smi || grep -qsE 'avx512_bf16|amx_bf16' /proc/cpuinfo; then half=--half; fi
+exec "$python" -m plyprint train moves "$corpus"/*-train* "$corpus"/amateurs/*-train* --out "$out" $half \
+    --start models/weights/moves.safetensors --snapshot models/training/moves.snapshot --batch 2048 --steps 60000 "$@"
