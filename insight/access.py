@@ -44,7 +44,7 @@ class Viewer:
 
 
 @dataclass(frozen=True)
-class Person:
+class ProfileOwner:
     """Somebody whose profile is asked for."""
 
     name: str
@@ -63,7 +63,7 @@ class Line:
     fens: tuple[str, ...] = ()
 
 
-Subject = GameUpdate | Person | Line
+Subject = GameUpdate | ProfileOwner | Line
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ def access(viewer: Viewer, subject: Subject) -> Access:
     """Return how much of the subject this viewer may see now."""
     if isinstance(subject, GameUpdate):
         return _to_ended_game(viewer, subject) if subject.over else _to_running_game(viewer, subject)
-    return _to_person(viewer, subject) if isinstance(subject, Person) else _to_line(viewer, subject)
+    return _to_person(viewer, subject) if isinstance(subject, ProfileOwner) else _to_line(viewer, subject)
 
 
 def forbids_help(game: Game) -> bool:
@@ -150,7 +150,7 @@ def _to_line(viewer: Viewer, line: Line) -> Access:
     return EVERYTHING
 
 
-def _to_person(viewer: Viewer, person: Person) -> Access:
+def _to_person(viewer: Viewer, person: ProfileOwner) -> Access:
     own = person.name.casefold() == (viewer.name or "").casefold()
     if reason := _busy(viewer, from_file=person.from_file):
         return Access("own" if own else "nothing", reason)

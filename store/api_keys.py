@@ -22,7 +22,7 @@ class ApiKey(BaseModel, frozen=True):
 
 
 async def create(redis: Redis, name: str) -> str:
-    """The secret, which cannot be had again."""
+    """Make a key, and return its secret, which cannot be had again."""
     if not name.strip() or len(name) > 80 or not name.isprintable():
         raise UserError("A key's name is 1 to 80 printable characters.")
     if any(each.name == name for each in await listed(redis)):

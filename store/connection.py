@@ -12,7 +12,7 @@ CONNECTION_ERRORS = (exceptions.ConnectionError, exceptions.TimeoutError)
 
 
 def connect(url: str) -> Redis:
-    """A client that speaks bytes and connects on first use. Close it with `aclose()` or `async with`."""
+    """Return a client that speaks bytes and connects on first use. Close it with `aclose()` or `async with`."""
     pool = BlockingConnectionPool.from_url(
         url,
         protocol=2,

@@ -8,17 +8,17 @@ def key(*parts: str | int) -> str:
 
 
 def game_key(game_id: str) -> str:
-    """A hash: `next` (the state that waits for a worker), `update` (the state analysed), `revision`, `finished`."""
+    """Name a game's hash: `next` (the state that waits), `update` (the state analysed), `revision`, `finished`."""
     return key("game", game_id)
 
 
 def records_key(game_id: str) -> str:
-    """A list with one record for each position of the analysed state."""
+    """Name a game's list, with one record for each position of the analysed state."""
     return key("records", game_id)
 
 
 def playing_key(name: str) -> str:
-    """A set of the ids of this player's running games."""
+    """Name the set of the ids of this player's running games."""
     return key("playing", name.casefold())
 
 

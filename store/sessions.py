@@ -18,7 +18,7 @@ class Session(BaseModel):
 
 
 async def begin(redis: Redis, name: str) -> str:
-    """A new session's token."""
+    """Start a session, and return its token."""
     token = secrets.token_urlsafe(32)
     pipe = redis.pipeline()
     pipe.set(_session_key(token), Session(name=name).model_dump_json(), ex=SESSION_SECONDS)

@@ -50,7 +50,7 @@ async def serve(
     """Work until cancelled."""
     settings = settings or WorkerSettings()
     name = f"{socket.gethostname()}-{secrets.token_hex(4)}"
-    right_of_way = PriorityGate()
+    priority = PriorityGate()
     async with AsyncExitStack() as stack:
 
         def threads(purpose: str, count: int) -> ThreadPoolExecutor:
@@ -61,8 +61,8 @@ async def serve(
 
         stack.push_async_callback(_resign, redis, name)
         lease = ShardLease(redis, name, settings.lease_seconds)
-        analysts = {lane: GameBatcher(LiveEngine(predictor), settings.cached_games) for lane in Lane}
-        metrics.CACHED_GAMES.set_function(lambda: sum(map(len, analysts.values())))
+        batchers = {lane: GameBatcher(LiveEngine(predictor), settings.cached_games) for lane in Lane}
+        metrics.CACHED_GAMES.set_function(lambda: sum(map(len, batchers.values())))
         batch = settings.batch or predictor.device_config.batch
         background = WorkerContext(redis, predictor, threads("background", AT_ONCE))
         jobs: dict[str, Callable[[], Awaitable[None]]] = {
@@ -73,14 +73,14 @@ async def serve(
             "Embedding enrolled profiles": partial(profiles.embed_enrolled, background),
         }
         for lane in Lane:
-            moves = MoveLoop(redis, lease, lane, analysts, threads(lane, 1), right_of_way, settings, batch)
+            moves = MoveLoop(redis, lease, lane, batchers, threads(lane, 1), priority, settings, batch)
             jobs[f"The lane of {lane}"] = moves.run
         for purpose, stream in (("urgent", URGENT_CALLS), ("other", OTHER_CALLS)):
             server = CallServer(
                 CallLane(redis, stream, name),
                 WorkerContext(redis, predictor, threads(purpose, AT_ONCE)),
                 handlers,
-                right_of_way,
+                priority,
                 urgent=stream == URGENT_CALLS,
                 lease_seconds=settings.lease_seconds,
             )

@@ -4,7 +4,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 
 def spare_cores() -> int:
-    """One core is left to other programs: a model thread that has to wait for its turn stalls all the others."""
+    """Return the model's thread count. It leaves a core free, as one waiting thread stalls all the others."""
     return min(max((psutil.cpu_count(logical=False) or 1) - 1, 1), 4)
 
 

@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field, ValidationError
 from extension_api.http.names import GameId, UserName, is_player_id, public_id
 from extension_api.http.problems import Problem, invalid
 from extension_api.services import SERVICES
-from insight.access import OWNER_UNKNOWN, Access, Line, Person, Subject, Viewer, access
+from insight.access import OWNER_UNKNOWN, Access, Line, ProfileOwner, Subject, Viewer, access
 from store import sessions, viewers
 from store.keys import key
 
@@ -140,7 +140,9 @@ class RequestContext:
         """Return what the viewer may see of the subject now."""
         if isinstance(subject, Line):
             return access(await self.viewer("current", games_needed=True), subject)
-        return access(await self.viewer("recent" if isinstance(subject, Person) or subject.over else "any"), subject)
+        return access(
+            await self.viewer("recent" if isinstance(subject, ProfileOwner) or subject.over else "any"), subject
+        )
 
     async def require(self, subject: Subject) -> None:
         """Raise a 403, with the reason, unless the viewer may see all of the subject."""
@@ -154,14 +156,14 @@ class RequestContext:
         running = await self.services.presence.running_games()
         return Line(moves, first, list(running.values()), from_file, tuple(fens))
 
-    async def person(self, name: str, *, from_file: bool = False) -> Person:
+    async def person(self, name: str, *, from_file: bool = False) -> ProfileOwner:
         """Return this player as a subject for the gate."""
         if self._name(self._claims()):  # their games matter only to a viewer who could be their opponent unknown to us
-            return Person(name, from_file=from_file)
+            return ProfileOwner(name, from_file=from_file)
         presence = self.services.presence
         found = await (presence.activity if self.trusted and not from_file else presence.followed)([name])
         playing = found.playing or found.correspondence or (found.doubt and not found.out_of_reach)
-        return Person(name, bool(playing), from_file)
+        return ProfileOwner(name, bool(playing), from_file)
 
     def _claims(self) -> Claims:
         try:

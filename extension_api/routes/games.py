@@ -37,7 +37,7 @@ class GameList(BaseModel):
     games: list[ListedGame]
 
 
-class MasterPath(GamePath):
+class GameMasterPath(GamePath):
     master: MasterName
 
 
@@ -81,7 +81,7 @@ async def get_game(call: RequestContext, path: GamePath) -> web.Response:
 
 
 @routes.get("/api/v1/games/{id}/masters/{master}", sign_in=True)
-async def get_master_moves(call: RequestContext, path: MasterPath, query: PlyQuery) -> MasterMoves:
+async def get_master_moves(call: RequestContext, path: GameMasterPath, query: PlyQuery) -> MasterMoves:
     """What a master would play in a position of this game.
 
     The odds come from the master's taste, at a master's strength. Only for a viewer who may see everything.

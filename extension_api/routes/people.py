@@ -9,7 +9,7 @@ from extension_api.http.problems import Problem
 from extension_api.http.routing import Routes
 from games.lichess.client import NotFound
 from insight import calls
-from insight.access import Access, Level, Person
+from insight.access import Access, Level, ProfileOwner
 from insight.calls import Similar, SimilarRequest
 from insight.profiles import WORKER_SECONDS, ProfileErased, lichess_profile
 from insight.schema import Profile
@@ -84,7 +84,7 @@ async def get_similar(call: RequestContext) -> Similar:
 
     The search starts from the viewer's own Lichess games, and covers only people who enrolled themselves.
     """
-    await call.require(Person(name := call.own_name()))
+    await call.require(ProfileOwner(name := call.own_name()))
     await _profile_of(call, name)
     return await calls.SIMILAR(call.redis, SimilarRequest(player=name), WORKER_SECONDS)
 

@@ -21,7 +21,7 @@ EARLIER_GAMES = 24
 STRONG_BOT = 2500
 
 
-class _Entry(NamedTuple):
+class _UnparsedSide(NamedTuple):
     """One side of a game, kept as text because parsing every game's moves would take minutes."""
 
     text: str
@@ -76,7 +76,7 @@ def strong_bots(corpus: Path, games: int) -> list[list[Side]]:
     return [_sides(entries) for entries in bots if len(entries) == games and entries[0].rating >= STRONG_BOT]
 
 
-def _players(shards: Iterable[Path]) -> dict[str, list[_Entry]]:
+def _players(shards: Iterable[Path]) -> dict[str, list[_UnparsedSide]]:
     players = defaultdict(list)
     for shard in shards:
         with shard.open("rb") as file:
@@ -89,12 +89,12 @@ def _players(shards: Iterable[Path]) -> dict[str, list[_Entry]]:
                 rating, title = tags.get(f"{seat}Elo", ""), tags.get(f"{seat}Title", "")
                 if tags[seat] != UNKNOWN and rating.isdigit():
                     players[tags[seat]].append(
-                        _Entry(text, colour, int(rating), tags["Site"], speed, tags["Date"], title)
+                        _UnparsedSide(text, colour, int(rating), tags["Site"], speed, tags["Date"], title)
                     )
     return players
 
 
-def _sides(entries: Sequence[_Entry]) -> list[Side]:
+def _sides(entries: Sequence[_UnparsedSide]) -> list[Side]:
     games = read_games(io.BytesIO("".join(entry.text for entry in entries).encode()))
     sides = [Side(game, entry.colour) for game, entry in zip(games, entries, strict=True) if isinstance(game, Game)]
     return [side for side in sides if side.player.rating is not None]

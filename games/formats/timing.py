@@ -20,7 +20,7 @@ _USUAL_INCREMENTS = {3: 2, 5: 3, 10: 5, 15: 10, 25: 10, 45: 15, 60: 30, 90: 30, 
 _INCREMENTS = (0, 1, 2, 3, 5, 10, 15, 20, 30, 60)
 
 
-class Timing(NamedTuple):
+class GameTiming(NamedTuple):
     """The fields of a Game that concern time."""
 
     base: float | None = None
@@ -31,12 +31,12 @@ class Timing(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def timing_of(tags: Mapping[str, str], origin: Origin, line: Mainline) -> Timing:
+def timing_of(tags: Mapping[str, str], origin: Origin, line: Mainline) -> GameTiming:
     """Return the game's timing, with a note where its time control had to be guessed."""
     text = tags.get("timecontrol", "")[:MAX_CHARS]
     control = parse_time_control(text)
     if (text == "-" and origin.site == "lichess") or (control and control.is_correspondence):
-        return Timing(speed="correspondence")
+        return GameTiming(speed="correspondence")
     if origin.site in ONLINE and control:
         # Both sites write seconds, but neither offers a base time this short.
         first = control.in_seconds[0]
@@ -44,7 +44,7 @@ def timing_of(tags: Mapping[str, str], origin: Origin, line: Mainline) -> Timing
         return _timed(control.in_minutes if is_typed else control.in_seconds, line.clocks, line.elapsed)
     named = _named_speed(tags, text)
     if named == "correspondence":
-        return Timing(speed="correspondence")
+        return GameTiming(speed="correspondence")
 
     periods: Sequence[Period] = ()
     notes: tuple[str, ...] = ()
@@ -62,7 +62,7 @@ def timing_of(tags: Mapping[str, str], origin: Origin, line: Mainline) -> Timing
     if not periods and origin.site in ONLINE:
         # The site would have stated the time control, so the exact one is not guessed.
         speed = next((speed_of(each.seconds, each.increment) for each in _periods_from_clocks(clocks)), named)
-        return Timing(None, 0, speed, clocks, line.elapsed)
+        return GameTiming(None, 0, speed, clocks, line.elapsed)
     if not periods and (periods := _periods_from_clocks(clocks)):
         notes = (f"{ASSUMPTION} {periods[0].seconds / MINUTE:g}+{periods[0].increment:g} was taken from the clocks",)
     # Clocks that show whole minutes would give think times that are mostly noise.
@@ -76,15 +76,15 @@ def timing_of(tags: Mapping[str, str], origin: Origin, line: Mainline) -> Timing
         notes = (
             f"{ASSUMPTION} is not stated, so the speed was taken as {speed} from the {'event' if named else 'times'}",
         )
-    return Timing(None, 0, speed, clocks, elapsed, notes)
+    return GameTiming(None, 0, speed, clocks, elapsed, notes)
 
 
-def stated_timing(text: str) -> Timing:
+def stated_timing(text: str) -> GameTiming:
     """Return the base time, increment and speed that a user gave, such as "90+30" or "blitz".
 
     Raises UserError if the text is neither a time control nor a speed at which games are reviewed.
     """
-    timing = Timing(speed=speed_named_in(text))
+    timing = GameTiming(speed=speed_named_in(text))
     if control := parse_time_control(text):
         timing = _timed(control.in_minutes if _likely_minutes(control, None, False) else control.in_seconds, (), ())
     if timing.speed in (None, "correspondence"):
@@ -168,16 +168,16 @@ def _speed_from_use(clocks: Times, elapsed: Times) -> Speed | None:
     return speed_of(seconds, 0) if seconds else None
 
 
-def _timed(periods: Sequence[Period], clocks: Times, elapsed: Times) -> Timing:
+def _timed(periods: Sequence[Period], clocks: Times, elapsed: Times) -> GameTiming:
     _, base, increment = periods[0]
     if len(periods) > 1 and not increment and _rises(clocks[: 2 * (periods[0].moves or 1) - 2]):
         increment = periods[-1].increment  # it was written last, but the clocks show it from the first move
         periods = [period._replace(increment=increment) for period in periods]
     if (speed := speed_of(base, increment)) == "correspondence":
-        return Timing(base, increment, speed)
+        return GameTiming(base, increment, speed)
     if clocks and not elapsed and (periods[0].moves or len(periods) > 1):
         elapsed = _elapsed_from_clocks(periods, clocks)
-    return Timing(base, increment, speed, clocks, elapsed)
+    return GameTiming(base, increment, speed, clocks, elapsed)
 
 
 def _rises(clocks: Times) -> bool:

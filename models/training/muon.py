@@ -22,12 +22,12 @@ class Muon(torch.optim.Optimizer):
 
 
 def others(net: nn.Module, matrices: Sequence[Tensor]) -> list[Tensor]:
-    """The parameters that are left for another optimiser."""
+    """Return the parameters that are left for another optimiser."""
     return [parameter for parameter in net.parameters() if all(parameter is not matrix for matrix in matrices)]
 
 
 def _orthogonal(x: Tensor) -> Tensor:
-    """Newton-Schulz steps towards the nearest matrix whose singular values are all one."""
+    """Take Newton-Schulz steps towards the nearest matrix whose singular values are all one."""
     if x.shape[0] > x.shape[1]:
         return _orthogonal(x.T).T
     x = x / (x.norm() + 1e-8)

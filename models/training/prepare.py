@@ -29,7 +29,7 @@ Progress = Callable[[str, int, int], None]  # what, how many done, and of how ma
 
 
 def table_folder(work: Path, files: Sequence[Path]) -> Path:
-    """Named after the files as they are now, so that a changed file is prepared again."""
+    """Return a folder named after the files as they are now, so that a changed file is prepared again."""
     sources = [FORMAT, *([str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns] for path in files)]
     return work / f"games-{hashlib.sha256(json.dumps(sources).encode()).hexdigest()[:12]}"
 
@@ -37,7 +37,7 @@ def table_folder(work: Path, files: Sequence[Path]) -> Path:
 def prepare(
     files: Sequence[Path], folder: Path, on_skip: OnSkip, progress: Progress = lambda *_: None, read: Read = read_raw
 ) -> GameArrays:
-    """The files' games, from their `table_folder` if it holds them already."""
+    """Return the files' games, from their `table_folder` if it holds them already."""
     names = folder / "names.json"  # written last, so it marks a whole table
     if not names.exists():
         folder.mkdir(parents=True, exist_ok=True)
@@ -85,7 +85,7 @@ def _played(files: Sequence[Path], on_skip: OnSkip, read: Read) -> Iterator[tupl
 
 
 def _resolve(raw: RawGame) -> tuple[Game, Array] | Skipped:
-    """Compiled code takes plain SAN; the reader takes the rarer spellings and words the errors."""
+    """Turn SAN into move codes. The compiled code takes plain SAN, and the reader all other spellings and errors."""
     moves = np.empty(len(raw.san), np.uint16)
     if moves_from_san(np.frombuffer(" ".join([*raw.san, ""]).encode(), np.uint8), moves):
         return raw.game, moves

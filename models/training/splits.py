@@ -10,13 +10,13 @@ _CHUNK = 1_000_000
 
 
 def validation_games(games: Array) -> Array:
-    """One game in a hundred, for the move odds."""
+    """Return a mask of the games that MoveNet never trains on: one in a hundred."""
     held: Array = games % 100 == 7
     return held
 
 
 def validation_players(arrays: GameArrays) -> Array:
-    """One player in eight, by name, for style."""
+    """Return a mask of the players whose style is never trained on: one in eight, by name."""
     return np.array([zlib.crc32(name.casefold().encode()) % 8 == 0 for name in arrays.names], bool)
 
 

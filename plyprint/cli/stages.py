@@ -16,7 +16,7 @@ _MAX_SKIPS = 20
 
 
 class Stages:
-    """A bar on a terminal, and a line a minute in a log."""
+    """Shows progress as a bar on a terminal, and as a line a minute in a log."""
 
     def __init__(self, bar: Progress) -> None:
         self.bar, self._task, self._logged, self.skipped = bar, bar.add_task("", total=None), time.monotonic(), 0

@@ -79,7 +79,7 @@ class PrivateRedis:
         (self.folder / "url").unlink(missing_ok=True)
 
     def _stop_orphan(self) -> None:
-        """An `up` that was killed outright leaves its Redis running."""
+        """Stop the Redis that an `up` left running when it was killed."""
         with suppress(FileNotFoundError, ValueError, redis.RedisError):
             url = (self.folder / "url").read_text()
             with redis.Redis.from_url(url, protocol=2, socket_timeout=30, retry=None) as orphan:

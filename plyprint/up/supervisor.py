@@ -38,8 +38,8 @@ class UpOptions:
     speed: float
 
 
-async def run_all(plan: UpOptions, redis_url: str, private: PrivateRedis | None) -> None:
-    """The worker has a process of its own, so that the model never holds up a page or the bot's streams."""
+async def run_all(options: UpOptions, redis_url: str, private: PrivateRedis | None) -> None:
+    """Run every part until cancelled. The worker has a process of its own, so that the model holds up no page."""
     async with connect(redis_url) as redis, AsyncExitStack() as stack:
         try:
             await redis.ping()
@@ -55,12 +55,14 @@ async def run_all(plan: UpOptions, redis_url: str, private: PrivateRedis | None)
             listening.set()
 
         async with asyncio.TaskGroup() as parts:
-            parts.create_task(app.serve(redis, plan.api, on_ready=announce))
+            parts.create_task(app.serve(redis, options.api, on_ready=announce))
             await listening.wait()
             parts.create_task(_keep_worker(redis_url))
-            parts.create_task(keep_running("The watcher", lambda: run_watcher(redis, plan.watch, tv=not plan.replay)))
-            if plan.replay:
-                parts.create_task(_replay(redis, plan))
+            parts.create_task(
+                keep_running("The watcher", lambda: run_watcher(redis, options.watch, tv=not options.replay))
+            )
+            if options.replay:
+                parts.create_task(_replay(redis, options))
             if private:
                 parts.create_task(_keep_redis(private))
             if LichessSettings().token:
@@ -68,15 +70,15 @@ async def run_all(plan: UpOptions, redis_url: str, private: PrivateRedis | None)
 
 
 async def _scrub_at_exit(redis: Redis) -> None:
-    """What was erased in the last seconds must not stay on the disk until the next start."""
+    """Rewrite Redis's files, so that what was just erased does not stay on the disk until the next start."""
     with suppress(*CONNECTION_ERRORS, TimeoutError):
         await asyncio.wait_for(scrub.rewrite(redis), STOP_SECONDS)
 
 
-async def _replay(redis: Redis, plan: UpOptions) -> None:
+async def _replay(redis: Redis, options: UpOptions) -> None:
     await keep_running("Waiting for a worker", lambda: _worker_ready(redis))  # or the openings would be missed
     try:
-        await run_replay(redis, plan.replay_file, plan.speed)
+        await run_replay(redis, options.replay_file, options.speed)
     except (UserError, OSError) as error:  # the games before the damage are still worth showing
         log.warning("The replay stopped early: %s", error)
 

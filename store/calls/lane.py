@@ -37,7 +37,7 @@ class CallLane:
         return [_call(entry, fields) for _, entries in streams or () for entry, fields in entries]
 
     async def take_over(self, most: int, idle_seconds: float) -> list[ClaimedCall]:
-        """Calls that nobody has renewed for this long."""
+        """Claim the calls that nobody has renewed for this long."""
         idle = round(idle_seconds * 1000)
         pending: Any = await self._redis.xpending_range(self._stream, GROUP, "-", "+", 1000)
         stale = [call["message_id"] for call in pending if call["time_since_delivered"] >= idle][:most]
@@ -49,7 +49,7 @@ class CallLane:
             await self._redis.xclaim(self._stream, GROUP, self._worker, 0, [call.entry for call in calls], justid=True)
 
     async def request(self, call: ClaimedCall) -> bytes | None:
-        """What was asked; nothing if the caller has stopped waiting."""
+        """Return what was asked, or None if the caller has stopped waiting."""
         return cast(bytes | None, await self._redis.get(request_key(call.id)))
 
     async def finish(self, call: ClaimedCall, reply: bytes | None) -> None:

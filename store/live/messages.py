@@ -22,5 +22,5 @@ class GameUpdate(BaseModel, frozen=True):
 
     @property
     def over(self) -> bool:
-        """Whether nobody can be helped by it any more. A replay of a finished game counts as over."""
+        """Return whether it can no longer help a player. A replay of a finished game counts as over."""
         return self.game.finished or self.source == "replay"

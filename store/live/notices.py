@@ -40,7 +40,7 @@ class Changes:
 
 
 class Notices:
-    """`async with Notices(redis) as notices`, once a process; `async with notices.follow(id) as changes` for each."""
+    """One subscription to games' changes for a whole process. Enter it once, and `follow` each game."""
 
     def __init__(self, redis: Redis) -> None:
         self._pubsub = redis.pubsub()

@@ -30,13 +30,13 @@ class StoredGame(NamedTuple):
 
 
 async def read(redis: Redis, game_id: str, first: int = 0) -> StoredGame | None:
-    """A game and its records from ply `first` on, as of one moment."""
+    """Return a game and its records from ply `first` on, as of one moment."""
     update, records = await run_script(redis, _READ, game_key(game_id), records_key(game_id), first)
     return StoredGame(GameUpdate.model_validate_json(update), records) if update else None
 
 
 async def listed(redis: Redis, most: int) -> list[GameUpdate]:
-    """Running games, the last to start first, and then the last to end. Uploads are never listed."""
+    """Return running games, newest first, and then those that ended last. Uploads are never listed."""
     found: list[GameUpdate] = []
     for index in (RUNNING_GAMES, FINISHED_GAMES):
         if len(found) < most:
@@ -57,7 +57,7 @@ async def latest(redis: Redis, ids: Iterable[str]) -> list[GameUpdate]:
 
 
 async def running_games_of(redis: Redis, name: str) -> list[GameUpdate]:
-    """The games that this player is known to be in, whether or not a worker has reached them yet."""
+    """Return the games that this player is known to be in, whether or not a worker has reached them yet."""
     ids: Any = await redis.smembers(playing_key(name))
     return [update for update in await _states(redis, ids, "next", "update") if not update.over]
 
@@ -78,7 +78,7 @@ async def forget_running(redis: Redis) -> None:
 
 
 async def _states(redis: Redis, ids: Iterable[bytes], *fields: str) -> list[GameUpdate]:
-    """For each game that is still there, the first of these fields that holds a state."""
+    """Return, for each game that is still there, the first of these fields that holds a state."""
     pipe = redis.pipeline(transaction=False)
     for game_id in ids:
         pipe.hmget(game_key(game_id.decode()), fields)

@@ -71,7 +71,7 @@ def stream_key(shard: int, lane: Lane) -> str:
 
 
 def held_back(game: Game, source: Source, *, behind: int) -> GameUpdate:
-    """What may be shown of a game, from a source that itself withholds `behind` plies.
+    """Return what may be shown of a game, from a source that itself withholds `behind` plies.
 
     A broadcast has its organiser's delay, and gets none from us.
     """
@@ -86,19 +86,19 @@ async def submit(redis: Redis, game: Game, source: Source, *, behind: int) -> No
 
 
 async def submit_many(redis: Redis, games: Iterable[Game], source: Source, *, behind: int) -> None:
-    """As `submit`, in one round trip."""
+    """Submit several games in one round trip."""
     args = [arg for game in games for arg in _script_arguments(held_back(game, source, behind=behind))]
     await run_script(redis, _SUBMIT, IDLE_SECONDS, *args)
 
 
 async def waiting(redis: Redis, game_id: str) -> GameUpdate | None:
-    """The state of this game that no worker has stored yet."""
+    """Return the state of this game that no worker has stored yet."""
     state = await redis.hget(game_key(game_id), "next")
     return GameUpdate.model_validate_json(state) if state else None
 
 
 async def backlog(redis: Redis) -> int:
-    """How many games wait for a worker."""
+    """Return how many games wait for a worker."""
     pipe = redis.pipeline(transaction=False)
     for shard, lane in product(range(SHARDS), Lane):
         pipe.xlen(stream_key(shard, lane))

@@ -137,7 +137,7 @@ async def rewind(redis: Redis, worker: str, shards: Iterable[int], lane: Lane) -
 async def take(
     redis: Redis, worker: str, shards: Collection[int], lane: Lane, most: int, wait_seconds: float | None
 ) -> list[Ticket]:
-    """The oldest tickets of these shards, about `most` of them at most, waiting a while if there are none."""
+    """Take up to about `most` of these shards' oldest tickets, waiting a while if there are none."""
     streams = [stream_key(shard, lane) for shard in shards]
     found, newest = await run_script(redis, _TAKE, worker, -(-most // len(streams)), *streams)
     if not found and wait_seconds:

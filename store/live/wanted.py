@@ -30,7 +30,7 @@ return found
 
 
 async def want(redis: Redis, game_id: str) -> None:
-    """Somebody is looking at this game; repeat it within WANT_SECONDS. Ids that are not Lichess's are ignored."""
+    """Note that somebody is looking at a Lichess game. The note lasts for WANT_SECONDS; other ids are ignored."""
     if GAME_ID.fullmatch(game_id):
         pipe = redis.pipeline()
         pipe.zadd(WANTED, {game_id: time.time() + WANT_SECONDS})
@@ -40,7 +40,7 @@ async def want(redis: Redis, game_id: str) -> None:
 
 
 async def wanted(redis: Redis) -> list[str]:
-    """The games being looked at, but not those that are stored whole or that come from elsewhere."""
+    """Return the games being looked at, but not those that are stored whole or that come from elsewhere."""
     found = await run_script(redis, _UNFINISHED, WANTED, time.time(), game_key(""))
     return [game_id.decode() for game_id, state in found if _is_for_watcher(state)]
 
@@ -58,7 +58,7 @@ async def set_skipped(redis: Redis, game_id: str, reason: str, seconds: float) -
 
 
 async def skip_reason(redis: Redis, game_id: str) -> str | None:
-    """A sentence on why the watcher does not follow this game."""
+    """Return a sentence on why the watcher does not follow this game."""
     reason = await redis.get(key("skipped", game_id))
     return reason.decode() if isinstance(reason, bytes) else None
 

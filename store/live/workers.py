@@ -40,12 +40,12 @@ return mine
 
 
 async def alive(redis: Redis) -> int:
-    """How many workers are running."""
+    """Return how many workers are running."""
     return len(await shares(redis))
 
 
 async def shares(redis: Redis) -> dict[str, int]:
-    """How many shards each running worker holds."""
+    """Return how many shards each running worker holds."""
     names, holders = await run_script(redis, _SHARES, WORKERS, HOLDERS)
     return {name.decode(): holders.count(name) for name in names}
 

@@ -3,7 +3,7 @@ import pytest
 
 from games.classics import classic_games
 from games.game import Game, Player
-from insight.access import Activity, Line, Person, Viewer, access, master_names
+from insight.access import Activity, Line, ProfileOwner, Viewer, access, master_names
 from insight.live.overlay import side_insight
 from insight.live.step import analyse
 from store.live.messages import GameUpdate
@@ -65,11 +65,11 @@ def update(source="lichess", **fields):
         (Viewer(), update("upload", finished=True), "everything", None),
         (Viewer("Ann", activity=Activity(HERE)), Line(), "nothing", None),
         (Viewer(), Line(), "everything", None),
-        (Viewer("Ann", activity=Activity(HERE)), Person("ann"), "own", None),
-        (Viewer("Ann", aliases=frozenset({"Bob"}), activity=Activity(HERE)), Person("Bob"), "nothing", None),
-        (Viewer(), Person("Bob", playing=True), "masters", None),
-        (Viewer("Carl"), Person("Bob", playing=True), "everything", None),
-        (Viewer(), Person("Bob"), "everything", None),
+        (Viewer("Ann", activity=Activity(HERE)), ProfileOwner("ann"), "own", None),
+        (Viewer("Ann", aliases=frozenset({"Bob"}), activity=Activity(HERE)), ProfileOwner("Bob"), "nothing", None),
+        (Viewer(), ProfileOwner("Bob", playing=True), "masters", None),
+        (Viewer("Carl"), ProfileOwner("Bob", playing=True), "everything", None),
+        (Viewer(), ProfileOwner("Bob"), "everything", None),
     ],
 )
 def test_who_may_see_what(viewer, subject, level, colour):

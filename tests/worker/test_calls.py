@@ -28,13 +28,13 @@ async def shout(context, payload):
 
 @asynccontextmanager
 async def serving(redis, name="w", lease_seconds=60, **handlers):
-    right_of_way = PriorityGate()
+    priority = PriorityGate()
     servers = [
         CallServer(
             CallLane(redis, stream, name),
             WorkerContext(redis, None),
             handlers,
-            right_of_way,
+            priority,
             urgent=stream == URGENT_CALLS,
             lease_seconds=lease_seconds,
         )
@@ -42,7 +42,7 @@ async def serving(redis, name="w", lease_seconds=60, **handlers):
     ]
     tasks = [asyncio.create_task(server.run()) for server in servers]
     try:
-        yield right_of_way
+        yield priority
     finally:
         for task in tasks:
             task.cancel()
@@ -116,14 +116,14 @@ async def test_urgent_calls_pass_a_full_lane_and_hold_back_other_work(redis):
         await release.wait()
         return Word()
 
-    async with serving(redis, slow=slow, shout=shout) as right_of_way:
+    async with serving(redis, slow=slow, shout=shout) as priority:
         crowd = [asyncio.create_task(call(redis, "slow", Word(), 120)) for _ in range(AT_ONCE + 2)]
         await until(lambda: len(begun) == AT_ONCE)
         assert await call(redis, "shout", Word(text="go"), 60, urgent=True) == Word(text="GO")
 
         crowd.append(asyncio.create_task(call(redis, "slow", Word(), 120, urgent=True)))
         await until(lambda: len(begun) == AT_ONCE + 1)
-        giving_way = asyncio.create_task(right_of_way.give_way())
+        giving_way = asyncio.create_task(priority.give_way())
         await asyncio.sleep(0)
         assert not giving_way.done()
         release.set()

@@ -26,7 +26,7 @@ class CallServer:
         lane: CallLane,
         context: WorkerContext,
         handlers: Mapping[str, Handler],
-        right_of_way: PriorityGate,
+        priority: PriorityGate,
         *,
         urgent: bool,
         lease_seconds: float,
@@ -34,7 +34,7 @@ class CallServer:
         self._lane = lane
         self._context = context
         self._handlers = handlers
-        self._right_of_way = right_of_way
+        self._priority = priority
         self._urgent = urgent
         self._lease_seconds = lease_seconds
         self._in_hand: dict[ClaimedCall, asyncio.Task[None]] = {}
@@ -70,8 +70,8 @@ class CallServer:
     async def _serve(self, call: ClaimedCall) -> None:
         try:
             if not self._urgent:
-                await self._right_of_way.give_way()
-            with self._right_of_way.taken() if self._urgent else nullcontext():
+                await self._priority.give_way()
+            with self._priority.taken() if self._urgent else nullcontext():
                 request = await self._lane.request(call)
                 await self._lane.finish(call, None if request is None else await self._answer(call.kind, request))
         except CONNECTION_ERRORS:

@@ -27,7 +27,7 @@ class _Cached(NamedTuple):
 
 
 class GameBatcher:
-    """One call at a time, except that `batches` and `give_up` may run during another."""
+    """Runs the model step on batches of tickets. Only `batches` and `give_up` may run during another call."""
 
     def __init__(self, engine: LiveEngine, most_games: int) -> None:
         self._engine = engine
@@ -39,7 +39,7 @@ class GameBatcher:
         return len(self._cached)
 
     def batches(self, tickets: list[Ticket], most_positions: int) -> Iterator[list[Job]]:
-        """Batches of distinct games, cut by the positions to compute: a game that is new to us brings all of its."""
+        """Cut the tickets into batches of distinct games, by their positions to compute. A new game counts in full."""
         batch: list[Job] = []
         positions = 0
         seen = set()
@@ -59,7 +59,7 @@ class GameBatcher:
             yield batch
 
     def analyse(self, batch: list[Job], revision: bytes) -> list[tuple[Ticket, TicketResult | None]]:
-        """One model step. The caller stores the outcomes under this revision."""
+        """Run one model step. The caller stores the outcomes under this revision."""
         for ticket, update in batch:
             if update and not self._usable(ticket):
                 self._forget(ticket.game_id)
@@ -77,7 +77,7 @@ class GameBatcher:
         return [(ticket, outcomes.get(ticket.game_id) if update else None) for ticket, update in batch]
 
     def give_up(self, game_ids: Iterable[str]) -> None:
-        """Another analyst has these games now."""
+        """Note that another lane's batcher has these games now."""
         self._given_up.extend(game_id for game_id in game_ids if game_id in self._cached)
 
     def evict(self) -> None:
@@ -96,7 +96,7 @@ class GameBatcher:
             self._forget(game_id)
 
     def _usable(self, ticket: Ticket) -> _Cached | None:
-        """Unless Redis holds what we last wrote, there is nothing of ours to append to."""
+        """Return the game's cached state, if Redis still holds what we last wrote of it."""
         cached = self._cached.get(ticket.game_id)
         return cached if cached and cached.revision == ticket.revision else None
 

@@ -35,19 +35,19 @@ class MoveLoop:
         redis: Redis,
         lease: ShardLease,
         lane: Lane,
-        analysts: Mapping[Lane, GameBatcher],
+        batchers: Mapping[Lane, GameBatcher],
         thread: Executor,
-        right_of_way: PriorityGate,
+        priority: PriorityGate,
         settings: WorkerSettings,
         batch: int,
     ) -> None:
         self._redis = redis
         self._lease = lease
         self._lane = lane
-        self._analyst = analysts[lane]
-        self._other_analysts = [analyst for other, analyst in analysts.items() if other != lane]
+        self._batcher = batchers[lane]
+        self._other_batchers = [batcher for other, batcher in batchers.items() if other != lane]
         self._thread = thread
-        self._right_of_way = right_of_way
+        self._priority = priority
         self._settings = settings
         self._batch = batch
         self._serving: set[int] = set()  # the shards as the loop has them, which may lag behind the lease
@@ -68,24 +68,24 @@ class MoveLoop:
                 await asyncio.sleep(0.05)
 
     def _must_rewind(self) -> bool:
-        """Doing so now and then also finds a ticket that a former holder took just before it died."""
+        """Read the shards from their start. That also finds a ticket which a former holder took just before it died."""
         is_due = time.monotonic() - self._rewound_at > self._settings.lease_seconds
         return is_due or self._serving != self._lease.shards
 
     async def _rewind(self) -> None:
         if self._serving != self._lease.shards:
             self._serving = self._lease.shards
-            self._analyst.keep_only(self._serving)
-        self._analyst.evict()
+            self._batcher.keep_only(self._serving)
+        self._batcher.evict()
         await tickets.rewind(self._redis, self._lease.name, self._serving, self._lane)
         self._rewound_at = time.monotonic()
 
     async def _take(self, wait_seconds: float | None) -> deque[list[Job]]:
         taken = await tickets.take(self._redis, self._lease.name, self._serving, self._lane, self._batch, wait_seconds)
-        for analyst in self._other_analysts:
-            analyst.give_up(ticket.game_id for ticket in taken)
+        for batcher in self._other_batchers:
+            batcher.give_up(ticket.game_id for ticket in taken)
         self._busy = len(taken) > self._batch // 2
-        return deque(self._analyst.batches(taken, self._batch))
+        return deque(self._batcher.batches(taken, self._batch))
 
     async def _work_off(self, batches: deque[list[Job]]) -> None:
         """While the model takes a step, store the step before and, if there is a backlog, fetch the step after.
@@ -94,20 +94,20 @@ class MoveLoop:
         """
         done: Step | None = None
         while batches:
-            await self._right_of_way.give_way()
+            await self._priority.give_way()
             step = asyncio.get_running_loop().run_in_executor(self._thread, self._analyse, batches.popleft())
             try:
                 await self._settle(done)
                 if not batches and self._busy and not self._must_rewind():
                     batches = await self._take(None)
             finally:
-                done = await step  # even if Redis fails: the analyst is not to be used from two threads
+                done = await step  # even if Redis fails: the batcher is not to be used from two threads
         await self._settle(done)
 
     def _analyse(self, batch: list[Job]) -> Step:
         revision = next(self._revisions)
         with self._lease.stepping(), metrics.STEP.time():
-            return Step(revision, self._analyst.analyse(batch, revision))
+            return Step(revision, self._batcher.analyse(batch, revision))
 
     async def _settle(self, step: Step | None) -> None:
         if step is None:

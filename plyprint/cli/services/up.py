@@ -50,5 +50,5 @@ def up(
 
     settings = Settings()
     with nullcontext() if settings.redis_url else PrivateRedis(settings.redis_dir) as private:
-        plan = UpOptions(api, targets, replay, replay_file, speed)
-        service.run(run_all(plan, settings.find_redis(), private), own_metrics=True)
+        options = UpOptions(api, targets, replay, replay_file, speed)
+        service.run(run_all(options, settings.find_redis(), private), own_metrics=True)
