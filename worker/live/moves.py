@@ -68,7 +68,7 @@ class MoveLoop:
                 await asyncio.sleep(0.05)
 
     def _must_rewind(self) -> bool:
-        """Read the shards from their start. That also finds a ticket which a former holder took just before it died."""
+        """Rewinding now and then also finds a ticket that a former holder took just before it died."""
         is_due = time.monotonic() - self._rewound_at > self._settings.lease_seconds
         return is_due or self._serving != self._lease.shards
 
