@@ -11,6 +11,7 @@ _WORD = re.compile(r"[^\s,.;()*\"_/\-‐‑–]+")
 _TITLE = re.compile(r"^(?:W?[GIFC]M|Dr\.|Prof\.) (?=\S+[ ,]+\S)|,\s*(?:Dr|Prof)\b.*")
 _RUN_OF_INITIALS = re.compile(r"(?<=[a-z],) ?[A-Z]{2,3}$")  # "Fischer,RJ"
 _UNREADABLE = re.compile("[?\ufffd‚„†‡ˆ‰‹¢£¥¤]")  # the signs are what letters from DOS become
+_WRONG_CODE_PAGE = re.compile(r"[^A-Za-z]*?[À-ÿ]{2}[^A-Za-z]*+")  # Cyrillic or Greek read as Western, such as "Êèì"
 _LATIN_ACCENT = re.compile("(?<=[a-zе])[\u0300-\u036f]+")  # and the dots of the Cyrillic ё, which are optional
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i"})
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe", "đ": "dj"})
@@ -41,8 +42,8 @@ def parse_name(text: str, is_account: bool = False) -> Name:
 
 
 def has_unreadable_letters(text: str) -> bool:
-    """Return whether letters of the name were replaced by signs, such as ?, when its file was saved or converted."""
-    return bool(_UNREADABLE.search(text))
+    """Return whether letters of the name were replaced, by ? for one, when its file was saved or converted."""
+    return bool(_UNREADABLE.search(text) or _WRONG_CODE_PAGE.fullmatch(text[:200]))
 
 
 def is_illegible(text: str) -> bool:

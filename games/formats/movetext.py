@@ -147,6 +147,8 @@ def _main_line(text: str, start: int, max_depth: int) -> tuple[Mainline, int]:
                 san.append(other)
             elif not depth and not fault:
                 fault = f"{move_label(len(san), other)} is not a move in English algebraic notation"
+                if not text[token.end() :].strip():
+                    fault += ", and the game stops there: the file may have been cut off"
         elif depth:
             continue
         elif kind == _COMMENT:

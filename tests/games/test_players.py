@@ -114,3 +114,10 @@ def test_nobody_is_named():
 def test_a_side_without_a_move_is_left_out():
     games = [game("Ann", "Bob", ("e2e4",)), game("Ann", "Bob", ())]
     assert (len(sides_of(games, "Ann")), len(sides_of(games, "Bob"))) == (1, 0)
+
+
+def test_cyrillic_names_read_in_a_western_code_page_stay_two_people():
+    one, other = (name.encode("cp1251").decode("cp1252") for name in ("Орлов, Ан", "Орлов, Бн"))
+    roster = Roster.of([Game(white=Player(name=name), moves=["e2e4"]) for name in (one, other)])
+    assert len(roster.by_games()) == 2
+    assert "export it again as UTF-8" in next(roster.notes())
