@@ -12,5 +12,7 @@ python=${PYTHON:-$VENV/bin/python}
 [ -n "${PYTHON:-}" ] || install_package ""
 half=--no-half
 if has nvidia-smi || grep -qsE 'avx512_bf16|amx_bf16' /proc/cpuinfo; then half=--half; fi
+# Or glibc returns each step's tensors to the system, and the next step pays to have them back.
+export GLIBC_TUNABLES=glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=4000000000:glibc.malloc.hugetlb=1
 exec "$python" -m plyprint train moves "$corpus"/*-train* "$corpus"/amateurs/*-train* --out "$out" $half \
     --start models/weights/moves.safetensors --snapshot models/training/moves.snapshot --batch 2048 --steps 60000 "$@"
