@@ -12,6 +12,7 @@ from insight import calls
 from insight.calls import ProfileRequest
 from insight.style.gallery import Gallery
 from store import enrolment, profiles
+from store.calls.client import OTHER_CALLS
 from tests.bot.helpers import CLASSICS, SCRIPT, add_history, begin, hears, play_to
 from tests.waiting import until
 from worker.service import serve
@@ -176,7 +177,7 @@ async def test_forget_holds_while_their_games_are_still_being_read(api, start_bo
     add_history(api)
     await start_bot()
     game = await begin(api)
-    await until(lambda: redis.xlen(calls.OTHER_CALLS))
+    await until(lambda: redis.xlen(OTHER_CALLS))
     await ask(game, "!forget", "Erased")
     worker = asyncio.create_task(serve(redis, predictor))
     try:

@@ -117,13 +117,13 @@ def test_a_large_product_comes_out_as_a_plain_linear_layers(bias):
 
 
 def test_attention_among_moves_starts_as_the_identity_and_keeps_to_its_position(predictor):
-    net = MoveNet(predictor.moves.config.model_copy(update={"move_attention": True}))
-    net.load_state_dict(net.state_dict() | predictor.moves.state_dict())
+    net = MoveNet(predictor.move_net.config.model_copy(update={"move_attention": True}))
+    net.load_state_dict(net.state_dict() | predictor.move_net.state_dict())
     arrays = GameArrays.of([random_game(1, 30)])
     one, three = (Positions.at(arrays, np.zeros(n, int), np.array([20, 5, 29][:n])) for n in (1, 3))
     with torch.no_grad():
         before = net(*one.inputs("cpu"))
-        torch.testing.assert_close(before, predictor.moves(*one.inputs("cpu")), atol=1e-4, rtol=1e-4)
+        torch.testing.assert_close(before, predictor.move_net(*one.inputs("cpu")), atol=1e-4, rtol=1e-4)
         torch.nn.init.normal_(net.attention.gate.weight, std=0.1)
         alone, padded = net(*one.inputs("cpu")), net(*three.inputs("cpu", (8, 512)))
     assert not torch.allclose(alone, before, atol=0.01)
