@@ -35,6 +35,20 @@ def overlap(one, other):
     return min(one[2], other[2]) > max(one[0], other[0]) and min(one[3], other[3]) > max(one[1], other[1])
 
 
+async def with_no_room_to_spare(page):
+    """With no header and the largest board, the move list keeps its place and gives up its last lines."""
+    await page.add_style_tag(content="#top { display: none } html { --board: min(100vw, 100vh) !important }")
+    for width, height in ((1000, 700), (360, 580)):
+        found = await boxes_at(page, (width, height))
+        (board, moves, controls), (panel,) = found["parts"], found["panel"]
+        assert not any(overlap(panel, part) for part in found["parts"])
+        assert min(panel[3], height) - panel[1] >= FIRST_LINES
+        await page.evaluate("document.querySelector('#plyprint').hidden = true")
+        without = (await page.evaluate(BOXES))["parts"]
+        await page.evaluate("document.querySelector('#plyprint').hidden = false")
+        assert [board, moves[:3], controls] == [without[0], without[1][:3], without[2]]
+
+
 async def test_the_board_the_moves_and_the_controls_stay_where_they_are(browser, lichess):
     live = lichess.tv["best"] = running(lichess)
     over, (address, _) = finished(lichess), broadcast(lichess, OPERA[:20])
@@ -70,6 +84,8 @@ async def test_the_board_the_moves_and_the_controls_stay_where_they_are(browser,
             assert 0 <= top <= min(bottom, height) - (200 if width >= 1260 and user == "Cat" else FIRST_LINES), where
             if user == "Ann":
                 assert await page.locator(":is(.round__app, .round__underboard) #plyprint").count() == 0, where
+        if path == "/analysis":
+            await with_no_room_to_spare(page)
         if user == "Cat":
             await page.close()
 

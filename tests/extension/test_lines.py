@@ -17,6 +17,7 @@ from tests.extension.scenes import (
     running,
     shows,
 )
+from tests.standin.model import seat
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -29,7 +30,8 @@ async def refuses(page, reason):
 
 
 async def test_a_broadcast_is_followed_live_from_game_to_game_and_closes_to_a_player(browser, service, lichess):
-    address, (century, _) = broadcast(lichess, CENTURY[:20], OPERA[:23])
+    address, (century, opera) = broadcast(lichess, CENTURY[:20], OPERA[:23])
+    opera.white, opera.black = seat("Morphy, Paul", 2690), seat("Isouard", 1900)
     page = await browser.open(address, "Ann")
     await expect(page.locator(".has-relay-tour")).to_be_visible()
     assert await page.locator("#plyprint").count() == 0
@@ -46,7 +48,10 @@ async def test_a_broadcast_is_followed_live_from_game_to_game_and_closes_to_a_pl
 
     await page.locator("[data-id=chapter1]").click()
     await shows(page, OPERA[:23])  # O-O-O, as the king taking its rook
-    line = {"moves": OPERA[:23], "white_rating": 2600, "black_rating": 2600, "site": "otb"}
+    await page.keyboard.press("f")
+    await expect(page.locator(f"{PLAYERS} .who")).to_have_text(["Paul Morphy2690", "Isouard1900"])
+    await expect(page.get_by_text("Black at 1900 would play")).to_be_visible()
+    line = {"moves": OPERA[:23], "white_rating": 2690, "black_rating": 1900, "site": "otb"}
     likeliest = (await service.get("lines?viewer=ann", line))["plies"][-1]["likely"][0]
     await expect(page.locator(f"{ODDS} b").first).to_have_text(likeliest["san"])
     await expect(page.locator(MAIN_ARROWS).first).to_have_attribute("data-move", likeliest["uci"])
@@ -89,6 +94,13 @@ async def test_a_study_with_variations_promotions_and_set_up_chapters(browser):
     await page.locator("move").last.click()
     await expect(page.locator("cg-board piece.anim")).to_have_count(0)
     await refuses(page, SET_UP)
+
+    # A study has no FEN box, so without the pieces the path is all that there is.
+    await page.locator("[data-id=opening1]").click()
+    await page.evaluate("document.querySelector('.main-board .cg-wrap').remove()")
+    await page.locator(".tview2").get_by_text("O-O").click()
+    await expect(page.get_by_role("status")).to_contain_text("could not read the board")
+    await expect(page.locator(LAST_MOVE)).to_contain_text("After 4. O-O")
 
 
 async def test_the_free_board_and_what_it_must_not_take_for_standard_chess(browser, lichess):

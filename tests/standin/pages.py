@@ -154,8 +154,7 @@ class Pages:
 
     async def _broadcast(self, request):
         games = self.standin.events[request.match_info["id"]].games
-        title = "{} – {}".format
-        chapters = {it.id: state_of(it) | {"title": title(name_of(it.white), name_of(it.black))} for it in games}
+        chapters = {it.id: state_of(it) | {"players": [it.white, it.black]} for it in games}
         return self._render_chapters(request, "relay", chapters, None)
 
     async def _node(self, request):

@@ -78,6 +78,14 @@ function follow(id) {
   };
 }
 
+function playerBars() {
+  for (const bar of document.querySelectorAll(".relay-board-player")) bar.remove();
+  state.players?.forEach(({ user, rating }, index) => {
+    const side = ["white", "black"][index] === ground.state.orientation ? "bot" : "top";
+    wrap.after(el("div", `relay-board-player relay-board-player-${side}`, el("a", "name", user.name), " ", el("span", "elo", rating)));
+  });
+}
+
 // A study or a broadcast changes its chapter and its address without a reload. With none, a round shows its overview.
 const [overview, ...gameParts] = [".relay-tour", ".main-board", ".eval-gauge", ".analyse__tools", ".analyse__controls", ".analyse__underboard"].map($);
 function openChapter(id) {
@@ -89,6 +97,7 @@ function openChapter(id) {
   $(".analyse__tools").className = `analyse__tools ${id}`;
   history.pushState(null, "", `${page.base}/${id}`);
   state = page.chapters[id];
+  playerBars();
   show(page.kind === "relay" ? mainline() : "");
   ground.redrawAll();
   if (page.kind === "relay") follow(id);
@@ -118,7 +127,7 @@ document.addEventListener("keydown", (event) => {
     ArrowRight: () => show(path + (nodeAt(path).children[0]?.id ?? "")),
     Home: () => show(""),
     End: () => show(mainline()),
-    f: () => ground.toggleOrientation(),
+    f: () => { ground.toggleOrientation(); playerBars(); },
     " ": () => {},
   }[event.key];
   if (!action || event.target.matches("input, select, textarea")) return;

@@ -1,13 +1,13 @@
-import type { Colour, Player, SideInsight, TraitLine } from "../api/types";
-import { capital, isSure, playerName, stability } from "../shared/words";
+import type { Colour, SideInsight, TraitLine } from "../api/types";
+import { capital, isSure, type Named, playerName, stability } from "../shared/words";
 import { Disc, LevelLine } from "./parts";
 
 const MAX_TRAITS = 3;
 
 interface Props {
   colour: Colour;
-  /** A line of moves has no named players. */
-  player?: Player;
+  /** A line of moves may have no named players. */
+  player?: Named;
   href?: string;
   side?: SideInsight;
   /** The nearest masters, where they are all that may be shown. Null if they too are held back. */

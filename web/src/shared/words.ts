@@ -17,9 +17,11 @@ export const numbered = (ply: number, san: string) => `${Math.ceil(ply / 2)}${pl
 /** "Tal, Mikhail" as people say it. */
 export const spoken = (name: string) => name.split(/,\s*/).reverse().join(" ");
 
-export const hasAccount = (player: Player) => player.name !== "?" && !player.ai_level;
+export type Named = Partial<Player> & { name: string };
 
-export function playerName(player: Player): string {
+export const hasAccount = (player: Named) => player.name !== "?" && !player.ai_level;
+
+export function playerName(player: Named): string {
   if (player.ai_level) return `Lichess AI level ${player.ai_level}`;
   return hasAccount(player) ? spoken(player.name) : "Anonymous";
 }

@@ -13,7 +13,7 @@ const SET_UP = { unsupported: "This starts from a set-up position. plyprint need
 
 /**
  * The list's path holds moves but not where they start. So they are replayed from the usual position, and count only
- * if that gives the position which the page shows.
+ * if that gives the position which the page shows. Where that cannot be read, they need only be legal.
  */
 export function readLine(board: MainBoard | null): Line {
   const variant = /\bvariant-(\w+)/.exec(document.querySelector("main.analyse")?.className ?? "")?.[1];
@@ -27,7 +27,7 @@ export function readLine(board: MainBoard | null): Line {
 
   const stated = statedPosition();
   const shown = board?.placement ?? (stated && makeBoardFen(stated.board));
-  if (!shown) return { unreadable: "the board" };
+  if (!shown && !paths.length) return { unreadable: "the board" };
 
   const position = Chess.default();
   const moves: string[] = [];
@@ -36,7 +36,7 @@ export function readLine(board: MainBoard | null): Line {
     if (!uci) return SET_UP;
     moves.push(uci);
   }
-  if (makeBoardFen(position.board) !== shown)
+  if (shown && makeBoardFen(position.board) !== shown)
     return active || !hasUnreadMoves(paths, board) ? SET_UP : { unreadable: "the move list" };
   // The same pieces may stand there with other rights. A box with other pieces holds text that the user is editing.
   if (stated && makeBoardFen(stated.board) === shown) {

@@ -1,10 +1,14 @@
 // Reads what a Lichess page is about.
-import type { Claims } from "../../../api/types";
+import type { Claims, Colour } from "../../../api/types";
 import { type Address, parseAddress } from "../../../shared/addresses";
+import type { Named } from "../../../shared/words";
+
+/** The names and ratings that a study or a broadcast shows above and below its board. */
+export type Players = Record<Colour, Named | undefined>;
 
 export type Subject =
   | { kind: "game"; id: string; seated: boolean }
-  | { kind: "line"; broadcast: boolean } // a broadcast's game, a study or the free analysis board
+  | { kind: "line"; broadcast: boolean; players: Players } // a broadcast's game, a study or the free analysis board
   | { kind: "profile"; name: string }
   | { kind: "unreadable"; part: string }; // the address promises one of these, but this part is not as expected
 
@@ -52,7 +56,7 @@ function readSubject(address: Address): Subject | null {
     case "analysis":
       if (has("main.has-relay-tour")) return null; // a round's overview
       return isAnalysis()
-        ? { kind: "line", broadcast: kind === "round" }
+        ? { kind: "line", broadcast: kind === "round", players: readPlayers() }
         : unreadable("the layout of the analysis board");
     case "user":
       if (has("main .user-show")) return { kind: "profile", name: id };
@@ -60,6 +64,15 @@ function readSubject(address: Address): Subject | null {
     default:
       return null;
   }
+}
+
+function readPlayers(): Players {
+  const [top, bottom] = ["top", "bot"].map((side) => {
+    const bar = document.querySelector(`.relay-board-player-${side}, .study__player-${side}`);
+    const [name, rating = ""] = [".name", ".elo"].map((part) => bar?.querySelector(part)?.textContent?.trim());
+    return name ? { name, rating: /^([1-3]\d|[1-9])\d\d$/.test(rating) ? Number(rating) : null } : undefined;
+  });
+  return has(".main-board .orientation-black") ? { white: top, black: bottom } : { white: bottom, black: top };
 }
 
 const plays = (address: Address | null) =>

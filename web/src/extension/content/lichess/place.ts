@@ -2,8 +2,9 @@
 // Lichess's grid changes with the window, the zoom and other extensions, so each place is measured and none assumed.
 import { type Box, largestFreeBox } from "./boxes";
 
-const FIXED =
-  ".main-board, .eval-gauge, .round__app > *, .rcontrols, .analyse__tools, .analyse__moves, .analyse__controls";
+const FRAME = ".main-board, .eval-gauge, .round__app > *, .rcontrols, .analyse__tools, .analyse__controls";
+const MOVES = ".analyse__moves";
+const FIXED = `${FRAME}, ${MOVES}`;
 const LISTS = ".mchat, .study-list, .relay-games"; // these give up height, down to MIN_LIST
 const SIDES = ".round__side, .analyse__side, .study__side, .relay-tour__side";
 const HEADS =
@@ -17,8 +18,11 @@ const MIN_LIST = 140;
 const MENU_BUTTON = 52;
 const GAP = 6;
 
-/** A place in the page's own flow. With `scrolls`, the parent keeps its height and scrolls its contents. */
-type Slot = { parent: HTMLElement; before: Element | null; scrolls?: boolean };
+/**
+ * A place in the page's own flow. With `scrolls`, the parent keeps its height and scrolls its contents. With `moves`,
+ * that list may end higher up.
+ */
+type Slot = { parent: HTMLElement; before: Element | null; scrolls?: boolean; moves?: HTMLElement };
 /** `seen` is how much of its height is in the first screen. */
 type Room = Slot & { height: number; seen: number };
 
@@ -36,7 +40,8 @@ const boxesOf = (selector: string) =>
     .map(boxOf)
     .filter(({ width, height }) => width && height);
 
-const fixedBoxes = () => JSON.stringify(boxesOf(FIXED), (_, it) => (typeof it === "number" ? Math.round(it) : it));
+const fixedBoxes = (parts = FIXED) =>
+  JSON.stringify(boxesOf(parts), (_, it) => (typeof it === "number" ? Math.round(it) : it));
 
 export class Placer {
   private layout = "";
@@ -72,7 +77,12 @@ export class Placer {
     const best = bestRoom(this.slots(underBoard));
     const empty = emptySpace(underBoard);
     if (best && best.seen >= Math.min(empty?.height ?? FIRST_LINE, ROOMY)) this.insert(best);
-    else this.float(empty ?? leastInTheWay(underBoard));
+    else {
+      const box = empty ?? leastInTheWay(underBoard);
+      const foot = box.height < FIRST_LINE && belowMoves(underBoard);
+      if (foot && foot.seen > box.height) this.insert(foot);
+      else this.float(box);
+    }
 
     for (const { element, top } of scrolled) if (element.scrollTop !== top) element.scrollTop = top;
     this.layout = this.describe(underBoard);
@@ -146,13 +156,21 @@ function bestRoom(slots: Slot[]): Room | undefined {
   return first(AMPLE) ?? first(ROOMY) ?? rooms.sort((one, other) => other.seen - one.seen)[0];
 }
 
+/** Where an analysis board fills the first screen, its move list gives up height, as it does to Lichess's explorer. */
+function belowMoves(underBoard: boolean): Room | undefined {
+  const [[parent], [moves]] = [all(".analyse__tools"), all(MOVES)];
+  if (parent && moves && (underBoard || !isUnderBoard(parent))) return measure({ parent, before: null, moves });
+}
+
 /** The tallest box that can go in the slot without moving, squeezing or spilling over anything. */
 function measure(slot: Slot): Room {
-  const { parent, before, scrolls } = slot;
+  const { parent, before, scrolls, moves } = slot;
+  const parts = moves ? FRAME : FIXED;
   const spill = () => parent.scrollHeight - parent.clientHeight;
-  const [boxes, spillBefore, column] = [fixedBoxes(), spill(), boxOf(parent)];
+  const [boxes, spillBefore, column] = [fixedBoxes(parts), spill(), boxOf(parent)];
   const release = scrolls ? holdHeight(parent) : undefined;
   const lists = all(LISTS).map((list) => ({ list, least: Math.min(list.clientHeight, MIN_LIST) }));
+  if (moves) lists.push({ list: moves, least: Math.max(moves.clientHeight / 3, moves.clientHeight - AMPLE) });
   const probe = document.createElement("div");
   parent.insertBefore(probe, before);
 
@@ -162,7 +180,7 @@ function measure(slot: Slot): Room {
     const { x, y, width } = boxOf(probe);
     const left = (list: Element) => list.clientHeight - (list === parent ? height : 0);
     const fits = scrolls ? y + height + FIRST_LINES <= column.y + column.height : spill() <= spillBefore;
-    const harmless = fits && fixedBoxes() === boxes && lists.every(({ list, least }) => left(list) >= least);
+    const harmless = fits && fixedBoxes(parts) === boxes && lists.every(({ list, least }) => left(list) >= least);
     if (harmless && width >= MIN_WIDTH && x >= 0)
       Object.assign(room, { height, seen: Math.min(height, innerHeight - y) });
     [low, high] = harmless ? [height, high] : [low, height];

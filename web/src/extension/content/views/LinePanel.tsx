@@ -1,32 +1,34 @@
 // A broadcast's game, a study or the free analysis board: whatever line of moves is on the board.
 import { useState } from "preact/hooks";
-import { COLOURS } from "../../../api/types";
+import { COLOURS, type Colour } from "../../../api/types";
 import { LensControls } from "../../../components/LensControls";
 import { PlayerBlock } from "../../../components/PlayerBlock";
 import { useAccess, useAnswer } from "../../../shared/hooks";
 import type { Lens } from "../../../shared/odds";
-import { sideAt } from "../../../shared/plies";
+import { sideAt, toMove } from "../../../shared/plies";
 import { ask } from "../../messages";
 import { connectionKey } from "../../settings";
+import type { Players } from "../lichess/page";
 import { useLine } from "../lines";
 import { Position, usePin } from "./Position";
 import { type BoardProps, Notice, Pending, Unreadable, useCleared } from "./parts";
 
-// The move list says nothing of the players, so both are taken to have the slider's rating.
+// For a player whose rating the page does not show.
 const [BROADCAST_RATING, USUAL_RATING] = [2600, 1700];
 
 export function LinePanel({
   broadcast,
+  players,
   line,
   board,
   claims,
   settings,
   shown,
   setCleared,
-}: BoardProps & { broadcast: boolean }) {
+}: BoardProps & { broadcast: boolean; players: Players }) {
   const [lens, setLens] = useState<Lens>({});
-  const usual = broadcast ? BROADCAST_RATING : USUAL_RATING;
-  const rating = lens.rating ?? usual;
+  const usual = (colour: Colour) => players[colour]?.rating ?? (broadcast ? BROADCAST_RATING : USUAL_RATING);
+  const rating = (colour: Colour) => lens.rating ?? usual(colour);
   const path = line && "moves" in line ? line : undefined;
   const moves = path?.moves ?? [];
 
@@ -34,7 +36,8 @@ export function LinePanel({
   const gate = useAccess(key, () => ask("access", claims));
   const open = gate.value?.access === "everything";
   useCleared(open || (gate.value || gate.trouble?.code === "held_back" ? false : undefined), setCleared);
-  const request = { moves, white_rating: rating, black_rating: rating, site: broadcast ? "otb" : "lichess" } as const;
+  const ratings = { white_rating: rating("white"), black_rating: rating("black") };
+  const request = { moves, ...ratings, site: broadcast ? "otb" : "lichess" } as const;
   const { plies, trouble } = useLine(open && path ? key : null, request, claims);
   const masters = useAnswer(open ? "masters" : null, () => ask("masters")).value?.masters;
   const pin = usePin(`${moves}`);
@@ -46,25 +49,26 @@ export function LinePanel({
   const position = plies[Math.min(pin.pinned ?? moves.length, plies.length - 1)];
   if (!open || trouble || !position)
     return <Pending trouble={gate.trouble ?? trouble} otherwise="Reading the moves…" />;
-  const players = COLOURS.map((colour) => (
-    <PlayerBlock key={colour} colour={colour} side={sideAt(plies, position.ply, colour)} />
+  const mover = toMove(position.ply);
+  const blocks = COLOURS.map((colour) => (
+    <PlayerBlock key={colour} colour={colour} player={players[colour]} side={sideAt(plies, position.ply, colour)} />
   ));
   return (
     <>
       {!board && <Unreadable part="the board" />}
-      {broadcast && players}
+      {broadcast && blocks}
       <Position
         {...{ plies, position, board, settings, ...pin }}
         played={moves[position.ply] ?? path?.next}
         lens={{ master: lens.master }}
         askMaster={(master, ply) => ask("masterAfter", moves.slice(0, ply), master, claims)}
-        ownRating={rating}
+        ownRating={rating(mover)}
         onBoard={moves.length}
         whereabouts="The position on the board"
       >
-        <LensControls lens={lens} setLens={setLens} ownRating={usual} masters={masters} />
+        <LensControls lens={lens} setLens={setLens} ownRating={usual(mover)} masters={masters} />
       </Position>
-      {!broadcast && players}
+      {!broadcast && blocks}
     </>
   );
 }
