@@ -12,15 +12,22 @@ def fallback_move(board: chess.Board, rng: Random) -> chess.Move:
     board = board.copy(stack=False)
 
     def worth(move: chess.Move) -> float:
-        gain = _VALUE[board.piece_type_at(move.to_square)] + _VALUE[move.promotion]
         inwards = 0 if board.piece_type_at(move.from_square) == chess.KING else _inwards(move)
         board.push(move)
-        loss = max((_gain(board, reply) for reply in board.generate_legal_captures()), default=0)
         stalemate = board.is_stalemate()
         board.pop()
-        return gain - max(loss, 0) - 5 * stalemate + 0.1 * inwards + 0.3 * rng.random()
+        return material_gain(board, move) - 5 * stalemate + 0.1 * inwards + 0.3 * rng.random()
 
     return max(list(board.legal_moves), key=worth)
+
+
+def material_gain(board: chess.Board, move: chess.Move) -> int:
+    """Return the pawns that a move wins, less the most that one capture in reply wins after the recapture."""
+    gain = _VALUE[board.piece_type_at(move.to_square)] + _VALUE[move.promotion]
+    board.push(move)
+    loss = max((_gain(board, reply) for reply in board.generate_legal_captures()), default=0)
+    board.pop()
+    return gain - max(loss, 0)
 
 
 def _gain(board: chess.Board, capture: chess.Move) -> int:

@@ -105,7 +105,7 @@ async def test_style_fetches_a_lichess_name(file, lichess):  # noqa: F811
 
 
 def test_moves_gives_odds_for_every_legal_move_and_keeps_the_files_numbering(file):
-    result = invoke("moves", file, "--json")
+    result = invoke("moves", file, "--json", "--no-engine")
     assert "game 2: illegal move 2. Ke3" in result.stderr
     lines = iter(map(json.loads, result.stdout.splitlines()))
     for index, moves in ((0, RUY), (2, SLAV)):
@@ -116,6 +116,18 @@ def test_moves_gives_odds_for_every_legal_move_and_keeps_the_files_numbering(fil
             assert sum(line["odds"].values()) == pytest.approx(1, abs=1e-4)
             assert (line["game"], line["ply"], line["played"]) == (index, ply, board.push_san(san).uci())
     assert next(lines, None) is None
+
+
+def test_moves_says_which_moves_were_good(tmp_path, monkeypatch):
+    (path := tmp_path / "mate.pgn").write_text(pgn("Ann", "Bob", "e4 e5 Bc4 Nc6 Qh5 Nf6 Qxf7#"))
+    *_, blunder, mate = map(json.loads, invoke("moves", path, "--json").stdout.splitlines())
+    assert (blunder["label"], blunder["error"], mate["label"], mate["loss"]) == ("blunder", "findable", "best", 0)
+    assert 0.4 < blunder["loss"] < 0.7
+    assert "3... Nf6??" in invoke("moves", path).stdout
+    monkeypatch.setenv("PLYPRINT_STOCKFISH", "/no/such/engine")
+    result = invoke("moves", path, "--json")
+    assert result.stderr.count("odds alone") == 1
+    assert [set(json.loads(line)) for line in result.stdout.splitlines()] == [{"game", "ply", "played", "odds"}] * 7
 
 
 def test_moves_for_a_reader(file):
