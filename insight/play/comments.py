@@ -108,7 +108,7 @@ class Commentator:
         habits = self._traits(granted)[:SUMMARY_TRAITS]
         lines = [self._master(enough), *self._habits(habits)]
         if enough:
-            lines += [*self._leanings(enough, habits), self._level(enough), self._surprise(enough)]
+            lines += [*self._leanings(enough, habits), self._surprise(enough)]
         elif granted.level != "everything":
             lines.append("You may have another game running, so I'm holding back my figures on this one.")
         return lines
@@ -162,18 +162,6 @@ class Commentator:
         )
         line = line or _first_fit(f"Today you were {both}.")
         return [line] if line else [f"Today you were {counted(it)}." for it in leanings]
-
-    def _level(self, findings: Findings) -> str:
-        rating, low, high = (
-            50 * round(it / 50) for it in (findings.level.rating, findings.level.low, findings.level.high)
-        )
-        usual = f" Your earlier play suggests {50 * round(self.past.level.rating / 50)}." if self.past else ""
-        return self._pick(
-            "level",
-            f"Today's moves suggest a rating near {rating}; one game only narrows it to {low}-{high}.{usual}",
-            f"From these {findings.moves} moves I'd guess a rating of {rating}, probably within {low}-{high}.{usual}",
-            f"As a rating, this game looks like {rating}, or anywhere from {low} to {high}.{usual}",
-        )
 
     def _surprise(self, findings: Findings) -> str:
         move, chance_text, usual = (

@@ -9,7 +9,7 @@ from games.game import Game
 from insight.access import REFRESH_MOVES, master_names
 from insight.live.overlay import describe, side_insight
 from insight.live.records import unpack
-from insight.schema import Level, LikelyMove, StyleMatch, Sureness
+from insight.schema import LikelyMove, StyleMatch, Sureness
 from insight.style.habits import HABITS
 from insight.style.tally import Tally
 from insight.style.traits import MIN_COUNT, z_scores
@@ -38,7 +38,6 @@ class HabitCount(BaseModel):
 class Findings(BaseModel):
     moves: int
     style: StyleMatch
-    level: Level
     leanings: list[HabitCount]  # strongest first
     rarest_ply: int
     rarest: LikelyMove
@@ -76,7 +75,6 @@ def _findings(game: Game, plies: range, records: Sequence[bytes]) -> Findings:
     return Findings(
         moves=side.moves,
         style=side.style,
-        level=side.level,
         leanings=leanings,
         rarest_ply=ply,
         rarest=after.last,

@@ -32,7 +32,7 @@ async def test_tv_moves_with_the_game_and_arrows_keep_to_their_position(browser,
     plies = (await service.get(f"games/{game.id}?viewer=cat"))["plies"]
     for block, side in zip(await page.locator(PLAYERS).all(), (plies[25]["mover"], plies[24]["mover"]), strict=True):
         await expect(block.locator(".master")).to_have_text(side["style"]["masters"][0]["name"])
-        await expect(block.locator(".level b")).to_have_text(str(side["level"]["rating"]))
+        await expect(block.locator(".level")).to_have_count(0)  # one game does not tell a rating
         await expect(block.locator(".traits li")).to_have_text([trait["brief"] for trait in side["traits"][:3]])
     said = re.search(r"([\d.]+)%", await page.locator(LAST_MOVE).inner_text())
     assert float(said[1]) == pytest.approx(100 * plies[25]["last"]["p"], abs=1)

@@ -57,7 +57,6 @@ findings = st.builds(
     Findings,
     moves=st.sampled_from([3, 40, 300]),
     style=styles,
-    level=st.just(level),
     leanings=st.lists(leanings, max_size=3),
     rarest_ply=st.integers(0, 599),
     rarest=moves,
@@ -115,7 +114,7 @@ def test_the_summary_quotes_the_games_own_figures(predictor):
         HEDGES[side.style.sureness][0],
     ):
         assert figure in said
-    assert str(50 * round(side.level.rating / 50)) in said
+    assert "rating" not in said  # one game does not tell it
     assert reading.checkpoints[10].masters == [master.name for master in own[9].mover.style.masters]
     assert summarise_side(game.cut(30), 1, records[:31]).findings is None
 

@@ -1,6 +1,6 @@
 import type { Colour, SideInsight, TraitLine } from "../api/types";
 import { capital, isSure, type Named, playerName, stability } from "../shared/words";
-import { Disc, LevelLine } from "./parts";
+import { Disc } from "./parts";
 
 const MAX_TRAITS = 3;
 
@@ -14,7 +14,7 @@ interface Props {
   names?: string[] | null;
 }
 
-/** One player of a game: whom they play like, at what level, and with which habits. */
+/** One player of a game: whom they play like, and with which habits. */
 export function PlayerBlock({ colour, player, href, side, names }: Props) {
   const name = player ? [player.title, playerName(player)].filter(Boolean).join(" ") : capital(colour);
   const [first, ...others] = side?.style.masters.map((master) => master.name) ?? names ?? [];
@@ -40,7 +40,6 @@ export function PlayerBlock({ colour, player, href, side, names }: Props) {
       {side && (
         <>
           <p class="sureness dim small">{stability(side.style)}</p>
-          <LevelLine level={side.level} />
           {side.traits.length > 0 && <Traits traits={side.traits} />}
         </>
       )}
