@@ -25,6 +25,7 @@ class Activity:
     correspondence: tuple[Game, ...] = ()  # those without one, as far as their moves are known
     doubt: str | None = None  # why Lichess has not said, in which case they count as playing
     out_of_reach: bool = False  # the doubt is only that no connection to Lichess can be made
+    set_ups: tuple[str, ...] = ()  # the FENs that their games from set-up positions have reached
 
 
 @dataclass(frozen=True)
@@ -143,7 +144,7 @@ def _to_line(viewer: Viewer, line: Line) -> Access:
         return Access("nothing", reason)
     if viewer.owner_unknown and not line.from_file:
         return OWNER_UNKNOWN
-    own = OffLimits(own=(game.moves for game in viewer.activity.correspondence))
+    own = OffLimits(own=(game.moves for game in viewer.activity.correspondence), set_ups=viewer.activity.set_ups)
     for off_limits, reason in ((own, _OWN_POSITION), (OffLimits(line.running), _LIVE_POSITION)):
         if off_limits.touches(line.moves, line.first) or any(off_limits.covers(chess.Board(it)) for it in line.fens):
             return Access("nothing", reason)
@@ -169,7 +170,8 @@ def _to_ended_game(viewer: Viewer, update: GameUpdate) -> Access:
         return EVERYTHING
     # Anybody can make a finished game of any moves, by importing it to Lichess or resigning it against the bot.
     own = (other.moves for other in viewer.activity.correspondence if other.id != game.id)
-    return _own(colour, _OWN_POSITION) if OffLimits(own=own, past=False).touches(game.moves) else EVERYTHING
+    off_limits = OffLimits(own=own, set_ups=viewer.activity.set_ups, past=False)
+    return _own(colour, _OWN_POSITION) if off_limits.touches(game.moves) else EVERYTHING
 
 
 def _to_running_game(viewer: Viewer, update: GameUpdate) -> Access:

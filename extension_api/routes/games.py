@@ -57,7 +57,7 @@ async def list_games(call: RequestContext, query: ListQuery) -> GameList:
     """
     viewer = await call.viewer()
     # An entry has no odds, so no game need be searched for the viewer's own positions.
-    viewer = replace(viewer, activity=replace(viewer.activity, correspondence=()))
+    viewer = replace(viewer, activity=replace(viewer.activity, correspondence=(), set_ups=()))
     games = []
     for update in await overlays.listed(call.redis, min(query.most, MAX_DETAILED) if query.detail else query.most):
         records = None

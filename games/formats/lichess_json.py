@@ -1,7 +1,9 @@
 """Games as Lichess writes them in JSON. Unknown fields are ignored."""
 
+from contextlib import suppress
 from typing import Annotated, Any, get_args
 
+import chess
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
 from games.formats.limits import BadGame, RawGame, Skipped
@@ -100,6 +102,19 @@ class Export(BaseModel):
             url=game_url(self.id),
         )
         return RawGame(number, with_berserk(game), san)
+
+
+def set_up_position(data: dict[str, Any]) -> str | None:
+    """Return the last known FEN of a game between people that began from a set-up position, and None for any other."""
+    with suppress(ValueError):  # not an export, or not legal chess
+        export = Export.model_validate(data)
+        people = export.players.white.ai_level is export.players.black.ai_level is None
+        if people and export.initial_fen and export.variant in ("standard", "fromPosition"):
+            board = chess.Board(export.initial_fen)
+            for san in (export.moves or "").split():
+                board.push_san(san)
+            return board.fen()
+    return None
 
 
 def known_speed(name: str | None) -> Speed | None:

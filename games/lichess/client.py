@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import berserk
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, stop_after_attempt, wait_exponential
 
-from games.formats.lichess_json import raw_export
+from games.formats.lichess_json import raw_export, set_up_position
 from games.formats.reader import UPLOAD_LIMITS, ReadError, Skipped, check_moves, read_games
 from games.game import Game, Speed
 from games.lichess import replies
@@ -97,14 +97,14 @@ class Lichess(Connection):
             log.warning("Only %d of %s's games arrived. %s", len(found), name, error)
         return _numbered(found.values())
 
-    async def running_games(self, name: str) -> list[Game | Skipped]:
+    async def running_games(self, name: str) -> list[Exported]:
         """Return all of a player's running games, including the correspondence games that user status leaves out.
 
         Raises NotFound for an unknown or closed account, and another LichessError rather than return only some.
         """
         found: dict[str, Exported] = {}
         await self._collect(lambda: self._user_export(name, ongoing=True, finished=False), found)
-        return _numbered(found.values())
+        return list(found.values())
 
     async def user_status(self, names: Iterable[str]) -> list[UserStatus]:
         """Return who of these is in a real-time game. Names that Lichess does not know are left out."""
@@ -342,7 +342,9 @@ def _broadcast_games(pgn: bytes) -> list[Game | Skipped]:
 def _exported(data: Any) -> Exported:
     if not isinstance(data, dict):
         raise ValueError("a game is a JSON object")  # the connection reports it as a garbled answer
-    return Exported(str(data.get("id")), data.get("createdAt"), check_moves(raw_export(data)))
+    game = check_moves(raw_export(data))
+    set_up = set_up_position(data) if isinstance(game, Skipped) else None
+    return Exported(str(data.get("id")), data.get("createdAt"), game, set_up)
 
 
 def _numbered(games: Iterable[Exported]) -> list[Game | Skipped]:

@@ -15,6 +15,7 @@ class Exported(NamedTuple):
     id: str
     created_at: datetime | None
     game: Game | Skipped
+    set_up: str | None = None  # the FEN that it has reached, if it began from a set-up position
 
 
 class UserStatus(BaseModel, frozen=True):

@@ -19,13 +19,17 @@ class OffLimits:
     """The positions that a viewer gets no odds for.
 
     `others` and `own` are the known moves of running games. Off limits is whatever may follow from one within a few
-    plies, and every position that an own game has been through. Common openings are not.
+    plies, and every position that an own game has been through. Common openings are not. `set_ups` are the FENs of own
+    games that did not begin from the usual position.
     """
 
-    def __init__(self, others: Iterable[Moves] = (), own: Iterable[Moves] = (), *, past: bool = True) -> None:
+    def __init__(
+        self, others: Iterable[Moves] = (), own: Iterable[Moves] = (), *, set_ups: Iterable[str] = (), past: bool = True
+    ) -> None:
         own = list(own)
         # An own game may have moved on since Lichess was last asked, and is worth a wider margin.
         self._latest = [(_board_after(moves), MOVES_AHEAD + 1, OWN_OPENING_PLIES) for moves in own]
+        self._latest += [(chess.Board(fen), MOVES_AHEAD + 1, OWN_OPENING_PLIES) for fen in set_ups]
         self._latest += [(_board_after(it), MOVES_AHEAD, OPENING_PLIES) for it in others if len(it) >= OPENING_PLIES]
         self._occupied = np.array([board.occupied for board, *_ in self._latest], np.uint64)
         self._past = frozenset[tuple[int, ...]]().union(*map(_placements, own if past else ()))

@@ -5,7 +5,7 @@ import math
 import time
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
 
 from redis.asyncio import Redis
@@ -69,6 +69,7 @@ class _Answer(Generic[T]):
 class _User:
     status: _Answer[str | None] = field(default_factory=lambda: _Answer(None))  # the id of a game with a clock
     games: _Answer[list[Game]] = field(default_factory=lambda: _Answer([]))
+    set_ups: list[str] = field(default_factory=list)  # FENs, from the same answer as `games`
     seen_at: float = 0
 
 
@@ -116,12 +117,13 @@ class Presence:
                 *(self._renew_games(*it, games_seconds, games_needed) for it in users.items())
             )
         found = await self._sort_out(names, ids, [game for user in users.values() for game in user.games.value])
+        found = replace(found, set_ups=tuple(fen for user in users.values() for fen in user.set_ups))
         for game_id in found.playing:
             await want(self._redis, game_id)  # or we might never hear of its end
         if not (failed := list(filter(None, errors))):
             return found
         out_of_reach = all(isinstance(error, OutOfReach) for error in failed)
-        return Activity(found.playing, found.correspondence, str(failed[0]), out_of_reach)
+        return replace(found, doubt=str(failed[0]), out_of_reach=out_of_reach)
 
     async def running_games(self) -> dict[str, Moves]:
         """Return the known moves, by game id, of the followed Lichess games whose players may have no help."""
@@ -161,9 +163,11 @@ class Presence:
         outcome: list[Game] | LichessError = LichessError(_NOT_ASKED)
         try:
             with suppress(*CONNECTION_ERRORS):
-                outcome = [game for game in await self._lichess.running_games(name) if isinstance(game, Game)]
+                exported = await self._lichess.running_games(name)
+                outcome = [it.game for it in exported if isinstance(it.game, Game)]
+                user.set_ups = [it.set_up for it in exported if it.set_up]
         except NotFound:
-            outcome = []
+            outcome, user.set_ups = [], []
         except LichessError as error:
             outcome = error
         finally:

@@ -145,7 +145,7 @@ class _LichessChecks:
 
     async def _running_games(self) -> str:
         game = _found(self._running, "a game on TV")
-        games = await self._lichess.running_games(game.white.name)
+        games = [it.game for it in await self._lichess.running_games(game.white.name)]
         return await self._lists(game, [it.id for it in games if isinstance(it, Game) and not it.finished])
 
     async def _lists(self, game: Game, running_ids: list[str | None]) -> str:

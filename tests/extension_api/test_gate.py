@@ -4,6 +4,7 @@ import asyncio
 import math
 from contextlib import asynccontextmanager
 
+import chess
 import pytest
 from redis.exceptions import ConnectionError as RedisConnectionError
 
@@ -206,6 +207,16 @@ async def test_a_correspondence_game_closes_its_positions_and_nothing_else(redis
     game.finish()
     await put(redis, ended(blitz(20, id=game.id, base=None, speed="correspondence")))
     assert await open_for(client, LIVE) == POSITION_ROUTES
+
+
+async def test_a_correspondence_game_from_a_set_up_position_closes_its_positions(lichess, serve_api):
+    board = chess.Board()
+    for move in LIVE[:14]:
+        board.push_uci(move)
+    lichess.add_game("Ann", "Bob", clock=None, variant="fromPosition", initial_fen=board.fen()).play(list(LIVE[14:]))
+    client = await serve_api(me="Ann")
+    assert await open_for(client, LIVE) == set()
+    assert await open_for(client, OTHER) == POSITION_ROUTES
 
 
 async def test_a_game_against_the_ai_does_not_hide_one_against_a_person(redis, lichess, serve_api):

@@ -49,7 +49,7 @@ async def test_a_players_latest_finished_standard_games(lichess, client):
 async def test_a_players_running_games_include_correspondence(lichess, client):
     finished(lichess, 1)
     running = [lichess.add_game(clock=clock).play(MOVES).id for clock in (None, (180, 2))]
-    games = await client.running_games("ann")
+    games = [it.game for it in await client.running_games("ann")]
     assert [(game.id, game.finished, len(game.moves)) for game in games] == [(it, False, 7) for it in running[::-1]]
     lichess.cut_after("/api/games/user", 1, times=math.inf)
     with pytest.raises(Unreachable):
