@@ -112,8 +112,9 @@ def _select(body: bytes, name: str | None) -> tuple[Selection, int]:
 
 async def _running(call: RequestContext, games: dict[int, Game]) -> list[int]:
     """Return the numbers of the games that may be running. A file's result is anybody's to write."""
-    followed, own = await call.services.presence.running_games(), (await call.viewer()).activity.correspondence
-    ids, off_limits = {*followed, *(it.id for it in own)}, OffLimits(followed.values(), (it.moves for it in own))
+    followed, own = await call.services.presence.running_games(), (await call.viewer()).activity
+    ids = {*followed, *(it.id for it in own.correspondence)}
+    off_limits = OffLimits(followed.values(), (it.moves for it in own.correspondence), set_ups=own.set_ups)
 
     def is_running(game: Game) -> bool:
         return not game.finished or game.id in ids or off_limits.touches(game.moves, min(len(game.moves), THEORY_PLIES))

@@ -163,7 +163,7 @@ class Finder:
         async def listen() -> None:
             self._report.note(f"{event.id} waits", await self._why_waiting(event))
             async with aclosing(self._lichess.broadcast_stream(event)) as stream:
-                async for _, _, game in stream:
+                async for _, _, game, _ in stream:
                     self._report.note(f"{event.id} waits", None)
                     if not isinstance(game, Game) or not game.id:
                         reason = "it has no id" if isinstance(game, Game) else game.reason

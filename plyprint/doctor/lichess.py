@@ -230,7 +230,7 @@ async def _first_game(exports: AsyncGenerator[Exported, None]) -> str:
     """Describe an event's first readable game, and ask for no more."""
     reasons: list[str] = []
     async with aclosing(exports):
-        async for _, _, game in exports:
+        async for _, _, game, _ in exports:
             if isinstance(game, Game):
                 if not game.id:
                     raise CheckFailed("its games have no ids that we can read")
