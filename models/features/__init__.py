@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 import platformdirs
+from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -37,3 +39,10 @@ def entry(function: Function) -> Function:
 def summing(function: Function) -> Function:
     """Compile like `entry`, and let sums be reordered so that they vectorise."""
     return cast(Function, numba.njit(function, cache=True, nogil=True, error_model="numpy", fastmath={"reassoc"}))
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """Return a contiguous, read-only view. Numba compiles a function anew for each other kind of array."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view

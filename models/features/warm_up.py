@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numba.core import event
 
+from models.features import read_only
 from models.features.context import context_features
 from models.features.encode import encode
 from models.features.rules import START, boards_at, first_illegal, moves_from_san
@@ -40,7 +41,7 @@ def warm_up() -> None:
         _load(expected, ones, ones, offsets)
         _load(policy_stats, ones.ravel(), offsets)
         _load(moves_from_san, np.frombuffer(b"", np.uint8), moves)
-        _load(encode, START, moves, zero, zero)
+        _load(encode, *map(read_only, (START, moves, zero, zero)))
 
 
 def _load(function: Any, *arguments: object) -> None:

@@ -8,6 +8,7 @@ import torch
 from pydantic import BaseModel
 from torch import Tensor, nn
 
+from models.features import read_only
 from models.features.context import CONTEXT, context_features
 from models.features.encode import BOARD_PLANES, FLAGS, PLANES, encode
 from models.features.game_arrays import SITES, Array, GameArrays, grid
@@ -68,7 +69,7 @@ class Positions:
 
     @classmethod
     def at(cls, arrays: GameArrays, games: Array, plies: Array) -> "Positions":
-        encoded = encode(arrays.board, arrays.moves, arrays.starts[games], plies)
+        encoded = encode(*map(read_only, (arrays.board, arrays.moves, arrays.starts[games], plies)))
         return cls(*encoded, np.repeat(np.arange(len(games)), np.diff(encoded[2])))
 
     def __len__(self) -> int:
