@@ -8,4 +8,5 @@ install_programs
 install_package dev
 install_test_tools
 "$VENV/bin/python" -c "from models.features.warm_up import warm_up; warm_up()" # once, rather than in every process
-exec "$VENV/bin/python" -m pytest -n 2 --dist loadfile "$@" # many tests wait on clocks and sockets
+# Three processes, as many tests wait on clocks and sockets. In the folders' order, the slow files start early.
+exec "$VENV/bin/python" -m pytest -n 3 --dist loadfile --no-loadscope-reorder "$@"

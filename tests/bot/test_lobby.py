@@ -1,6 +1,7 @@
 """Challenges, the event stream, and starting and stopping."""
 
 import asyncio
+import re
 from itertools import pairwise
 
 import pytest
@@ -10,7 +11,7 @@ from bot.lobby.challenge_filter import decline_reason
 from bot.service import serve
 from bot.settings import BotSettings
 from games.errors import UserError
-from tests.bot.helpers import HOUR, begin, hears, play_to
+from tests.bot.helpers import HOUR, begin, play_to
 from tests.standin.bot import TOKEN
 from tests.standin.spec import Spec
 from tests.waiting import until
@@ -160,7 +161,7 @@ async def test_when_stopped_it_finishes_its_games_and_takes_no_more(api, start_b
     game.resign()
     await asyncio.wait([bot.task], timeout=120)
     assert bot.task.cancelled()
-    await hears(game, "rating")
+    await until(lambda: re.search("odds|coming", game.lines_of_bot()[-1]))  # the summary ends with the rarest move
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,7 @@ async def test_a_whole_game(api, start_bot, turns, worker):
     game.resign()
     await until(lambda: MOVE.search(game.lines_of_bot()[-1]))
     summary = " ".join(line.text for line in game.chat if not line.running)
-    assert masters_in(summary) and "rating" in summary
+    assert masters_in(summary) and MOVE.search(summary)
     assert not re.search("surpris|odds|expected|suggest", " ".join(during)) and not MOVE.search(" ".join(during))
     assert len([line for line in during[2:] if not line.startswith(("Your nearest at", "In your last"))]) <= 3
     assert game.lines_of_bot("spectator") == []

@@ -57,7 +57,7 @@ async def test_comments_grow_with_the_game_and_draw_on_earlier_ones(serve_api, w
     assert (early["greeting"], early["remarks"]["10"]) == (late["greeting"], late["remarks"]["10"])
     over = await post(client, "comments", moves=LONG[:40], over=True, earlier=[{"moves": LONG, "colour": "black"}])
     assert "your last game" in over["greeting"]
-    assert "Your earlier play suggests" in " ".join(over["summary"])
+    assert "your previous game" in " ".join(over["summary"])
 
 
 async def test_somebody_in_a_running_game_cannot_play_here(serve_api, redis):
