@@ -41,7 +41,7 @@ def warm_up() -> None:
         _load(expected, ones, ones, offsets)
         _load(policy_stats, ones.ravel(), offsets)
         _load(moves_from_san, np.frombuffer(b"", np.uint8), moves)
-        _load(encode, *map(read_only, (START, moves, zero, zero)))
+        _load(encode, read_only(START), read_only(moves), read_only(zero), read_only(zero))
 
 
 def _load(function: Any, *arguments: object) -> None:
