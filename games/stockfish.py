@@ -5,6 +5,7 @@ UCI is spoken directly: at our shallow depths, python-chess takes longer to pars
 
 import math
 import os
+import re
 import selectors
 import shutil
 import subprocess
@@ -20,6 +21,7 @@ from games.errors import UserError
 
 MATE = 10_000  # centipawns; a mate in n moves is worth MATE - n
 WIN_SLOPE = 0.00368208  # per centipawn, of the curve by which Lichess marks blunders
+_INFO = re.compile(r"info depth (\d+) .*?multipv (\d+) score (cp|mate) (-?\d+) (?:.* )?pv (.+)")
 
 
 class NoStockfish(UserError):
@@ -73,17 +75,25 @@ class Stockfish:
         self, fen: str, limit: Limit, moves: Sequence[str] = (), lines: int = 1, among: Sequence[str] = ()
     ) -> list[EngineLine]:
         """Return the best `lines` lines after `moves` from `fen`, best first, each starting with one of `among`."""
-        ranked = []
-        for line in reversed(self._search(fen, limit, moves, lines, among)):  # the last report is the deepest
-            head, _, pv = line.partition(" pv ")
-            if pv and " multipv " in head:
-                words = head.split()
-                kind, score = words[words.index("score") + 1 :][:2]
+        by_depth = self.iterations(fen, limit, moves, lines, among)
+        return by_depth[max(by_depth)]
+
+    def iterations(
+        self, fen: str, limit: Limit, moves: Sequence[str] = (), lines: int = 1, among: Sequence[str] = ()
+    ) -> dict[int, list[EngineLine]]:
+        """Search as `analyse` does, and return the lines of every depth on the way."""
+        by_depth: dict[int, list[EngineLine]] = {}
+        ranked: list[EngineLine] = []
+        for line in self._search(fen, limit, moves, lines, among):
+            if found := _INFO.match(line):
+                depth, rank, kind, score, pv = found.groups()
+                if rank == "1":  # a report starts, and replaces any earlier one of its depth
+                    ranked = by_depth[int(depth)] = []
                 value = int(score) if kind == "cp" else (MATE if int(score) > 0 else -MATE) - int(score)
                 ranked.append(EngineLine(pv.split(), value))
-                if words[words.index("multipv") + 1] == "1":
-                    return ranked[::-1]
-        raise EngineError(f"{self._program} gave no ranked moves. Is it Stockfish?")
+        if not by_depth:
+            raise EngineError(f"{self._program} gave no ranked moves. Is it Stockfish?")
+        return by_depth
 
     def play(self, fen: str, limit: Limit, moves: Sequence[str] = ()) -> str:
         """Return the move that the engine plays. A weakened engine does not always play its best line."""
