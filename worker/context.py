@@ -3,13 +3,15 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeVar, TypeVarTuple
 
 from pydantic import BaseModel
 from redis.asyncio import Redis
 
+from games.move_values import ValueEngine
 from store.calls.client import Reply, Request, WorkerCall
+from worker.engines import Engines
 
 if TYPE_CHECKING:
     from models.inference.predictor import Predictor
@@ -23,10 +25,15 @@ class WorkerContext:
     redis: Redis
     predictor: "Predictor"
     executor: Executor | None = None
+    engines: Engines = field(default_factory=Engines)
 
     async def compute(self, function: Callable[[*Arguments], Result], *args: *Arguments) -> Result:
         """Run the function in a thread, so that the event loop keeps the worker's leases meanwhile."""
         return await asyncio.get_running_loop().run_in_executor(self.executor, function, *args)
+
+    async def search(self, function: Callable[[ValueEngine, *Arguments], Result], *args: *Arguments) -> Result:
+        """Run `function(engine, *args)` as `compute` does. Keep each piece short, so that others get their turn."""
+        return await self.compute(lambda: self.engines.run(function, *args))
 
 
 Handler = Callable[[WorkerContext, bytes], Awaitable[BaseModel]]

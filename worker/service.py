@@ -5,7 +5,7 @@ import secrets
 import socket
 from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack, closing, suppress
 from functools import partial
 
 from redis.asyncio import Redis
@@ -25,6 +25,7 @@ from worker.calls import play, profiles
 from worker.calls.priority import PriorityGate
 from worker.calls.server import AT_ONCE, CallServer
 from worker.context import Handler, WorkerContext, handler
+from worker.engines import Engines
 from worker.live.batcher import GameBatcher
 from worker.live.lease import ShardLease
 from worker.live.moves import MoveLoop
@@ -59,12 +60,13 @@ async def serve(
             stack.callback(pool.shutdown, wait=False, cancel_futures=True)
             return pool
 
+        engines = stack.enter_context(closing(Engines()))
         stack.push_async_callback(_resign, redis, name)
         lease = ShardLease(redis, name, settings.lease_seconds)
         batchers = {lane: GameBatcher(LiveEngine(predictor), settings.cached_games) for lane in Lane}
         metrics.CACHED_GAMES.set_function(lambda: sum(map(len, batchers.values())))
         batch = settings.batch or predictor.device_config.batch
-        background = WorkerContext(redis, predictor, threads("background", AT_ONCE))
+        background = WorkerContext(redis, predictor, threads("background", AT_ONCE), engines)
         jobs: dict[str, Callable[[], Awaitable[None]]] = {
             "The lease": lease.keep,
             "Pruning": lease.prune,
@@ -78,7 +80,7 @@ async def serve(
         for purpose, stream in (("urgent", URGENT_CALLS), ("other", OTHER_CALLS)):
             server = CallServer(
                 CallLane(redis, stream, name),
-                WorkerContext(redis, predictor, threads(purpose, AT_ONCE)),
+                WorkerContext(redis, predictor, threads(purpose, AT_ONCE), engines),
                 handlers,
                 priority,
                 urgent=stream == URGENT_CALLS,

@@ -1,0 +1,35 @@
+"""The Stockfish processes that a worker's calls share."""
+
+import queue
+from collections.abc import Callable
+from typing import TypeVar, TypeVarTuple
+
+from games.move_values import ValueEngine
+from games.stockfish import find_stockfish
+
+TIMEOUT_SECONDS = 30
+
+Arguments = TypeVarTuple("Arguments")
+Result = TypeVar("Result")
+
+
+class Engines:
+    """Lends an engine to a function. An engine is started only when all the others are in use."""
+
+    def __init__(self) -> None:
+        self._idle: queue.SimpleQueue[ValueEngine] = queue.SimpleQueue()
+
+    def run(self, function: Callable[[ValueEngine, *Arguments], Result], *args: *Arguments) -> Result:
+        """Return `function(engine, *args)`. Raises NoStockfish, or EngineError if the engine dies or hangs."""
+        try:
+            engine = self._idle.get_nowait()
+        except queue.Empty:
+            engine = ValueEngine(find_stockfish(), TIMEOUT_SECONDS)
+        try:
+            return function(engine, *args)
+        finally:
+            self._idle.put(engine)
+
+    def close(self) -> None:
+        while not self._idle.empty():
+            self._idle.get().close()
