@@ -5,7 +5,8 @@ from pydantic import BaseModel, Field
 from games.game import Game
 from insight.play.summary import GameSummary, SummaryRequest
 from insight.play.turn import PolicyReply, PolicyRequest
-from insight.schema import LineOverlay, Profile
+from insight.schema.game import LineOverlay
+from insight.schema.profile import Profile
 from store.calls.client import WorkerCall
 
 MAX_GAMES = 500

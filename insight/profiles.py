@@ -10,7 +10,7 @@ from games.game import Game
 from games.lichess.client import Lichess, LichessError, NotFound, Unreachable
 from insight import calls
 from insight.calls import ProfileRequest
-from insight.schema import Profile
+from insight.schema.profile import Profile
 from insight.style.gallery import Gallery
 from store import profiles, scrub
 from store.calls.client import NoAnswer

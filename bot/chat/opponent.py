@@ -15,7 +15,7 @@ from insight import calls
 from insight.calls import SimilarRequest
 from insight.play.turn import Preference
 from insight.profiles import lichess_profile
-from insight.schema import Profile
+from insight.schema.profile import Profile
 from models.inference.openings import openings
 from store import enrolment, profiles
 from store.calls.client import NoAnswer, Refused

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, RootModel
 
 from games.game import Player, Result, Speed
 from insight.access import Access, Level, master_names
-from insight.schema import PlyInsight
+from insight.schema.game import PlyInsight
 from store.live.messages import GameUpdate, Source
 
 Colour = Literal["white", "black"]

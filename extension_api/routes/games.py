@@ -13,7 +13,7 @@ from extension_api.live.rooms import GameSnapshot
 from extension_api.live.views import GameView, ListedGame, Waiting, listed_game, position_after
 from extension_api.routes.lines import MasterMoves, MasterName, master_moves
 from insight.access import REFRESH_MOVES, access
-from insight.schema import MapPoint
+from insight.schema.match import MapPoint
 from insight.style.gallery import Gallery
 from store.live import overlays, queue, workers
 from store.live.wanted import lichess_status, skip_reason, want

@@ -13,7 +13,7 @@ from games.game import Game, Player, Uci
 from insight import calls
 from insight.calls import MasterOdds, MasterOddsRequest, OverlayRequest
 from insight.live.overlay import likely_moves
-from insight.schema import LikelyMove, LineOverlay
+from insight.schema.game import LikelyMove, LineOverlay
 
 routes = Routes("Lines")
 

@@ -12,7 +12,7 @@ from insight import calls
 from insight.access import Access, Level, ProfileOwner
 from insight.calls import Similar, SimilarRequest
 from insight.profiles import WORKER_SECONDS, ProfileErased, lichess_profile
-from insight.schema import Profile
+from insight.schema.profile import Profile
 from store import enrolment, profiles, scrub, sessions, viewers
 
 routes = Routes("People")

@@ -8,7 +8,7 @@ import numpy as np
 
 from games.game import Game
 from insight.live.records import MoverRecord, unpack
-from insight.schema import LikelyMove, PlayedMove, PlyInsight, SideInsight
+from insight.schema.game import LikelyMove, PlayedMove, PlyInsight, SideInsight
 from insight.style.gallery import GAME_MOVES, Gallery
 from insight.style.tally import Tally
 from insight.style.traits import traits

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from insight.schema import RATINGS
+from insight.schema.game import RATINGS
 from insight.style.tally import TALLY
 
 Array = NDArray[Any]

@@ -6,7 +6,8 @@ from random import Random
 from insight.access import Access
 from insight.play.phrases import HEDGES, chance, counted, last_games, listing, numbered, sendable, you_do
 from insight.play.summary import Findings, GameSummary
-from insight.schema import Profile, Sureness, Trait
+from insight.schema.match import Sureness
+from insight.schema.profile import Profile, Trait
 
 REMARK_MOVES = (10, 20, 30)  # fixed, since a remark that the play prompted would be a comment on the play
 MIN_MOVES = 10  # for a summary of one game

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from insight.play.summary import HabitCount
-from insight.schema import Sureness, Trait
+from insight.schema.match import Sureness
+from insight.schema.profile import Trait
 from insight.style.habits import HABITS
 from insight.style.traits import how_often
 

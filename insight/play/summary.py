@@ -9,7 +9,8 @@ from games.game import Game
 from insight.access import REFRESH_MOVES, master_names
 from insight.live.overlay import describe, side_insight
 from insight.live.records import unpack
-from insight.schema import LikelyMove, StyleMatch, Sureness
+from insight.schema.game import LikelyMove
+from insight.schema.match import StyleMatch, Sureness
 from insight.style.habits import HABITS
 from insight.style.tally import Tally
 from insight.style.traits import MIN_COUNT, z_scores

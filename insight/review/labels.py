@@ -8,7 +8,7 @@ from chess.engine import Limit
 
 from games.stockfish import Stockfish
 from insight.play.fallback import material_gain
-from insight.schema import RATINGS, PlyInsight
+from insight.schema.game import RATINGS, PlyInsight
 
 Label = Literal["brilliant", "best", "good", "inaccuracy", "mistake", "blunder"]
 Scores = dict[str, float]  # the mover's winning chances after each move, from 0 to 1

@@ -12,7 +12,7 @@ from safetensors import safe_open
 from safetensors.numpy import save
 
 from games.errors import UserError
-from insight.schema import MapPoint, Match, StyleMatch, Sureness
+from insight.schema.match import MapPoint, Match, StyleMatch, Sureness
 from insight.style.habits import Array
 from insight.style.level import LevelScale
 from models import location

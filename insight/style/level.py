@@ -3,7 +3,7 @@
 import numpy as np
 from pydantic import BaseModel
 
-from insight.schema import Level
+from insight.schema.profile import Level
 from insight.style.habits import Array
 from insight.style.tally import LEVELS
 

@@ -10,7 +10,7 @@ import numpy as np
 from games.errors import UserError
 from games.game import Side
 from insight.live.rating_probs import RatingProbs, tallies
-from insight.schema import Example, Profile
+from insight.schema.profile import Example, Profile
 from insight.style.gallery import GAME_MOVES, Gallery, unit
 from insight.style.habits import HABITS
 from insight.style.tally import LEVELS, TALLY, Tally

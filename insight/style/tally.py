@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from insight.schema import RATINGS
+from insight.schema.game import RATINGS
 from insight.style.habits import HABITS, Array
 
 LEVELS = (600, *RATINGS, 2900)  # the ratings at which each move's probability is taken

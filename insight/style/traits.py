@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from insight.schema import Trait
+from insight.schema.profile import Trait
 from insight.style.habits import HABITS, Array
 from insight.style.tally import Tally
 

@@ -4,7 +4,7 @@ import chess
 import pytest
 from playwright.async_api import expect
 
-from insight.schema import RATINGS
+from insight.schema.game import RATINGS
 from tests.extension.scenes import (
     GRAPH,
     LAST_MOVE,

@@ -11,7 +11,7 @@ from extension_api import add_on
 from extension_api.app import all_routes
 from extension_api.http.openapi import document
 from games.errors import UserError
-from insight.schema import RATINGS
+from insight.schema.game import RATINGS
 from plyprint.cli.extension import extension
 from tests.extension.rig import WEB
 

@@ -11,7 +11,9 @@ from insight.live.step import analyse
 from insight.play.comments import REMARK_MOVES, Commentator
 from insight.play.phrases import HEDGES, chance, sendable, you_do
 from insight.play.summary import Checkpoint, Findings, GameSummary, HabitCount, summarise_side
-from insight.schema import Level, LikelyMove, MapPoint, Match, Profile, StyleMatch, Trait
+from insight.schema.game import LikelyMove
+from insight.schema.match import MapPoint, Match, StyleMatch
+from insight.schema.profile import Level, Profile, Trait
 from insight.style.gallery import Gallery
 from insight.style.habits import HABITS
 

@@ -5,7 +5,7 @@ from insight.live.overlay import describe
 from insight.live.step import analyse
 from insight.play.summary import GameSummary, SummaryRequest, summarise_side
 from insight.play.turn import PolicyReply, PolicyRequest
-from insight.schema import LineOverlay
+from insight.schema.game import LineOverlay
 from worker.context import WorkerContext
 
 

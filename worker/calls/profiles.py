@@ -9,7 +9,8 @@ from games.errors import UserError
 from games.game import Game, Player
 from games.players import sides_of
 from insight.calls import MasterOdds, MasterOddsRequest, Neighbour, ProfileRequest, Similar, SimilarRequest
-from insight.schema import RATINGS, Profile
+from insight.schema.game import RATINGS
+from insight.schema.profile import Profile
 from insight.style.gallery import Gallery
 from insight.style.profile import compute_profile
 from store import enrolment, profiles

@@ -17,7 +17,7 @@ from games.formats.reader import Skipped, read_games
 from games.game import Game, Player
 from games.stockfish import NoStockfish, Stockfish, find_stockfish
 from insight.review.labels import MoveQuality, label_from_the_end
-from insight.schema import RATINGS
+from insight.schema.game import RATINGS
 from plyprint.cli import terminal
 
 if TYPE_CHECKING:

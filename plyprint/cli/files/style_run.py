@@ -7,7 +7,7 @@ from rich.text import Text
 
 from games.errors import UserError
 from games.formats.movetext import move_label
-from insight.schema import Profile
+from insight.schema.profile import Profile
 from plyprint.cli import terminal
 from plyprint.cli.files.sides import collect
 
