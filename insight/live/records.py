@@ -13,8 +13,9 @@ from insight.style.tally import TALLY
 
 Array = NDArray[Any]
 
-# The number of legal moves; then of the last mover: moves so far, whether rated, and the move's rank and probability.
-_HEAD = struct.Struct("<HH?Hf")
+# The number of legal moves; then of the last mover: moves so far, whether rated, the move's rank and probability,
+# and the size of the style vector.
+_HEAD = struct.Struct("<HH?HfH")
 _STEPS = 65535
 
 
@@ -28,9 +29,10 @@ class MoverRecord(NamedTuple):
     tally: Array
     masters: list[str]
     similarities: Array
+    vector: Array  # the style vector of their moves so far
 
 
-NOBODY = MoverRecord(0, False, 0, 0.0, np.zeros(TALLY), [], np.zeros(3))
+NOBODY = MoverRecord(0, False, 0, 0.0, np.zeros(TALLY), [], np.zeros(3), np.zeros(0))
 
 
 class MoveProbs(NamedTuple):
@@ -48,9 +50,10 @@ def pack(movers: Sequence[MoverRecord], legal_moves: MoveProbs, offsets: Sequenc
     return [
         b"".join(
             (
-                _HEAD.pack(end - start, mover.moves, mover.rated, mover.rank, mover.p),
+                _HEAD.pack(end - start, mover.moves, mover.rated, mover.rank, mover.p, len(mover.vector)),
                 mover.tally.astype("<f4").tobytes(),
                 mover.similarities.astype("<f4").tobytes(),
+                mover.vector.astype("<f4").tobytes(),
                 probs[start:end].tobytes(),
                 codes[start:end].tobytes(),
                 by_rating[start:end].tobytes(),
@@ -63,11 +66,10 @@ def pack(movers: Sequence[MoverRecord], legal_moves: MoveProbs, offsets: Sequenc
 
 def unpack(record: bytes) -> tuple[MoverRecord, MoveProbs]:
     """Return the two parts of a record. Its arrays are read-only views of the bytes."""
-    legal, moves, rated, rank, p = _HEAD.unpack_from(record)
-    floats = np.frombuffer(record, "<f4", TALLY + 3 + legal, _HEAD.size)
+    legal, moves, rated, rank, p, size = _HEAD.unpack_from(record)
+    floats = np.frombuffer(record, "<f4", TALLY + 3 + size + legal, _HEAD.size)
     shorts = np.frombuffer(record, "<u2", legal * (1 + len(RATINGS)), _HEAD.size + floats.nbytes)
     names = record[_HEAD.size + floats.nbytes + shorts.nbytes :].decode()
-    mover = MoverRecord(
-        moves, rated, rank, p, floats[:TALLY], names.split("\0") if names else [], floats[TALLY : TALLY + 3]
-    )
-    return mover, MoveProbs(shorts[:legal], floats[TALLY + 3 :], shorts[legal:].reshape(legal, len(RATINGS)) / _STEPS)
+    tally, similarities, vector, probs = np.split(floats, [TALLY, TALLY + 3, TALLY + 3 + size])
+    mover = MoverRecord(moves, rated, rank, p, tally, names.split("\0") if names else [], similarities, vector)
+    return mover, MoveProbs(shorts[:legal], probs, shorts[legal:].reshape(legal, len(RATINGS)) / _STEPS)

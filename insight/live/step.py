@@ -138,13 +138,14 @@ class LiveEngine:
         """Return each player's record after their move in the corresponding pending position."""
         played, colours = PlayedBatch.of(pending, arrays.played(games, plies).tolist()), plies % 2
         slots = [state.slots[colour] for state, colour in zip(states, colours.tolist(), strict=True)]
-        masters, similarities = self._gallery.nearest(self._embed(played.tokens, plies // 2, slots))
+        vectors = self._embed(played.tokens, plies // 2, slots)
+        masters, similarities = self._gallery.nearest(vectors)
         rated = (~np.isnan(arrays.info["rating"][games, colours])).tolist()
         movers = []
         for i, (state, ply) in enumerate(zip(states, plies.tolist(), strict=True)):
             tally = state.tallies[ply % 2] = state.tallies[ply % 2] + played.tallies[i]
             mover = MoverRecord(
-                ply // 2 + 1, rated[i], played.ranks[i], played.probs[i], tally, masters[i], similarities[i]
+                ply // 2 + 1, rated[i], played.ranks[i], played.probs[i], tally, masters[i], similarities[i], vectors[i]
             )
             movers.append(mover)
         return movers
