@@ -23,6 +23,11 @@ def _starts_even_trade(feature: Features) -> Array:
     return trade
 
 
+def _gives_up_material(feature: Features) -> Array:
+    gives: Array = feature("settled_loses") * (1 - feature("is_best"))
+    return gives
+
+
 def _piece(feature: Features) -> Array:
     piece: Array = 1 - feature("moves_pawn") - feature("moves_king")
     return piece
@@ -46,7 +51,7 @@ HABITS = (
     Habit("pins", "sets up pins", "setting up pins", "Pinner", "Sparing with pins",
           lambda f: _piece(f) * f("takes_nothing") * (f("their_pins_change") > 0)),
     Habit("offers", "leaves material on offer", "leaving material on offer", "Risk taker", "Careful",
-          lambda f: f("settled_loses") * (1 - f("is_best"))),
+          _gives_up_material),
     Habit("grabs", "grabs loose pawns", "grabbing loose pawns", "Pawn grabber", "Not greedy",
           lambda f: f("takes_pawn") * f("net_+1") * (f("recapture_value") == 0)),
     Habit("wing_pawns", "pushes wing pawns", "pushing wing pawns", "Pawn stormer", "Calm on the wings",
@@ -66,4 +71,14 @@ HABITS = (
     Habit("king_walks", "walks the king", "walking the king", "King walker", "King stays put",
           lambda f: f("moves_king") * f("takes_nothing") * (1 - f("castles")) * (1 - f("in_check"))),
 )
+# Only an engine tells a sacrifice from a blunder, so a card shows these in place of "offers". Their features include
+# the move's `loss`, and `safe_score`: the winning chances after the best move that gives up nothing.
+ENGINE_HABITS = (
+    Habit("sacrifices", "offers sound sacrifices", "offering sound sacrifices", "Sacrificer", "Keeps the material",
+          lambda f: _gives_up_material(f) * (f("net") < 0) * (f("rank") * f("moves_pawn") < 1.6)
+          * (f("loss") < 0.03) * (abs(f("safe_score") - 0.55) < 0.35)),
+    Habit("hangs", "blunders material", "blundering material", "Loose pieces", "Careful",
+          lambda f: _gives_up_material(f) * f("piece_behind") * (f("loss") >= 0.15)),
+)
 # fmt: on
+BY_KEY = {habit.key: habit for habit in (*HABITS, *ENGINE_HABITS)}
