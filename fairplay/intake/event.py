@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, StringConstraints, field_validator
 
-from fairplay.intake.rating_choice import assume_ratings, match_ratings
+from fairplay.intake.rating_choice import UNKNOWN_BASIS, assume_ratings, match_ratings
 from fairplay.intake.ratings import MAX_PLAYERS, MAX_RATING, MIN_RATING
 from fairplay.report.schema import EventSummary
 from fairplay.stats import identity
@@ -65,9 +65,11 @@ class Case(BaseModel):
     format: Literal[1] = 1
     name: str
     rating_basis: str
+    unrated: bool = False  # so the games carry a guess
     games: list[CaseGame]
     games_left_out: dict[str, int]
     earlier: list[CaseGame]
+    no_earlier: str = "no earlier games at this speed were supplied"  # why `earlier` is empty, if it is
 
 
 def prepare(
@@ -115,6 +117,7 @@ def prepare(
             Case(
                 name=person.name,
                 rating_basis=basis,
+                unrated=basis == UNKNOWN_BASIS,
                 games=rated,
                 games_left_out=left_out_of[person],
                 earlier=[CaseGame(number=0, game=game, colour=colour) for game, colour in earlier.get(person, ())],

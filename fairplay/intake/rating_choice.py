@@ -17,6 +17,7 @@ MAX_DAILY_CHANGE = 150  # of an established rating
 MAX_GAP = 400  # between a listed rating and the games'; twice as much between two scales
 MIN_LIKELY, STRONG_FIELD = 600, 1400  # a rating under the first, in a list whose median is over the second, is a slip
 STATED = "as in the games"
+UNKNOWN_BASIS = "none is known, so a grandmaster's is assumed"
 
 
 class Assumed(NamedTuple):
@@ -30,7 +31,7 @@ def assume_ratings(sides: Sequence[Side], supplied: int | None) -> Assumed:
     if supplied:
         return Assumed([supplied] * len(sides), "supplied by the organiser")
     if not known:
-        return Assumed([UNRATED_AS] * len(sides), "none is known, so a grandmaster's is assumed")
+        return Assumed([UNRATED_AS] * len(sides), UNKNOWN_BASIS)
     if _is_provisional(sides):
         raised = max(max(known) + HIGHER_BY, min(_performance(sides), UNRATED_AS))
         basis = f"provisional at {max(known)}, so the higher of {HIGHER_BY} more and the results' performance"

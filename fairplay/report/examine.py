@@ -1,8 +1,8 @@
 """Judges one player's case and writes their part of the report."""
 
 from collections import Counter
+from collections.abc import Sequence
 from importlib.metadata import version
-from statistics import mean
 from typing import TYPE_CHECKING
 
 import chess
@@ -10,18 +10,20 @@ import numpy as np
 
 from fairplay.analysis import DEEP, SCREEN
 from fairplay.intake.event import Case
+from fairplay.report.describe import concluded, count_positions, untested
 from fairplay.report.schema import (
     CHANCE_RATES,
     HIGHER_BY,
     MIN_GAMES,
-    MIN_POSITIONS,
+    Check,
+    FieldCheck,
     Figures,
     Finding,
     GameUsed,
     Look,
     Method,
     PlayerReport,
-    Rating,
+    Screening,
     Share,
     TestResult,
     Trigger,
@@ -37,43 +39,38 @@ from fairplay.stats.turns import as_played_by
 if TYPE_CHECKING:
     from models.inference.predictor import Predictor
 
-MOVES_SHOWN, MOVES_SHOWN_FOR_REVIEW = 4, 8
-_FINDINGS: dict[Trigger, str] = {
-    "likelihood": "engine moves that players of this rating rarely find are unusually common",
-    "regan": "the moves agree with the engine far more than this rating predicts",
-    "same_player": "the style differs from the account's earlier games",
-    "think_time": "think time does not follow the difficulty of the positions",
-}
+MOVES_SHOWN = 8
 
 
-def examine(case: Case, judge: Judge, predictor: "Predictor") -> Finding:
+def screen(case: Case, judge: Judge, predictor: "Predictor") -> Screening:
+    """Screen one player. All of an event's players are screened before any is examined."""
+    if len(case.games) < MIN_GAMES:
+        return Screening()
+    positions, _ = judge.screened([each.side for each in case.games], predictor)
+    return Screening(score=judge.run_tests(positions, SCREEN).z("likelihood") if has_enough_data(positions) else None)
+
+
+def check_field(screenings: Sequence[Screening], judge: Judge) -> FieldCheck | None:
+    """Return how the event's players score together, or None if none has a score."""
+    if not (scores := [each.score for each in screenings if each.score is not None]):
+        return None
+    shift, spread = round(np.median(scores), 2), round(np.std(scores), 2)
+    return FieldCheck(
+        players=len(scores), corrected=False, shift=shift, spread=spread, shift_after=shift, spread_after=spread
+    )
+
+
+def examine(case: Case, judge: Judge, predictor: "Predictor", field: FieldCheck | None = None) -> Finding:
     """Run every test on the player, and return the results with the method that gave them."""
-    return Finding(player=_player(case, judge, predictor), method=_method(judge, predictor))
+    return Finding(player=concluded(_player(case, judge, predictor)), method=_method(judge, predictor))
 
 
 def _player(case: Case, judge: Judge, predictor: "Predictor") -> PlayerReport:
-    sides = [each.side for each in case.games]
-    too_little = TestResult(tested=False, reason="too little data")
-    report = PlayerReport(
-        name=case.name,
-        title=next((side.player.title for side in sides if side.player.title), None),
-        status="too_little_data",
-        summary=f"A review needs {MIN_GAMES} games and {MIN_POSITIONS} undecided positions from move 9 on.",
-        rating=Rating(assumed=round(mean([side.player.rating or 0 for side in sides] or [0])), basis=case.rating_basis),
-        games_used=len(sides),
-        positions_used=0,
-        games_left_out=case.games_left_out,
-        positions_left_out={},
-        same_player=too_little,
-        think_time=too_little,
-    )
+    sides, report = [each.side for each in case.games], untested(case)
     if len(sides) < MIN_GAMES:
         return report
-    positions, left_out = judge.screened(sides, predictor)
-    report.games_used, report.positions_used = len(set(positions.game)), len(positions)
-    report.positions_left_out = left_out
-    if idle := len(sides) - report.games_used:
-        report.games_left_out = {**case.games_left_out, "no position that counts": idle}
+    positions, report.positions_left_out = judge.screened(sides, predictor)
+    count_positions(report, np.bincount(positions.game, minlength=len(sides)).tolist())
     if not has_enough_data(positions):
         return report
 
@@ -88,23 +85,21 @@ def _player(case: Case, judge: Judge, predictor: "Predictor") -> PlayerReport:
     report.deep = _look(evidence.deep, stronger.deep) if evidence.deep and stronger.deep else None
     report.think_time = _think_time(evidence.screen, stronger.screen)
     report.same_player = _same_player(case, judge, predictor)
-    report.triggers = judge.triggers(evidence, report.same_player.z)
-    report.status = "review" if report.triggers else "nothing_unusual"
-    report.summary = _summary(report, judge.triggers(stronger, report.same_player.z))
+    scores: dict[Trigger, tuple[float | None, float | None]] = {
+        "likelihood": (report.score, report.score_if_stronger),
+        "regan": (evidence.z("regan"), stronger.z("regan")),
+        "same_player": (report.same_player.z, report.same_player.z),
+        "think_time": (report.think_time.z, report.think_time.z_if_stronger),
+    }
+    report.checks = [
+        Check(test=test, z=z, threshold=judge.params.thresholds[test], z_if_stronger=z_if_stronger)
+        for test, (z, z_if_stronger) in scores.items()
+        if z is not None
+    ]
     report.ipr = judge.ipr(positions)
-    report.games = _games(case, evidence.deep or evidence.screen, judge)
-    shown = MOVES_SHOWN_FOR_REVIEW if report.triggers else MOVES_SHOWN
-    report.moves = _weighty_moves(case, evidence.deep or evidence.screen, shown)
+    _score_games(report.games, evidence.deep or evidence.screen, judge)
+    report.moves = _weighty_moves(case, evidence.deep or evidence.screen, MOVES_SHOWN)
     return report
-
-
-def _summary(report: PlayerReport, triggers_if_stronger: list[Trigger]) -> str:
-    if not report.triggers:
-        looked = " Screening stood out, but with the deeper search it stays under the threshold." if report.deep else ""
-        return f"No test passes its threshold.{looked}"
-    found = "; ".join(_FINDINGS[test] for test in report.triggers)
-    holds = "This holds" if triggers_if_stronger else "This would not stand out"
-    return f"{found[0].upper()}{found[1:]}. {holds} for a player {HIGHER_BY} points stronger."
 
 
 def _result(test: Test, results: TestResults, stronger: TestResults, sign: int = 1) -> TestResult:
@@ -171,7 +166,7 @@ def _same_player(case: Case, judge: Judge, predictor: "Predictor") -> TestResult
     event = sorted(event, key=lambda side: side.game.date)[-identity.MAX_EVENT :]
     earlier = [each.side for each in case.earlier]
     if not earlier:
-        return TestResult(tested=False, reason="no earlier games at this speed were supplied")
+        return TestResult(tested=False, reason=case.no_earlier)
     if not norm or judge.params.weights_id != predictor.weights_id:
         return TestResult(tested=False, reason="not calibrated for these style weights: see `plyprint calibrate`")
     found = event and identity.contrast(identity.styles_of(event, predictor), identity.styles_of(earlier, predictor))
@@ -187,24 +182,12 @@ def _same_player(case: Case, judge: Judge, predictor: "Predictor") -> TestResult
     )
 
 
-def _games(case: Case, results: TestResults, judge: Judge) -> list[GameUsed]:
-    norm, positions, games = judge.adjustment(results.search).norms["likelihood"], results.positions, []
-    for index, played in enumerate(case.games):
+def _score_games(games: Sequence[GameUsed], results: TestResults, judge: Judge) -> None:
+    norm, positions = judge.adjustment(results.search).norms["likelihood"], results.positions
+    for index, game in enumerate(games):
         turns = positions.game == index
         outcome = norm.judge(results.scores["likelihood"].where(turns), positions.context[turns])
-        games.append(
-            GameUsed(
-                number=played.number,
-                url=played.game.url,
-                colour="black" if played.colour else "white",
-                opponent=played.game.players[1 - played.colour].name,
-                result=played.game.result,
-                rating=played.side.player.rating or 0,
-                positions=turns.sum(),
-                z=round(outcome.z, 2) if outcome else None,
-            )
-        )
-    return games
+        game.z = round(outcome.z, 2) if outcome else None
 
 
 def _weighty_moves(case: Case, results: TestResults, count: int) -> list[WeightyMove]:

@@ -1,15 +1,16 @@
 """The models of a review's report, which are the JSON that the API and `plyprint review --json` give."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field
 
 from games.errors import UserError
 
 Status = Literal["nothing_unusual", "review", "too_little_data"]
 Trigger = Literal["likelihood", "regan", "same_player", "think_time"]
+Hundredths = Annotated[float, AfterValidator(lambda z: round(z, 2))]  # so what is shown is what is compared
 
 MIN_GAMES, MIN_POSITIONS = 3, 60
 # The share of honest players sent to review, by their number of games: as measured in docs/fair-play-figures.md,
@@ -50,9 +51,60 @@ class Look(BaseModel):
     figures: Figures
 
 
+class Check(BaseModel):
+    """A test that can send a player to review, with the very figure that was compared with its threshold."""
+
+    test: Trigger
+    z: Hundredths
+    threshold: Hundredths
+    z_if_stronger: Hundredths | None = Field(None, description="Were the player rated 200 points higher.")
+
+    @property
+    def passes(self) -> bool:
+        return self.z >= self.threshold
+
+
+class FieldCheck(BaseModel):
+    """How the event's own players score together. Honest play gives a shift of 0 and a spread of 1."""
+
+    players: int
+    corrected: bool
+    shift: float = Field(description="A robust mean of the screening scores, before any correction.")
+    spread: float
+    shift_applied: float = 0
+    spread_applied: float = 1
+    shift_after: float
+    spread_after: float
+    far_off: bool = False
+    cause: str = Field("", description="The likely cause, for a field that is far off.")
+
+
+class Assumption(BaseModel):
+    value: str
+    source: str
+    games: int
+
+
+class Assumptions(BaseModel):
+    """What the games were taken to be, and why, the commonest first."""
+
+    time_control: list[Assumption] = []
+    rating_scale: list[Assumption] = []
+    ratings: list[Assumption] = []
+
+
+class RatingTried(BaseModel):
+    rating: int
+    score: float
+
+
 class Rating(BaseModel):
     assumed: int = Field(description="The mean over the games; each game is judged at its own.")
     basis: str
+    stated: int | None = Field(None, description="In the organiser's list, or else in the games.")
+    old_scale: int | None = Field(None, description="The FIDE rating before March 2024 that `assumed` equals.")
+    question: str = Field("", description="Why the rating should be checked before anybody acts, if it should.")
+    tried: list[RatingTried] = Field([], description="The score at other ratings.")
 
 
 class Ipr(BaseModel):
@@ -72,6 +124,14 @@ class GameUsed(BaseModel):
     rating: int
     positions: int
     z: float | None = Field(description="The likelihood test on this game alone.")
+    round: str = ""
+    date: str = ""
+    moves: str = Field("", description="As in PGN.")
+
+
+class Variation(BaseModel):
+    moves: list[str] = Field(description="In UCI.")
+    centipawns: int = Field(description="For the player to move.")
 
 
 class WeightyMove(BaseModel):
@@ -85,6 +145,7 @@ class WeightyMove(BaseModel):
     human_odds: float
     weight: float = Field(description="Its part of the log-likelihood ratio.")
     seconds: float | None
+    lines: list[Variation] = Field([], description="The engine's best, from the search that judged the player.")
 
 
 class Method(BaseModel, frozen=True):
@@ -114,8 +175,14 @@ class PlayerReport(BaseModel):
     title: str | None = None
     score: float | None = Field(None, description="The likelihood test's z; after a deep look, the mean of both.")
     score_if_stronger: float | None = None
+    score_uncorrected: float | None = Field(None, description="The screening score before the field's correction.")
+    pattern: str = Field("", description="For `review`: the kind of help that would fit the moves best.")
+    checks: list[Check] = []
+    decided_by: Check | None = Field(None, description="The check that is furthest over its threshold, or nearest it.")
     triggers: list[Trigger] = []
     rating: Rating
+    assumptions: Assumptions = Assumptions()
+    games_played: int | None = Field(None, description="Those that were used and those that were left out.")
     games_used: int
     positions_used: int
     games_left_out: dict[str, int]
@@ -127,6 +194,12 @@ class PlayerReport(BaseModel):
     ipr: Ipr | None = None
     games: list[GameUsed] = []
     moves: list[WeightyMove] = []
+
+
+class Screening(BaseModel):
+    """What the check of the field needs to know of one player."""
+
+    score: float | None = None
 
 
 class Finding(BaseModel):
@@ -147,6 +220,7 @@ class Report(BaseModel):
     format: Literal[1] = 1
     event: EventSummary
     method: Method
+    field: FieldCheck | None = None
     tested: int
     for_review: int
     expected_by_chance: float = Field(description="About this many of an honest field of this size, on average.")
@@ -154,7 +228,7 @@ class Report(BaseModel):
     players: list[PlayerReport]
 
 
-def assemble(event: EventSummary, findings: Iterable[Finding]) -> Report:
+def assemble(event: EventSummary, findings: Iterable[Finding], field: FieldCheck | None = None) -> Report:
     """Rank the findings into a report. Raises UserError if they were not all made by the same method."""
     findings = list(findings)
     if any(finding.method != findings[0].method for finding in findings):
@@ -170,6 +244,7 @@ def assemble(event: EventSummary, findings: Iterable[Finding]) -> Report:
     return Report(
         event=event,
         method=findings[0].method,
+        field=field,
         tested=len(games),
         for_review=sum(player.status == "review" for player in players),
         expected_by_chance=round(chances.sum(), 3),
