@@ -4,7 +4,7 @@ The names and ECO codes are those of lichess-org/chess-openings, which is in the
 """
 
 import gzip
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -32,17 +32,30 @@ class Opening(NamedTuple):
         return f"{family}: {rest.split(',')[0]}" if rest else self.family
 
 
-def opening_of(moves: Sequence[str]) -> Opening | None:
+def opening_of(moves: Iterable[str]) -> Opening | None:
     """Return the last named position that these UCI moves pass through, or None if there are no moves."""
-    board, found = chess.Board(), None
-    for plies, move in enumerate(moves, 1):
-        board.push(chess.Move.from_uci(move))
-        eco, name = _table().get(board.epd(), ("", ""))
+    return last_named(positions(moves))
+
+
+def last_named(epds: Iterable[str]) -> Opening | None:
+    """Return the last of a game's `positions` that has a name."""
+    found = None
+    for plies, epd in enumerate(epds):
+        eco, name = _table().get(epd, ("", ""))
         if name:
             found = Opening(eco, name, plies)
-        elif plies - (found.plies if found else 0) > MAX_GAP and not in_table(board.epd()):
+        elif plies - (found.plies if found else 0) > MAX_GAP and not in_table(epd):
             break
     return found
+
+
+def positions(moves: Iterable[str]) -> Iterator[str]:
+    """Yield the EPD of the starting position, and of the one after each of these legal UCI moves."""
+    board = chess.Board()
+    yield board.epd()
+    for move in moves:
+        board.push(chess.Move.from_uci(move))
+        yield board.epd()
 
 
 def in_table(epd: str) -> bool:
