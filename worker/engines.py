@@ -2,15 +2,22 @@
 
 import queue
 from collections.abc import Callable
-from typing import TypeVar, TypeVarTuple
+from typing import Any, TypeVar, TypeVarTuple
 
 from games.move_values import ValueEngine
+from games.scheduling import checkpoint
 from games.stockfish import find_stockfish
 
 TIMEOUT_SECONDS = 30
 
 Arguments = TypeVarTuple("Arguments")
 Result = TypeVar("Result")
+
+
+class _SharedEngine(ValueEngine):
+    def _search(self, *args: Any) -> list[str]:
+        checkpoint()
+        return super()._search(*args)
 
 
 class Engines:
@@ -24,7 +31,7 @@ class Engines:
         try:
             engine = self._idle.get_nowait()
         except queue.Empty:
-            engine = ValueEngine(find_stockfish(), TIMEOUT_SECONDS)
+            engine = _SharedEngine(find_stockfish(), TIMEOUT_SECONDS)
         try:
             return function(engine, *args)
         finally:

@@ -10,6 +10,7 @@ from functools import partial
 
 from redis.asyncio import Redis
 
+from games.scheduling import Scheduler
 from insight import calls
 from insight.live.step import LiveEngine
 from models.inference.predictor import Predictor
@@ -23,7 +24,7 @@ from store.persist import keep_running
 from worker import metrics
 from worker.calls import play, profiles
 from worker.calls.priority import PriorityGate
-from worker.calls.server import AT_ONCE, CallServer
+from worker.calls.server import CallServer
 from worker.context import Handler, WorkerContext, handler
 from worker.engines import Engines
 from worker.live.batcher import GameBatcher
@@ -31,6 +32,8 @@ from worker.live.lease import ShardLease
 from worker.live.moves import MoveLoop
 from worker.reviews import jobs as reviews
 from worker.settings import WorkerSettings
+
+BOT_MOVES_AT_ONCE = 4
 
 HANDLERS: Mapping[str, Handler] = {
     **handler(calls.POLICY, play.policy),
@@ -51,11 +54,12 @@ async def serve(
     """Work until cancelled."""
     settings = settings or WorkerSettings()
     name = f"{socket.gethostname()}-{secrets.token_hex(4)}"
-    priority = PriorityGate()
+    scheduler = Scheduler(settings.threads)
+    priority = PriorityGate(scheduler)
     async with AsyncExitStack() as stack:
 
         def threads(purpose: str, count: int) -> ThreadPoolExecutor:
-            """Each kind of work has its own pool, so that a long profile or review never holds up a move."""
+            """Each lane of moves has its own pool, so that no call holds up a move."""
             pool = ThreadPoolExecutor(count, purpose)
             stack.callback(pool.shutdown, wait=False, cancel_futures=True)
             return pool
@@ -66,7 +70,7 @@ async def serve(
         batchers = {lane: GameBatcher(LiveEngine(predictor), settings.cached_games) for lane in Lane}
         metrics.CACHED_GAMES.set_function(lambda: sum(map(len, batchers.values())))
         batch = settings.batch or predictor.device_config.batch
-        background = WorkerContext(redis, predictor, threads("background", AT_ONCE), engines)
+        background = WorkerContext(redis, predictor, scheduler, engines)
         jobs: dict[str, Callable[[], Awaitable[None]]] = {
             "The lease": lease.keep,
             "Pruning": lease.prune,
@@ -80,7 +84,9 @@ async def serve(
         for purpose, stream in (("urgent", URGENT_CALLS), ("other", OTHER_CALLS)):
             server = CallServer(
                 CallLane(redis, stream, name),
-                WorkerContext(redis, predictor, threads(purpose, AT_ONCE), engines),
+                WorkerContext(
+                    redis, predictor, Scheduler(BOT_MOVES_AT_ONCE) if stream == URGENT_CALLS else scheduler, engines
+                ),
                 handlers,
                 priority,
                 urgent=stream == URGENT_CALLS,

@@ -12,7 +12,9 @@ from pydantic import BaseModel, Field, ValidationError
 
 from extension_api.http.names import GameId, UserName, is_player_id, public_id
 from extension_api.http.problems import Problem, invalid
+from extension_api.http.shares import compute
 from extension_api.services import SERVICES
+from games.scheduling import SHARE, Share
 from insight.access import OWNER_UNKNOWN, Access, Line, ProfileOwner, Subject, Viewer, access
 from store import sessions, viewers
 from store.keys import key
@@ -77,12 +79,14 @@ class RequestContext:
                 return str(parsed.ipv4_mapped or ip_network((int(parsed), 64), strict=False))
         return address[:64]
 
-    async def admit(self, *, costly: bool, by_session: bool) -> None:
-        """Identify the viewer if the route goes `by_session`, and count the request. Raises a 401 or a 429."""
+    async def admit(self, route: str, *, costly: bool, by_session: bool) -> None:
+        """Identify the viewer if the route goes `by_session`, and charge the request to them. Raises a 401 or a 429."""
         try:
             if by_session:
                 await self.identify()
         finally:
+            # Hashed, so that no name or address reaches Redis's disk.
+            SHARE.set(Share(hashlib.sha256(self.client.encode(errors="replace")).hexdigest(), route))
             await self._count("costly" if costly else "reads")
 
     async def identify(self) -> None:
@@ -139,7 +143,7 @@ class RequestContext:
     async def judge(self, subject: Subject) -> Access:
         """Return what the viewer may see of the subject now."""
         if isinstance(subject, Line):
-            return access(await self.viewer("current", games_needed=True), subject)
+            return await compute(access, await self.viewer("current", games_needed=True), subject)
         return access(
             await self.viewer("recent" if isinstance(subject, ProfileOwner) or subject.over else "any"), subject
         )
@@ -181,8 +185,7 @@ class RequestContext:
         if self.settings.local:
             return
         limit = self.settings.costly_per_minute if kind == "costly" else self.settings.reads_per_minute
-        # Hashed, so that no name or address reaches Redis's disk.
-        counter = key("rate", kind, hashlib.sha256(self.client.encode(errors="replace")).hexdigest())
+        counter = key("rate", kind, SHARE.get().client)
         pipe = self.redis.pipeline()
         pipe.set(counter, 0, ex=60, nx=True)
         pipe.incr(counter)

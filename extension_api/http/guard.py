@@ -16,6 +16,7 @@ from games.formats.reader import ReadError
 from games.lichess.client import LichessError
 from games.players import UnknownPlayer
 from store.calls.client import NoAnswer, Refused
+from store.calls.jobs import TooManyJobs
 from store.connection import CONNECTION_ERRORS
 
 log = logging.getLogger(__name__)
@@ -99,6 +100,8 @@ def _explain(error: Exception, route: str) -> Problem:
     if isinstance(error, web.HTTPException):
         allow = {"Allow": error.headers["Allow"]} if "Allow" in error.headers else None
         return Problem(error.status, f"{error.reason}.", headers=allow)
+    if isinstance(error, TooManyJobs):
+        return Problem(429, str(error), headers={"Retry-After": "10"})
     if isinstance(error, UserError | Refused | ReadError | UnknownPlayer):
         return Problem(422, str(error)[:1].upper() + str(error)[1:])
     if isinstance(error, NoAnswer | LichessError):

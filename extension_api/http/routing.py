@@ -12,6 +12,7 @@ None (204) or a response of its own. Only paths under /api/ are documented.
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, TypedDict, TypeVar, Unpack, get_type_hints
@@ -21,6 +22,7 @@ from pydantic import BaseModel, ValidationError
 
 from extension_api.http.context import RequestContext
 from extension_api.http.problems import Problem, invalid
+from extension_api.http.shares import in_turn
 
 JSON_BYTES = 256 * 2**10
 BODY_SECONDS = 120
@@ -63,10 +65,12 @@ class Route:
     async def respond(self, request: web.Request) -> web.StreamResponse:
         """Admit the request, validate its arguments, call the handler and serialise its answer."""
         call = RequestContext(request)
-        await call.admit(costly=self.costly, by_session=self.auth == "viewer")
+        await call.admit(f"{self.method} {self.path}", costly=self.costly, by_session=self.auth == "viewer")
         if self.sign_in or (self.costly and self.auth == "viewer"):
             call.require_sign_in()
-        answer = await self.handler(call, **await self._arguments(call))
+        # A WebSocket stays open, and has a limit of its own.
+        async with nullcontext() if self.status == 101 else in_turn(refuse=not call.settings.local):
+            answer = await self.handler(call, **await self._arguments(call))
         if isinstance(answer, BaseModel):
             return web.json_response(text=answer.model_dump_json(by_alias=True), status=self.status)
         return web.Response(status=204) if answer is None else answer

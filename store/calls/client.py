@@ -4,17 +4,19 @@ import asyncio
 import secrets
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
 from pydantic import BaseModel
 from redis.asyncio import Redis
 
 from games.errors import UserError
+from games.scheduling import SHARE
 from store.connection import CONNECTION_ERRORS
 from store.keys import key
 
 URGENT_CALLS = key("calls", "urgent")
 OTHER_CALLS = key("calls", "other")
+MAX_QUEUED = 10_000
 
 # The first byte of a reply.
 ANSWERED, REFUSED, FAILED = b"=", b"!", b"?"
@@ -63,13 +65,19 @@ async def _send(redis: Redis, kind: str, request: BaseModel, seconds: float, urg
             # The request expires with its caller's patience, so no worker spends time on one that is too late.
             pipe.set(request_key(call_id), request.model_dump_json(), px=max(round(seconds * 1000), 1))
             stream = URGENT_CALLS if urgent else OTHER_CALLS
-            pipe.xadd(stream, {"id": call_id, "kind": kind}, maxlen=10_000, approximate=True)
+            fields = {"id": call_id, "kind": kind, "client": SHARE.get().client}
+            pipe.xadd(stream, cast(Any, fields), maxlen=MAX_QUEUED, approximate=True)
             await pipe.execute()
             reply = await _reply(redis, call_id)
     except TimeoutError:
         raise NoAnswer(f"No worker answered within {seconds:g} s.") from None
     except CONNECTION_ERRORS as error:
         raise NoAnswer("Redis cannot be reached.") from error
+    return unwrap(reply)
+
+
+def unwrap(reply: bytes) -> bytes:
+    """Return a reply's JSON, or raise Refused or NoAnswer."""
     if reply.startswith(REFUSED):
         raise Refused(reply[1:].decode())
     if reply.startswith(FAILED):

@@ -1,14 +1,17 @@
-"""Lets the bot's moves go before all other work."""
+"""Lets the bot's moves go before all other work, and watched games before the calls."""
 
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from games.scheduling import Scheduler
+
 LONGEST_WAIT_SECONDS = 0.5  # so that a stream of urgent calls slows the rest but cannot stop it
 
 
 class PriorityGate:
-    def __init__(self) -> None:
+    def __init__(self, calls: Scheduler | None = None) -> None:
+        self.ahead_of_calls = (calls or Scheduler()).held
         self._urgent = 0
         self._clear = asyncio.Event()
 
@@ -17,7 +20,8 @@ class PriorityGate:
         self._urgent += 1
         self._clear.clear()
         try:
-            yield
+            with self.ahead_of_calls():
+                yield
         finally:
             self._urgent -= 1
             if not self._urgent:

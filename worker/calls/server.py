@@ -1,12 +1,15 @@
-"""Answers the calls of one lane, a few at a time."""
+"""Answers the calls of one lane. It takes them as they come, and the scheduler decides whose work runs."""
 
 import asyncio
 import logging
 import time
 from collections.abc import Mapping
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
+from dataclasses import replace
+from functools import partial
 
 from games.errors import UserError
+from games.scheduling import SHARE, Share
 from store.calls.client import ANSWERED, FAILED, REFUSED
 from store.calls.lane import CallLane, ClaimedCall
 from store.connection import CONNECTION_ERRORS
@@ -17,7 +20,8 @@ from worker.context import Handler, WorkerContext
 
 log = logging.getLogger(__name__)
 
-AT_ONCE = 4
+MAX_IN_HAND = 1000
+TAKE = 4  # at a time, so that a burst is spread over the workers
 
 
 class CallServer:
@@ -38,21 +42,22 @@ class CallServer:
         self._urgent = urgent
         self._lease_seconds = lease_seconds
         self._in_hand: dict[ClaimedCall, asyncio.Task[None]] = {}
+        self._deadlines: dict[ClaimedCall, asyncio.Timeout] = {}
 
     async def run(self) -> None:
         """Take calls until cancelled. If Redis goes away this raises, the calls in hand go on, and it can run again."""
         await self._lane.open()
-        renewing = asyncio.create_task(keep_renewing(lambda: self._lane.renew(self._in_hand), self._lease_seconds))
+        renewing = asyncio.create_task(keep_renewing(self._renew, self._lease_seconds))
         beat, looked_at = self._lease_seconds / 5, 0.0
         try:
             while not renewing.done():
-                if not (room := AT_ONCE - len(self._in_hand)):
+                if not (room := MAX_IN_HAND - len(self._in_hand)):
                     await asyncio.wait(self._in_hand.values(), timeout=beat, return_when=asyncio.FIRST_COMPLETED)
                     continue
                 if time.monotonic() - looked_at >= beat:
                     looked_at, calls = time.monotonic(), await self._lane.take_over(room, self._lease_seconds)
                 else:
-                    calls = await self._lane.take(room, beat)
+                    calls = await self._lane.take(min(room, TAKE), beat)
                 for call in calls:
                     if call not in self._in_hand:
                         self._in_hand[call] = asyncio.create_task(self._serve(call))
@@ -67,24 +72,36 @@ class CallServer:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
+    async def _renew(self) -> None:
+        """Renew the calls in hand, and end the work on those whose callers have given up."""
+        for call in await self._lane.renew(self._in_hand):
+            if deadline := self._deadlines.pop(call, None):
+                deadline.reschedule(0)
+
     async def _serve(self, call: ClaimedCall) -> None:
+        SHARE.set(Share(call.client, call.kind))
         try:
-            if not self._urgent:
-                await self._priority.give_way()
             with self._priority.taken() if self._urgent else nullcontext():
-                request = await self._lane.request(call)
-                await self._lane.finish(call, None if request is None else await self._answer(call.kind, request))
+                reply = b""
+                if (request := await self._lane.request(call)) is not None:
+                    with suppress(TimeoutError):
+                        async with asyncio.timeout(None) as self._deadlines[call]:
+                            reply = await self._answer(call, request)
+                    self._deadlines.pop(call, None)
+                await self._lane.finish(call, reply)
         except CONNECTION_ERRORS:
             log.warning("Redis went away during a %r call, which will be tried again", call.kind)
         finally:
             del self._in_hand[call]
+            self._deadlines.pop(call, None)
 
-    async def _answer(self, kind: str, request: bytes) -> bytes:
-        if kind not in self._handlers:
+    async def _answer(self, call: ClaimedCall, request: bytes) -> bytes:
+        if (kind := call.kind) not in self._handlers:
             return REFUSED + f"This worker has no {kind!r} call.".encode()
+        context = replace(self._context, on_report=partial(self._lane.report, call))
         try:
             with metrics.CALLS.labels(kind).time():
-                return ANSWERED + (await self._handlers[kind](self._context, request)).model_dump_json().encode()
+                return ANSWERED + (await self._handlers[kind](context, request)).model_dump_json().encode()
         except UserError as error:
             return REFUSED + str(error).encode(errors="replace")
         except CONNECTION_ERRORS:
