@@ -1,11 +1,14 @@
 """Stored profiles, and their erasure.
 
 A profile keeps its games, so that new weights can embed it again. It is a cache that expires, unless its player
-has enrolled.
+has enrolled. A profile's id is its account's name or, for one from a file, a secret.
 """
 
 import hashlib
+import re
+import secrets
 import time
+from collections.abc import Collection
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
@@ -17,6 +20,8 @@ from store.connection import run_script
 from store.keys import ENROLLED, key, profile_key
 
 CACHE_SECONDS = 24 * 3600
+FILE_SECONDS = 3600
+FILE_ID = "file-[0-9a-f]{32}"  # longer than any account's name
 ERASED = key("erased")  # a set of hashes of names
 
 
@@ -30,13 +35,19 @@ class StyleEntry(BaseModel):
 
 
 class StoredProfile(StyleEntry):
-    """One Lichess account. Its vectors never leave the server."""
+    """One account, or one player of some files. Its vectors never leave the server."""
 
     games: list[Game]
     taste: list[float]  # the preference vector
     profile: dict[str, Any]  # an insight.schema.Profile
     fetched_at: float = Field(default_factory=time.time)
     games_asked: int = 0  # how many games Lichess was asked for
+    match_prior: list[float] = []  # where the match of a live game starts from
+    file_id: str = ""
+
+    @property
+    def id(self) -> str:
+        return self.file_id or self.player
 
     def entry_json(self) -> str:
         return self.model_dump_json(include=set(StyleEntry.model_fields))
@@ -53,6 +64,30 @@ else
 end
 """
 
+_UPDATE = """
+local profile, fetched_at, whole = unpack(ARGV)
+local stored = redis.call('GET', profile)
+if stored and cjson.decode(stored).fetched_at == tonumber(fetched_at) then
+    redis.call('SET', profile, whole, 'KEEPTTL')
+end
+"""
+
+_SAVE_TABLE = """
+local profile, tables, digest, table, seconds = unpack(ARGV)
+if redis.call('EXISTS', profile) == 0 then return end
+redis.call('HSET', tables, digest, table)
+local left = redis.call('TTL', profile)
+redis.call('EXPIRE', tables, left > 0 and left or seconds)
+"""
+
+
+def new_file_id() -> str:
+    return f"file-{secrets.token_hex(16)}"
+
+
+def is_file_id(name: str) -> bool:
+    return re.fullmatch(FILE_ID, name) is not None
+
 
 async def load(redis: Redis, name: str) -> StoredProfile | None:
     stored = await redis.get(profile_key(name))
@@ -61,9 +96,29 @@ async def load(redis: Redis, name: str) -> StoredProfile | None:
 
 async def save(redis: Redis, stored: StoredProfile) -> None:
     """Store the profile, unless its player has erased their data, even while it was being made."""
-    name = stored.player
-    arguments = name.casefold(), _digest(name), stored.model_dump_json(), stored.entry_json(), CACHE_SECONDS
+    name, seconds = stored.id, FILE_SECONDS if stored.file_id else CACHE_SECONDS
+    arguments = name.casefold(), _digest(name), stored.model_dump_json(), stored.entry_json(), seconds
     await run_script(redis, _SAVE, profile_key(name), ENROLLED, ERASED, *arguments)
+    if stored.file_id:
+        await scrub.request(redis, FILE_SECONDS + 1)
+
+
+async def update(redis: Redis, stored: StoredProfile) -> None:
+    """Store more of the same profile, unless it has been erased or made from newer games meanwhile."""
+    await run_script(redis, _UPDATE, profile_key(stored.id), repr(stored.fetched_at), stored.model_dump_json())
+
+
+async def load_tables(redis: Redis, name: str, digests: Collection[str]) -> dict[str, bytes]:
+    """Return the engine's work on those of these games that it has seen, and drop its work on any others."""
+    stored: Any = await redis.hgetall(_tables_key(name))
+    if others := [digest for digest in stored if digest.decode() not in digests]:
+        await redis.hdel(_tables_key(name), *others)
+    return {digest.decode(): table for digest, table in stored.items() if digest not in others}
+
+
+async def save_table(redis: Redis, name: str, digest: str, table: bytes) -> None:
+    """Keep the engine's work on one game for as long as the profile, so that a renewal checks only new games."""
+    await run_script(redis, _SAVE_TABLE, profile_key(name), _tables_key(name), digest, table, CACHE_SECONDS)
 
 
 async def erase(redis: Redis, name: str) -> None:
@@ -71,7 +126,7 @@ async def erase(redis: Redis, name: str) -> None:
     pipe = redis.pipeline()
     pipe.sadd(ERASED, _digest(name))
     pipe.hdel(ENROLLED, name.casefold())
-    pipe.delete(profile_key(name))
+    pipe.delete(profile_key(name), _tables_key(name))
     await pipe.execute()
     await scrub.request(redis)
 
@@ -83,6 +138,10 @@ async def allow(redis: Redis, name: str) -> None:
 
 async def is_erased(redis: Redis, name: str) -> bool:
     return bool(await redis.sismember(ERASED, _digest(name)))
+
+
+def _tables_key(name: str) -> str:
+    return key("tables", name.casefold())
 
 
 def _digest(name: str) -> str:

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from insight.schema.match import MapPoint, StyleMatch
+from insight.schema.repertoire import Repertoire
 
 
 class Level(BaseModel):
@@ -117,6 +118,7 @@ class Profile(BaseModel):
     engine: Literal["pending", "done", "missing"] = Field(
         "pending", description="Whether Stockfish has checked the games. Until then there are no losses or puzzles."
     )
+    repertoire: Repertoire | None = None
     losses: Losses | None = None
     puzzles: list[Puzzle] = []
     puzzles_pgn: str = Field("", description="The puzzles as PGN, which a Lichess study imports.")
