@@ -2,17 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import NamedTuple
 
 from games.errors import UserError
 from games.formats.reader import RawGame, Skipped, check_moves
 from games.game import ONLINE, Game, Side
-from games.players import Roster
+from games.person import Person
+from games.players import Roster, UnknownPlayer
 
 MAX_SHORTER = 2  # plies by which one copy of a game may fall short of another
 MIN_DISTINCT_PLIES = 20  # two people may well play a shorter game twice
 MAX_NUMBERS = 8
 REPEATED = "it is in the file twice"
+
+ReadGames = Callable[[], Iterable[RawGame | Skipped]]
 
 
 class _Copy(NamedTuple):
@@ -83,9 +88,7 @@ class Selection(NamedTuple):
     notes: list[str]
 
 
-def select(
-    read: Callable[[], Iterable[RawGame | Skipped]], name: str | None, max_games: int | None = None
-) -> Selection:
+def select(read: ReadGames, name: str | None, max_games: int | None = None) -> Selection:
     """Return one player's games: all in the file's order, or the latest `max_games`, newest first.
 
     `read` is called twice, so that only this player's games are kept in memory and tried on a board.
@@ -114,6 +117,72 @@ def select(
     games = unique.by_number()
     sides = {number: Side(game, colours[number]) for number, game in games.items()}
     return Selection(person.name, roster, sides, sorted(skipped), [*roster.notes([person]), *notes_on(games)])
+
+
+def select_from_all(
+    files: Sequence[tuple[str, ReadGames]], names: Sequence[str], max_games: int | None = None
+) -> Selection:
+    """Return one player's games from these named files, as `select` does. `names` are all the player's own.
+
+    Without names, it is the player whom all the files share, or else the one whose export each file is. Games are
+    numbered on from one file to the next.
+    """
+    if len(files) == 1 and len(names) <= 1:
+        return select(files[0][1], names[0] if names else None, max_games)
+    rosters, found, first = [], [], 0
+    for label, read in files:
+        with _naming(label):
+            rosters.append(Roster.of(_headers(read())))
+    for (_, read), wanted in zip(files, _names_in([label for label, _ in files], rosters, names), strict=True):
+        found += [select(partial(_numbered_on, read, first), name, max_games) for name in wanted]
+        first += sum(1 for _ in read())
+    player, unique = found[0].player, UniqueGames()
+    sides = {number: side for each in found for number, side in each.sides.items()}
+    skipped = {item for each in found for item in each.skipped}
+    for number, (game, colour) in sorted(sides.items(), key=lambda item: item[1].game.date, reverse=True):
+        renamed = {("white", "black")[colour]: game.players[colour].model_copy(update={"name": player})}
+        if len(unique) != max_games and (repeat := unique.add(number, game.model_copy(update=renamed))):
+            skipped.add(Skipped(repeat, "it is there twice"))
+    spellings = list(dict.fromkeys(each.player for each in found))
+    joined = [f"Taken as one player: {'; '.join(spellings)}."] if spellings[1:] else []
+    sides = {number: Side(game, sides[number].colour) for number, game in unique.by_number().items()}
+    return Selection(player, rosters[0], sides, sorted(skipped), joined + [it for each in found for it in each.notes])
+
+
+def _numbered_on(read: ReadGames, first: int) -> Iterator[RawGame | Skipped]:
+    return (item._replace(number=first + item.number) for item in read())
+
+
+def _names_in(files: Sequence[str], rosters: Sequence[Roster], names: Sequence[str]) -> list[list[str]]:
+    """Return the player's names in each file. Raises UnknownPlayer if a file has none of them."""
+    found = []
+    ranked = [roster.by_games() for roster in rosters]
+    leaders = [person.name for people in ranked for person in people if person.games == people[0].games]
+    shared = [name for name in dict.fromkeys(leaders) if all(roster.find(name) for roster in rosters)]
+    for label, roster, people in zip(files, rosters, ranked, strict=True):
+        with _naming(label):
+            picked = []
+            for name in names or shared[:1]:
+                with suppress(UnknownPlayer):
+                    picked.append(roster.pick(name).name)
+            if not (names or shared) and people and not _is_export(people):
+                raise UnknownPlayer("it is not one player's export, so name the player")
+            found.append(list(dict.fromkeys(picked)) or [roster.pick(names[0] if names else None).name])
+    return found
+
+
+def _is_export(ranked: Sequence[Person]) -> bool:
+    """Return whether the first of these people is in more games than the second, and in most of all."""
+    first, *others = (person.games for person in ranked)
+    return first > max(others, default=0) and 3 * first > sum(others)
+
+
+@contextmanager
+def _naming(file: str) -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        raise type(error)(f"{file}: {error}") from None
 
 
 def notes_on(games: Mapping[int, Game]) -> list[str]:

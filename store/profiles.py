@@ -1,7 +1,7 @@
 """Stored profiles, and their erasure.
 
 A profile keeps its games, so that new weights can embed it again. It is a cache that expires, unless its player
-has enrolled. A profile's id is its account's name or, for one from a file, a secret.
+has enrolled. A profile's id is its account's id or, for one from a file, a secret.
 """
 
 import hashlib
@@ -43,11 +43,11 @@ class StoredProfile(StyleEntry):
     fetched_at: float = Field(default_factory=time.time)
     games_asked: int = 0  # how many games Lichess was asked for
     match_prior: list[float] = []  # where the match of a live game starts from
-    file_id: str = ""
+    stored_as: str = ""  # its id, where that is not the player's name
 
     @property
     def id(self) -> str:
-        return self.file_id or self.player
+        return self.stored_as or self.player
 
     def entry_json(self) -> str:
         return self.model_dump_json(include=set(StyleEntry.model_fields))
@@ -96,10 +96,10 @@ async def load(redis: Redis, name: str) -> StoredProfile | None:
 
 async def save(redis: Redis, stored: StoredProfile) -> None:
     """Store the profile, unless its player has erased their data, even while it was being made."""
-    name, seconds = stored.id, FILE_SECONDS if stored.file_id else CACHE_SECONDS
+    name, seconds = stored.id, FILE_SECONDS if is_file_id(stored.id) else CACHE_SECONDS
     arguments = name.casefold(), _digest(name), stored.model_dump_json(), stored.entry_json(), seconds
     await run_script(redis, _SAVE, profile_key(name), ENROLLED, ERASED, *arguments)
-    if stored.file_id:
+    if is_file_id(stored.id):
         await scrub.request(redis, FILE_SECONDS + 1)
 
 
