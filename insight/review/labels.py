@@ -1,87 +1,247 @@
-"""Says whether each move of a game was good, from Stockfish's values, and how hard it was, from the network's odds."""
+"""Says whether a move was good, from Stockfish's values, and how hard it was, from the odds."""
 
-from collections.abc import Collection, Iterator, Sequence
-from typing import Literal, NamedTuple
+import math
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import chess
 from chess.engine import Limit
 
-from games.stockfish import Stockfish
+from games.move_values import MoveValues, ValueEngine
+from games.stockfish import MATE, WIN_SLOPE, EngineLine
 from insight.play.fallback import material_gain
-from insight.schema.game import RATINGS, PlyInsight
+from insight.schema.game import RATINGS, ErrorKind, Label
 
-Label = Literal["brilliant", "best", "good", "inaccuracy", "mistake", "blunder"]
-Scores = dict[str, float]  # the mover's winning chances after each move, from 0 to 1
+Probs = dict[str, float]  # by UCI move
+Centipawns = dict[str, int]  # by UCI move, for the mover
 
-QUICK, DEEP = Limit(depth=10), Limit(depth=16)
 ERRORS: dict[Label, float] = {"blunder": 0.15, "mistake": 0.10, "inaccuracy": 0.05}  # Lichess's thresholds of loss
 SOUND = ERRORS["inaccuracy"]
+SUSPECT = 0.04  # a loss that earns a deeper look
 NEARLY_BEST = 0.02
-RARE, RARE_QUIET = 0.03, 0.005  # probabilities; a brilliant move that offers no material must be rarer still
+RARE, RARE_QUIET = 0.05, 0.005  # probabilities; a brilliant move that offers no material must be rarer still
 BRILLIANT_GAIN = 0.15  # over the natural moves
 BRILLIANT_SCORE = 0.45  # finding a slower way to lose is not brilliant
 NATURAL_MOVES = 3
-PLAUSIBLE = 0.03  # at some rating; less likely moves count as errors when we ask who finds a sound one
+LIKELY = 0.1  # such moves are searched as deeply as the one played
+PLAUSIBLE = 0.05  # at some rating; after an error these are searched too, to say who finds a sound one
+HINDSIGHT = 8  # plies
 
 
-class MoveQuality(NamedTuple):
-    loss: float  # in winning chances, from 0 to 1
+class Effort(NamedTuple):
+    """The depths of the searches that follow `move_values`."""
+
+    every: int | None  # of every move
+    suspect: int  # of a move that seems an error
+    rare: int  # of a rare move that seems an error or a brilliancy
+
+
+QUICK, THOROUGH = Effort(None, 9, 12), Effort(9, 11, 16)
+
+
+def winning_chances(centipawns: float) -> float:
+    """Return the expected score, from 0 to 1, by Lichess's curve."""
+    return 1 / (1 + math.exp(-WIN_SLOPE * centipawns))
+
+
+def shallow_values(values: MoveValues) -> Centipawns:
+    """Return one value for each move, on the scale of depth 6. None is above that of the best move at depth 8."""
+    at_six = {move: row[3] for move, row in values.items() if row[3] is not None}
+    top, fourth = max(at_six.values()), min(at_six.values())
+    return {
+        move: top if row[4] is not None else at_six.get(move, min(row[2] or 0, fourth)) for move, row in values.items()
+    }
+
+
+@dataclass(frozen=True)
+class CheckedPosition:
+    """What `move_values` and the network say of a position. Each dict has every legal move."""
+
+    ply: int
+    fen: str
+    values: MoveValues
+    network: Probs  # by the network alone, at the mover's rating and clock
+    probs: Probs  # the same, checked by the engine
+    stronger: Probs  # checked, for a player rated 200 more
+    by_rating: dict[str, list[float]]  # checked, at each of RATINGS
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """How good a position's moves are. Scores and losses are the mover's winning chances, from 0 to 1."""
+
+    position: CheckedPosition
+    score: float  # with the best move
+    best: str
+    losses: dict[str, float]  # of every legal move, by the deepest search that saw it
+    lines: dict[str, list[str]]  # how the engine goes on, from each move that the last search saw
+
+    def found_by(self, probs: Probs) -> float:
+        """Return the chance that a player with these odds finds a sound move."""
+        return sum(p for move, p in probs.items() if self.losses[move] < SOUND)
+
+
+@dataclass(frozen=True)
+class JudgedMove(Evaluation):
+    played: str
     label: Label
-    best: str  # UCI
-    error: Literal["natural", "findable"] | None = None  # one of the likeliest moves, or most find better
-    found_from: int | None = None  # of an error: the rating from which most people find a sound move, if there is one
+    error: ErrorKind | None  # None for a sound move, and for an error that is neither
+    found_from: int | None  # of an error: the rating from which most people find a sound move, if there is one
+
+    @property
+    def loss(self) -> float:
+        return self.losses[self.played]
+
+    def expected_loss(self, probs: Probs) -> float:
+        """Return what a player with these odds loses here, on average."""
+        return sum(p * self.losses[move] for move, p in probs.items())
 
 
-def label_from_the_end(engine: Stockfish, moves: Sequence[str], plies: Sequence[PlyInsight]) -> Iterator[MoveQuality]:
-    """Yield the quality of each move, last move first. `plies[i]` has the odds before `moves[i]`.
-
-    In that order, the engine's hash table already knows where a combination led. The result is the same on every run.
-    """
-    engine.new_game()
-    for ply in reversed(range(len(moves))):
-        yield _quality(engine, moves[:ply], moves[ply], plies[ply])
+def evaluate(engine: ValueEngine, moves: Sequence[str], position: CheckedPosition) -> Evaluation:
+    """Evaluate the position after the moves, as `judge` does before it looks at the move played."""
+    return _Search(engine, moves, position, THOROUGH).evaluation()
 
 
-def _quality(engine: Stockfish, before: Sequence[str], played: str, position: PlyInsight) -> MoveQuality:
-    probs = position.odds
-    rare = probs[played] < min(RARE, max(probs.values()) / 5)
-    natural = sorted(probs.keys() - {played}, key=lambda move: (-probs[move], move))[:NATURAL_MOVES]
-    if not (rare and (probs[played] < RARE_QUIET or _offers_material(position.fen, played))):
-        natural = []  # it cannot be brilliant
+def judge(engine: ValueEngine, moves: Sequence[str], position: CheckedPosition, effort: Effort) -> JudgedMove:
+    """Judge `moves[position.ply]`. The result depends on no earlier search."""
+    played, search = moves[position.ply], _Search(engine, moves, position, effort)
+    natural = _natural_rivals(position, played)
+    sacrifice = bool(natural) and offers_material(position.fen, played)
+    if search.doubt(played) >= SUSPECT or search.gain(natural) >= (0 if sacrifice else BRILLIANT_GAIN / 2):
+        search.deepen(effort.suspect, natural)
+        # A shallow search calls a sound sacrifice a blunder, and may overrate a quiet move.
+        promising = search.gain(natural) >= BRILLIANT_GAIN / (4 if sacrifice else 2)
+        if promising or (natural and search.loss(played) >= SOUND and search.vindicated(effort.suspect)):
+            search.deepen(effort.rare, natural)
+    if search.loss(played) >= SOUND:
+        plausible = [move for move, p in position.probs.items() if max(p, *position.by_rating[move]) >= PLAUSIBLE]
+        search.add(effort.every or effort.suspect, plausible, challenge=False)
 
-    def stands_out(scores: Scores, gain: float) -> bool:
-        """Return whether the move is hard to see, about the best, and better than the natural moves by this much."""
-        if not natural or _loss(scores, played) > NEARLY_BEST or scores[played] < BRILLIANT_SCORE:
-            return False
-        usual = sum(probs[move] * scores[move] for move in natural) / sum(probs[move] for move in natural)
-        return scores[played] - usual >= gain
-
-    scores = _scores(engine, before, QUICK, [played, *natural])
-    # A shallow search calls a sound sacrifice a blunder, so it has the last word only on small, ordinary errors.
-    if _loss(scores, played) >= (SOUND if rare else ERRORS["mistake"]) or stands_out(scores, BRILLIANT_GAIN / 2):
-        scores = _scores(engine, before, DEEP, [played])
-        if _loss(scores, played) <= NEARLY_BEST:
-            scores |= _values(engine, before, DEEP, [move for move in natural if move not in scores])
-        if stands_out(scores, BRILLIANT_GAIN):
-            return MoveQuality(_loss(scores, played), "brilliant", max(scores, key=scores.__getitem__))
-    best, loss = max(scores, key=scores.__getitem__), _loss(scores, played)
-    label = next((label for label, least in ERRORS.items() if loss >= least), None)
-    if not label:
-        return MoveQuality(loss, "good", best) if loss else MoveQuality(0.0, "best", played)
-
-    plausible = [move for move, p in probs.items() if max(p, *position.by_rating[move]) >= PLAUSIBLE]
-    scores |= _values(engine, before, QUICK, [move for move in plausible if move not in scores])
-    sound = [move for move in scores if scores[best] - scores[move] < SOUND]
-    better = [move for move in scores if move in sound or scores[move] - scores[played] >= SOUND]
-    found_from = _found_from([position.by_rating[move] for move in sound])
-    if sum(probs[move] for move in better) > 0.5:
-        return MoveQuality(loss, label, best, "findable", found_from)
-    is_natural = probs[played] >= max(probs.values()) / 2
-    return MoveQuality(loss, label, best, "natural" if is_natural else None, found_from)
+    found = search.evaluation()
+    label = next((label for label, least in ERRORS.items() if found.losses[played] >= least), None)
+    error = found_from = None
+    if label:
+        error = _error_kind(position.probs, found.losses, played)
+        found_from = _found_from([position.by_rating[move] for move, loss in found.losses.items() if loss < SOUND])
+    elif search.gain(natural) >= BRILLIANT_GAIN:
+        label = "brilliant"
+    else:
+        label = "best" if found.best == played else "good"
+    return JudgedMove(**vars(found), played=played, label=label, error=error, found_from=found_from)
 
 
-def _offers_material(fen: str, uci: str) -> bool:
+class _Search:
+    """The values of one position's moves, which deeper searches replace."""
+
+    def __init__(self, engine: ValueEngine, moves: Sequence[str], position: CheckedPosition, effort: Effort) -> None:
+        self._engine, self._moves, self._position = engine, moves, position
+        self._played = moves[position.ply] if position.ply < len(moves) else ""
+        self._shallow = shallow_values(position.values)
+        self._values = {move: row[4] for move, row in position.values.items() if row[4] is not None}  # the deepest
+        self._earlier = _losses(self._shallow)  # for the moves that the deepest search left out
+        self._lines: dict[str, list[str]] = {}
+        engine.new_game()
+        if effort.every:
+            self.deepen(effort.every)
+            self.add(effort.every, [move for move, p in position.probs.items() if p >= LIKELY])
+
+    def evaluation(self) -> Evaluation:
+        return Evaluation(self._position, self._score, self._best, self._losses(), self._lines)
+
+    def loss(self, move: str) -> float:
+        return self._losses()[move]
+
+    def doubt(self, move: str) -> float:
+        """Return the most that the move may lose: the best move may have gained since this one was searched."""
+        if move in self._values:
+            return self.loss(move)
+        return max(self.loss(move), self._score - winning_chances(self._shallow[move]))
+
+    def gain(self, natural: Collection[str]) -> float:
+        """Return what the move played gains over the natural moves, or -1 if it cannot be brilliant."""
+        losses, probs = self._losses(), self._position.network
+        loss = losses[self._played]
+        if not natural or loss > NEARLY_BEST or self._score - loss < BRILLIANT_SCORE:
+            return -1
+        return sum(probs[move] * losses[move] for move in natural) / sum(probs[move] for move in natural) - loss
+
+    def vindicated(self, depth: int) -> bool:
+        """Return whether the next moves of the game leave room for the move played to be sound, or there are none.
+
+        They are searched last first, so that the engine's hash table knows where a combination led.
+        """
+        ply = self._position.ply
+        for later in range(min(ply + HINDSIGHT, len(self._moves) - 1), ply, -1):
+            value = self._analyse(later, depth)[0].value
+            if winning_chances(-value if (later - ply) % 2 else value) < self._score - SOUND and later > ply + 2:
+                return False
+            depth = min(depth, QUICK.suspect)
+        return True
+
+    def deepen(self, depth: int, rivals: Iterable[str] = ()) -> None:
+        """Search again for the best move, and value the one played. If that is nearly best, value its rivals too."""
+        before, was_best = self._losses(), self._score
+        (best,) = self._analyse(self._position.ply, depth)
+        self._values, self._lines = {best.pv[0]: best.value}, {best.pv[0]: best.pv}
+        # If the best move is a discovery, the others lose what it gains. If not, the whole position was misjudged.
+        gap = before[self._best]
+        shift = max(self._score - was_best, -gap) if gap >= NEARLY_BEST else 0
+        self._earlier = {move: max(loss + shift, 0) for move, loss in before.items()}
+        refuted = sorted((move for move, loss in before.items() if loss + shift < -NEARLY_BEST), key=before.__getitem__)
+        self.add(depth, filter(None, [self._played, *refuted[:NATURAL_MOVES]]))
+        if self._played and self.loss(self._played) <= NEARLY_BEST:
+            self.add(depth, rivals)
+
+    def add(self, depth: int, moves: Iterable[str], challenge: bool = True) -> None:
+        """Value those of the moves that the last search left out. Without `challenge`, the best move stays so."""
+        if missing := [move for move in dict.fromkeys(moves) if move not in self._values]:
+            most = MATE if challenge else self._values[self._best] - 1
+            for pv, value in self._analyse(self._position.ply, depth, missing):
+                self._values[pv[0]], self._lines[pv[0]] = min(value, most), pv
+
+    @property
+    def _best(self) -> str:
+        return max(self._values, key=lambda move: (self._values[move], move == self._played))
+
+    @property
+    def _score(self) -> float:
+        return winning_chances(self._values[self._best])
+
+    def _losses(self) -> dict[str, float]:
+        top = self._score
+        return {move: round(min(loss, top), 4) for move, loss in self._earlier.items()} | _losses(self._values)
+
+    def _analyse(self, ply: int, depth: int, among: Sequence[str] = ()) -> list[EngineLine]:
+        lines = self._engine.analyse(chess.STARTING_FEN, Limit(depth=depth), self._moves[:ply], len(among) or 1, among)
+        return [EngineLine(pv, self._engine.standard(value)) for pv, value in lines]
+
+
+def _losses(values: Centipawns) -> dict[str, float]:
+    top = winning_chances(max(values.values()))
+    return {move: round(top - winning_chances(value), 4) for move, value in values.items()}
+
+
+def _natural_rivals(position: CheckedPosition, played: str) -> list[str]:
+    """Return the likeliest other moves if the network alone thinks this one rare, and else none."""
+    probs = position.network
+    if probs[played] >= min(RARE, max(probs.values()) / 5):
+        return []
+    if probs[played] >= RARE_QUIET and not offers_material(position.fen, played):
+        return []
+    return sorted(probs.keys() - {played}, key=lambda move: (-probs[move], move))[:NATURAL_MOVES]
+
+
+def offers_material(fen: str, uci: str) -> bool:
+    """Return whether the opponent can win two pawns' worth or more by one capture after the move."""
     return material_gain(chess.Board(fen), chess.Move.from_uci(uci)) <= -2
+
+
+def _error_kind(probs: Probs, losses: Mapping[str, float], played: str) -> ErrorKind | None:
+    better = sum(p for move, p in probs.items() if losses[move] < SOUND or losses[played] - losses[move] >= SOUND)
+    if better > 0.5:
+        return "findable"
+    return "natural" if probs[played] >= max(probs.values()) / 2 else None
 
 
 def _found_from(by_rating: Sequence[Sequence[float]]) -> int | None:
@@ -92,19 +252,3 @@ def _found_from(by_rating: Sequence[Sequence[float]]) -> int | None:
             break
         found = int(rating)
     return found
-
-
-def _loss(scores: Scores, move: str) -> float:
-    return round(max(scores.values()) - scores[move], 4)
-
-
-def _scores(engine: Stockfish, before: Sequence[str], limit: Limit, moves: Collection[str]) -> Scores:
-    """Return the scores of the best move and of these."""
-    (best,) = engine.analyse(chess.STARTING_FEN, limit, before)
-    others = _values(engine, before, limit, [move for move in moves if move != best.pv[0]])
-    return {best.pv[0]: best.expected_score} | others
-
-
-def _values(engine: Stockfish, before: Sequence[str], limit: Limit, moves: Sequence[str]) -> Scores:
-    lines = engine.analyse(chess.STARTING_FEN, limit, before, len(moves), moves) if moves else []
-    return {line.pv[0]: line.expected_score for line in lines}

@@ -1,40 +1,60 @@
 from contextlib import closing
-from itertools import islice
 
 import pytest
 
 from games.classics import classic_games
-from games.stockfish import Stockfish, find_stockfish
-from insight.live.overlay import describe
-from insight.live.step import analyse
-from insight.review.labels import _found_from, label_from_the_end
+from games.game import Game, Player
+from games.move_values import ValueEngine
+from games.stockfish import find_stockfish
+from insight.review.judge import judge_moves, pieces, review_ply
+from insight.review.labels import QUICK, THOROUGH, _found_from
+from insight.review.summary import summarise
 
 OPERA = classic_games()[1]
+SCHOLAR = Game(
+    white=Player(rating=1500),
+    black=Player(rating=1500),
+    moves=("e2e4", "e7e5", "f1c4", "b8c6", "d1h5", "g8f6", "h5f7"),
+    site="lichess",
+)
 
 
-@pytest.fixture
-def last_moves(predictor):
-    with closing(Stockfish(find_stockfish(), 120)) as engine:
-
-        def label(game, count):
-            plies = describe(game, analyse(predictor, [game])[0])
-            return list(islice(label_from_the_end(engine, game.moves, plies), count))[::-1]
-
-        yield label
+@pytest.fixture(scope="module")
+def engine():
+    with closing(ValueEngine(find_stockfish())) as engine:
+        yield engine
 
 
-def test_morphys_queen_sacrifice_is_brilliant_and_his_other_sacrifices_are_no_errors(last_moves):
-    found = last_moves(OPERA, 9)
-    rook, _, _, _, bishop, _, queen, forced, mate = (quality.label for quality in found)
-    assert (queen, forced, mate) == ("brilliant", "best", "best")
-    assert {rook, bishop} <= {"brilliant", "best", "good"}
-    assert last_moves(OPERA, 2) == found[-2:]
+def test_morphys_queen_sacrifice_is_brilliant_and_his_other_sacrifices_are_no_errors(engine, predictor):
+    rook, bishop, queen, forced, mate = judge_moves(engine, predictor, OPERA, [24, 28, 30, 31, 32], THOROUGH)
+    assert (queen.label, forced.label, mate.label) == ("brilliant", "best", "best")
+    assert {rook.label, bishop.label} <= {"brilliant", "best", "good"}
 
 
-def test_a_queen_sacrifice_that_fails_is_a_blunder(last_moves):
+@pytest.mark.parametrize("effort", [QUICK, THOROUGH])
+def test_a_queen_sacrifice_that_fails_is_a_blunder(engine, predictor, effort):
     too_soon = OPERA.model_copy(update={"moves": (*OPERA.moves[:22], "b3f7")})
-    (quality,) = last_moves(too_soon, 1)
-    assert (quality.label, quality.error) == ("blunder", "findable")
+    (move,) = judge_moves(engine, predictor, too_soon, [22], effort)
+    assert (move.label, move.error) == ("blunder", "findable")
+    assert move.expected_loss(move.position.probs) < move.loss / 2
+
+
+def test_a_move_is_judged_the_same_whatever_was_judged_before(engine, predictor):
+    plies = range(1, 24, 2)
+    whole = judge_moves(engine, predictor, OPERA, plies[::-1])[::-1]
+    split = [move for piece in pieces(plies) for move in judge_moves(engine, predictor, OPERA, piece)]
+    assert [(it.label, it.losses) for it in split] == [(it.label, it.losses) for it in whole]
+
+
+def test_a_review_follows_the_chances_to_mate_and_explains_the_blunder(engine, predictor):
+    plies = [review_ply(engine, predictor, SCHOLAR, ply) for ply in range(8)]
+    assert 0.4 < plies[5].chances < 0.6 < 0.99 < plies[6].chances <= plies[7].chances == 1
+    blunder = summarise(SCHOLAR, plies).moments[-1]
+    assert (blunder.ply, blunder.label) == (5, "blunder")
+    assert blunder.comment.startswith("3... Nf6?? took Black's winning chances from ")
+    assert "It allows Qxf7#. A findable miss: " in blunder.comment
+    waiting = review_ply(engine, predictor, SCHOLAR.cut(5), 5)
+    assert waiting.played is None and waiting.losses["g8f6"] > 0.4 > waiting.losses["g7g6"]
 
 
 def test_a_move_is_found_from_the_rating_above_which_most_always_find_one():

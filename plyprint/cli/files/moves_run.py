@@ -1,6 +1,7 @@
 """Runs `plyprint moves`, which prints a file's games ply by ply, in constant memory."""
 
 import sys
+import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
 from itertools import chain
@@ -15,9 +16,11 @@ from games.errors import UserError
 from games.formats.movetext import move_label
 from games.formats.reader import Skipped, read_games
 from games.game import Game, Player
-from games.stockfish import NoStockfish, Stockfish, find_stockfish
-from insight.review.labels import MoveQuality, label_from_the_end
-from insight.schema.game import RATINGS
+from games.move_values import ValueEngine
+from games.stockfish import NoStockfish, find_stockfish
+from insight.review.comments import MARKS
+from insight.review.summary import summarise
+from insight.schema.game import ReviewedPly
 from plyprint.cli import terminal
 
 if TYPE_CHECKING:
@@ -25,8 +28,6 @@ if TYPE_CHECKING:
 
 BATCH_PLIES = 2048
 LIKELIEST = 3
-ENGINE_SECONDS = 120
-MARKS = {"brilliant": "!!", "inaccuracy": "?!", "mistake": "?", "blunder": "??"}
 
 Probs = dict[str, float]
 Batch = list[tuple[int, Game]]  # each with its index in the file
@@ -36,7 +37,7 @@ class AnalysedGame(NamedTuple):
     number: int  # its index in the file
     game: Game
     probs: list[Probs]
-    qualities: list[MoveQuality] | None  # None without an engine
+    reviewed: list[ReviewedPly]  # empty without an engine
 
 
 def print_moves(path: Path, as_json: bool, use_engine: bool) -> None:
@@ -54,30 +55,30 @@ def print_moves(path: Path, as_json: bool, use_engine: bool) -> None:
             raise UserError(f"no game in {path} could be used")
         predictor, engine = terminal.load_predictor(progress), None
         try:
-            engine = stack.enter_context(closing(Stockfish(find_stockfish(), ENGINE_SECONDS))) if use_engine else None
+            engine = stack.enter_context(closing(ValueEngine(find_stockfish()))) if use_engine else None
         except NoStockfish as error:
             terminal.remark(progress, f"Giving the odds alone, without saying which moves were good. {error}")
         for batch in chain([first], batches):
-            for (index, game), probs in zip(batch, predictor.game_probs([game for _, game in batch]), strict=True):
-                qualities = _qualities(engine, predictor, game, f"Game {index + 1}", progress) if engine else None
+            if engine:
+                games = (_review(engine, predictor, index, game, progress) for index, game in batch)
+            else:
+                probs = predictor.game_probs([game for _, game in batch])
+                games = (AnalysedGame(index, game, each, []) for (index, game), each in zip(batch, probs, strict=True))
+            for analysed in games:
                 if sys.stdout.isatty():
                     progress.stop()  # or the bar would be drawn among the lines
-                sys.stdout.writelines(f"{line}\n" for line in lines(AnalysedGame(index, game, probs, qualities)))
+                sys.stdout.writelines(f"{line}\n" for line in lines(analysed))
 
 
-def _qualities(
-    engine: Stockfish, predictor: "Predictor", game: Game, title: str, progress: Progress
-) -> list[MoveQuality]:
-    from insight.live.overlay import describe
-    from insight.live.step import analyse
+def _review(engine: ValueEngine, predictor: "Predictor", index: int, game: Game, progress: Progress) -> AnalysedGame:
+    from insight.review.judge import review_ply
 
     sys.stdout.flush()
     progress.start()
-    found = label_from_the_end(engine, game.moves, describe(game, analyse(predictor, [game])[0]))
-    task = progress.add_task(f"{title}: asking Stockfish", total=len(game.moves))
-    qualities = list(progress.track(found, len(game.moves), task_id=task))
+    task = progress.add_task(f"Game {index + 1}: asking Stockfish", total=len(game.moves))
+    plies = [review_ply(engine, predictor, game, ply) for ply in progress.track(range(len(game.moves)), task_id=task)]
     progress.remove_task(task)
-    return qualities[::-1]
+    return AnalysedGame(index, game, [ply.odds for ply in plies], plies)
 
 
 def _batches(items: Iterable[Game | Skipped], progress: Progress) -> Iterator[Batch]:
@@ -100,44 +101,36 @@ def _batches(items: Iterable[Game | Skipped], progress: Progress) -> Iterator[Ba
 
 
 def _json_lines(analysed: AnalysedGame) -> Iterator[str]:
-    index, game, probs, qualities = analysed
+    index, game, probs, reviewed = analysed
     for ply, played in enumerate(game.moves):
-        quality = qualities[ply]._asdict() if qualities else {}
+        quality = {}
+        if reviewed and (move := reviewed[ply].played):
+            quality = {"best": reviewed[ply].best, **move.model_dump(exclude={"uci", "comment"})}
         yield to_json({"game": index, "ply": ply, "played": played, "odds": probs[ply], **quality}).decode()
 
 
 def _table_lines(analysed: AnalysedGame) -> Iterator[str]:
-    index, game, probs, qualities = analysed
+    index, game, probs, reviewed = analysed
     yield terminal.printable(f"Game {index + 1}: {_named(game.white)} v {_named(game.black)}, {game.result}")
     yield f"  {'Played':<15}{'Odds':>6}  {'Rank':>4}   Likeliest"
     board = chess.Board()
     for ply, (played, ply_probs) in enumerate(zip(game.moves, probs, strict=True)):
         ranked = sorted(ply_probs, key=ply_probs.__getitem__, reverse=True)
         likeliest = ", ".join(f"{board.san(chess.Move.from_uci(m))} {ply_probs[m]:.0%}" for m in ranked[:LIKELIEST])
-        mark, comment = (
-            (MARKS.get(qualities[ply].label, ""), _comment(board, qualities[ply])) if qualities else ("", "")
-        )
+        quality = reviewed[ply].played if reviewed else None
+        mark = MARKS.get(quality.label, "") if quality else ""
         label = move_label(ply, board.san_and_push(chess.Move.from_uci(played)) + mark)
         yield f"  {label:<15}{ply_probs[played]:>6.1%}  {ranked.index(played) + 1:>4}   {likeliest}"
-        if comment:
-            yield f"      {comment}"
+        if quality and quality.comment:
+            yield from textwrap.wrap(quality.comment, 100, initial_indent=6 * " ", subsequent_indent=6 * " ")
+    summary = summarise(game, reviewed)
+    for colour, side in (("White", summary.white), ("Black", summary.black)):
+        if side:
+            yield (
+                f"  {colour}'s accuracy is {side.accuracy:.0f}%. "
+                f"Players rated {side.rating} average {side.expected_accuracy:.0f}% in the same positions."
+            )
     yield ""
-
-
-def _comment(board: chess.Board, quality: MoveQuality) -> str:
-    """Return a sentence or two on an error or a brilliancy in this position, and "" on any other move."""
-    if quality.label == "brilliant":
-        return "Brilliant: hard to see, and clearly better than the natural moves."
-    if quality.label not in MARKS:
-        return ""
-    best = board.san(chess.Move.from_uci(quality.best))
-    text = f"{quality.label.capitalize()}: {quality.loss:.0%} of the winning chances; {best} was best."
-    if quality.error == "natural":
-        above = quality.found_from and quality.found_from > RATINGS[0]
-        return f"{text} A natural error" + (f", which most avoid from {quality.found_from} up." if above else ".")
-    if quality.error == "findable":
-        return f"{text} Most players find something better."
-    return text
 
 
 def _named(player: Player) -> str:
