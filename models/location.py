@@ -9,6 +9,7 @@ from games.errors import UserError
 SHIPPED = Path(__file__).parent / "weights"
 MOVES_FILE = "moves.safetensors"
 STYLE_FILE = "style.safetensors"
+HEAD_FILE = "engine-head.safetensors"
 
 
 def weights_folder() -> Path:
@@ -20,6 +21,11 @@ def weights_file(folder: Path, name: str) -> Path:
     if not path.is_file():
         raise UserError(f"{folder} has no {name}; see docs/training.md for the command that makes it")
     return path
+
+
+def head_file(folder: Path) -> Path:
+    """Return the folder's engine head, or the shipped one, which serves any MoveNet."""
+    return (folder if (folder / HEAD_FILE).is_file() else SHIPPED) / HEAD_FILE
 
 
 def fingerprint(folder: Path, *names: str) -> str:

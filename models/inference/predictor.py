@@ -12,6 +12,7 @@ from torch import Tensor
 
 from games.errors import UserError
 from games.game import Game, Side
+from games.move_values import MoveValues
 from models import location
 from models.features.game_arrays import Array, GameArrays, IllegalGame, SideMoves, ranges
 from models.features.move_codes import UCI
@@ -20,6 +21,7 @@ from models.inference.devices import DeviceConfig
 from models.inference.policy import PolicyOutput
 from models.inference.precedents import Precedents
 from models.inference.preference import MAX_MOVES, ObservedMoves, fit_preference
+from models.nets.engine_head import EngineHead, EngineHeadConfig
 from models.nets.move_net import MoveNet, MoveNetConfig, PlayerContext
 from models.nets.style_net import StyleNet, StyleNetConfig
 from models.nets.weights_file import load_weights
@@ -40,6 +42,13 @@ def load_style_net(folder: Path) -> StyleNet:
     net = StyleNet(StyleNetConfig(**header["shape"]))
     net.load_state_dict(tensors)
     return net
+
+
+def load_engine_head(folder: Path) -> EngineHead:
+    header, tensors = load_weights(location.head_file(folder))
+    head = EngineHead(EngineHeadConfig(**header["shape"]))
+    head.load_state_dict(tensors)
+    return head.eval().requires_grad_(False)
 
 
 def legal_arrays(games: Sequence[Game], fen: str | None = None) -> GameArrays:
@@ -112,25 +121,36 @@ class Predictor:
     def device(self) -> torch.device:
         return self.device_config.device
 
+    @cached_property
+    def head(self) -> EngineHead:
+        return load_engine_head(self.folder)
+
     def game_probs(self, games: Sequence[Game], preference: Array | None = None) -> list[list[dict[str, float]]]:
         """Return, by game and ply, each legal move's probability at the mover's rating and clock."""
         arrays = legal_arrays(games)
         which, plies = ranges(np.zeros(len(games), np.int64), np.diff(arrays.starts))
-        probs = self._probs(arrays, which, plies, preference, None)
+        probs = self._probs(arrays, which, plies, preference)
         return [[next(probs) for _ in game.moves] for game in games]
 
-    def probs_at(self, games: Sequence[Game], which: Array, plies: Array) -> Iterator[dict[str, float]]:
-        """Yield the move probabilities at ply `plies[i]` of `games[which[i]]`."""
-        return self._probs(legal_arrays(games), which, plies, None, None)
+    def probs_at(
+        self, games: Sequence[Game], which: Array, plies: Array, values: Sequence[MoveValues] | None = None
+    ) -> Iterator[dict[str, float]]:
+        """Yield the move probabilities at ply `plies[i]` of `games[which[i]]`, checked by the engine's `values[i]`."""
+        return self._probs(legal_arrays(games), which, plies, values=values)
 
     def next_probs(
-        self, game: Game, preference: Array | None = None, fen: str | None = None, earlier: Sequence[Side] = ()
+        self,
+        game: Game,
+        preference: Array | None = None,
+        fen: str | None = None,
+        earlier: Sequence[Side] = (),
+        values: MoveValues | None = None,
     ) -> dict[str, float]:
         """Return the next move's probabilities. `earlier` gives precedents, and `fen` is the start position."""
         at, precedents = (np.array([0]), np.array([len(game.moves)])), None
         if earlier:
             precedents = Precedents(self.move_net, self.device_config, *_side_arrays(earlier))
-        return next(self._probs(legal_arrays([game], fen), *at, preference, precedents))
+        return next(self._probs(legal_arrays([game], fen), *at, preference, precedents, [values] if values else None))
 
     def game_vectors(self, sides: Sequence[Side], skip_moves: int = 0) -> Array:
         """Return a unit style vector for each side, or zeros if it has no move after `skip_moves`."""
@@ -160,13 +180,22 @@ class Predictor:
         return vectors
 
     def _probs(
-        self, arrays: GameArrays, games: Array, plies: Array, preference: Array | None, precedents: Precedents | None
+        self,
+        arrays: GameArrays,
+        games: Array,
+        plies: Array,
+        preference: Array | None = None,
+        precedents: Precedents | None = None,
+        values: Sequence[MoveValues] | None = None,
     ) -> Iterator[dict[str, float]]:
         personal = 0.0 if preference is None else preference.astype(np.float32)
         for first in range(0, len(games), self.device_config.batch):
-            at = games[first : first + self.device_config.batch], plies[first : first + self.device_config.batch]
+            batch = slice(first, first + self.device_config.batch)
+            at = games[batch], plies[batch]
             policy = PolicyOutput.at(self.move_net, self.device_config, arrays, *at)
-            log_probs = policy.log_probs(PlayerContext.at(arrays, *at).column(), personal)[:, 0]
+            context = PlayerContext.at(arrays, *at).column()
+            log_probs = policy.log_probs(context, personal)
+            log_probs = (self.head.correct(policy, context, log_probs, values[batch]) if values else log_probs)[:, 0]
             if precedents:
                 log_probs = precedents.adjust(arrays, *at, policy.positions, log_probs)
             probs = np.exp(log_probs).tolist()

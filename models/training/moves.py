@@ -61,7 +61,7 @@ def train_moves(run: Run, arrays: GameArrays, config: MoveNetConfig, batch: int,
         random = run.random(step)
         games, plies = sampler.draw(step * run.world + run.rank, random)
         slots = learner.slot[arrays.info["player"][games, plies % 2]] * (random.random(len(games)) < _PERSONAL_SHARE)
-        context = _dropped_out(PlayerContext.at(arrays, games, plies), random)
+        context = dropped_out(PlayerContext.at(arrays, games, plies), random)
         return MoveBatch.at(arrays, games, plies, context), torch.from_numpy(slots)
 
     def loss_of(moves: MoveBatch, slots: Tensor) -> Tensor:
@@ -132,7 +132,7 @@ def _validate(run: Run, net: MoveNet, arrays: GameArrays) -> str:
     return "; ".join(figures) or "too few games"
 
 
-def _dropped_out(context: PlayerContext, random: np.random.Generator) -> PlayerContext:
+def dropped_out(context: PlayerContext, random: np.random.Generator) -> PlayerContext:
     everything, *each = random.random((5, len(context.site))) < CONTEXT_DROPOUT
     fields = (
         np.where(everything | lost, np.float32("nan"), field) for field, lost in zip(context[:4], each, strict=True)

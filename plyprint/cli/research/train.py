@@ -46,6 +46,27 @@ def moves(
 
 
 @app.command()
+def head(
+    files: Files,
+    out: Out,
+    work: Work = None,
+    steps: Steps = 6000,
+    positions: Annotated[int, typer.Option(min=1000, help="Each takes Stockfish about 10 ms, once.")] = 150_000,
+    engine: Annotated[
+        list[Path] | None,
+        typer.Option(exists=True, dir_okay=False, help="A Stockfish; name several.", show_default="the one in use"),
+    ] = None,
+    seed: Seed = 0,
+    half: Half = None,
+) -> None:
+    """Train the head that corrects the odds from Stockfish's values, on the MoveNet in OUT (else the one in use)."""
+    from plyprint.cli.research.train_run import run_head, training_run
+
+    with training_run(work or out / "work", steps, seed, half) as run:
+        run_head(run, files, out, positions, engine)
+
+
+@app.command()
 def style(
     files: Files,
     out: Out,

@@ -1,20 +1,25 @@
 """`plyprint train`."""
 
+import os
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
+from games.engine_pool import EnginePool
+from games.errors import UserError
+from games.stockfish import find_stockfish
 from models import location
 from models.features.game_arrays import GameArrays
 from models.features.warm_up import warm_up
 from models.inference.devices import DeviceConfig
 from models.inference.policy import token_size
 from models.inference.predictor import load_move_net
-from models.nets.move_net import MoveNetConfig
+from models.nets.move_net import MoveNet, MoveNetConfig
 from models.nets.paper_net import SMALL, PaperNetConfig
 from models.nets.style_net import StyleNetConfig
 from models.nets.weights_file import save_weights
+from models.training.engine_head import train_head
 from models.training.loop import Run, joined
 from models.training.moves import train_moves
 from models.training.preferences import preference_prior
@@ -58,6 +63,17 @@ def run_moves(run: Run, files: Sequence[Path], out: Path, size: str, batch: int,
         run.report(f"Saved {out / location.MOVES_FILE}. Next: plyprint train style, with the same --out.")
 
 
+def run_head(run: Run, files: Sequence[Path], out: Path, positions: int, programs: Sequence[Path] | None) -> None:
+    if run.world > 1:
+        raise UserError("The engine head trains in one process, so run this without torchrun.")
+    with ExitStack() as stack:
+        pools = (EnginePool(program, run.work, os.cpu_count() or 1) for program in programs or [find_stockfish()])
+        engines = [stack.enter_context(closing(pool)) for pool in pools]
+        head = train_head(run, _prepared(run, files)[1], _move_net(run, out), engines, positions)
+    save_weights(out / location.HEAD_FILE, head, head.config)
+    run.report(f"Saved {out / location.HEAD_FILE}. Next: plyprint rebuild CORPUS --weights {out}")
+
+
 def run_style(
     run: Run, files: Sequence[Path], out: Path, model: str, players: int | None, games: int | None, most_games: int
 ) -> None:
@@ -69,11 +85,7 @@ def run_style(
             save_weights(out / PAPER_FILE, paper, paper.config)
             run.report(f"Saved {out / PAPER_FILE}.")
         return
-    with run.leader_first():
-        if not (out / location.MOVES_FILE).exists():
-            out.mkdir(parents=True, exist_ok=True)
-            shutil.copy(location.weights_file(location.weights_folder(), location.MOVES_FILE), out)
-    moves, moves_id = load_move_net(out / location.MOVES_FILE).to(run.device_config.device), location.moves_id(out)
+    moves, moves_id = _move_net(run, out), location.moves_id(out)
     store = TokenStore(arrays, folder, moves, moves_id, run.device_config, run.progress)
     config = StyleNetConfig(token=token_size(moves.config.width))
     if model == "large":
@@ -82,6 +94,15 @@ def run_style(
     if not run.rank:
         save_weights(out / location.STYLE_FILE, net, config, moves=moves_id)
         run.report(f"Saved {out / location.STYLE_FILE}. Next: plyprint rebuild CORPUS --weights {out}")
+
+
+def _move_net(run: Run, out: Path) -> MoveNet:
+    """Load the MoveNet in `out`. If there is none, the one in use is copied there first."""
+    with run.leader_first():
+        if not (out / location.MOVES_FILE).exists():
+            out.mkdir(parents=True, exist_ok=True)
+            shutil.copy(location.weights_file(location.weights_folder(), location.MOVES_FILE), out)
+    return load_move_net(out / location.MOVES_FILE).to(run.device_config.device)
 
 
 def _prepared(run: Run, files: Sequence[Path]) -> tuple[Path, GameArrays]:
