@@ -8,8 +8,8 @@ import asyncio
 import math
 import threading
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, field
@@ -47,6 +47,12 @@ def checkpoint() -> None:
         pause()
 
 
+def with_checkpoints(items: Iterable[Result]) -> Iterable[Result]:
+    """Return the items with a checkpoint before each. Outside a scheduler it costs nothing."""
+    pause = _PAUSE.get()
+    return (item for item, _ in zip(items, iter(pause, True), strict=False)) if pause else items
+
+
 @dataclass(eq=False)
 class _Piece:
     share: Share
@@ -63,7 +69,7 @@ class Scheduler:
         self, slots: int = 1, max_seconds: float = math.inf, clock: Callable[[], float] = time.monotonic
     ) -> None:
         self._slots, self._max_seconds, self._clock = slots, max_seconds, clock
-        self._threads = ThreadPoolExecutor(MAX_BEGUN, "piece")
+        self._idle: list[ThreadPoolExecutor] = []  # a larger pool may queue a piece behind a paused one
         self._changed = threading.Condition()
         self._queues: dict[Share, list[_Piece]] = {}
         self._used: dict[Share, float] = {}
@@ -77,21 +83,26 @@ class Scheduler:
         loop, piece, context = asyncio.get_running_loop(), _Piece(SHARE.get()), copy_context()
         outcome: asyncio.Future[Callable[[], Result]] = loop.create_future()
 
-        def work() -> Result:
+        def begin() -> None:
+            thread = self._idle.pop() if self._idle else ThreadPoolExecutor(1, "piece")
+            thread.submit(context.run, work, thread).add_done_callback(
+                lambda done: loop.is_closed() or loop.call_soon_threadsafe(deliver, done.result)
+            )
+
+        def work(thread: ThreadPoolExecutor) -> Result:
             _PAUSE.set(lambda: self._pause(piece))
             try:
                 return function(*args)
             finally:
                 with self._changing():
                     self._remove(piece)
+                    self._idle.append(thread)
 
         def deliver(result: Callable[[], Result]) -> None:
             if not outcome.done():
                 outcome.set_result(result)
 
-        piece.begin = lambda: self._threads.submit(context.run, work).add_done_callback(
-            lambda done: loop.is_closed() or loop.call_soon_threadsafe(deliver, done.result)
-        )
+        piece.begin = begin
         with self._changing():
             queue = self._queues.setdefault(piece.share, [])
             queue.append(piece)
@@ -134,7 +145,7 @@ class Scheduler:
                 )
                 self._running[piece] = piece.resumed = self._clock()
         if piece.dropped:
-            raise CancelledError
+            raise asyncio.CancelledError
         if piece.seconds > self._max_seconds:
             raise TooSlow(f"this takes more than {self._max_seconds:g} seconds of work, which is the limit")
 

@@ -12,6 +12,7 @@ from pathlib import PurePosixPath
 from typing import IO, TYPE_CHECKING, BinaryIO
 
 from games.formats.limits import Limits, ReadError
+from games.scheduling import checkpoint
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -43,6 +44,7 @@ class _Counted(io.RawIOBase):
         return True
 
     def readinto(self, buffer: "WriteableBuffer") -> int:
+        checkpoint()
         view = memoryview(buffer)
         data = self._stream.read(len(view))
         view[: len(data)] = data

@@ -65,4 +65,4 @@ class Limits:
 
 
 FILE_LIMITS = Limits()
-UPLOAD_LIMITS = Limits(max_bytes=20 * MB, max_games=5000, max_game_chars=MB // 2)
+UPLOAD_LIMITS = Limits(max_bytes=20 * MB, max_games=5000, max_game_chars=MB // 2, ratio_after=MB)

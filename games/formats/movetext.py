@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, get_args
 
 from games.game import MAX_PLIES, Result
+from games.scheduling import with_checkpoints
 
 _SCORE = r"(?:1/2|0[.,]5|[01])"
 _RESULT_TEXT = rf"(?!0-0(?![.,]5)){_SCORE}\s?[-:]\s?{_SCORE}|1/2|\*"
@@ -101,7 +102,7 @@ def main_lines(text: str, result_tag: str, max_depth: int) -> Iterator[Mainline]
 
 def _with_odd_result(line: Mainline, text: str, result_tag: str) -> Mainline:
     """Find a result at the end that looks like something else: 0-0 like castling, or +/- like an evaluation."""
-    words = re.sub(r"\{[^}]*+\}", " ", text).split()
+    words = re.sub(r"\{[^}]*+\}?|;[^\n]*+", " ", text).split()
     last, tagged = words[-1] if words else "", parse_result(result_tag)
     if last == "0-0":
         if line.san[-1:] == ["O-O"] and not line.notes:
@@ -121,7 +122,7 @@ def _main_line(text: str, start: int, max_depth: int) -> tuple[Mainline, int]:
     elapsed: dict[int, float] = {}
     short_clocks = []
     depth, result, fault, null_move_at, end = 0, None, None, None, len(text)
-    for token in _TOKEN.finditer(text, start):
+    for token in with_checkpoints(_TOKEN.finditer(text, start)):
         kind = token.lastindex
         if kind in (_MOVE, _SECONDS):
             if not depth:

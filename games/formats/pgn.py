@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from games.formats.limits import BadGame, Limits, RawGame, Skipped
 from games.formats.movetext import OPENING, Mainline, main_lines, parse_result
 from games.formats.tags import game_of, require_standard
+from games.scheduling import with_checkpoints
 
 TAG = re.compile(r"""[\s\ufeff]*+\[\s*+(\w++)\s*+["“”](.{0,4000}?)["“”]\s*+\]""")
 _PLAIN_TAG = re.compile(r'\[(\w++) "([^"\\“”&]{0,4000}+)"\]\n')  # the usual line, which is quicker to read
@@ -87,7 +88,7 @@ def _sections(lines: Iterable[str], limits: Limits) -> Iterator[tuple[dict[str, 
         if not text and (tag := _PLAIN_TAG.fullmatch(whole)) and (name := tag[1].lower()) not in tags:
             tags[name] = tag[2].strip()
             continue
-        for line in _plain_lines(whole):
+        for line in with_checkpoints(_plain_lines(whole)):
             at = 0
             # Inside a comment only an Event tag starts a game, so that one unclosed comment costs one game.
             while (tag := TAG.match(line, at)) and (not in_comment or tag[1] == "Event"):

@@ -16,6 +16,7 @@ from games.formats.movetext import OPENING, move_label
 from games.formats.pgn import TAG, read_pgn, without_markup
 from games.formats.text import text_lines
 from games.game import ONLINE, Game
+from games.scheduling import with_checkpoints
 
 __all__ = [
     "FILE_LIMITS",
@@ -55,7 +56,7 @@ def read_raw(source: Path | BinaryIO, limits: Limits = FILE_LIMITS) -> Iterator[
             except _NoGames as error:
                 fault = error
                 continue
-            for item in items:
+            for item in with_checkpoints(items):
                 count = item.number
                 if limits.max_games is not None and count > limits.max_games:
                     raise ReadError(f"the file holds more than {limits.max_games:,} games, which is the limit")
@@ -69,7 +70,7 @@ def check_moves(raw: RawGame | Skipped) -> Game | Skipped:
     if isinstance(raw, Skipped):
         return raw
     game, board = raw.game, chess.Board()
-    for ply, san in enumerate(raw.san):
+    for ply, san in enumerate(with_checkpoints(raw.san)):
         try:
             move = board.parse_san(san)
         except chess.AmbiguousMoveError:
@@ -123,7 +124,7 @@ def _from_first_game(lines: Iterator[str], limits: Limits, first: int) -> Iterat
         if _JSON_LINE.match(line):
             return read_ndjson(rest, limits, first)
         parts = without_markup(line)
-        for at, part in enumerate(parts):
+        for at, part in enumerate(with_checkpoints(parts)):
             if TAG.match(part) or OPENING.match(part):
                 return read_pgn(chain(parts[at:], lines) if at else rest, limits, first)
     raise _NoGames(_NO_GAMES if size else "the file is empty")

@@ -9,6 +9,7 @@ from itertools import islice
 from games.formats.containers import ZIP_MAGIC, open_zip
 from games.formats.limits import UPLOAD_LIMITS, ReadError
 from games.formats.text import lines_of
+from games.scheduling import with_checkpoints
 
 MAX_LINES, MAX_LINE_CHARS, MAX_COLUMNS = 50_000, 10_000, 100
 
@@ -24,7 +25,7 @@ def table_lines(data: bytes) -> list[str]:
         name.startswith("xl/") for name in open_zip(io.BytesIO(data), UPLOAD_LIMITS).namelist()
     )
     source = _workbook_lines(data) if is_workbook else lines_of(io.BytesIO(data), UPLOAD_LIMITS)
-    lines = [line.rstrip("\n\x1a").replace("\xa0", " ") for line in islice(source, MAX_LINES + 1)]
+    lines = [line.rstrip("\n\x1a").replace("\xa0", " ") for line in islice(with_checkpoints(source), MAX_LINES + 1)]
     if len(lines) > MAX_LINES:
         raise ReadError(f"the file has more than {MAX_LINES:,} lines, which is the limit")
     for number, line in enumerate(lines, 1):

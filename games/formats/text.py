@@ -11,6 +11,7 @@ import chardetng_py
 
 from games.formats.containers import unpack
 from games.formats.limits import Limits
+from games.scheduling import checkpoint, with_checkpoints
 
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 # Where files were joined end to end, UTF-16 starts at its byte-order mark and ends at a tag or mark in 8-bit text.
@@ -27,7 +28,7 @@ def text_lines(blocks: Iterable[bytes], limits: Limits) -> Iterator[str]:
     newlines, unfinished = io.IncrementalNewlineDecoder(None, translate=True), ""
     for text in _decoded(blocks):
         *lines, unfinished = (unfinished + newlines.decode(text)).split("\n")
-        yield from [line + "\n" for line in lines]
+        yield from with_checkpoints([line + "\n" for line in lines])
         if len(unfinished) > limits.max_game_chars:
             yield unfinished
             unfinished = ""
@@ -38,7 +39,7 @@ def text_lines(blocks: Iterable[bytes], limits: Limits) -> Iterator[str]:
 def _decoded(blocks: Iterable[bytes]) -> Iterator[str]:
     utf16 = None
     for block in blocks:
-        for piece in _JOINT.split(block) if b"\0" in block else (block,):
+        for piece in with_checkpoints(_JOINT.split(block)) if b"\0" in block else (block,):
             if piece.startswith(_UTF16_MARKS):
                 utf16 = codecs.getincrementaldecoder("utf-16")("replace")
             elif _JOINT.match(piece):
@@ -54,4 +55,5 @@ def _decode(data: bytes) -> str:
         return "".join(map(_decode, parts))
     if len(parts := data.split(b"{")) > 1:
         return "{".join(map(_decode, parts))
+    checkpoint()
     return data.decode(chardetng_py.detect(data, allow_utf8=True), "replace").replace("\ufeff", "")

@@ -1,6 +1,7 @@
 import bz2
 import gzip
 import io
+import itertools
 import subprocess
 import sys
 import tracemalloc
@@ -9,6 +10,7 @@ import pytest
 
 from games.formats.containers import zstd
 from games.formats.reader import UPLOAD_LIMITS, Limits, ReadError, read_raw
+from games.scheduling import Scheduler, TooSlow
 from tests.games.formats.test_reader import GAME, TAGS, read, zipped
 
 PACK = {"gz": gzip.compress, "bz2": bz2.compress, "zst": zstd.compress}
@@ -33,8 +35,7 @@ def test_bombs_are_refused_before_any_game_under_a_memory_cap(tmp_path):
         (tmp_path / suffix).write_bytes(PACK[suffix](filling) * 2000)  # four gigabytes
     command = [sys.executable, "-c", CAPPED, *(tmp_path / suffix for suffix in fillings)]
     said = subprocess.run(command, capture_output=True, text=True, check=True, timeout=300).stdout.splitlines()
-    assert all("more than 200 times its size" in line for line in said[0::2])
-    assert all("more than 20 MB" in line for line in said[1::2])
+    assert all("more than 200 times its size" in line for line in said)
     assert len(said) == 6
 
 
@@ -69,6 +70,25 @@ def test_too_many_games():
 def test_an_oversized_upload_is_refused_before_its_first_game():
     with pytest.raises(ReadError, match="more than 20 MB"):
         next(read_raw(io.BytesIO(GAME.encode() * 150_000), UPLOAD_LIMITS))
+
+
+def test_a_tiny_upload_cannot_unpack_to_a_lot_of_work():
+    bomb = zstd.compress(f"{TAGS}1. e4 {'()' * 245_000} 1-0\n\n".encode() * 40)
+    with pytest.raises(ReadError, match="200 times its size"):
+        next(read_raw(io.BytesIO(bomb), UPLOAD_LIMITS))
+
+
+@pytest.mark.parametrize("filling", ["()", "$1 ", "\n", "{é}", "<br>"])
+async def test_the_reader_can_be_stopped_inside_one_game(filling):
+    looks = itertools.count()
+    scheduler = Scheduler(max_seconds=1000, clock=lambda: next(looks))
+    with pytest.raises(TooSlow):
+        await scheduler.run(read, f"{TAGS}1. e4 {filling * 2000} 1-0\n")
+
+
+def test_a_result_is_found_behind_a_comment_full_of_braces():
+    (game,) = read(f'[Result "0-0"]\n\n1. e4 e5 0-0 ; {"{" * 1_900_000}\n')
+    assert (game.result, game.moves) == ("0-0", ("e2e4", "e7e5"))
 
 
 def test_deep_variations():
