@@ -3,7 +3,7 @@
 from redis.asyncio import Redis
 
 from store import profiles
-from store.connection import run_script
+from store.connection import run_script, write_despite_memory
 from store.keys import ENROLLED, profile_key
 from store.profiles import StyleEntry
 
@@ -26,10 +26,8 @@ async def enrol(redis: Redis, name: str) -> bool:
 
 async def withdraw(redis: Redis, name: str) -> None:
     """Leave the search. The profile becomes a cache again."""
-    pipe = redis.pipeline()
-    pipe.hdel(ENROLLED, name.casefold())
-    pipe.expire(profile_key(name), profiles.CACHE_SECONDS)
-    await pipe.execute()
+    expire = ("EXPIRE", profile_key(name), profiles.CACHE_SECONDS)
+    await write_despite_memory(redis, ("HDEL", ENROLLED, name.casefold()), expire)
 
 
 async def is_enrolled(redis: Redis, name: str) -> bool:

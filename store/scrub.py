@@ -15,6 +15,7 @@ from typing import Any
 from redis.asyncio import Redis
 from redis.exceptions import ResponseError
 
+from store.connection import write_despite_memory
 from store.keys import key
 
 MARKS = key("scrub", "marks")  # scored by when they are due
@@ -30,7 +31,7 @@ log = logging.getLogger(__name__)
 async def request(redis: Redis, after_seconds: float = 0) -> str:
     """Ask that whatever has been deleted by then leave the disk. Return the mark."""
     mark = secrets.token_hex(8)
-    await redis.zadd(MARKS, {mark: time.time() + after_seconds})
+    await write_despite_memory(redis, ("ZADD", MARKS, time.time() + after_seconds, mark))
     return mark
 
 
@@ -49,9 +50,10 @@ async def keep_scrubbing(redis: Redis) -> None:
     """Serve the marks until cancelled. However many processes do so, there is one rewrite in GAP_SECONDS at most."""
     while True:
         await asyncio.sleep(POLL_SECONDS)
-        await redis.zadd(MARKS, {"routine": time.time() + ROUTINE_SECONDS}, nx=True)
+        await write_despite_memory(redis, ("ZADD", MARKS, "NX", time.time() + ROUTINE_SECONDS, "routine"))
         due: Any = await redis.zrangebyscore(MARKS, "-inf", time.time())
-        if due and await redis.set(RECENT, 1, nx=True, px=round(GAP_SECONDS * 1000)) and await rewrite(redis):
+        take_turn = ("SET", RECENT, 1, "NX", "PX", round(GAP_SECONDS * 1000))
+        if due and await write_despite_memory(redis, take_turn) and await rewrite(redis):
             await redis.zrem(MARKS, *due)
 
 

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel
 from redis.asyncio import Redis
 
+from store.connection import unless_full
 from store.keys import key, records_key
 
 OWNER = key("owner")
@@ -45,9 +46,11 @@ async def remember(redis: Redis, account: str | None, names: Collection[str], se
             pipe.zadd(memory, dict.fromkeys(claimed, now))
             pipe.zremrangebyrank(memory, 0, -MAX_REMEMBERED - 1)
             pipe.expire(memory, MEMORY_SECONDS)
+    with unless_full():
+        await pipe.execute()
     for kind in ("names", "seats"):
         pipe.zrangebyscore(_claims_key(account, kind), now - MEMORY_SECONDS, "+inf", withscores=True)
-    *_, known_names, known_seats = await pipe.execute()
+    known_names, known_seats = await pipe.execute()
     return Claimed(
         {name.decode() for name, _ in known_names},
         {
@@ -60,10 +63,8 @@ async def remember(redis: Redis, account: str | None, names: Collection[str], se
 
 async def forget(redis: Redis, name: str) -> None:
     """Drop this account's claims, and the owner's claim to its name."""
-    pipe = redis.pipeline()
-    pipe.delete(_claims_key(name, "names"), _claims_key(name, "seats"))
-    pipe.zrem(_claims_key(None, "names"), name.casefold())
-    await pipe.execute()
+    await redis.delete(_claims_key(name, "names"), _claims_key(name, "seats"))
+    await redis.zrem(_claims_key(None, "names"), name.casefold())
 
 
 def _claims_key(account: str | None, kind: str) -> str:

@@ -17,6 +17,7 @@ from extension_api.services import SERVICES
 from games.scheduling import SHARE, Share
 from insight.access import OWNER_UNKNOWN, Access, Line, ProfileOwner, Subject, Viewer, access
 from store import sessions, viewers
+from store.connection import unless_full
 from store.keys import key
 
 COOKIE = "plyprint_session"
@@ -87,7 +88,8 @@ class RequestContext:
         finally:
             # Hashed, so that no name or address reaches Redis's disk.
             SHARE.set(Share(hashlib.sha256(self.client.encode(errors="replace")).hexdigest(), route))
-            await self._count("costly" if costly else "reads")
+            with unless_full():
+                await self._count("costly" if costly else "reads")
 
     async def identify(self) -> None:
         """Read the session, and a loopback server's owner. Raises a 401 if the bearer token's session has ended."""

@@ -17,7 +17,7 @@ from games.lichess.client import LichessError
 from games.players import UnknownPlayer
 from store.calls.client import NoAnswer, Refused
 from store.calls.jobs import TooManyJobs
-from store.connection import CONNECTION_ERRORS
+from store.connection import CONNECTION_ERRORS, why_full
 
 log = logging.getLogger(__name__)
 
@@ -108,5 +108,7 @@ def _explain(error: Exception, route: str) -> Problem:
         return Problem(503, str(error))
     if isinstance(error, CONNECTION_ERRORS):
         return Problem(503, "Redis cannot be reached. Try again in a moment.")
+    if cause := why_full(error):
+        return Problem(503, cause)
     log.error("%s failed", route, exc_info=error)
     return Problem(500, "The server failed on this request; its log says why.")

@@ -11,6 +11,7 @@ from extension_api.http.context import RequestContext
 from extension_api.http.guard import proxied
 from extension_api.http.problems import Problem
 from extension_api.http.routing import Routes
+from store.connection import probe_room
 from store.live import queue, workers
 from store.live.wanted import LichessStatus, lichess_status
 
@@ -20,7 +21,8 @@ DOCUMENT = web.AppKey("document", dict[str, Any])
 
 
 class Health(BaseModel):
-    status: Literal["ok", "degraded"] = Field(description="`degraded` without a worker.")
+    status: Literal["ok", "degraded"] = Field(description="`degraded` without a worker, or while Redis is full.")
+    full: str | None = Field(description="Why Redis stores nothing, if it is out of memory or disk.")
     workers: int
     backlog: int = Field(description="How many games wait for a worker.")
     lichess: LichessStatus = Field(description="How the watcher is getting on.")
@@ -31,7 +33,9 @@ async def get_health(call: RequestContext) -> Health:
     """Whether the server works. Without Redis it answers 503."""
     alive = await workers.alive(call.redis)
     backlog, lichess = await queue.backlog(call.redis), await lichess_status(call.redis)
-    return Health(status="ok" if alive else "degraded", workers=alive, backlog=backlog, lichess=lichess)
+    full = await probe_room(call.redis)
+    status: Literal["ok", "degraded"] = "ok" if alive and not full else "degraded"
+    return Health(status=status, full=full, workers=alive, backlog=backlog, lichess=lichess)
 
 
 @routes.get("/openapi.json", auth="none")

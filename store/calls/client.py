@@ -81,7 +81,7 @@ def unwrap(reply: bytes) -> bytes:
     if reply.startswith(REFUSED):
         raise Refused(reply[1:].decode())
     if reply.startswith(FAILED):
-        raise NoAnswer("The worker failed on this request; its log says why.")
+        raise NoAnswer(reply[1:].decode() or "The worker failed on this request; its log says why.")
     return reply[1:]
 
 

@@ -12,7 +12,7 @@ from games.errors import UserError
 from games.scheduling import SHARE, Share
 from store.calls.client import ANSWERED, FAILED, REFUSED
 from store.calls.lane import CallLane, ClaimedCall
-from store.connection import CONNECTION_ERRORS
+from store.connection import CONNECTION_ERRORS, unless_full, why_full
 from store.leases import keep_renewing
 from worker import metrics
 from worker.calls.priority import PriorityGate
@@ -81,7 +81,7 @@ class CallServer:
     async def _serve(self, call: ClaimedCall) -> None:
         SHARE.set(Share(call.client, call.kind))
         try:
-            with self._priority.taken() if self._urgent else nullcontext():
+            with self._priority.taken() if self._urgent else nullcontext(), unless_full():
                 reply = b""
                 if (request := await self._lane.request(call)) is not None:
                     with suppress(TimeoutError):
@@ -106,6 +106,8 @@ class CallServer:
             return REFUSED + str(error).encode(errors="replace")
         except CONNECTION_ERRORS:
             raise
-        except Exception:
+        except Exception as error:
+            if cause := why_full(error):
+                return FAILED + cause.encode()
             log.exception("A %r call failed", kind, extra={"kind": kind})
             return FAILED
