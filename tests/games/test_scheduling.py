@@ -32,9 +32,9 @@ class Bench:
             checkpoint()
 
     async def race(self, *pieces):
-        """Queue (who, steps) behind a piece of the first one's, so that all wait before any runs."""
+        """Queue (who, steps) behind another piece, so that all wait before any runs."""
         go = threading.Event()
-        tasks = [self.start(pieces[0][0], go.wait)]
+        tasks = [self.start("starter", go.wait)]
         tasks += [self.start(who, self.work, who, steps) for who, steps in pieces]
         await asyncio.sleep(0)
         go.set()
