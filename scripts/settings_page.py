@@ -6,6 +6,7 @@ from pydantic_settings import BaseSettings
 from bot.settings import BotSettings
 from extension_api.settings import ApiSettings
 from fairplay.settings import ReviewSettings
+from games.chesscom.settings import ChessComSettings
 from games.lichess.settings import LichessSettings
 from plyprint.settings import Settings
 from worker.settings import WorkerSettings
@@ -18,6 +19,7 @@ Every setting is an environment variable. An empty one counts as unset, and `ply
 SECTIONS: dict[str, type[BaseSettings]] = {
     "Every process": Settings,
     "[Lichess](watching.md)": LichessSettings,
+    "[chess.com](watching.md#chesscom)": ChessComSettings,
     "[The API](api.md)": ApiSettings,
     "[The bot](bot.md)": BotSettings,
     "[Workers](operating.md)": WorkerSettings,

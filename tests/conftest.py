@@ -13,7 +13,7 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 # No test, and no process that a test starts, may reach the real site or the user's own data.
 for name in [name for name in os.environ if name.startswith("PLYPRINT_") and name != "PLYPRINT_STOCKFISH"]:
     del os.environ[name]
-os.environ["PLYPRINT_LICHESS_URL"] = "http://127.0.0.1:9"
+os.environ["PLYPRINT_LICHESS_URL"] = os.environ["PLYPRINT_CHESSCOM_URL"] = "http://127.0.0.1:9"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

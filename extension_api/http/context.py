@@ -14,6 +14,7 @@ from extension_api.http.names import GameId, UserName, is_player_id, public_id
 from extension_api.http.problems import Problem, invalid
 from extension_api.http.shares import compute
 from extension_api.services import SERVICES
+from games.accounts import CHESS_COM
 from games.scheduling import SHARE, Share
 from insight.access import OWNER_UNKNOWN, Access, Line, ProfileOwner, Subject, Viewer, access
 from store import sessions, viewers
@@ -164,7 +165,8 @@ class RequestContext:
 
     async def person(self, name: str, *, from_file: bool = False) -> ProfileOwner:
         """Return this player as a subject for the gate."""
-        if self._name(self._claims()):  # their games matter only to a viewer who could be their opponent unknown to us
+        # Their games on Lichess matter only to a viewer who could be their opponent unknown to us.
+        if self._name(self._claims()) or name.casefold().endswith(CHESS_COM):
             return ProfileOwner(name, from_file=from_file)
         presence = self.services.presence
         found = await (presence.activity if self.trusted and not from_file else presence.followed)([name])

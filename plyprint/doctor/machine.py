@@ -13,6 +13,7 @@ from redis.exceptions import RedisError
 
 from bot.settings import BotSettings
 from extension_api.settings import ApiSettings
+from games.chesscom.settings import ChessComSettings
 from games.errors import UserError
 from games.game import Game
 from games.lichess.limiter import Limiter, LocalLimiter
@@ -57,7 +58,7 @@ async def check_machine(checklist: Checklist, stack: AsyncExitStack) -> Limiter:
 
 
 async def _settings() -> str:
-    for settings in (Settings, ApiSettings, BotSettings, WorkerSettings):
+    for settings in (Settings, ApiSettings, BotSettings, WorkerSettings, ChessComSettings):
         settings()
     return f"valid; the data folder is {Settings().data_dir}"
 

@@ -12,6 +12,7 @@ from games.errors import UserError
 from plyprint.cli import app
 from tests.cases import CASES
 from tests.games.formats.test_reader import zipped
+from tests.standin import chesscom
 from tests.standin.fixtures import lichess  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("predictor")
@@ -102,6 +103,12 @@ async def test_style_fetches_a_lichess_name(file, lichess):  # noqa: F811
     assert found["vector"] == pytest.approx(style(file)["vector"], abs=1e-4)
     with pytest.raises(OSError, match="no file is named nobody"):
         await asyncio.to_thread(style, "nobody")
+
+
+async def test_style_fetches_a_chess_com_name(lichess):  # noqa: F811
+    chesscom.add_game(lichess, "Di", "Ann", ["e2e4", "e7e5"])
+    found = await asyncio.to_thread(style, "ann@chess.com")
+    assert (found["player"], found["games"]) == ("Ann", 1)
 
 
 def test_moves_gives_odds_for_every_legal_move_and_keeps_the_files_numbering(file):

@@ -7,6 +7,7 @@ from contextlib import suppress
 import typer
 
 from games.classics import classic_games
+from tests.standin import chesscom
 from tests.standin.server import StandIn
 
 CHANNELS = ("best", "bullet", "blitz", "rapid", "classical")
@@ -37,11 +38,12 @@ async def play_on(standin, channel, games, move_seconds):
 async def serve(port, move_seconds):
     async with StandIn(port) as standin:
         standin.keep_alive, standin.games_per_second = 50, 30
-        print(f"PLYPRINT_LICHESS_URL={standin.url}", flush=True)
+        print(f"PLYPRINT_LICHESS_URL={standin.url}\nPLYPRINT_CHESSCOM_URL={standin.url}", flush=True)
         for classic in classic_games():  # so that each player has a finished game
             standin.add_game(*surnames(classic), swiss="Swiss001").play(list(classic.moves)).finish(
                 "resign", winner(classic)
             )
+            chesscom.add_game(standin, *surnames(classic), classic.moves, result=classic.result)
         standin.events["Swiss001"].finished = True
         games = itertools.cycle(classic_games())
         await asyncio.gather(*(play_on(standin, channel, games, move_seconds) for channel in CHANNELS))

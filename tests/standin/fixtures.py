@@ -12,6 +12,7 @@ async def lichess(monkeypatch):
 
 
 def point_at(standin, monkeypatch):
+    monkeypatch.setenv("PLYPRINT_CHESSCOM_URL", standin.url)
     settings = standin.settings()
     for name in ("url", "poll_seconds", "pause_seconds"):
         monkeypatch.setenv(f"PLYPRINT_LICHESS_{name.upper()}", str(getattr(settings, name)))

@@ -89,7 +89,7 @@ class Outlet:
 
 class StandIn:
     def __init__(self, port=0):
-        from tests.standin import exports, streams
+        from tests.standin import chesscom, exports, streams
 
         self.port = port
         self.games: dict[str, LiveGame] = {}
@@ -98,6 +98,7 @@ class StandIn:
         self.tokens: dict[str, str] = {}  # token -> account id
         self.scopes: dict[str, str] = {}  # token -> its scopes, with commas between
         self.tv: dict[str, LiveGame] = {}  # by channel; "best" is the featured game
+        self.archives: dict[str, dict[str, list]] = {}  # chess.com's games, by player and month
         self.keep_alive = 0.2  # Lichess: 50 seconds on move streams, 7 on a bot's
         self.games_per_second = None  # Lichess: 20 to 60
         self.requests: list[Seen] = []
@@ -109,7 +110,7 @@ class StandIn:
         self._faults: list[Fault] = []
         self.app = web.Application(middlewares=[self._gate])
         self.app[STANDIN] = self
-        self.app.add_routes([*exports.routes, *streams.routes])
+        self.app.add_routes([*exports.routes, *streams.routes, *chesscom.routes])
 
     async def __aenter__(self):
         self._runner = web.AppRunner(self.app, handler_cancellation=True, shutdown_timeout=0.05, access_log=None)

@@ -4,12 +4,13 @@ import { useRef, useState } from "preact/hooks";
 import type { Colour, ListedGame } from "../../api/types";
 import { SmallBoard } from "../../components/boards";
 import { Disc } from "../../components/parts";
-import { isUserName, parseAddress } from "../../shared/addresses";
+import { parseAddress } from "../../shared/addresses";
 import { useAnswer } from "../../shared/hooks";
 import { troubleOf } from "../../shared/trouble";
 import { playerName, progress, timeControl } from "../../shared/words";
 import { call, upload } from "../api";
 import { GAME_FILES, Problem, Status, submitting, textOf } from "../parts";
+import { accountId } from "./accounts";
 
 const REFRESH_MS = 2000;
 const MAX_TILES = 24;
@@ -37,11 +38,11 @@ export const HomePage = () => (
 /** The pages that a typed text may mean, by what they show. A bare id could as well be somebody's name. */
 function pagesOf(typed: string): { game?: string; player?: string } {
   const address = parseAddress(typed) ?? (/^[\w-]+$/.test(typed) ? parseAddress(`lichess.org/game/${typed}`) : null);
-  const name = address?.kind === "user" ? address.id : typed.replace(/^@/, "");
+  const account = accountId(typed);
   return {
     game:
       address?.kind === "game" ? `/games/${address.id}${address.private ? `?playing=${address.id}` : ""}` : undefined,
-    player: name && isUserName(name) ? `/players/${name}` : undefined,
+    player: account && `/players/${account}`,
   };
 }
 
@@ -100,7 +101,8 @@ function Openers() {
 
 function whyNot(typed: string): string {
   const kind = parseAddress(typed)?.kind;
-  if (!kind) return "Give a game’s address, such as lichess.org/game/q7ZvsdUF, or a Lichess name.";
+  if (/chess\.com\/.*game/i.test(typed)) return "For a game on chess.com, download its PGN and open that file below.";
+  if (!kind) return "Give a game’s address, such as lichess.org/game/q7ZvsdUF, a Lichess name, or name@chess.com.";
   return ["study", "analysis"].includes(kind)
     ? "The extension, below, works on studies and the analysis board."
     : "That is more than one game. To follow them here, start the server with --watch and that address.";
