@@ -12,6 +12,8 @@ from fairplay.calibration.calibration import USER_FILE
 from fairplay.settings import ReviewSettings
 from games.errors import UserError
 from games.stockfish import find_stockfish
+from insight.masters.book_build import build_books
+from insight.masters.careers import careers
 from insight.style.gallery import Gallery
 from insight.style.gallery_build import build_gallery
 from models import location
@@ -59,10 +61,12 @@ def rebuild_all(corpus: Corpus, fair_play: bool) -> None:
     if fair_play:
         find_stockfish()
     scorer, gallery = fit_scorer(corpus), build_gallery(corpus)
+    books = build_books(careers(corpus), corpus.progress)
     if fair_play:
         calibrate_on([corpus.folder], Predictor.load(folder), path := ReviewSettings().data_dir / USER_FILE)
         print(f"Saved the fair-play calibration as {path}.")
     scorer.save(folder)
     gallery.save(folder)
+    books.save(folder)
     print(f"Saved the scorer and a gallery of {len(gallery.names)} masters in {folder}.")
     print("Workers that start with these weights embed the stored profiles again.")
