@@ -8,9 +8,10 @@ import asyncio
 import math
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import AsyncIterator, Callable, Hashable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import asynccontextmanager, contextmanager
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -51,6 +52,26 @@ def with_checkpoints(items: Iterable[Result]) -> Iterable[Result]:
     """Return the items with a checkpoint before each. Outside a scheduler it costs nothing."""
     pause = _PAUSE.get()
     return (item for item, _ in zip(items, iter(pause, True), strict=False)) if pause else items
+
+
+class KeyedSemaphore:
+    """A semaphore for each key, which lasts only while it is in use."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._semaphores: dict[Hashable, asyncio.Semaphore] = {}
+        self.users: Counter[Hashable] = Counter()  # those who hold each one, or wait for it
+
+    @asynccontextmanager
+    async def __call__(self, key: Hashable) -> AsyncIterator[None]:
+        self.users[key] += 1
+        try:
+            async with self._semaphores.setdefault(key, asyncio.Semaphore(self._size)):
+                yield
+        finally:
+            self.users[key] -= 1
+            if not self.users[key]:
+                del self.users[key], self._semaphores[key]
 
 
 @dataclass(eq=False)

@@ -69,7 +69,7 @@ class Route:
         if self.sign_in or (self.costly and self.auth == "viewer"):
             call.require_sign_in()
         # A WebSocket stays open, and has a limit of its own.
-        async with nullcontext() if self.status == 101 else in_turn(refuse=not call.settings.local):
+        async with nullcontext() if self.status == 101 else in_turn(request, refuse=not call.settings.local):
             answer = await self.handler(call, **await self._arguments(call))
         if isinstance(answer, BaseModel):
             return web.json_response(text=answer.model_dump_json(by_alias=True), status=self.status)

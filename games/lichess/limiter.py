@@ -9,6 +9,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import NamedTuple
 
+from games.scheduling import SHARE, KeyedSemaphore
+
 ASK_EVERY = 0.05
 LEASE_SECONDS = 20  # how long a dead process keeps its slots
 
@@ -30,21 +32,28 @@ def broadcast_streams(*, with_token: bool) -> Pool:
 
 
 class Limiter(ABC):
-    """Hands out slots in the order asked, background requests last, and none during a pause."""
+    """Hands out slots in the order asked, background requests last, and none during a pause.
+
+    A client of the API gets one slot of a pool at a time, so that others do not queue behind all of their requests.
+    """
+
+    def __init__(self) -> None:
+        self._clients = KeyedSemaphore(1)
 
     @asynccontextmanager
     async def slot(self, pool: Pool, *, background: bool = False) -> AsyncIterator[None]:
         holder = uuid.uuid4().hex
         renewing = None
-        try:
-            while not await self._take(pool, holder, background):  # noqa: ASYNC110 - other processes free slots
-                await asyncio.sleep(min(max(await self.paused_for(), ASK_EVERY), 1))
-            renewing = asyncio.create_task(self._keep(pool, holder))
-            yield
-        finally:
-            if renewing:
-                renewing.cancel()
-            await asyncio.shield(self._release(pool, holder))
+        async with self._clients((pool, SHARE.get().client or holder)):
+            try:
+                while not await self._take(pool, holder, background):  # noqa: ASYNC110 - other processes free slots
+                    await asyncio.sleep(min(max(await self.paused_for(), ASK_EVERY), 1))
+                renewing = asyncio.create_task(self._keep(pool, holder))
+                yield
+            finally:
+                if renewing:
+                    renewing.cancel()
+                await asyncio.shield(self._release(pool, holder))
 
     @abstractmethod
     async def pause(self, seconds: float) -> None:
@@ -71,6 +80,7 @@ class LocalLimiter(Limiter):
     """A limiter for a process that shares its limits with no other."""
 
     def __init__(self) -> None:
+        super().__init__()
         self._paused_until = 0.0
         self._holders: defaultdict[str, set[str]] = defaultdict(set)
         self._lines: defaultdict[str, dict[str, bool]] = defaultdict(dict)

@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Collection
 from contextlib import suppress
+from contextvars import Context
 from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
 
@@ -109,7 +110,7 @@ class Presence:
         users = {name: self._user(name) for name in {name.casefold() for name in names}}
         for user in users.values():
             if user.status.begin(self._recheck_seconds) and (self._asking is None or self._asking.done()):
-                self._asking = asyncio.create_task(self._keep_asking())
+                self._asking = asyncio.create_task(self._keep_asking(), context=Context())
         errors = await asyncio.gather(*(user.status.trouble() for user in users.values()))
         ids = {*seats, *filter(None, (user.status.value for user in users.values()))}
         if not (any(errors) or (await self._sort_out(names, ids, [])).playing):
@@ -154,7 +155,8 @@ class Presence:
         if signs or (user.games.error and max_age < math.inf):
             max_age = min(max_age, self._recheck_seconds)
         if user.games.begin(max_age):
-            self._tasks.add(task := asyncio.create_task(self._ask_games(name, user)))
+            # In a context of its own, it does not wait behind the client's other requests to Lichess.
+            self._tasks.add(task := asyncio.create_task(self._ask_games(name, user), context=Context()))
             task.add_done_callback(self._tasks.discard)
         error = await user.games.trouble() if max_age < math.inf else None
         return error if needed or signs else None

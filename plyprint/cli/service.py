@@ -4,6 +4,7 @@ import asyncio
 import gc
 import logging
 import signal
+import sys
 from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any
@@ -24,6 +25,8 @@ def run(service: Coroutine[Any, Any, object], *, own_metrics: bool = False) -> N
         start_http_server(settings.metrics_port, settings.metrics_host)
     # A full collection walks every object of every library, and holds up all overlays meanwhile.
     gc.freeze()
+    # Beside a busy thread, every socket read and tensor operation waits this long for the GIL. The default is 5 ms.
+    sys.setswitchinterval(0.0002)
     asyncio.run(_until_signal(service))
 
 

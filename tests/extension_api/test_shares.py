@@ -3,6 +3,8 @@
 import asyncio
 
 from extension_api.http.shares import AT_ONCE, MAX_WAITING
+from games.lichess.limiter import EXPORTS, LocalLimiter
+from games.scheduling import SHARE, Share
 from store import enrolment
 from tests.extension_api.helpers import PUBLIC, signed_in
 from tests.waiting import until
@@ -29,3 +31,19 @@ async def test_a_flood_waits_and_is_refused_while_others_are_served(redis, serve
     assert entered == ["Flood"] * AT_ONCE + ["Ann"]
     release.set()
     assert [response.status for response in await asyncio.gather(*sent)].count(204) == allowed
+
+
+async def test_one_client_cannot_take_all_the_slots_for_lichess():
+    limiter, release, served = LocalLimiter(), asyncio.Event(), []
+
+    async def export(client):
+        SHARE.set(Share(client))
+        async with limiter.slot(EXPORTS):
+            served.append(client)
+            await release.wait()
+
+    exports = asyncio.gather(*map(export, ["flood"] * 12 + ["ann"]))
+    await until(lambda: len(served) == EXPORTS.size)
+    assert served == ["flood", "ann"]
+    release.set()
+    await exports
