@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 import torch
+from scipy import optimize
 from torch import Tensor
 
 from models.features.game_arrays import Array
+from models.features.softmax import expected
 from models.inference.policy import PolicyOutput
 from models.nets.move_net import PlayerContext
 
@@ -14,55 +17,64 @@ MAX_MOVES = 6000  # more would add little, and each is held in memory
 _OPENING_PLIES, _OPENING_WEIGHT = 10, 0.25  # the same first moves come up in game after game
 # `fit_prior` treats a player's moves as independent, so its prior is too wide. This factor, chosen on validation
 # players, narrows it.
-_PRIOR_WIDTH = 0.4
+PRIOR_WIDTH = 0.4
+_TOLERANCE = 1e-3  # of the gradient, in posterior standard deviations
 
 
 class ObservedMoves(NamedTuple):
-    """A batch of a player's positions, padded to the largest number of legal moves."""
+    """A batch of a player's positions, with a row for each legal move."""
 
-    vectors: Tensor  # [positions, moves, width]
-    log_probs: Tensor  # [positions, moves], at the player's rating and with no personal preference
-    played: Tensor  # [positions, width]
-    weights: Tensor  # [positions]
+    vectors: Array  # [rows, width]
+    log_probs: Array  # [rows], at the player's rating and with no personal preference
+    offsets: Array  # where each position's rows begin, and where the last one's end
+    played: Array  # the row of each position's move
+    weights: Array  # [positions]
 
     @classmethod
     def of(cls, policy: PolicyOutput, context: PlayerContext, rows: Array, plies: Array) -> "ObservedMoves":
-        device = policy.vectors.device
-        grid, legal = policy.positions.grid(device)
-        log_probs = (
-            torch.from_numpy(policy.log_probs(context.column())[:, 0]).to(device)[grid].masked_fill(~legal, -1e4)
+        log_probs, weights = (
+            policy.log_probs(context.column())[:, 0],
+            np.where(plies < _OPENING_PLIES, _OPENING_WEIGHT, 1),
         )
-        weights = torch.where(torch.from_numpy(plies < _OPENING_PLIES), _OPENING_WEIGHT, 1.0).to(device)
-        return cls(policy.vectors[grid], log_probs, policy.vectors[torch.from_numpy(rows)], weights)
+        return cls(policy.vectors.cpu().numpy(), log_probs, policy.positions.offsets, rows, weights)
 
+    def log_likelihood(self, preference: Array) -> tuple[float, Array]:
+        """Return the weighted log-likelihood of the moves played, and its gradient [width]."""
+        firsts, counts = self.offsets[:-1], np.diff(self.offsets)
+        logits = (self.log_probs + self.vectors @ preference.astype(np.float32)).astype(float)
+        logits -= np.maximum.reduceat(logits, firsts).repeat(counts)
+        odds = np.exp(logits)
+        totals = np.add.reduceat(odds, firsts)
+        residuals = -odds * (self.weights / totals).repeat(counts)
+        residuals[self.played] += self.weights
+        return self.weights @ (logits[self.played] - np.log(totals)), residuals.astype(np.float32) @ self.vectors
 
-def gradient_and_curvature(observed: Sequence[ObservedMoves], preference: Tensor) -> tuple[Tensor, Tensor]:
-    """Return the gradient [width] and the negated Hessian [width, width] of the moves' log-likelihood."""
-    gradient, curvature = torch.zeros_like(preference), preference.new_zeros(len(preference), len(preference))
-    for vectors, log_probs, played, weights in observed:
-        probs = (log_probs + vectors @ preference).softmax(1)
-        mean = (probs[:, None] @ vectors)[:, 0]
-        # Unlikely moves add next to nothing to the curvature, so they are skipped for speed.
-        position, slot = (probs > 0.01).nonzero(as_tuple=True)
-        mass = probs[position, slot] * weights[position]
-        spread = (vectors[position, slot] - mean[position]) * mass.sqrt()[:, None]
-        gradient += weights @ (played - mean)
-        curvature += spread.T @ spread
-    return gradient, curvature
+    def curvature(self) -> Array:
+        """Return the log-likelihood's negated Hessian [width, width] at no preference."""
+        probs, counts = np.exp(self.log_probs), np.diff(self.offsets)
+        spread = self.vectors - expected(probs[:, None], self.vectors, self.offsets)[:, 0].repeat(counts, 0)
+        spread *= np.sqrt(probs * self.weights.repeat(counts), dtype=np.float32)[:, None]
+        curvature: Array = spread.T @ spread
+        return curvature
 
 
 def fit_preference(observed: Sequence[ObservedMoves], prior_root: Tensor) -> Array:
-    """Return the MAP preference [width], by Newton's method. `prior_root` is a root of the prior's covariance."""
-    prior_root = _PRIOR_WIDTH * prior_root
-    z, identity = prior_root.new_zeros(len(prior_root)), torch.eye(len(prior_root), device=prior_root.device)
-    for _ in range(5):
-        gradient, curvature = gradient_and_curvature(observed, prior_root @ z)
-        z_gradient = prior_root.T @ gradient - z
-        step = torch.linalg.solve(prior_root.T @ curvature @ prior_root + identity, z_gradient)
-        # The curvature holds only nearby: damp a step that promises more than a tenth of a nat a move.
-        moves = sum(float(part.weights.sum()) for part in observed)
-        z = z + step / max(1.0, float(step @ z_gradient / (0.2 * moves + 1)) ** 0.5)
-    return (prior_root @ z).cpu().numpy()
+    """Return the MAP preference [width]. `prior_root` is a root of the prior's covariance."""
+    root = PRIOR_WIDTH * prior_root.cpu().double().numpy()
+    curvature = sum((root.T @ part.curvature() @ root for part in observed), np.eye(len(root)))
+    # In these coordinates the posterior is nearly a standard normal, so L-BFGS needs only a few steps.
+    whiten = np.linalg.inv(np.linalg.cholesky(curvature)).T
+
+    def loss(x: Array) -> tuple[float, Array]:
+        z = whiten @ x
+        parts = [part.log_likelihood(root @ z) for part in observed]
+        gradient = sum((root.T @ gradient for _, gradient in parts), -z)
+        return z @ z / 2 - sum(value for value, _ in parts), -whiten.T @ gradient
+
+    options = {"gtol": _TOLERANCE, "ftol": 0}
+    best = optimize.minimize(loss, np.zeros(len(root)), jac=True, method="L-BFGS-B", options=options)
+    preference: Array = root @ whiten @ best.x
+    return preference.astype(np.float32)
 
 
 def fit_prior(gradients: Tensor, curvatures: Tensor, rounds: int = 30) -> Tensor:

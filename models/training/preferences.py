@@ -7,7 +7,7 @@ from torch import Tensor
 from models.features.game_arrays import GameArrays, SideMoves
 from models.identify.cohort import Cohort
 from models.inference.predictor import EncodedMoves
-from models.inference.preference import fit_prior, gradient_and_curvature
+from models.inference.preference import fit_prior
 from models.nets.move_net import MoveNet
 from models.training.loop import Run
 from models.training.splits import games_per_player, validation_players
@@ -27,11 +27,12 @@ def preference_prior(run: Run, arrays: GameArrays, net: MoveNet) -> Tensor:
     players = players.only(
         np.argsort(np.argsort(order[players.players] * np.where(players.plays_on("otb"), 8, 1))) < _PLAYERS
     )
-    zero, found = net.taste_prior.new_zeros(net.config.width), []
+    zero, found = np.zeros(net.config.width), []
     for sides in players.each():
         batches = SideMoves.batches(arrays, sides // 2, sides % 2, 0, run.device_config.batch)
         observed = [EncodedMoves.of(net, run.device_config, arrays, moves).observed() for moves in batches]
-        found.append(gradient_and_curvature(observed, zero))
+        gradient = np.sum([part.log_likelihood(zero)[1] for part in observed], 0)
+        found.append((gradient, np.sum([part.curvature() for part in observed], 0)))
         run.progress("comparing tastes", len(found), len(players))
-    gradients, curvatures = (torch.stack(column) for column in zip(*found, strict=True))
+    gradients, curvatures = (torch.from_numpy(np.stack(column)) for column in zip(*found, strict=True))
     return fit_prior(gradients, curvatures)
