@@ -43,8 +43,8 @@ class Books(NamedTuple):
 
     def of(self, master: str, table: Array) -> Array:
         index = self.names.index(master)
-        first, end = table["master"].searchsorted([index, index + 1])
-        return table[int(first) : int(end)]
+        rows: Array = table[slice(*table["master"].searchsorted([index, index + 1]))]
+        return rows
 
     def at(self, master: str, board: chess.Board) -> Array:
         """Return the entries of a master's book for this position."""
