@@ -12,12 +12,11 @@ from redis.asyncio import Redis
 
 from games.scheduling import Scheduler
 from insight import calls
-from insight.live.step import LiveEngine
 from models.inference.predictor import Predictor
 from store import scrub
 from store.calls.client import OTHER_CALLS, URGENT_CALLS
 from store.calls.lane import CallLane
-from store.connection import CONNECTION_ERRORS
+from store.connection import CONNECTION_ERRORS, unless_full
 from store.live import workers
 from store.live.queue import Lane
 from store.persist import keep_running
@@ -67,9 +66,8 @@ async def serve(
         engines = stack.enter_context(closing(Engines()))
         stack.push_async_callback(_resign, redis, name)
         lease = ShardLease(redis, name, settings.lease_seconds)
-        batchers = {lane: GameBatcher(LiveEngine(predictor), settings.cached_games) for lane in Lane}
+        batchers = {lane: GameBatcher(predictor, settings) for lane in Lane}
         metrics.CACHED_GAMES.set_function(lambda: sum(map(len, batchers.values())))
-        batch = settings.batch or predictor.device_config.batch
         background = WorkerContext(redis, predictor, scheduler, engines)
         jobs: dict[str, Callable[[], Awaitable[None]]] = {
             "The lease": lease.keep,
@@ -79,7 +77,7 @@ async def serve(
             "Embedding enrolled profiles": partial(profiles.embed_enrolled, background),
         }
         for lane in Lane:
-            moves = MoveLoop(redis, lease, lane, batchers, threads(lane, 1), priority, settings, batch)
+            moves = MoveLoop(redis, lease, lane, batchers, threads(lane, 1), priority, settings)
             jobs[f"The lane of {lane}"] = moves.run
         for purpose, stream in (("urgent", URGENT_CALLS), ("other", OTHER_CALLS)):
             server = CallServer(
@@ -100,5 +98,5 @@ async def serve(
 
 
 async def _resign(redis: Redis, name: str) -> None:
-    with suppress(*CONNECTION_ERRORS, TimeoutError):
+    with suppress(*CONNECTION_ERRORS, TimeoutError), unless_full():
         await asyncio.wait_for(workers.resign(redis, name), 2)

@@ -63,7 +63,7 @@ async def list_games(call: RequestContext, query: ListQuery) -> GameList:
         records = None
         if query.detail:
             first = max(len(update.game.moves) - 2 * REFRESH_MOVES, 0)
-            if stored := await overlays.read(call.redis, update.game.id, first):
+            if stored := await overlays.peek(call.redis, update.game.id, first):
                 update, records = stored
         games.append(listed_game(access(viewer, update), update, records))
     return GameList(games=games)

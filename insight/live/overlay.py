@@ -58,9 +58,10 @@ def _side(mover: MoverRecord) -> SideInsight | None:
     if not mover.moves:
         return None
     gallery, tally = Gallery.load(), Tally.of(mover.tally)
+    names, similarities = gallery.nearest(mover.vector[None])
     return SideInsight(
         moves=mover.moves,
-        style=gallery.match(mover.masters, mover.similarities, min(mover.moves, GAME_MOVES)),
+        style=gallery.match(names[0], similarities[0], min(mover.moves, GAME_MOVES)),
         level=gallery.header.level.level(tally.log_likelihoods, mover.moves),
         traits=traits(tally, mover.rated),
     )

@@ -10,34 +10,35 @@ from torch import Tensor
 
 from insight.live.rating_probs import RatingProbs, tallies
 from insight.style.habits import HABITS
+from insight.style.tally import LEVELS
 from models.features.game_arrays import Array
 from models.features.move_features import MOVE_FEATURES
 from models.inference.policy import PolicyOutput, tokens
 
-# The column at which each part of a row begins.
+# The column at which each part of a row begins. The move's vector comes last, after its probabilities.
 _CODE, _LOG_P, _FEATURES = 0, 1, 2
 _SHOWS = _FEATURES + MOVE_FEATURES
 _PROBS = _SHOWS + len(HABITS)
+_VECTOR = _PROBS + 1 + len(LEVELS)
 
 
 class PendingPosition(NamedTuple):
     """One position's share of a batch. The arrays are copies, or one game would keep its whole batch alive."""
 
-    vectors: Tensor  # [legal moves, width]
     rows: Array  # [legal moves, columns]
     means: Array  # the habits' rates, then the expected features of an average player's move
 
     @classmethod
     def each(cls, policy: PolicyOutput, rated: RatingProbs) -> Iterator["PendingPosition"]:
         """Yield the positions of a batch, in order."""
-        positions, baseline = policy.positions, policy.baseline
-        columns = positions.codes[:, None], baseline.log_probs[:, None], positions.features, rated.shows, rated.odds
-        rows, means = np.concatenate(columns, 1), np.concatenate([rated.own_rates(), baseline.expected], 1)
-        spans = list(pairwise(positions.offsets.tolist()))
-        sizes = [end - start for start, end in spans]
-        vectors: list[Tensor] = torch.split_with_sizes_copy(policy.vectors, sizes)  # type: ignore[func-returns-value, assignment]
-        for own, (start, end), mean in zip(vectors, spans, means, strict=True):
-            yield cls(own, rows[start:end].copy(), mean.copy())
+        positions, (log_probs, expected) = policy.positions, (part.cpu().numpy() for part in policy.baseline)
+        columns = positions.codes[:, None], log_probs[:, None], positions.features, rated.shows, rated.odds
+        rows, means = (
+            np.concatenate([*columns, policy.host_vectors], 1),
+            np.concatenate([rated.own_rates(), expected], 1),
+        )
+        for (start, end), mean in zip(pairwise(positions.offsets.tolist()), means, strict=True):
+            yield cls(rows[start:end].copy(), mean.copy())
 
 
 class PlayedBatch(NamedTuple):
@@ -53,10 +54,10 @@ class PlayedBatch(NamedTuple):
         """Pick the move with each code out of its position."""
         chosen = [(each, each.rows[:, _CODE].tolist().index(code)) for each, code in zip(pending, codes, strict=True)]
         rows, means = np.array([each.rows[slot] for each, slot in chosen]), np.array([each.means for each in pending])
-        vectors, probs = torch.stack([each.vectors[slot] for each, slot in chosen]), rows[:, _PROBS].tolist()
+        probs, parts = rows[:, _PROBS].tolist(), (rows[:, _VECTOR:], rows[:, _FEATURES:_SHOWS], rows[:, _LOG_P])
         return cls(
-            tokens(vectors, rows[:, _FEATURES:_SHOWS], rows[:, _LOG_P], means[:, len(HABITS) :]),
-            tallies(rows[:, _PROBS:], rows[:, _SHOWS:_PROBS], means[:, : len(HABITS)]),
+            tokens(*map(torch.from_numpy, (*parts, means[:, len(HABITS) :]))),
+            tallies(rows[:, _PROBS:_VECTOR], rows[:, _SHOWS:_PROBS], means[:, : len(HABITS)]),
             probs,
             [1 + int(np.count_nonzero(each.rows[:, _PROBS] > p)) for each, p in zip(pending, probs, strict=True)],
         )

@@ -1,4 +1,7 @@
-"""The packed record that is stored for each ply of a game. `overlay` expands it when somebody looks."""
+"""The packed record that is stored for each ply of a game. `overlay` expands it when somebody looks.
+
+A game that nobody has opened has brief records: a style vector at each checkpoint, and nothing at other plies.
+"""
 
 import struct
 from collections.abc import Sequence
@@ -13,10 +16,13 @@ from insight.style.tally import TALLY
 
 Array = NDArray[Any]
 
+CHECKPOINT_MOVES = 5
+
 # The number of legal moves; then of the last mover: moves so far, whether rated, the move's rank and probability,
 # and the size of the style vector.
 _HEAD = struct.Struct("<HH?HfH")
 _STEPS = 65535
+_VECTOR_STEPS = 32767
 
 
 class MoverRecord(NamedTuple):
@@ -27,12 +33,10 @@ class MoverRecord(NamedTuple):
     rank: int
     p: float
     tally: Array
-    masters: list[str]
-    similarities: Array
-    vector: Array  # the style vector of their moves so far
+    vector: Array  # the style vector of their first `checkpoint(moves)` moves
 
 
-NOBODY = MoverRecord(0, False, 0, 0.0, np.zeros(TALLY), [], np.zeros(3), np.zeros(0))
+NOBODY = MoverRecord(0, False, 0, 0.0, np.zeros(TALLY), np.zeros(0))
 
 
 class MoveProbs(NamedTuple):
@@ -43,6 +47,14 @@ class MoveProbs(NamedTuple):
     by_rating: Array  # [moves, RATINGS]
 
 
+_NO_MOVES = MoveProbs(np.zeros(0, np.uint16), np.zeros(0), np.zeros((0, len(RATINGS))))
+
+
+def checkpoint(moves: int) -> int:
+    """Return the last of a player's moves 1, 5, 10, 15 and so on. A match that shifted with each would jump about."""
+    return moves - moves % CHECKPOINT_MOVES or min(moves, 1)
+
+
 def pack(movers: Sequence[MoverRecord], legal_moves: MoveProbs, offsets: Sequence[int]) -> list[bytes]:
     """Return one record for each mover. The i-th has the rows `offsets[i]:offsets[i + 1]` of `legal_moves`."""
     by_rating = (legal_moves.by_rating * _STEPS + 0.5).astype("<u2", "C")
@@ -51,25 +63,40 @@ def pack(movers: Sequence[MoverRecord], legal_moves: MoveProbs, offsets: Sequenc
         b"".join(
             (
                 _HEAD.pack(end - start, mover.moves, mover.rated, mover.rank, mover.p, len(mover.vector)),
+                _whole(mover.vector).tobytes(),
                 mover.tally.astype("<f4").tobytes(),
-                mover.similarities.astype("<f4").tobytes(),
-                mover.vector.astype("<f4").tobytes(),
                 probs[start:end].tobytes(),
                 codes[start:end].tobytes(),
                 by_rating[start:end].tobytes(),
-                "\0".join(mover.masters).encode(),
             )
         )
         for mover, (start, end) in zip(movers, pairwise(offsets), strict=True)
     ]
 
 
+def pack_brief(moves: Sequence[int], vectors: Array) -> list[bytes]:
+    """Return the brief records of players who have made so many moves, and have these style vectors."""
+    whole = _whole(vectors)
+    return [
+        _HEAD.pack(0, count, False, 0, 0, whole.shape[1]) + whole[i].tobytes() if checkpoint(count) == count else b""
+        for i, count in enumerate(moves)
+    ]
+
+
 def unpack(record: bytes) -> tuple[MoverRecord, MoveProbs]:
-    """Return the two parts of a record. Its arrays are read-only views of the bytes."""
+    """Return the two parts of a record. What a brief one lacks is zero or empty. Its arrays may be read-only."""
+    if not record:
+        return NOBODY, _NO_MOVES
     legal, moves, rated, rank, p, size = _HEAD.unpack_from(record)
-    floats = np.frombuffer(record, "<f4", TALLY + 3 + size + legal, _HEAD.size)
-    shorts = np.frombuffer(record, "<u2", legal * (1 + len(RATINGS)), _HEAD.size + floats.nbytes)
-    names = record[_HEAD.size + floats.nbytes + shorts.nbytes :].decode()
-    tally, similarities, vector, probs = np.split(floats, [TALLY, TALLY + 3, TALLY + 3 + size])
-    mover = MoverRecord(moves, rated, rank, p, tally, names.split("\0") if names else [], similarities, vector)
-    return mover, MoveProbs(shorts[:legal], probs, shorts[legal:].reshape(legal, len(RATINGS)) / _STEPS)
+    vector, start = np.frombuffer(record, "<i2", size, _HEAD.size) / np.float32(_VECTOR_STEPS), _HEAD.size + 2 * size
+    if start == len(record):
+        return NOBODY._replace(moves=moves, vector=vector), _NO_MOVES
+    floats = np.frombuffer(record, "<f4", TALLY + legal, start)
+    shorts = np.frombuffer(record, "<u2", legal * (1 + len(RATINGS)), start + floats.nbytes)
+    mover = MoverRecord(moves, rated, rank, p, floats[:TALLY], vector)
+    return mover, MoveProbs(shorts[:legal], floats[TALLY:], shorts[legal:].reshape(legal, len(RATINGS)) / _STEPS)
+
+
+def _whole(vectors: Array) -> Array:
+    whole: Array = np.rint(vectors * _VECTOR_STEPS).astype("<i2")
+    return whole

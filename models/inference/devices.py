@@ -7,12 +7,15 @@ import torch
 
 from games.errors import UserError
 
+MAX_FEEDERS = 8
+
 
 @dataclass(frozen=True)
 class DeviceConfig:
     device: torch.device
     half: bool = False
     steps: tuple[int, int] = (1, 1)  # positions and moves are padded to multiples of these
+    feeders: int = 0  # the CPU's threads that compute features for an accelerator; 0 if there is none to feed
 
     @classmethod
     def best(cls, half: bool | None = None) -> "DeviceConfig":
@@ -25,9 +28,16 @@ class DeviceConfig:
             device = torch.empty(0, device=name).device
         except (RuntimeError, AssertionError) as error:
             raise UserError(f"PLYPRINT_DEVICE={name} cannot be used: {error}") from error
+        return cls.on(device, half)
+
+    @classmethod
+    def on(cls, device: torch.device, half: bool | None = None) -> "DeviceConfig":
+        if device.type == "cpu":
+            return cls(device, bool(half), (1, 64))
         # Kernels are chosen, and kept, for each new shape. A GPU gains from having very few.
-        steps = (1, 64) if device.type == "cpu" else (64, 2048)
-        return cls(device, device.type == "cuda" if half is None else half, steps)
+        return cls(
+            device, device.type == "cuda" if half is None else half, (64, 2048), min(os.cpu_count() or 1, MAX_FEEDERS)
+        )
 
     @property
     def batch(self) -> int:

@@ -1,16 +1,19 @@
 """The output of one MoveNet pass, from which the policy at any rating and the style tokens are read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
+from games.scheduling import checkpoint
 from models.features.game_arrays import Array, GameArrays
 from models.features.move_features import MOVE_FEATURES
-from models.features.softmax import expected, log_softmax, policy_stats
+from models.features.softmax import log_softmax
+from models.inference import staging
 from models.inference.devices import DeviceConfig
 from models.nets.move_net import MoveNet, PlayerContext, Positions
 
@@ -24,66 +27,87 @@ def token_size(width: int) -> int:
 class BaselinePolicy(NamedTuple):
     """The policy with no rating, clock or site given. Tokens use it, so that style depends on moves alone."""
 
-    log_probs: Array  # [rows]
-    expected: Array  # [positions, width + MOVE_FEATURES + 3]: mean move vector, mean features, `policy_stats`
+    log_probs: Tensor  # [rows]
+    # [positions, width + MOVE_FEATURES + 3]: the mean move vector, the mean features, the entropy in nats, the highest
+    # probability, and ln(1 + legal moves)
+    expected: Tensor
 
 
 @dataclass(frozen=True)
 class PolicyOutput:
+    """The tensors are on the network's device, and have a row for each legal move."""
+
     net: MoveNet
     positions: Positions
-    vectors: Tensor  # [rows, width], on the network's device
+    vectors: Tensor  # [rows, width]
+    features: Tensor
+    owner: Tensor
 
     @classmethod
     def at(
         cls, net: MoveNet, device_config: DeviceConfig, arrays: GameArrays, games: Array, plies: Array
     ) -> "PolicyOutput":
-        positions = Positions.at(arrays, games, plies)
+        checkpoint()
+        positions = staging.encoded(device_config, arrays, games, plies)
+        return cls.of(net, device_config, positions, staging.send(device_config, positions))
+
+    @classmethod
+    def of(
+        cls, net: MoveNet, device_config: DeviceConfig, positions: Positions, inputs: Sequence[Tensor]
+    ) -> "PolicyOutput":
+        """Run the network on positions whose `inputs` are on its device already."""
         with device_config.precision():
-            vectors = net(*positions.inputs(device_config.device, device_config.steps))
-        return cls(net, positions, vectors[: len(positions.codes)].float())
+            vectors = net(*inputs)
+        rows, (*_, features, owner) = len(positions.codes), inputs
+        return cls(net, positions, vectors[:rows].float(), features[:rows], owner[:rows])
 
     def log_probs(self, context: PlayerContext, personal: Array | float = 0.0) -> Array:
         """Return log-probabilities [rows, k], for contexts [positions, k] plus a personal preference [width]."""
-        preferences: Array = _preferences(self.net, context) + personal
-        return log_softmax(self._on_host, preferences, self.positions.offsets)
+        preferences: Array = _preferences(self.net, context).cpu().numpy() + personal
+        return log_softmax(self.host_vectors, preferences, self.positions.offsets)
 
     @cached_property
     def baseline(self) -> BaselinePolicy:
-        offsets = self.positions.offsets
-        log_probs = log_softmax(self._on_host, _baseline_preference(self.net).repeat(len(self.positions), 0), offsets)
-        means = (
-            expected(np.exp(log_probs), values, offsets)[:, 0] for values in (self._on_host, self.positions.features)
-        )
-        return BaselinePolicy(log_probs.ravel(), np.concatenate([*means, policy_stats(log_probs.ravel(), offsets)], 1))
+        owner, logits = self.owner, self.vectors @ _baseline_preference(self.net)
+        rows, count = torch.arange(len(owner), device=owner.device), len(self.positions)
+        offsets = torch.searchsorted(owner, torch.arange(count + 1, device=owner.device))
 
-    def tokens(self, rows: Array) -> Tensor:
+        def sums(values: Tensor, weights: Tensor | None = None) -> Tensor:
+            return functional.embedding_bag(rows, values, offsets[:-1], mode="sum", per_sample_weights=weights)
+
+        logits -= logits.new_zeros(count).scatter_reduce_(0, owner, logits, "amax", include_self=False)[owner]
+        totals = sums(logits.exp()[:, None]).clamp_(min=1)  # only a position with no legal move has less
+        log_probs = logits - totals.log()[owner, 0]
+        probs = log_probs.exp()
+        stats = sums(-log_probs[:, None], probs), 1 / totals, offsets.diff().log1p()[:, None]
+        return BaselinePolicy(log_probs, torch.cat([sums(self.vectors, probs), sums(self.features, probs), *stats], 1))
+
+    def tokens(self, rows: Array | Tensor) -> Tensor:
         """Return the style tokens [positions, token] of the moves in `rows`, one in each position."""
-        vectors = self.vectors[torch.from_numpy(rows)]
-        return tokens(vectors, self.positions.features[rows], self.baseline.log_probs[rows], self.baseline.expected)
+        at = torch.as_tensor(rows, device=self.vectors.device)
+        log_probs, expected = self.baseline
+        return tokens(self.vectors.index_select(0, at), self.features.index_select(0, at), log_probs[at], expected)
 
     @cached_property
-    def _on_host(self) -> Array:
+    def host_vectors(self) -> Array:
         return self.vectors.cpu().numpy()
 
 
-def tokens(vectors: Tensor, features: Array, log_probs: Array, expected: Array) -> Tensor:
+def tokens(vectors: Tensor, features: Tensor, log_probs: Tensor, expected: Tensor) -> Tensor:
     """Build style tokens, which describe a move and how it differs from the baseline policy's expectation.
 
     The columns are the move vector, its residual, the features' residuals, the log-probability, and three statistics of
     the policy.
     """
-    width = vectors.shape[1]
-    parts = expected[:, :width], features - expected[:, width:-3], np.maximum(log_probs, -12)[:, None], expected[:, -3:]
-    rest = torch.from_numpy(np.concatenate(parts, 1)).to(vectors.device)
-    return torch.cat([vectors, vectors - rest[:, :width], rest[:, width:]], 1)
+    residuals = torch.cat([vectors, features], 1) - expected[:, :-3]
+    return torch.cat([vectors, residuals, log_probs.clamp(min=-12)[:, None], expected[:, -3:]], 1)
 
 
-def _preferences(net: MoveNet, context: PlayerContext) -> Array:
-    preferences: Array = net.taste(context.features().to(net.taste_prior.device)).cpu().numpy()
+def _preferences(net: MoveNet, context: PlayerContext) -> Tensor:
+    preferences: Tensor = net.taste(context.features().to(net.taste_prior.device))
     return preferences
 
 
-@lru_cache(1)
-def _baseline_preference(net: MoveNet) -> Array:
-    return _preferences(net, PlayerContext.anybody().column())
+@lru_cache(4)
+def _baseline_preference(net: MoveNet) -> Tensor:
+    return _preferences(net, PlayerContext.anybody())[0]

@@ -1,5 +1,6 @@
 """MoveNet: a vector for each legal move, from which a preference vector gives the moves' probabilities."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -72,8 +73,23 @@ class Positions:
         encoded = encode(*map(read_only, (arrays.board, arrays.moves, arrays.starts[games], plies)))
         return cls(*encoded, np.repeat(np.arange(len(games)), np.diff(encoded[2])))
 
+    @classmethod
+    def joined(cls, parts: Sequence["Positions"]) -> "Positions":
+        """Return the batches as one, in order."""
+        fields = zip(
+            *((p.planes, p.flags, np.diff(p.offsets), p.codes, p.seen, p.features) for p in parts), strict=True
+        )
+        planes, flags, counts, codes, seen, features = map(np.concatenate, fields)
+        offsets, owner = np.append(0, counts.cumsum()), np.repeat(np.arange(len(counts)), counts)
+        return cls(planes, flags, offsets, codes, seen, features, owner)
+
     def __len__(self) -> int:
         return len(self.planes)
+
+    @property
+    def groups(self) -> tuple[list[Array], list[Array]]:
+        """MoveNet's arguments: those with an entry for each position, and those with one for each row."""
+        return [self.planes, self.flags], [self.seen, self.features, self.owner]
 
     def rows_of(self, moves: Array) -> Array:
         """Return the rows of these moves, one legal move for each position."""
@@ -81,8 +97,7 @@ class Positions:
 
     def inputs(self, device: torch.device, steps: tuple[int, int] = (1, 1)) -> list[Tensor]:
         """Return MoveNet's arguments, with positions and rows padded to multiples of `steps`."""
-        groups = (self.planes, self.flags), (self.seen, self.features, self.owner)
-        arrays = [_padded(array, step) for group, step in zip(groups, steps, strict=True) for array in group]
+        arrays = [_padded(array, step) for group, step in zip(self.groups, steps, strict=True) for array in group]
         return [torch.from_numpy(array).to(device) for array in arrays]
 
     def grid(self, device: torch.device) -> tuple[Tensor, Tensor]:
@@ -96,6 +111,12 @@ def _padded(array: Array, step: int) -> Array:
     step = max(step, 1 << max(len(array).bit_length() - 5, 0))
     missing = -len(array) % step if len(array) else step
     return np.concatenate([array, np.zeros((missing, *array.shape[1:]), array.dtype)]) if missing else array
+
+
+def image_of(planes: Tensor) -> Tensor:
+    """Return planes [positions, 64, PLANES] as the ResNet reads them."""
+    image: Tensor = planes.unflatten(1, (8, 8)).permute(0, 3, 1, 2)
+    return image
 
 
 class Residual(nn.Module):
@@ -162,8 +183,7 @@ class MoveNet(nn.Module):
 
     def forward(self, planes: Tensor, flags: Tensor, seen: Tensor, features: Tensor, owner: Tensor) -> Tensor:
         """Return the move vectors, [rows, width]. The arguments are those of `Positions.inputs`."""
-        image = planes.unflatten(1, (8, 8)).permute(0, 3, 1, 2)
-        squares = self.resnet(image).permute(0, 2, 3, 1).flatten(1, 2)
+        squares = self.resnet(image_of(planes)).permute(0, 2, 3, 1).flatten(1, 2)
         board = self.board(torch.cat([planes[:, :, :BOARD_PLANES].flatten(1), flags], 1))
         board = board + self.overview(squares.mean(1))
         shift, scale = self.gate(board).chunk(2, 1)

@@ -77,10 +77,12 @@ class StyleNet(nn.Module):
         visible = torch.arange(self.config.window, device=x.device) <= numbers[:, None, None, None]
         for block, memory in zip(self.layers, cache.memory, strict=True):
             heads = block.heads(x)
-            memory[slots, :, :, numbers % self.config.window] = heads[:, 1:, :, 0]
+            memory[slots, :, :, numbers % self.config.window] = heads[:, 1:, :, 0].to(memory.dtype)
             x = block(x, heads[:, 0], memory.index_select(0, slots), visible)
-        sums = cache.sums[slots] * (numbers > 0)[:, None] + torch.cat([self._output(x), tokens], 2)[:, 0]
-        cache.sums[slots] = sums
+        sums = (
+            cache.sums.index_select(0, slots) * (numbers > 0)[:, None] + torch.cat([self._output(x), tokens], 2)[:, 0]
+        )
+        cache.sums.index_copy_(0, slots, sums)
         return self._vector(sums / (numbers + 1)[:, None])
 
     def _embed(self, tokens: Tensor, numbers: Tensor) -> tuple[Tensor, Tensor]:
@@ -98,9 +100,9 @@ class StyleCache:
     """The KV cache and running sums of many sides, on the network's device. Move 0 resets a slot."""
 
     def __init__(self, net: StyleNet) -> None:
-        config, like = net.config, net.centre
+        config, like = net.config, net.move.weight
         self.memory = [like.new_zeros(0, 2, config.width // HEAD, config.window, HEAD) for _ in range(config.depth)]
-        self.sums = like.new_zeros(0, net.project.in_features)
+        self.sums = net.centre.new_zeros(0, net.project.in_features)
         self._free: list[int] = []
 
     @torch.inference_mode()

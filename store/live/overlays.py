@@ -1,5 +1,7 @@
 """Reading what the workers have stored of each game."""
 
+import asyncio
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -9,11 +11,33 @@ from redis.asyncio import Redis
 
 from store.connection import run_script
 from store.keys import FINISHED_GAMES, RUNNING_GAMES, game_key, playing_key, records_key
+from store.live import workers
 from store.live.messages import GameUpdate
+from store.live.queue import ENQUEUE, shard_of
+from store.live.tickets import WEIGHTS
 
-_READ = """
-return {redis.call('HGET', ARGV[1], 'update'), redis.call('LRANGE', ARGV[2], ARGV[3], -1)}
+OPENING_SECONDS = 10  # the longest wait for a game's full records
+
+# Records that other weights made, or a release that did not say which, count as missing.
+_STORED = f"""
+local id, game, list, first, shard = unpack(ARGV)
+local update, detail, opened = unpack(redis.call('HMGET', game, 'update', 'records', 'opened'))
+local weights = redis.call('GET', '{WEIGHTS}') or ''
+local full, brief = detail == 'full ' .. weights, detail == 'brief ' .. weights
 """
+
+_PEEK = _STORED + "return {update, (full or brief) and redis.call('LRANGE', list, first, -1) or {}}"
+
+_READ = (
+    ENQUEUE
+    + _STORED
+    + """
+if full then return {update, redis.call('LRANGE', list, first, -1)} end
+if not opened and redis.call('EXISTS', game) == 1 then redis.call('HSET', game, 'opened', 1) end
+if update and redis.call('HSETNX', game, 'next', update) == 1 then enqueue(id, shard) end
+return {update, false}
+"""
+)
 
 _PRUNE = """
 local page = redis.call('ZSCAN', ARGV[1], ARGV[2], 'COUNT', 500)
@@ -30,9 +54,28 @@ class StoredGame(NamedTuple):
 
 
 async def read(redis: Redis, game_id: str, first: int = 0) -> StoredGame | None:
-    """Return a game and its records from ply `first` on, as of one moment."""
-    update, records = await run_script(redis, _READ, game_key(game_id), records_key(game_id), first)
+    """Open a game, and return it with its full records from ply `first` on, as of one moment.
+
+    The first reader waits while a worker computes them. If none does in time, the result is None and the game waits.
+    """
+    give_up_at, pause = time.monotonic() + OPENING_SECONDS, 0.005
+    while True:
+        update, records = await _run(redis, _READ, game_id, first)
+        if update and records is not None:
+            return StoredGame(GameUpdate.model_validate_json(update), records)
+        if not update or time.monotonic() > give_up_at or not await workers.alive(redis):
+            return None
+        await asyncio.sleep(pause := min(1.3 * pause, 0.2))
+
+
+async def peek(redis: Redis, game_id: str, first: int = 0) -> StoredGame | None:
+    """Return a game without opening it. Its records may be brief, or missing."""
+    update, records = await _run(redis, _PEEK, game_id, first)
     return StoredGame(GameUpdate.model_validate_json(update), records) if update else None
+
+
+async def _run(redis: Redis, script: str, game_id: str, first: int) -> Any:
+    return await run_script(redis, script, game_id, game_key(game_id), records_key(game_id), first, shard_of(game_id))
 
 
 async def listed(redis: Redis, most: int) -> list[GameUpdate]:

@@ -5,6 +5,8 @@ while another still waits replaces it and keeps its place in the line. So an ove
 newest state, and the backlog never exceeds one state a game.
 
 Each shard has two lanes, and a game that has a follower takes the quick one, so that no viewer waits for the rest.
+
+A game is `opened` once somebody has followed or read it. Until then its records are brief, which costs far less.
 """
 
 import zlib
@@ -33,6 +35,7 @@ class Lane(StrEnum):
 ENQUEUE = f"""
 local function enqueue(id, shard)
     local watched = redis.call('PUBSUB', 'NUMSUB', '{notice_channel("")}' .. id)[2] > 0
+    if watched then redis.call('HSET', '{game_key("")}' .. id, 'opened', 1) end
     redis.call('XADD', (watched and '{key(Lane.WATCHED, "")}' or '{key(Lane.OTHERS, "")}') .. shard, '*', 'game', id)
 end
 """

@@ -11,12 +11,13 @@ from typing import NamedTuple
 from redis.asyncio import Redis
 
 from store.connection import run_script
-from store.keys import FINISHED_GAMES, RUNNING_GAMES, game_key, notice_channel, records_key
+from store.keys import FINISHED_GAMES, RUNNING_GAMES, game_key, key, notice_channel, records_key
 from store.leases import NOW
 from store.live.messages import GameUpdate
 from store.live.queue import ENQUEUE, IDLE_SECONDS, Lane, stream_key
 
 GROUP = "workers"
+WEIGHTS = key("live-weights")  # the id of the weights that made the newest records
 
 
 class Ticket(NamedTuple):
@@ -25,6 +26,7 @@ class Ticket(NamedTuple):
     game_id: str
     state: bytes  # a GameUpdate as JSON; empty if none waits
     revision: bytes  # of what is stored; empty if nothing is
+    opened: bool
 
 
 class TicketResult(NamedTuple):
@@ -33,10 +35,11 @@ class TicketResult(NamedTuple):
     update: GameUpdate
     first: int
     records: list[bytes]
+    brief: bool = False
 
 
 _NAMES = f"""
-local group, running, finished = '{GROUP}', '{RUNNING_GAMES}', '{FINISHED_GAMES}'
+local group, running, finished, newest_weights = '{GROUP}', '{RUNNING_GAMES}', '{FINISHED_GAMES}', '{WEIGHTS}'
 local games, records, channels = '{game_key("")}', '{records_key("")}', '{notice_channel("")}'
 """
 
@@ -63,7 +66,8 @@ local read = redis.call('XREADGROUP', 'GROUP', group, ARGV[1], 'COUNT', ARGV[2],
 for _, stream in ipairs(read or {}) do
     for _, entry in ipairs(stream[2]) do
         local id = entry[2][1] == 'game' and entry[2][2] or ''
-        table.insert(tickets, {stream[1], entry[1], id, unpack(redis.call('HMGET', games .. id, 'next', 'revision'))})
+        local held = redis.call('HMGET', games .. id, 'next', 'revision', 'opened')
+        table.insert(tickets, {stream[1], entry[1], id, unpack(held)})
     end
 end
 for i = 3, read and 0 or #ARGV do
@@ -79,17 +83,20 @@ _SETTLE = (
     + ENQUEUE
     + NOW
     + """
-local new_revision, keep_running, keep_finished = ARGV[1], ARGV[2], ARGV[3]
+local new_revision, weights, keep_running, keep_finished = unpack(ARGV, 1, 4)
+redis.call('SET', newest_weights, weights)
 
-local function store(id, state, kind, first, from, to)
+local function store(id, state, kind, detail, first, from, to)
     local game, list = games .. id, records .. id
+    local length = redis.call('LLEN', list)
+    if length < first then return false end
     if first == 0 then
         redis.call('DEL', list)
-    elseif redis.call('LLEN', list) > first then
+    elseif length > first then
         redis.call('LTRIM', list, 0, first - 1)
     end
     if from <= to then redis.call('RPUSH', list, unpack(ARGV, from, to)) end
-    redis.call('HSET', game, 'update', state, 'revision', new_revision)
+    redis.call('HSET', game, 'update', state, 'revision', new_revision, 'records', detail .. ' ' .. weights)
     local keep = kind == 'running' and keep_running or keep_finished
     redis.call('EXPIRE', game, keep)
     redis.call('EXPIRE', list, keep)
@@ -100,23 +107,24 @@ local function store(id, state, kind, first, from, to)
         redis.call('ZADD', finished, 'NX', now, id)
     end
     redis.call('PUBLISH', channels .. id, first)
+    return true
 end
 
-local i = 4
+local i = 5
 while i <= #ARGV do
-    local stream, entry, id, state, revision, kind, first, count = unpack(ARGV, i, i + 7)
-    local game, from = games .. id, i + 8
+    local stream, entry, id, state, revision, kind, detail, first, count = unpack(ARGV, i, i + 8)
+    local game, from = games .. id, i + 9
     first, i = tonumber(first), from + count
-    local held = redis.call('HMGET', game, 'next', 'revision')
+    local held = redis.call('HMGET', game, 'next', 'revision', 'opened')
     local waiting = held[1]
     if waiting and (held[2] or '') == revision then
         if kind == 'bad' then
             if not redis.call('ZSCORE', finished, id) and waiting == state then redis.call('HDEL', game, 'finished') end
-        elseif first > 0 and redis.call('LLEN', records .. id) < first then
+        elseif not store(id, state, kind, detail, first, from, i - 1) then
             redis.call('HDEL', game, 'revision')  -- records were lost: have it analysed afresh
             state = false
-        else
-            store(id, state, kind, first, from, i - 1)
+        elseif held[3] and detail == 'brief' then
+            state = false  -- it was opened meanwhile
         end
         if waiting == state then
             redis.call('HDEL', game, 'next')
@@ -144,23 +152,28 @@ async def take(
         came = await redis.xread(dict(zip(streams, newest, strict=True)), count=1, block=round(wait_seconds * 1000))
         return await take(redis, worker, shards, lane, most, None) if came else []
     return [
-        Ticket(stream, entry, game_id.decode(errors="replace"), state or b"", revision or b"")
-        for stream, entry, game_id, state, revision in found
+        Ticket(stream, entry, game_id.decode(errors="replace"), state or b"", revision or b"", bool(opened))
+        for stream, entry, game_id, state, revision, opened in found
     ]
 
 
 async def settle(
-    redis: Redis, results: Iterable[tuple[Ticket, TicketResult | None]], revision: bytes, keep_finished_seconds: int
+    redis: Redis,
+    results: Iterable[tuple[Ticket, TicketResult | None]],
+    revision: bytes,
+    weights_id: str,
+    keep_finished_seconds: int,
 ) -> None:
     """Store each outcome and tell its followers. With no outcome, the ticket's state is dropped as unusable."""
     args: list[bytes | str | int] = []
     for ticket, outcome in results:
-        args += ticket
+        args += ticket[:5]
         if outcome is None:
-            args += "bad", 0, 0
+            args += "bad", "", 0, 0
         else:
-            args += _kind(outcome.update), outcome.first, len(outcome.records), *outcome.records
-    await run_script(redis, _SETTLE, revision, IDLE_SECONDS, keep_finished_seconds, *args)
+            args += _kind(outcome.update), "brief" if outcome.brief else "full", outcome.first, len(outcome.records)
+            args += outcome.records
+    await run_script(redis, _SETTLE, revision, weights_id, IDLE_SECONDS, keep_finished_seconds, *args)
 
 
 def _kind(update: GameUpdate) -> str:

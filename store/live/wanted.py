@@ -7,7 +7,7 @@ from redis.asyncio import Redis
 
 from games.lichess.addresses import GAME_ID
 from games.lichess.status import LichessStatus
-from store.connection import run_script
+from store.connection import run_script, unless_full
 from store.keys import game_key, key
 from store.live.messages import GameUpdate
 
@@ -36,7 +36,8 @@ async def want(redis: Redis, game_id: str) -> None:
         pipe.zadd(WANTED, {game_id: time.time() + WANT_SECONDS})
         pipe.zremrangebyrank(WANTED, 0, -MAX_WANTED - 1)
         pipe.expire(WANTED, WANT_SECONDS)
-        await pipe.execute()
+        with unless_full():
+            await pipe.execute()
 
 
 async def wanted(redis: Redis) -> list[str]:

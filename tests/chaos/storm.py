@@ -15,7 +15,7 @@ from store.connection import connect
 from store.live import overlays, queue, wanted
 from tests.chaos.crowd import ARENA, Follower, Players, stalled_client
 from tests.standin.server import StandIn
-from tests.worker.games import assert_same_records, random_moves, send_bad_messages
+from tests.worker.games import assert_same_records, assert_same_styles, random_moves, send_bad_messages
 
 SECONDS_A_ROUND = 900  # far more than it takes
 DELIVERY_SECONDS = 10  # for an update that is already stored to reach a socket
@@ -148,10 +148,13 @@ class Storm:
         assert follower.plies == stored, follower.game_id
 
     async def check(self, predictor):
-        stored = {id: await overlays.read(self.redis, id) for id in self.players.moves}
-        for id, (update, records) in stored.items():
+        for id in self.players.moves:
+            unopened = await overlays.peek(self.redis, id)
+            update, records = await overlays.read(self.redis, id)
             assert update.game.moves == self.players.played(id), id
-            assert_same_records(records, analyse(predictor, [update.game])[0])
+            [offline] = analyse(predictor, [update.game])
+            assert_same_styles(unopened.records, offline)
+            assert_same_records(records, offline)
         for name in self.profiles:
             assert await profiles.load(self.redis, name), name
         for id in self.reviews:

@@ -8,9 +8,8 @@ from hypothesis import strategies as st
 from games.classics import classic_games
 from games.game import Game, Player, Side
 from insight.live.overlay import describe, side_insight
-from insight.live.records import unpack
+from insight.live.records import checkpoint, unpack
 from insight.live.step import IllegalGame, LiveEngine, analyse
-from insight.style.gallery import Gallery
 from models.features.move_codes import UCI
 from models.inference.devices import DeviceConfig
 from models.inference.policy import PolicyOutput
@@ -27,7 +26,7 @@ def timed(game, name):
 def assert_from_scratch(predictor, game, records):
     """Against the whole-game passes, which share no cache or step with the engine."""
     assert len(records) == len(game.moves) + 1
-    gallery, odds = Gallery.load(), [*predictor.game_probs([game])[0], predictor.next_probs(game)]
+    odds = [*predictor.game_probs([game])[0], predictor.next_probs(game)]
     for record, fresh, expected in zip(records, analyse(predictor, [game])[0], odds, strict=True):
         mover, prospects = unpack(record)
         assert dict(zip((UCI[code] for code in prospects.codes), prospects.probs, strict=True)) == pytest.approx(
@@ -35,10 +34,9 @@ def assert_from_scratch(predictor, game, records):
         )
         assert mover.tally == pytest.approx(unpack(fresh)[0].tally, abs=10 * TOLERANCE)
     for ply in range(max(1, len(records) - 2), len(records)):
-        cosines = gallery.similarities(predictor.game_vectors([Side(game.cut(ply), (ply - 1) % 2)]))[0]
-        mover = unpack(records[ply])[0]
-        assert mover.similarities == pytest.approx(np.sort(cosines)[:-4:-1], abs=TOLERANCE)
-        assert mover.similarities == pytest.approx(cosines[[*map(gallery.names.index, mover.masters)]], abs=TOLERANCE)
+        mover, colour = unpack(records[ply])[0], (ply - 1) % 2
+        [vector] = predictor.game_vectors([Side(game.cut(2 * checkpoint(mover.moves)), colour)])
+        assert mover.vector == pytest.approx(vector, abs=TOLERANCE)
 
 
 EVENTS = st.lists(

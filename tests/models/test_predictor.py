@@ -1,5 +1,4 @@
 import shutil
-from dataclasses import replace
 
 import chess
 import numpy as np
@@ -11,7 +10,6 @@ from games.errors import UserError
 from games.game import Game, Player, Side
 from models import location
 from models.features.game_arrays import GameArrays, IllegalGame
-from models.inference.devices import DeviceConfig
 from models.inference.predictor import Predictor
 from models.nets.dense import Dense
 from models.nets.move_net import MoveNet, Positions
@@ -75,23 +73,6 @@ def test_a_taste_makes_a_players_unseen_moves_likelier(predictor):
 def test_an_illegal_move_is_named(predictor):
     with pytest.raises(IllegalGame, match="move 2 of game abc is illegal: e4e6"):
         predictor.game_probs([Game(id="abc", moves=["e2e4", "e7e5", "e4e6"])])
-
-
-@pytest.mark.parametrize(("half", "tolerance"), [(False, 1e-5), (True, 0.05)])
-def test_a_gpus_padding_and_precision_give_the_same_odds(predictor, half, tolerance):
-    games = [classic_games()[0].cut(20)]
-    padded = replace(predictor, device_config=DeviceConfig(predictor.device, half, (64, 2048)))
-    for ours, theirs in zip(predictor.game_probs(games)[0], padded.game_probs(games)[0], strict=True):
-        assert theirs == pytest.approx(ours, abs=max(tolerance, 0.01 * predictor.device_config.half))
-
-
-@pytest.mark.skipif(DeviceConfig.best().device.type == "cpu", reason="there is no GPU")
-def test_the_gpu_agrees_with_the_cpu(predictor):
-    cpu, games = Predictor.load(device_config=DeviceConfig(torch.device("cpu"))), classic_games()[:1]
-    for ours, theirs in zip(predictor.game_probs(games)[0], cpu.game_probs(games)[0], strict=True):
-        assert ours == pytest.approx(theirs, abs=0.01)
-    sides = [Side(games[0], 0)]
-    assert predictor.game_vectors(sides)[0] @ cpu.game_vectors(sides)[0] > 0.999
 
 
 def test_weights_that_do_not_belong_together_are_refused(predictor, tmp_path):

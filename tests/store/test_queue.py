@@ -1,11 +1,14 @@
+import asyncio
+
 import pytest
 
 from games.game import Game, Player
 from store.keys import RUNNING_GAMES, game_key, records_key
-from store.live import overlays, queue, tickets
+from store.live import overlays, queue, tickets, workers
 from store.live.messages import GameUpdate
 from store.live.notices import Notices
 from store.live.tickets import TicketResult
+from tests.waiting import until
 
 MOVES = ("e2e4", "e7e5", "g1f3", "b8c6", "f1b5", "a7a6", "b5a4", "g8f6")
 ALL_SHARDS = range(queue.SHARDS)
@@ -20,14 +23,14 @@ async def take(redis, worker="w", lane=queue.Lane.OTHERS):
     return await tickets.take(redis, worker, ALL_SHARDS, lane, 1000, 0.001)
 
 
-async def settle(redis, taken, first=0, revision=b"r1"):
+async def settle(redis, taken, first=0, revision=b"r1", brief=False, weights="w1"):
     """Store records that name their ply and their revision."""
     results = []
     for ticket in taken:
         update = GameUpdate.model_validate_json(ticket.state)
         records = [b"%d %s" % (ply, revision) for ply in range(first, len(update.game.moves) + 1)]
-        results.append((ticket, TicketResult(update, first, records)))
-    await tickets.settle(redis, results, revision, 600)
+        results.append((ticket, TicketResult(update, first, records, brief)))
+    await tickets.settle(redis, results, revision, weights, 600)
 
 
 @pytest.mark.parametrize(
@@ -111,6 +114,40 @@ async def test_lost_records_are_not_appended_to(redis):
     [again] = await take(redis)
     assert again.state
     assert again.revision == b""
+
+
+async def test_the_first_reader_waits_for_full_records_and_the_game_stays_open(redis):
+    await workers.renew(redis, "w", 600)
+    await queue.submit(redis, game(2), "replay", behind=0)
+    [ticket] = await take(redis)
+    assert not ticket.opened
+    await settle(redis, [ticket], brief=True)
+    assert (await overlays.peek(redis, "g1", 2)).records == [b"2 r1"]
+    assert await queue.backlog(redis) == 0
+
+    reading = asyncio.create_task(overlays.read(redis, "g1", 2))
+    await until(lambda: queue.backlog(redis))
+    await settle(redis, await take(redis), revision=b"full")
+    assert (await reading).records == [b"2 full"]
+    await queue.submit(redis, game(3), "replay", behind=0)
+    assert [ticket.opened for ticket in await take(redis)] == [True]
+
+
+async def test_a_game_that_is_opened_during_its_brief_step_is_done_again(redis):
+    await queue.submit(redis, game(2), "replay", behind=0)
+    taken = await take(redis)
+    assert await overlays.read(redis, "g1") is None
+    await settle(redis, taken, brief=True)
+    assert [ticket.opened for ticket in await take(redis)] == [True]
+
+
+async def test_records_of_other_weights_are_never_shown(redis):
+    for id, weights in (("g1", "old"), ("g2", "new")):
+        await queue.submit(redis, game(2, id=id), "replay", behind=0)
+        await settle(redis, await take(redis), weights=weights)
+    assert (await overlays.peek(redis, "g1")).records == []
+    assert await overlays.read(redis, "g1") is None  # at once, as no worker is running
+    assert (await queue.waiting(redis, "g1")).game == game(2)
 
 
 async def test_a_slow_source_cannot_reopen_a_finished_game(redis):

@@ -6,7 +6,8 @@ import chess
 import numpy as np
 
 from games.game import Game
-from insight.live.records import unpack
+from insight.live.records import checkpoint, unpack
+from models.inference.self_check import MIN_COSINE
 from store.keys import game_key
 from store.live import queue
 from store.live.messages import GameUpdate
@@ -36,13 +37,20 @@ async def send_bad_messages(redis):
 
 
 def assert_same_records(records, expected):
-    """To 1e-4. A rank or an order of masters may differ at a near tie, and so their numbers are compared instead."""
+    """To 1e-4. A rank may differ at a near tie, and so the probabilities are compared instead."""
     assert len(records) == len(expected)
-    for (mover, prospects), (true_mover, true_prospects) in zip(
-        map(unpack, records), map(unpack, expected), strict=True
-    ):
+    for (mover, legal), (true_mover, true_legal) in zip(map(unpack, records), map(unpack, expected), strict=True):
         assert mover.moves == true_mover.moves
-        assert prospects.codes.tolist() == true_prospects.codes.tolist()
-        ours = np.hstack([mover.p, mover.tally, mover.similarities, prospects.probs, prospects.by_rating.ravel()])
-        true = true_mover.p, true_mover.tally, true_mover.similarities, true_prospects.probs
-        np.testing.assert_allclose(ours, np.hstack([*true, true_prospects.by_rating.ravel()]), rtol=1e-4, atol=1e-4)
+        assert legal.codes.tolist() == true_legal.codes.tolist()
+        ours = np.hstack([mover.p, mover.tally, mover.vector, legal.probs, legal.by_rating.ravel()])
+        true = true_mover.p, true_mover.tally, true_mover.vector, true_legal.probs, true_legal.by_rating.ravel()
+        np.testing.assert_allclose(ours, np.hstack(true), rtol=1e-4, atol=1e-4)
+
+
+def assert_same_styles(records, expected):
+    """Brief or full records have the style vector of each checkpoint."""
+    assert len(records) == len(expected)
+    for (mover, _), (true_mover, _) in zip(map(unpack, records[1:]), map(unpack, expected[1:]), strict=True):
+        if checkpoint(true_mover.moves) == true_mover.moves:
+            assert mover.moves == true_mover.moves
+            assert mover.vector @ true_mover.vector > MIN_COSINE

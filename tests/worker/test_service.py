@@ -10,9 +10,12 @@ from games.game import Game, Player
 from insight.live.step import LiveEngine, analyse
 from store.keys import notice_channel, records_key
 from store.live import overlays, queue, workers
+from store.live.messages import GameUpdate
 from store.live.notices import Notices
+from store.live.tickets import Ticket
 from tests.waiting import until
-from tests.worker.games import assert_same_records, random_moves, send_bad_messages
+from tests.worker.games import assert_same_records, assert_same_styles, random_moves, send_bad_messages
+from worker.live.batcher import GameBatcher
 from worker.service import serve
 from worker.settings import WorkerSettings
 
@@ -58,6 +61,7 @@ async def play(redis, *games):
 
 async def assert_as_offline(redis, predictor, *games):
     for game, records in zip(games, analyse(predictor, games), strict=True):
+        assert_same_styles((await overlays.peek(redis, game.id)).records, records)
         stored = await overlays.read(redis, game.id)
         assert stored.update.game == game
         assert_same_records(stored.records, records)
@@ -77,7 +81,9 @@ async def test_the_overlay_equals_the_offline_one_through_repeats_gaps_takebacks
                         line.reverse()  # other moves altogether
                 games = [line[0].cut(ply) for line, ply in zip(lines, plies, strict=True)]
                 await play(redis, *games)
-                await assert_as_offline(redis, predictor, *games)
+                await assert_as_offline(redis, predictor, *games[:2])
+                for game, records in zip(games[2:], analyse(predictor, games[2:]), strict=True):  # nobody opens these
+                    assert_same_styles((await overlays.peek(redis, game.id)).records, records)
 
 
 async def test_each_ply_is_computed_once_and_a_finished_game_leaves_memory(redis, predictor, worker):
@@ -128,6 +134,36 @@ async def test_a_game_stays_right_and_is_held_once_as_viewers_come_and_go(redis,
     await until(lambda: metric("worker_cached_games") == 0)
 
 
+async def test_a_game_that_nobody_opens_keeps_only_its_style_vectors(redis, predictor, worker):
+    game = whole_game(random.Random(0), "g")
+    await play(redis, game)
+    brief = (await overlays.peek(redis, "g")).records
+    assert [ply for ply, record in enumerate(brief) if record] == [1, 2, 9, 10, 19, 20, 29, 30, 39, 40]
+    await assert_as_offline(redis, predictor, game)
+    assert 8 * sum(map(len, brief)) < sum(map(len, (await overlays.peek(redis, "g")).records))
+
+
+def test_long_games_are_computed_in_pieces_and_hold_up_no_short_one(predictor):
+    def ticket(game):
+        return Ticket(b"", b"", game.id, GameUpdate(game=game, source="upload").model_dump_json().encode(), b"", False)
+
+    games = {id: whole_game(random.Random(0), id, plies) for id, plies in (("long", 50), ("mid", 30), ("short", 4))}
+    batcher, done = GameBatcher(predictor, WorkerSettings(batch=8)), {}
+    arrivals = [["long"], [], ["mid", "long"], ["short"], *[[]] * 20]
+    for number, ids in enumerate(arrivals):
+        if number == 8:
+            batcher.give_up(["long"])  # its cache is lost halfway
+        for part, batch in enumerate(batcher.batches([ticket(games[id]) for id in ids])):
+            done |= {each.game_id: result for each, result in batcher.analyse(batch, b"%d.%d" % (number, part))}
+        if ids == ["short"]:
+            assert list(done) == ["short"]
+    assert list(done) == ["short", "mid", "long"]
+    assert not batcher.catching_up
+    for id, result in done.items():
+        assert result.first == 0
+        assert_same_records(result.records, analyse(predictor, [games[id]])[0])
+
+
 async def test_bad_messages_block_nobody(redis, predictor, worker):
     game = whole_game(random.Random(0), "g")
     await play(redis, game.cut(10))
@@ -153,7 +189,7 @@ async def test_a_game_that_breaks_the_model_step_spares_its_batch(redis, predict
     await queue.submit_many(redis, [good, poison], "replay", behind=0)
     async with running(redis, predictor):
         await play(redis)
-    await assert_as_offline(redis, predictor, good)
+        await assert_as_offline(redis, predictor, good)
     assert await overlays.read(redis, "poison") is None
 
 
@@ -172,7 +208,7 @@ async def test_more_games_than_the_cache_holds(redis, predictor):
         for ply in range(4):
             await play(redis, *(game.cut(ply) for game in games))
         assert metric("worker_cached_games") == 2
-    await assert_as_offline(redis, predictor, *(game.cut(3) for game in games))
+        await assert_as_offline(redis, predictor, *(game.cut(3) for game in games))
 
 
 async def test_games_move_to_a_second_worker_and_back(redis, predictor):
@@ -186,5 +222,5 @@ async def test_games_move_to_a_second_worker_and_back(redis, predictor):
             await until(shared_evenly)
             await play(redis, *(game.cut(6) for game in games))
         await play(redis, *(game.cut(7) for game in games))
-    await assert_as_offline(redis, predictor, *(game.cut(7) for game in games))
+        await assert_as_offline(redis, predictor, *(game.cut(7) for game in games))
     assert await workers.alive(redis) == 0

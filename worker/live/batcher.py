@@ -4,77 +4,113 @@ import logging
 import time
 from collections import OrderedDict, deque
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from pydantic import ValidationError
 
 from games.errors import UserError
-from insight.live.step import LiveEngine
+from games.game import Game
+from insight.live.step import LiveEngine, RecordUpdate
+from models.inference.predictor import Predictor
 from store.live.messages import GameUpdate
 from store.live.queue import IDLE_SECONDS, shard_of
 from store.live.tickets import Ticket, TicketResult
 from worker import metrics
+from worker.settings import WorkerSettings
 
 log = logging.getLogger(__name__)
 
-Job = tuple[Ticket, GameUpdate | None]  # no update: nothing usable waits
+
+@dataclass(slots=True)
+class Job:
+    ticket: Ticket
+    update: GameUpdate | None  # None if nothing usable waits
+    revision: bytes  # that the cache must have, to be continued from
+    first: int = 0
+    records: list[bytes] = field(default_factory=list)  # from ply `first`, as far as they are computed
+
+    @property
+    def brief(self) -> bool:
+        """Return whether brief records will do. Whoever uploads a game is about to open it."""
+        return not self.ticket.opened and not (self.update and self.update.source == "upload")
+
+    def add(self, advance: RecordUpdate) -> None:
+        kept = self.records[: max(advance.first - self.first, 0)]
+        self.first, self.records = advance.first - len(kept), kept + advance.records
 
 
 class _Cached(NamedTuple):
     revision: bytes
     plies: int
+    brief: bool
     used_at: float
 
 
 class GameBatcher:
-    """Runs the model step on batches of tickets. Only `batches` and `give_up` may run during another call."""
+    """Runs the model step on batches of tickets. Only `batches` and `give_up` may run during another call.
 
-    def __init__(self, engine: LiveEngine, most_games: int) -> None:
-        self._engine = engine
-        self._most_games = most_games
+    A game with more than a batch of positions to compute is set aside. Each step then takes one piece of the game that
+    is nearest to done, so that a long game holds up no other.
+    """
+
+    def __init__(self, predictor: Predictor, settings: WorkerSettings) -> None:
+        self.weights_id = predictor.weights_id
+        self.size = settings.batch or predictor.device_config.batch
+        self._engines = {brief: LiveEngine(predictor, brief=brief) for brief in (False, True)}
+        self._most_games = settings.cached_games
         self._cached: OrderedDict[str, _Cached] = OrderedDict()  # least recently used first
         self._given_up: deque[str] = deque()
+        self._long: dict[str, Job] = {}
 
     def __len__(self) -> int:
         return len(self._cached)
 
-    def batches(self, tickets: list[Ticket], most_positions: int) -> Iterator[list[Job]]:
+    @property
+    def catching_up(self) -> bool:
+        """Return whether there is work even without new tickets."""
+        return bool(self._long)
+
+    def batches(self, tickets: list[Ticket]) -> Iterator[list[Job]]:
         """Cut the tickets into batches of distinct games, by their positions to compute. A new game counts in full."""
         batch: list[Job] = []
         positions = 0
         seen = set()
         for ticket in tickets:
-            if ticket.game_id in seen:
-                batch.append((ticket._replace(state=b""), None))
+            if ticket.game_id in self._long:  # it was delivered again
                 continue
+            if ticket.game_id in seen:
+                ticket = ticket._replace(state=b"")
             seen.add(ticket.game_id)
-            update = _parse(ticket)
-            cost = self._positions_to_compute(ticket, update) if update else 0
-            if positions and positions + cost > most_positions:
+            job = Job(ticket, _parse(ticket), ticket.revision)
+            cost = self._positions_to_compute(job)
+            if positions and positions + cost > self.size:
                 yield batch
                 batch, positions = [], 0
-            batch.append((ticket, update))
+            batch.append(job)
             positions += cost
-        if batch:
+        if batch or self._long:
             yield batch
 
     def analyse(self, batch: list[Job], revision: bytes) -> list[tuple[Ticket, TicketResult | None]]:
         """Run one model step. The caller stores the outcomes under this revision."""
-        for ticket, update in batch:
-            if update and not self._usable(ticket):
-                self._forget(ticket.game_id)
-        updates = [update for _, update in batch if update]
-        outcomes = self._step(updates) if updates else {}
-        now = time.monotonic()
-        for update in updates:
-            game = update.game
-            if game.finished or game.id not in outcomes:
-                self._forget(game.id)
+        results: list[tuple[Ticket, TicketResult | None]] = []
+        work: dict[bool, list[tuple[Job, Game]]] = {False: [], True: []}
+        for job in batch:
+            if not job.update:
+                results.append((job.ticket, None))
+            elif self._positions_to_compute(job) > self.size:
+                self._long[job.ticket.game_id] = job
             else:
-                self._cached[game.id] = _Cached(revision, len(game.moves), now)
-                self._cached.move_to_end(game.id)
+                self._long.pop(job.ticket.game_id, None)
+                work[job.brief].append((job, job.update.game))
+        if self._long and (job := min(self._long.values(), key=self._positions_to_compute)).update:
+            work[job.brief].append((job, job.update.game.cut(self._plies_known(job) + self.size)))
+        for brief, pieces in work.items():
+            if pieces:
+                results += self._advance(pieces, brief, revision)
         self.evict()
-        return [(ticket, outcomes.get(ticket.game_id) if update else None) for ticket, update in batch]
+        return results
 
     def give_up(self, game_ids: Iterable[str]) -> None:
         """Note that another lane's batcher has these games now."""
@@ -95,37 +131,61 @@ class GameBatcher:
         for game_id in [game_id for game_id in self._cached if shard_of(game_id) not in shards]:
             self._forget(game_id)
 
-    def _usable(self, ticket: Ticket) -> _Cached | None:
-        """Return the game's cached state, if Redis still holds what we last wrote of it."""
-        cached = self._cached.get(ticket.game_id)
-        return cached if cached and cached.revision == ticket.revision else None
+    def _plies_known(self, job: Job) -> int:
+        """Return how far the cache has the game, or -1 if Redis no longer holds what we last wrote of it."""
+        cached = self._cached.get(job.ticket.game_id)
+        return cached.plies if cached and cached.revision == job.revision and cached.brief == job.brief else -1
 
-    def _positions_to_compute(self, ticket: Ticket, update: GameUpdate) -> int:
-        cached, plies = self._usable(ticket), len(update.game.moves)
-        return max(plies - cached.plies, 1) if cached and cached.plies <= plies else plies + 1
+    def _positions_to_compute(self, job: Job) -> int:
+        if not job.update:
+            return 0
+        known, plies = self._plies_known(job), len(job.update.game.moves)
+        return max(plies - known, 1) if known <= plies else plies + 1
 
-    def _step(self, updates: list[GameUpdate]) -> dict[str, TicketResult]:
-        try:
-            advances = self._engine.step([update.game for update in updates])
-        except Exception:
-            for update in updates:
-                self._forget(update.game.id)
-            if len(updates) > 1:  # find the one at fault, and spare the others
-                return {key: outcome for update in updates for key, outcome in self._step([update]).items()}
-            log.exception("The model step failed", extra={"game": updates[0].game.id})
-            metrics.BAD_MESSAGES.inc()
-            return {}
-        outcomes = {}
-        for update, advance in zip(updates, advances, strict=True):
-            if isinstance(advance, UserError):
-                _drop(update.game.id, str(advance))
+    def _advance(
+        self, pieces: list[tuple[Job, Game]], brief: bool, revision: bytes
+    ) -> Iterator[tuple[Ticket, TicketResult | None]]:
+        """Compute each job up to that state of its game, and yield the outcomes of those that are done."""
+        for job, game in pieces:
+            if self._plies_known(job) < 0:
+                self._forget(game.id)
+        advances, now = self._step(self._engines[brief], [game for _, game in pieces]), time.monotonic()
+        for (job, game), advance in zip(pieces, advances, strict=True):
+            if advance and not game.finished:
+                self._cached[game.id] = _Cached(revision, len(game.moves), brief, now)
+                self._cached.move_to_end(game.id)
             else:
-                outcomes[update.game.id] = TicketResult(update, advance.first, advance.records)
-        return outcomes
+                self._forget(game.id)
+            outcome = None
+            if advance and job.update:
+                job.add(advance)
+                if game is not job.update.game:
+                    job.revision = revision
+                    continue
+                outcome = TicketResult(job.update, job.first, job.records, brief)
+            self._long.pop(game.id, None)
+            yield job.ticket, outcome
+
+    def _step(self, engine: LiveEngine, games: list[Game]) -> list[RecordUpdate | None]:
+        try:
+            advances = engine.step(games)
+        except Exception:
+            for game in games:
+                engine.forget(game.id)
+            if len(games) > 1:  # find the one at fault, and spare the others
+                return [self._step(engine, [game])[0] for game in games]
+            log.exception("The model step failed", extra={"game": games[0].id})
+            metrics.BAD_MESSAGES.inc()
+            return [None]
+        for game, advance in zip(games, advances, strict=True):
+            if isinstance(advance, UserError):
+                _drop(game.id, str(advance))
+        return [None if isinstance(advance, UserError) else advance for advance in advances]
 
     def _forget(self, game_id: str) -> None:
         self._cached.pop(game_id, None)
-        self._engine.forget(game_id)
+        for engine in self._engines.values():
+            engine.forget(game_id)
 
 
 def _parse(ticket: Ticket) -> GameUpdate | None:

@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Mapping
 from concurrent.futures import Executor
+from contextlib import nullcontext
 from typing import NamedTuple
 
 from redis.asyncio import Redis
@@ -39,7 +40,6 @@ class MoveLoop:
         thread: Executor,
         priority: PriorityGate,
         settings: WorkerSettings,
-        batch: int,
     ) -> None:
         self._redis = redis
         self._lease = lease
@@ -49,7 +49,6 @@ class MoveLoop:
         self._thread = thread
         self._priority = priority
         self._settings = settings
-        self._batch = batch
         self._serving: set[int] = set()  # the shards as the loop has them, which may lag behind the lease
         self._rewound_at = 0.0
         self._busy = False
@@ -61,8 +60,8 @@ class MoveLoop:
             if self._must_rewind():
                 await self._rewind()
             if self._serving:
-                await self._work_off(await self._take(WAIT_SECONDS))
-                if self._lane == Lane.OTHERS and not self._busy:
+                await self._work_off(await self._take(None if self._batcher.catching_up else WAIT_SECONDS))
+                if self._lane == Lane.OTHERS and not self._busy and not self._batcher.catching_up:
                     await asyncio.sleep(GATHER_SECONDS)
             else:
                 await asyncio.sleep(0.05)
@@ -81,11 +80,12 @@ class MoveLoop:
         self._rewound_at = time.monotonic()
 
     async def _take(self, wait_seconds: float | None) -> deque[list[Job]]:
-        taken = await tickets.take(self._redis, self._lease.name, self._serving, self._lane, self._batch, wait_seconds)
+        size = self._batcher.size
+        taken = await tickets.take(self._redis, self._lease.name, self._serving, self._lane, size, wait_seconds)
         for batcher in self._other_batchers:
             batcher.give_up(ticket.game_id for ticket in taken)
-        self._busy = len(taken) > self._batch // 2
-        return deque(self._batcher.batches(taken, self._batch))
+        self._busy = len(taken) > size // 2
+        return deque(self._batcher.batches(taken))
 
     async def _work_off(self, batches: deque[list[Job]]) -> None:
         """While the model takes a step, store the step before and, if there is a backlog, fetch the step after.
@@ -106,13 +106,15 @@ class MoveLoop:
 
     def _analyse(self, batch: list[Job]) -> Step:
         revision = next(self._revisions)
-        with self._lease.stepping(), metrics.STEP.time():
+        ahead = self._priority.ahead_of_calls() if self._lane == Lane.WATCHED else nullcontext()
+        with ahead, self._lease.stepping(), metrics.STEP.time():
             return Step(revision, self._batcher.analyse(batch, revision))
 
     async def _settle(self, step: Step | None) -> None:
-        if step is None:
+        if step is None or not step.results:
             return
-        await tickets.settle(self._redis, step.results, step.revision, self._settings.keep_finished_seconds)
+        keep_seconds = self._settings.keep_finished_seconds
+        await tickets.settle(self._redis, step.results, step.revision, self._batcher.weights_id, keep_seconds)
         outcomes = [outcome for _, outcome in step.results if outcome]
         positions = sum(len(outcome.records) for outcome in outcomes)
         metrics.POSITIONS.inc(positions)

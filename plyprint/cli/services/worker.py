@@ -30,14 +30,16 @@ async def _work(redis_url: str) -> None:
     from games.classics import classic_games
     from insight.live.step import analyse
     from models.inference.predictor import Predictor
+    from models.inference.self_check import checked, for_embeddings
     from store.connection import connect
     from worker.service import serve
     from worker.settings import WorkerSettings
 
     settings = WorkerSettings()
     torch.set_num_threads(settings.threads)
-    predictor = Predictor.load()
+    predictor = checked(Predictor.load())
     analyse(predictor, classic_games()[:1])  # warm up before we hold shards and calls wait on us
+    for_embeddings(predictor)
     gc.freeze()  # again, now that PyTorch is loaded
     log.info("The worker is ready, on %s", predictor.device, extra={"weights": predictor.weights_id})
     async with connect(redis_url) as redis:

@@ -36,7 +36,7 @@ class ModelRates:
     """Measures on all the cores and on the worker's threads. The faster counts, so the pipeline is not flattered."""
 
     def __init__(self, predictor: Predictor, boards: Sequence[LoadBoard], all_threads: int) -> None:
-        self._predictor, self._boards, self._engine = predictor, boards, LiveEngine(predictor)
+        self._predictor, self._boards, self._engine = predictor, boards, LiveEngine(predictor, brief=True)
         self._engine.step([board.now() for board in boards])
         self._next_boards = cycle(boards)
         self._steps = {threads: Rate() for threads in (all_threads, WorkerSettings().threads)}
@@ -77,7 +77,7 @@ def late_over_early(predictor: Predictor, long_games: Sequence[Game], count: int
     """Return the time of a step around move 60 over that around move 10. They alternate, to share the noise."""
     numbered = zip(range(min(count, COST_GAMES)), cycle(long_games))
     games = [game.model_copy(update={"id": str(number)}) for number, game in numbered]
-    engines = {move: LiveEngine(predictor) for move in (EARLY_MOVE, LATE_MOVE)}
+    engines = {move: LiveEngine(predictor, brief=True) for move in (EARLY_MOVE, LATE_MOVE)}
     times: dict[int, list[float]] = {move: [] for move in engines}
     for offset in range(-6, 4):
         for move, engine in engines.items():
