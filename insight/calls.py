@@ -5,7 +5,7 @@ from pydantic import BaseModel, Field
 from games.game import Game
 from insight.play.summary import GameSummary, SummaryRequest
 from insight.play.turn import PolicyReply, PolicyRequest
-from insight.schema.game import LineOverlay
+from insight.schema.game import GameReview, LineOverlay
 from insight.schema.profile import Profile
 from store.calls.client import WorkerCall
 
@@ -57,9 +57,15 @@ class OverlayRequest(BaseModel):
     first: int
 
 
+class GameReviewRequest(OverlayRequest):
+    at: int | None = None  # the position in view: it and the move that led there are searched first
+    search: bool = True  # or else only what is kept is given
+
+
 POLICY = WorkerCall("bot_odds", PolicyRequest, PolicyReply)
 SUMMARY = WorkerCall("bot_reading", SummaryRequest, GameSummary)
 OVERLAY = WorkerCall("overlay", OverlayRequest, LineOverlay)
+GAME_REVIEW = WorkerCall("game_review", GameReviewRequest, GameReview)
 MASTER_ODDS = WorkerCall("master_odds", MasterOddsRequest, MasterOdds)
 PROFILE = WorkerCall("profile", ProfileRequest, Profile)
 SIMILAR = WorkerCall("similar", SimilarRequest, Similar)

@@ -1,4 +1,4 @@
-"""Routes about games: the list, a snapshot, and what a master would play."""
+"""Routes about games: the list, a snapshot, what Stockfish says, and what a master would play."""
 
 from dataclasses import replace
 
@@ -9,10 +9,14 @@ from extension_api.http.context import RequestContext
 from extension_api.http.names import GameId, is_lichess_id
 from extension_api.http.problems import Problem
 from extension_api.http.routing import Routes
+from extension_api.http.shares import compute
 from extension_api.live.rooms import GameSnapshot
 from extension_api.live.views import GameView, ListedGame, Waiting, listed_game, position_after
-from extension_api.routes.lines import MasterMoves, MasterName, master_moves
+from extension_api.routes.lines import WORKER_SECONDS, First, InView, MasterMoves, MasterName, master_moves
+from insight import calls
 from insight.access import REFRESH_MOVES, access
+from insight.calls import GameReviewRequest
+from insight.schema.game import GameReview
 from insight.schema.match import MapPoint
 from insight.style.gallery import Gallery
 from store.live import overlays, queue, workers
@@ -43,6 +47,11 @@ class GameMasterPath(GamePath):
 
 class PlyQuery(BaseModel):
     ply: int = Field(ge=0, description="The position after this many half-moves.")
+
+
+class ProgressQuery(BaseModel):
+    first: First = 0
+    at: InView = None
 
 
 class MasterList(BaseModel):
@@ -80,6 +89,19 @@ async def get_game(call: RequestContext, path: GamePath) -> web.Response:
     return web.json_response(text=await snapshot.view(await call.judge(snapshot.update)))
 
 
+@routes.get("/api/v1/games/{id}/review")
+async def get_game_review(call: RequestContext, path: GamePath, query: ProgressQuery) -> GameReview:
+    """What Stockfish says of a game: winning chances, labels, engine-checked odds, accuracy and the key moments.
+
+    Each request searches for about half a second, and what it finds is kept. Ask again while `pending` is above 0,
+    with `first` at the first move that you lack. Only for a viewer who may see everything, and as far as they see.
+    """
+    update = (await _snapshot(call, path.id)).update
+    await call.require(update)
+    request = GameReviewRequest(game=update.game, search=call.trusted or update.source == "replay", **dict(query))
+    return await calls.GAME_REVIEW(call.redis, request, WORKER_SECONDS)
+
+
 @routes.get("/api/v1/games/{id}/masters/{master}", sign_in=True)
 async def get_master_moves(call: RequestContext, path: GameMasterPath, query: PlyQuery) -> MasterMoves:
     """What a master would play in a position of this game.
@@ -90,7 +112,7 @@ async def get_master_moves(call: RequestContext, path: GameMasterPath, query: Pl
     await call.require(update)
     if query.ply > len(update.game.moves):
         raise Problem(404, f"The game is shown only up to ply {len(update.game.moves)}.")
-    return await master_moves(call, path.master, position_after(update.game.moves[: query.ply]))
+    return await master_moves(call, path.master, await compute(position_after, update.game.moves[: query.ply]))
 
 
 @routes.get("/api/v1/masters", auth="none")

@@ -9,11 +9,12 @@ from pydantic import BaseModel, Field
 from extension_api.http.context import RequestContext
 from extension_api.http.problems import Problem
 from extension_api.http.routing import Routes
+from extension_api.http.shares import compute
 from games.game import Game, Player, Uci
 from insight import calls
-from insight.calls import MasterOdds, MasterOddsRequest, OverlayRequest
+from insight.calls import GameReviewRequest, MasterOdds, MasterOddsRequest, OverlayRequest
 from insight.live.overlay import likely_moves
-from insight.schema.game import LikelyMove, LineOverlay
+from insight.schema.game import GameReview, LikelyMove, LineOverlay
 
 routes = Routes("Lines")
 
@@ -23,6 +24,10 @@ WORKER_SECONDS = 30
 Moves = Annotated[list[Uci], Field(max_length=MAX_PLIES, description="From the starting position, in UCI.")]
 MasterName = Annotated[str, Field(max_length=100, description="A name from the gallery, or enough of it: `tal`.")]
 Rating = Annotated[int, Field(ge=1, le=4000)]
+First = Annotated[int, Field(ge=0, description="The first ply to answer for. The caller holds those before it.")]
+InView = Annotated[
+    int | None, Field(ge=0, description="The position in view. It and the move that led there are searched first.")
+]
 
 
 class LineMoves(BaseModel):
@@ -30,10 +35,14 @@ class LineMoves(BaseModel):
 
 
 class LineRequest(LineMoves):
-    first: int = Field(0, ge=0, description="The first ply to answer for. The caller holds those before it.")
+    first: First = 0
     white_rating: Rating | None = None
     black_rating: Rating | None = None
     site: Literal["lichess", "otb"] = Field("lichess", description="Whose scale the ratings are on.")
+
+
+class LineReviewRequest(LineRequest):
+    at: InView = None
 
 
 class MasterPath(BaseModel):
@@ -52,22 +61,28 @@ async def get_line(call: RequestContext, body: LineRequest) -> LineOverlay:
 
     It is refused to someone in a running game, and for a position that follows from one.
     """
-    moves = moves_of(play_out(body.moves))
-    if body.first > len(moves):
-        raise Problem(400, f"first: The line has only {len(moves)} plies.")
+    game = await _game_of(body)
     # An entry also gives the odds that its move had in the position before.
-    await call.require(await call.line(moves, first=max(body.first - 1, 0)))
-    game = Game(
-        white=Player(rating=body.white_rating), black=Player(rating=body.black_rating), moves=moves, site=body.site
-    )
-    request = OverlayRequest(game=game, first=body.first)
-    return await calls.OVERLAY(call.redis, request, WORKER_SECONDS)
+    await call.require(await call.line(game.moves, first=max(body.first - 1, 0)))
+    return await calls.OVERLAY(call.redis, OverlayRequest(game=game, first=body.first), WORKER_SECONDS)
+
+
+@routes.post("/api/v1/lines/review", sign_in=True)
+async def get_line_review(call: RequestContext, body: LineReviewRequest) -> GameReview:
+    """What Stockfish says of a line of moves, as for a game.
+
+    It is refused to someone in a running game, and for a line that passes through a position of one.
+    """
+    game = await _game_of(body)
+    await call.require(await call.line(game.moves))  # the summary tells of the plies before `first` too
+    request = GameReviewRequest(game=game, first=body.first, at=body.at)
+    return await calls.GAME_REVIEW(call.redis, request, WORKER_SECONDS)
 
 
 @routes.post("/api/v1/lines/masters/{master}", sign_in=True)
 async def get_line_master_moves(call: RequestContext, path: MasterPath, body: LineMoves) -> MasterMoves:
     """What a master would play at the end of a line of moves."""
-    board = play_out(body.moves)
+    board = await compute(play_out, body.moves)
     await call.require(await call.line(moves_of(board), first=board.ply()))
     return await master_moves(call, path.master, board)
 
@@ -77,6 +92,14 @@ async def master_moves(call: RequestContext, master: str, board: chess.Board) ->
     request = MasterOddsRequest(game=Game(moves=moves_of(board)), master=master)
     answer = await calls.MASTER_ODDS(call.redis, request, WORKER_SECONDS)
     return MasterMoves(**dict(answer), ply=board.ply(), fen=board.fen(), likely=likely_moves(board, answer.odds))
+
+
+async def _game_of(body: LineRequest) -> Game:
+    moves = moves_of(await compute(play_out, body.moves))
+    if body.first > len(moves):
+        raise Problem(400, f"first: The line has only {len(moves)} plies.")
+    white, black = Player(rating=body.white_rating), Player(rating=body.black_rating)
+    return Game(white=white, black=black, moves=moves, site=body.site)
 
 
 def play_out(moves: list[str]) -> chess.Board:

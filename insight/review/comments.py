@@ -31,7 +31,7 @@ def _praise(board: chess.Board, move: JudgedMove, players: str) -> str:
     network = move.position.network
     kind = "a sound sacrifice" if offers_material(board.fen(), move.played) else "a strong move"
     natural = max(network, key=network.__getitem__)
-    text = f"is {kind} that few {players} would think of."
+    text = f"is {kind} that few {players} would consider at first sight."
     if move.losses[natural] - move.loss < ERRORS["inaccuracy"]:
         return text
     kept, left = _percent(move.score - move.loss), _percent(move.score - move.losses[natural])

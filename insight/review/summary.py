@@ -32,6 +32,7 @@ def reviewed_ply(game: Game, found: Evaluation) -> ReviewedPly:
     likeliest = sorted(position.probs, key=position.probs.__getitem__, reverse=True)
     return ReviewedPly(
         ply=position.ply,
+        fen=position.fen,
         chances=round(1 - found.score if position.ply % 2 else found.score, 4),
         odds={move: float(f"{position.probs[move]:.6g}") for move in likeliest},
         by_rating={move: [round(p, 4) for p in position.by_rating[move]] for move in likeliest},
@@ -49,7 +50,7 @@ def ended_ply(moves: Sequence[str]) -> ReviewedPly | None:
     if any(board.legal_moves):
         return None
     chances = float(board.turn == chess.BLACK) if board.is_check() else 0.5
-    return ReviewedPly(ply=len(moves), chances=chances, odds={}, by_rating={}, losses={}, best=None, played=None)
+    return ReviewedPly(ply=len(moves), fen=board.fen(), chances=chances, odds={}, by_rating={}, losses={}, best=None, played=None)
 
 
 def summarise(game: Game, plies: Sequence[ReviewedPly]) -> ReviewSummary:

@@ -69,6 +69,7 @@ class ReviewedPly(BaseModel):
     """The position after `ply` half-moves, as the engine and the network see it together."""
 
     ply: int
+    fen: str
     chances: float = Field(description="White's winning chances.")
     odds: dict[str, float] = Field(description="Every legal move, checked by the engine.")
     by_rating: dict[str, list[float]] = Field(description=f"The same, at the ratings {RATINGS}.")
@@ -106,5 +107,5 @@ class GameReview(BaseModel):
 
     plies: list[ReviewedPly] = Field(description="Those from `first` on that are ready, in order.")
     pending: int = Field(description="How many positions are still to be searched.")
-    summary: ReviewSummary | None = Field(description="Once none is pending.")
+    summary: ReviewSummary | None = Field(description="Once every position has been searched.")
     missing: str | None = Field(description="Why there will be no figures, as on a server without Stockfish.")

@@ -33,9 +33,10 @@ LIVE = CLASSICS[4].moves[:20]  # 1.Nf3 Nf6 2.c4 g6 3.Nc3 Bg7 4.d4 O-O 5.Bf4 d5 6
 OTHER = CLASSICS[0].moves[:20]
 OTHERS = {"white": NOBODY.model_copy(update={"name": "Cat"}), "black": NOBODY.model_copy(update={"name": "Dan"})}
 
-POSITION_ROUTES = {"play", "comments", "line", "line master", "upload", "file card"}
+POSITION_ROUTES = {"play", "comments", "line", "line review", "line master", "upload", "file card"}
 OWN_FILES = {"upload", "file card", "report", "replay"}
 ALL = POSITION_ROUTES | OWN_FILES | {"running", "socket", "finished", "game master", "card", "similar", "access"}
+ALL |= {"running review", "finished review"}
 
 # A new route must be added to `open_routes`, or be named here as one that has nothing to hold back.
 UNGATED = {"list_masters", "get_health", "get_openapi", "get_me", "set_owner", "enrol", "withdraw", "erase"}
@@ -43,6 +44,7 @@ UNGATED |= {"submit_review", "list_reviews", "review_progress", "cancel_review",
 UNGATED |= {"start_sign_in", "create_session", "end_session"}
 GATED = {"get_game", "follow_game", "get_master_moves", "get_line", "get_line_master_moves", "get_access"}
 GATED |= {"upload_game", "upload_profile", "get_player", "get_similar", "play_move", "play_comments", "review_report"}
+GATED |= {"get_game_review", "get_line_review"}
 GATED |= {"list_games", "make_own_card"}  # as get_game, in test_safety.py, and as get_player
 
 
@@ -67,6 +69,7 @@ async def open_for(client, moves, **options):
         "play": ("play/move", {"json": play}),
         "comments": ("play/comments", {"json": play | {"over": True}}),
         "line": ("lines", {"json": {"moves": moves, "first": len(moves)}}),
+        "line review": ("lines/review", {"json": {"moves": moves, "first": len(moves)}}),
         "line master": ("lines/masters/tal", {"json": {"moves": moves}}),
         "upload": ("games", {"data": file}),
         "file card": ("profiles?player=Cat", {"data": file}),
@@ -100,6 +103,7 @@ async def open_routes(redis, lichess):
         async with client.ws_connect("/api/v1/games/Running1/ws", **options) as socket:
             found |= {"socket"} if (await message(socket))["plies"] else set()
         paths = {"game master": "games/Finished/masters/tal?ply=4", "card": "players/Cat", "similar": "me/similar"}
+        paths |= {"running review": "games/Running1/review?first=14", "finished review": "games/Finished/review?first=8"}
         for name, path in paths.items():
             response = await client.get(f"/api/v1/{path}", **options)
             found |= {name} if response.status != 401 and await answers(response) else set()
@@ -168,7 +172,7 @@ async def test_going_offline_does_not_end_a_game(lichess, serve_api):
 async def test_a_nameless_owner_is_asked_once_and_the_answer_is_remembered(redis, lichess, serve_api, open_routes):
     client = await serve_api()
     assert (await get(client, "me"))["owner_unknown"]
-    assert await open_routes(client) == OWN_FILES | {"finished", "game master", "card"}
+    assert await open_routes(client) == OWN_FILES | {"finished", "finished review", "game master", "card"}
     assert (await (await client.post("/api/v1/play/move", json={})).json())["code"] == "owner_unknown"
 
     assert (await client.put("/api/v1/me/owner", json={"name": "Annn"})).status == 422
