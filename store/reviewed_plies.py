@@ -15,7 +15,7 @@ KEEP_SECONDS = 24 * 3600
 
 
 def keys_of(game: Game, weights_id: str) -> list[str]:
-    """Return a key for each position, which covers the move played in it. A game that goes on keeps the earlier ones."""
+    """Return a key for each position, which covers the move played in it. Later moves do not change it."""
     players = [(player.rating, player.berserk) for player in game.players]
     header = f"{weights_id} {players} {game.site} {game.speed} {game.base} {float(game.increment)}"
     digest, keys = hashlib.sha256(header.encode()), []

@@ -55,7 +55,7 @@ def check_positions(
     policy = PolicyOutput.at(predictor.move_net, predictor.device_config, arrays, *at)
     context = _at_each_rating(PlayerContext.at(arrays, *at))
     log_probs = policy.log_probs(context)
-    network, checked = np.exp(log_probs[:, 0]), np.exp(log_probs)
+    network, checked = np.exp(log_probs[:, 0]), np.exp(predictor.head.correct(policy, context, log_probs, values))
     positions = []
     for ply, fen, found, (start, end) in zip(plies, fens, values, pairwise(policy.positions.offsets), strict=True):
         moves, rows = [UCI[code] for code in policy.positions.codes[start:end].tolist()], checked[start:end]

@@ -50,7 +50,9 @@ def ended_ply(moves: Sequence[str]) -> ReviewedPly | None:
     if any(board.legal_moves):
         return None
     chances = float(board.turn == chess.BLACK) if board.is_check() else 0.5
-    return ReviewedPly(ply=len(moves), fen=board.fen(), chances=chances, odds={}, by_rating={}, losses={}, best=None, played=None)
+    return ReviewedPly(
+        ply=len(moves), fen=board.fen(), chances=chances, odds={}, by_rating={}, losses={}, best=None, played=None
+    )
 
 
 def summarise(game: Game, plies: Sequence[ReviewedPly]) -> ReviewSummary:

@@ -22,8 +22,15 @@ async def chromium(built, tmp_path_factory):
         yield browser
 
 
+@pytest.fixture
+def stockfish():
+    """The service has Stockfish only in the tests that take this, as it would search every game that is opened."""
+
+
 @pytest_asyncio.fixture(loop_scope="session")
-async def service(chromium, redis_url, predictor):
+async def service(request, monkeypatch, chromium, redis_url, predictor):
+    if "stockfish" not in request.fixturenames:
+        monkeypatch.setenv("PLYPRINT_STOCKFISH", "/no/such/engine")
     async with connect(redis_url) as redis:
         await redis.flushall()
         async with running_service(redis, predictor, chromium) as service:

@@ -9,11 +9,13 @@ from tests.standin.model import LiveGame
 CLASSICS = {game.id: game for game in classic_games()}
 CENTURY = list(CLASSICS["century"].moves)
 OPERA = list(CLASSICS["opera"].moves)
+TRAP = ["e2e4", "e7e5", "f1c4", "b8c6", "a2a3", "a7a6", "h2h3", "h7h6", "d1h5", "g8f6", "h5f7"]
 
 PLAYERS, LAST_MOVE, ODDS, GRAPH = ".panel .player", ".panel .last-move", ".prospects .odds li", ".track"
 SMALL_BOARD, MAIN_ARROWS = ".small-board", ".main-board #plyprint-arrows path"
 # All that could help a player.
 HELP = f"{LAST_MOVE}, {ODDS}, {GRAPH}, {SMALL_BOARD}, .arrows, .level, .sureness, .player .traits, .lens"
+HELP += ", .chances, .moments, .accuracy, .comment"
 
 
 def running(lichess, white="Ann", black="Bob", plies=24, **fields):

@@ -12,8 +12,11 @@ from tests.extension.scenes import (
     ODDS,
     OPERA,
     SMALL_BOARD,
+    TRAP,
     board_after,
     finished,
+    held_back,
+    running,
     shows,
 )
 from tests.waiting import until
@@ -49,6 +52,7 @@ async def test_odds_by_step_by_rating_and_by_master(browser, service, lichess):
     await page.keyboard.press("ArrowRight")
     await shows(page, OPERA[:18])
     await lists(page, 18, plies[18]["odds"])
+    await expect(page.get_by_text("has no Stockfish")).to_have_count(1)
     await expect(page.locator(f"{ODDS}.played b")).to_have_text("Nxb5")
 
     # The slider keeps its keys from the page, whose board would move.
@@ -79,6 +83,23 @@ async def test_odds_by_step_by_rating_and_by_master(browser, service, lichess):
     assert await page.locator(MAIN_ARROWS).count() == 0
     await page.get_by_role("button", name="Follow the board").click()
     await shows(page, OPERA[:19])
+
+
+async def test_the_engine_judges_a_game_and_a_variation_until_the_viewer_plays(browser, lichess, stockfish):
+    page = await browser.open(f"/game/{finished(lichess, moves=TRAP).id}#10", "Ann")
+    await expect(page.locator(LAST_MOVE)).to_contain_text("5… Nf6?? a blunder")
+    await expect(page.locator(".comment")).to_contain_text("It allows Qxf7#")
+    await expect(page.locator(".accuracy.black")).to_contain_text("1 blunder")
+    await page.locator(".moments button").last.click()
+    await shows(page, TRAP[:9])
+    await expect(page.locator(f"{SMALL_BOARD} [data-move=g8f6]")).to_have_attribute("fill-opacity", "0.2")
+    await expect(page.locator(f"{ODDS} .cost").get_by_text("best")).to_have_count(1)
+
+    await page.evaluate("play('h5e5')")
+    await expect(page.locator(LAST_MOVE)).to_contain_text("6. Qxe5+?? a blunder")
+    await expect(page.locator(".accuracy.white")).not_to_contain_text("blunder")
+    running(lichess, plies=2)
+    await held_back(page, "You are in a running game", [])
 
 
 async def test_arrows_follow_the_board_and_take_no_clicks(browser, lichess):
@@ -135,6 +156,7 @@ async def test_a_repeated_position_is_told_apart_and_a_promotion_is_named(browse
 
 async def test_themes_and_folding_by_keyboard(browser, service, lichess):
     page = await browser.open(f"/game/{finished(lichess).id}#10", theme="light")
+    await page.get_by_text("has no Stockfish").wait_for()
     panel, fold = page.locator(".panel"), page.get_by_role("button", name="plyprint")
     await expect(page.locator(MAIN_ARROWS).first).to_be_attached()
     await expect(panel).to_have_css("background-color", "rgb(255, 255, 255)")

@@ -103,7 +103,10 @@ async def open_routes(redis, lichess):
         async with client.ws_connect("/api/v1/games/Running1/ws", **options) as socket:
             found |= {"socket"} if (await message(socket))["plies"] else set()
         paths = {"game master": "games/Finished/masters/tal?ply=4", "card": "players/Cat", "similar": "me/similar"}
-        paths |= {"running review": "games/Running1/review?first=14", "finished review": "games/Finished/review?first=8"}
+        paths |= {
+            "running review": "games/Running1/review?first=14",
+            "finished review": "games/Finished/review?first=8",
+        }
         for name, path in paths.items():
             response = await client.get(f"/api/v1/{path}", **options)
             found |= {name} if response.status != 401 and await answers(response) else set()

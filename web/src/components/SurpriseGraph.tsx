@@ -1,26 +1,54 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { PlyInsight } from "../api/types";
 import { isSurprise, SURPRISING } from "../shared/plies";
+import type { CheckedPly } from "../shared/review";
 import { numbered, percent } from "../shared/words";
 
 const MAX_BITS = 10;
 const MAX_PEAKS = 3;
-const MIN_MOVES = 20; // a running game grows into the space
+export const MIN_MOVES = 20; // a running game grows into the space
 
 const share = (bits: number) => `${(100 * Math.min(Math.max(bits, 0.3), MAX_BITS)) / MAX_BITS}%`;
 const label = ({ ply, last }: PlyInsight) => (last ? `${numbered(ply, last.san)}: ${percent(last.p)}` : "The start");
 
-interface Props {
-  plies: PlyInsight[];
+export interface GraphProps {
+  plies: CheckedPly[];
   ply: number;
   choose: (ply: number) => void;
+}
+
+/** The attributes that make a graph a slider over the game's positions. */
+export function slider(
+  name: string,
+  { plies, ply, choose }: GraphProps,
+  say: (position: CheckedPly) => string,
+  onClick: (event: MouseEvent) => void,
+) {
+  const latest = plies.length - 1;
+  return {
+    role: "slider",
+    tabIndex: 0,
+    "aria-label": name,
+    "aria-valuemin": 0,
+    "aria-valuemax": latest,
+    "aria-valuenow": ply,
+    "aria-valuetext": plies[ply] && say(plies[ply]),
+    onClick,
+    onKeyDown(event: KeyboardEvent) {
+      const [back, on] = [ply - 1, ply + 1];
+      const to = { ArrowLeft: back, ArrowDown: back, ArrowRight: on, ArrowUp: on, Home: 0, End: latest }[event.key];
+      if (to === undefined) return;
+      event.preventDefault();
+      choose(Math.min(Math.max(to, 0), latest));
+    },
+  } as const;
 }
 
 /**
  * A bar for each move, White's up and Black's down: the less likely the move, the longer. A move's whole cell takes
  * the click, and a long game scrolls sideways so that no cell gets too narrow.
  */
-export function SurpriseGraph({ plies, ply, choose }: Props) {
+export function SurpriseGraph({ plies, ply, choose }: GraphProps) {
   const latest = plies.length - 1;
   const track = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
@@ -29,14 +57,6 @@ export function SurpriseGraph({ plies, ply, choose }: Props) {
     const seen = cell.offsetLeft - box.scrollLeft;
     if (seen < 0 || seen + cell.offsetWidth > box.clientWidth) box.scrollLeft = cell.offsetLeft - box.clientWidth / 2;
   }, [ply]);
-
-  function onKeyDown(event: KeyboardEvent) {
-    const [back, on] = [ply - 1, ply + 1];
-    const to = { ArrowLeft: back, ArrowDown: back, ArrowRight: on, ArrowUp: on, Home: 0, End: latest }[event.key];
-    if (to === undefined) return;
-    event.preventDefault();
-    choose(Math.min(Math.max(to, 0), latest));
-  }
 
   function onClick({ target }: MouseEvent) {
     const cell = (target as Element).closest<HTMLElement>("[data-ply]");
@@ -62,19 +82,7 @@ export function SurpriseGraph({ plies, ply, choose }: Props) {
             <span>{percent(SURPRISING)}</span>
           </div>
         ))}
-        <div
-          ref={track}
-          class="track"
-          role="slider"
-          tabIndex={0}
-          aria-label="Surprise of each move"
-          aria-valuemin={0}
-          aria-valuemax={latest}
-          aria-valuenow={ply}
-          aria-valuetext={plies[ply] && label(plies[ply])}
-          onKeyDown={onKeyDown}
-          onClick={onClick}
-        >
+        <div ref={track} class="track" {...slider("Surprise of each move", { plies, ply, choose }, label, onClick)}>
           {plies.slice(1).map((each) => (
             <div
               key={each.ply}

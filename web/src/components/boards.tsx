@@ -3,14 +3,16 @@ import { parseFen } from "chessops/fen";
 import { parseSquare } from "chessops/util";
 import { h } from "preact";
 import type { Colour } from "../api/types";
+import { ERROR } from "../shared/review";
 
-const FAINTEST = 0.04; // a less likely move gets no arrow, unless it was played
-// None of Lichess's four colours, so that these are not taken for the engine's arrows or the user's.
-const [LIKELY, PLAYED] = ["#0b7a6e", "#7b3fc4"];
+const FAINTEST = 0.04; // a less likely move gets no arrow, unless it was played or is the best
+// None of Lichess's four colours, so that these are not taken for its engine's arrows or the user's.
+const [LIKELY, LOSING, PLAYED] = ["#0b7a6e", "#d1204f", "#7b3fc4"];
 
 export interface Drawing {
-  moves: { uci: string; p: number }[];
+  moves: { uci: string; p: number; loss?: number }[];
   played?: string;
+  best?: string | null;
   orientation: Colour;
 }
 
@@ -23,24 +25,33 @@ function corner(square: number, orientation: Colour): [number, number] {
 const ends = (uci: string, orientation: Colour) =>
   [uci.slice(0, 2), uci.slice(2, 4)].map((name) => corner(parseSquare(name) ?? 0, orientation));
 
-export function Arrows({ moves, played, orientation }: Drawing) {
-  const drawn = moves.filter(({ uci, p }) => p >= FAINTEST || uci === played);
+/** An error is hollow as well as red, for those who cannot tell red from green. */
+export function Arrows({ moves, played, best, orientation }: Drawing) {
+  const drawn = moves.filter(({ uci, p }) => p >= FAINTEST || uci === played || uci === best);
   return (
     <svg class="arrows" viewBox="-0.5 -0.5 8 8" preserveAspectRatio="none" aria-hidden="true">
-      {drawn.map(({ uci, p }) => {
+      {drawn.map(({ uci, p, loss = 0 }) => {
         const [[x, y] = [0, 0], [toX, toY] = [0, 0]] = ends(uci, orientation);
         const [length, angle] = [Math.hypot(toX - x, toY - y), (Math.atan2(toY - y, toX - x) * 180) / Math.PI];
         const shaft = 0.03 + 0.1 * Math.sqrt(p);
         const [head, tip] = [0.1 + 1.6 * shaft, length - 0.06];
         const neck = tip - 1.5 * head;
+        const colour = uci === played ? PLAYED : loss >= ERROR ? LOSING : LIKELY;
+        const hollow = {
+          "fill-opacity": 0.2,
+          stroke: colour,
+          "stroke-width": 0.045,
+          "stroke-linejoin": "round",
+        } as const;
         return (
           <path
             key={uci}
             data-move={uci}
             d={`M0.1 ${-shaft}H${neck}V${-head}L${tip} 0L${neck} ${head}V${shaft}H0.1Z`}
             transform={`translate(${x} ${y}) rotate(${angle})`}
-            fill={uci === played ? PLAYED : LIKELY}
-            opacity={0.55 + 0.3 * Math.sqrt(p)}
+            fill={colour}
+            opacity={0.65 + 0.25 * Math.sqrt(p)}
+            {...(loss >= ERROR && hollow)}
           />
         );
       })}

@@ -1,26 +1,43 @@
 // The odds in one position: of the move that led there, and of the next.
-import { type PlyInsight, RATINGS } from "../api/types";
+import { RATINGS } from "../api/types";
 import type { Odds } from "../shared/odds";
-import { isSurprise } from "../shared/plies";
-import { numbered, percent } from "../shared/words";
+import { type CheckedPly, ERROR } from "../shared/review";
+import { marked, percent } from "../shared/words";
 import { Bar } from "./parts";
+import { Comment } from "./review";
 
-export function LastMove({ position }: { position: PlyInsight }) {
-  const { ply, last } = position;
+const VERDICTS = {
+  brilliant: "brilliant",
+  best: "the best move",
+  good: "a good move",
+  inaccuracy: "an inaccuracy",
+  mistake: "a mistake",
+  blunder: "a blunder",
+};
+
+export function LastMove({ position }: { position: CheckedPly }) {
+  const { last, quality } = position;
   if (!last) return <p class="last-move">The starting position</p>;
   const rank = ["1st choice", "2nd choice", "3rd choice"][last.rank - 1] ?? `choice no. ${last.rank}`;
   return (
     <p class="last-move">
-      After <b>{numbered(ply, last.san)}</b>{" "}
-      <span class={isSurprise(position) ? "surprise" : "dim"}>
-        {percent(last.p)} play it, {isSurprise(position) ? "a surprise" : rank}
+      After <b>{marked(position)}</b> {quality && <span class={quality.label}>{VERDICTS[quality.label]}, </span>}
+      <span class="dim">
+        {percent(last.p)} play it{quality ? "" : `, ${rank}`}
       </span>
     </p>
   );
 }
 
+export const LastComment = ({ position: { quality } }: { position: CheckedPly }) =>
+  quality?.comment ? (
+    <p class="comment small">
+      <Comment label={quality.label} text={quality.comment} />
+    </p>
+  ) : null;
+
 /** With `trends`, each move has a curve of its odds by rating. */
-export function OddsList({ title, moves, played, pending, trends }: Odds & { trends?: boolean }) {
+export function OddsList({ title, moves, played, best, pending, trends }: Odds & { trends?: boolean }) {
   return (
     <div class={trends ? "odds with-trends" : "odds"}>
       <h3>{title}</h3>
@@ -33,11 +50,14 @@ export function OddsList({ title, moves, played, pending, trends }: Odds & { tre
       )}
       {pending && <p class="dim">{pending}</p>}
       <ol class="bars">
-        {moves.map(({ uci, san, p, byRating }) => (
-          <li key={uci} class={uci === played ? "played" : undefined}>
+        {moves.map(({ uci, san, p, loss = 0, byRating }) => (
+          <li key={uci} class={uci === played ? "played" : loss >= ERROR ? "losing" : undefined}>
             <b>{san}</b>
             <Bar to={p} />
             <span class="figure">{percent(p)}</span>
+            <span class={loss >= ERROR ? "cost small losing" : "cost small dim"}>
+              {uci === best ? "best" : loss >= ERROR && `−${Math.round(100 * loss)}`}
+            </span>
             {trends && <Trend probs={byRating ?? []} />}
           </li>
         ))}
@@ -57,8 +77,15 @@ function Trend({ probs }: { probs: number[] }) {
   );
 }
 
-export const ArrowKey = ({ played }: { played?: string }) => (
-  <p class="key dim small">
-    <span class="likely">Likely, not best: wider is likelier</span> {played && <span class="played">Played</span>}
-  </p>
-);
+/** With the engine, it always has the same entries, so that nothing below it moves from one position to the next. */
+export const ArrowKey = ({ played, engine }: { played?: string; engine: boolean }) =>
+  engine ? (
+    <p class="key dim small">
+      <span class="likely">Sound</span> <span class="error-key">Error</span> <span class="played">Played</span> Wider is
+      likelier. −10 loses 10 points of winning chances.
+    </p>
+  ) : (
+    <p class="key dim small">
+      <span class="likely">Likely, not best: wider is likelier</span> {played && <span class="played">Played</span>}
+    </p>
+  );

@@ -6,6 +6,7 @@ import { parseUci } from "chessops/util";
 import { type LikelyMove, type PlyInsight, RATINGS } from "../api/types";
 import { useAnswer } from "./hooks";
 import { toMove } from "./plies";
+import { type CheckedPly, ERROR } from "./review";
 import { capital } from "./words";
 
 const ROWS = 5;
@@ -19,14 +20,15 @@ export type AskMaster = (master: string, ply: number) => Promise<{ odds: Probs }
 
 export interface Odds {
   title: string;
-  moves: (LikelyMove & { byRating?: number[] })[];
+  moves: (LikelyMove & { loss?: number; byRating?: number[] })[];
   played?: string;
+  best?: string | null;
   /** Why there are no moves yet. */
   pending?: string;
 }
 
 interface Question {
-  position: PlyInsight;
+  position: CheckedPly;
   played?: string;
   lens: Lens;
   ownRating?: number | null;
@@ -34,7 +36,7 @@ interface Question {
 }
 
 export function useOdds({ position, played, lens, ownRating, askMaster }: Question): Odds {
-  const { ply, fen, by_rating } = position;
+  const { ply, fen, by_rating, losses, best } = position;
   const master = position.likely.length ? lens.master : undefined;
   const asked = useAnswer(master ? `${master} ${ply} ${fen}` : null, () => askMaster(master ?? "", ply), {
     after: STEPPING_MS,
@@ -46,13 +48,15 @@ export function useOdds({ position, played, lens, ownRating, askMaster }: Questi
   const colour = capital(toMove(ply));
   return {
     title: `${master ?? (rating ? `${colour} at ${rating}` : `People with ${colour}`)} would play`,
-    moves: likeliest(probs ?? {}, played).map(([uci, p]) => ({
+    moves: likeliest(probs ?? {}, position, played).map(([uci, p]) => ({
       uci,
       p,
       san: sanOf(fen, uci),
+      loss: losses?.[uci],
       byRating: by_rating[uci],
     })),
     played,
+    best,
     pending: probs ? undefined : (asked.trouble?.message ?? "Thinking…"),
   };
 }
@@ -73,9 +77,12 @@ function atRating({ by_rating }: PlyInsight, rating: number): Probs {
   return Object.fromEntries(Object.entries(by_rating).map(([uci, probs]) => [uci, probs[index] ?? 0]));
 }
 
-/** The move that was played takes the last row if it is not among the likeliest. */
-function likeliest(probs: Probs, played?: string): [string, number][] {
+/** The last rows go to the move that was played and, if an error would be shown without a sound move, to the best. */
+function likeliest(probs: Probs, { losses, best }: CheckedPly, played?: string): [string, number][] {
   const ranked = Object.entries(probs).sort(([, one], [, other]) => other - one);
-  const outsider = ranked.slice(ROWS).find(([uci]) => uci === played);
-  return outsider ? [...ranked.slice(0, ROWS - 1), outsider] : ranked.slice(0, ROWS);
+  const isError = (uci: string) => (losses?.[uci] ?? 0) >= ERROR;
+  const needsBest = (played && isError(played)) || ranked.slice(0, ROWS - 1).every(([uci]) => isError(uci));
+  const kept = ranked.filter(([uci]) => uci === played || (needsBest && uci === best));
+  const others = ranked.filter((row) => !kept.includes(row)).slice(0, ROWS - kept.length);
+  return ranked.filter((row) => kept.includes(row) || others.includes(row));
 }

@@ -1,5 +1,6 @@
 // How games, players, moves and figures are put to the reader.
 import type { GameInfo, Player, StyleMatch } from "../api/types";
+import { type CheckedPly, MARKS } from "./review";
 
 export const capital = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
@@ -14,6 +15,10 @@ export function percent(p: number): string {
 /** The move that leads to the position after `ply` half-moves. */
 export const numbered = (ply: number, san: string) => `${Math.ceil(ply / 2)}${ply % 2 ? "." : "…"}\u00a0${san}`;
 
+/** The move that led to a position, with its mark if it has one. */
+export const marked = ({ ply, last, quality }: CheckedPly) =>
+  last && `${numbered(ply, last.san)}${(quality && MARKS[quality.label]) ?? ""}`;
+
 /** "Tal, Mikhail" as people say it. */
 export const spoken = (name: string) => name.split(/,\s*/).reverse().join(" ");
 
@@ -26,9 +31,10 @@ export function playerName(player: Named): string {
   return hasAccount(player) ? spoken(player.name) : "Anonymous";
 }
 
+export const score = (result: GameInfo["result"]) => result.replaceAll("1/2", "½").replace("-", "\u2060–\u2060");
+
 export function progress(game: GameInfo): string {
-  if (game.finished)
-    return game.result === "*" ? "Ended" : game.result.replaceAll("1/2", "½").replace("-", "\u2060–\u2060");
+  if (game.finished) return game.result === "*" ? "Ended" : score(game.result);
   return game.source === "replay" ? "Replay" : "Live";
 }
 

@@ -1,5 +1,5 @@
 // Everything that a page may have the background script do.
-import type { Claims, LineRequest } from "../../api/types";
+import type { Claims, LineRequest, LineReviewRequest } from "../../api/types";
 import { Failure } from "../../shared/trouble";
 import { isLoopback, loadSettings, permissionFor, saveSettings } from "../settings";
 import { call } from "./server";
@@ -14,6 +14,12 @@ export const forLichessPages = {
     call((api) => api.GET("/api/v1/access", { params: { query } }), GATE_SECONDS),
 
   line: (body: LineRequest, query: Claims) => call((api) => api.POST("/api/v1/lines", { params: { query }, body })),
+
+  lineReview: (body: LineReviewRequest, query: Claims) =>
+    call((api) => api.POST("/api/v1/lines/review", { params: { query }, body })),
+
+  gameReview: (id: string, query: Claims & { first: number; at?: number }) =>
+    call((api) => api.GET("/api/v1/games/{id}/review", { params: { path: { id }, query } })),
 
   card: (name: string, query: Claims) =>
     call((api) => api.GET("/api/v1/players/{name}", { params: { path: { name }, query } }), PROFILE_SECONDS),

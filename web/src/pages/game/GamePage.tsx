@@ -1,16 +1,17 @@
 // One game: follows it, and shows the position that the reader has stepped to.
 import "./game.css";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
-import { type Colour, type GameInfo, type GameView, type PlyInsight, RATINGS } from "../../api/types";
+import { type Colour, type GameInfo, type GameView, RATINGS } from "../../api/types";
 import { Arrows } from "../../components/boards";
 import { LensControls } from "../../components/LensControls";
-import { ArrowKey, LastMove, OddsList } from "../../components/odds";
+import { ArrowKey, LastComment, LastMove, OddsList } from "../../components/odds";
 import { PlayerBlock, Traits } from "../../components/PlayerBlock";
-import { SurpriseGraph } from "../../components/SurpriseGraph";
+import { Accuracies, Graphs, Moments } from "../../components/review";
 import { useAnswer } from "../../shared/hooks";
 import { type Lens, useOdds } from "../../shared/odds";
-import { isSurprise, sideAt, toMove } from "../../shared/plies";
-import { hasAccount, numbered, percent, playerName, progress, timeControl } from "../../shared/words";
+import { sideAt, toMove } from "../../shared/plies";
+import { type CheckedPly, useReview } from "../../shared/review";
+import { hasAccount, marked, percent, playerName, progress, timeControl } from "../../shared/words";
 import { call, cardOf, claims, masters, queryString } from "../api";
 import { Board, Status, squares } from "../parts";
 import { useGame } from "./feed";
@@ -43,7 +44,6 @@ export function GamePage({ id }: { id: string }) {
   useEffect(() => {
     document.title = `${title} · plyprint`;
   }, [title]);
-  const position = view?.plies[Math.min(choices.pinned ?? Number.POSITIVE_INFINITY, view.plies.length - 1)];
   return (
     <>
       <header class="heading">
@@ -51,7 +51,7 @@ export function GamePage({ id }: { id: string }) {
         {view && <p class="dim">{about(view)}</p>}
       </header>
       <Status message={view ? view.held_back : (trouble?.message ?? "Connecting…")} />
-      {view && (position ? <FullGame view={view} position={position} {...choices} /> : <LimitedGame view={view} />)}
+      {view && (view.plies.length ? <FullGame view={view} {...choices} /> : <LimitedGame view={view} />)}
     </>
   );
 }
@@ -68,12 +68,22 @@ function seat(game: GameInfo, colour: Colour) {
   return { colour, player, href: onLichess ? `/players/${encodeURIComponent(player.name)}` : undefined };
 }
 
-type FullProps = ReturnType<typeof useChoices> & { view: GameView; position: PlyInsight };
+type FullProps = ReturnType<typeof useChoices> & { view: GameView };
 
-function FullGame({ view: { game, plies }, position, lens, setLens, pin, flipped, flip }: FullProps) {
-  const { ply, fen, last } = position;
-  const latest = plies.length - 1;
+function FullGame({ view: { game, plies: records }, lens, setLens, pinned, pin, flipped, flip }: FullProps) {
+  const latest = records.length - 1;
+  const ply = Math.min(pinned ?? latest, latest);
+  const review = useReview(game.id, records, ply, (query) =>
+    call((api) => api.GET("/api/v1/games/{id}/review", { params: { path: { id: game.id }, query } })),
+  );
+  const { plies, summary } = review;
+  const position = plies[ply] as CheckedPly;
+  const { fen, last } = position;
   const go = (to: number) => pin(to >= latest ? undefined : Math.max(to, 0));
+  function show(to: number) {
+    go(to);
+    document.getElementById("board")?.scrollIntoView({ block: "nearest" });
+  }
   const ownRating = game[toMove(ply)].rating;
   const odds = useOdds({
     position,
@@ -101,10 +111,10 @@ function FullGame({ view: { game, plies }, position, lens, setLens, pin, flipped
           config={{ fen, lastMove: squares(last?.uci), orientation: bottom }}
           label={`The board ${last ? `after ${last.san}` : "at the start"}: ${fen}`}
         >
-          <Arrows moves={odds.moves} played={odds.played} orientation={bottom} />
+          <Arrows {...odds} orientation={bottom} />
         </Board>
         <div class="row spread">
-          <ArrowKey played={odds.played} />
+          <ArrowKey played={odds.played} engine={!review.missing || !!position.losses} />
           <Steps steps={steps} />
         </div>
       </div>
@@ -114,6 +124,7 @@ function FullGame({ view: { game, plies }, position, lens, setLens, pin, flipped
       <section id="odds" class="card stack">
         <div aria-live="polite">
           <LastMove position={position} />
+          <LastComment position={position} />
         </div>
         <OddsList {...odds} trends />
         <LensControls {...{ lens, setLens, ownRating }} masters={gallery} />
@@ -122,7 +133,13 @@ function FullGame({ view: { game, plies }, position, lens, setLens, pin, flipped
         <PlayerBlock {...seat(game, bottom)} side={sideAt(plies, ply, bottom)} />
       </div>
       <section id="history" class="card stack" aria-label="Moves">
-        <SurpriseGraph plies={plies} ply={ply} choose={go} />
+        <Graphs review={review} ply={ply} choose={go} />
+        {summary && (
+          <div id="summary">
+            <Moments summary={summary} ply={ply} choose={show} />
+            <Accuracies summary={summary} names={(colour) => playerName(game[colour])} />
+          </div>
+        )}
         <MoveList plies={plies} shown={ply} go={go} />
       </section>
     </div>
@@ -156,7 +173,7 @@ function Steps({ steps }: { steps: Step[] }) {
 }
 
 /** The arrow keys step through these, so they are no stops for the Tab key. */
-const MoveList = ({ plies, shown, go }: { plies: PlyInsight[]; shown: number; go: (ply: number) => void }) => (
+const MoveList = ({ plies, shown, go }: { plies: CheckedPly[]; shown: number; go: (ply: number) => void }) => (
   <div id="moves">
     {plies.map(
       (each) =>
@@ -165,12 +182,12 @@ const MoveList = ({ plies, shown, go }: { plies: PlyInsight[]; shown: number; go
             key={each.ply}
             type="button"
             tabIndex={-1}
-            class={isSurprise(each) ? "surprise" : undefined}
+            class={each.quality?.label}
             aria-current={each.ply === shown ? "step" : undefined}
-            title={percent(each.last.p)}
+            title={`${percent(each.last.p)} play it`}
             onClick={() => go(each.ply)}
           >
-            {each.ply % 2 ? numbered(each.ply, each.last.san) : each.last.san}
+            {each.ply % 2 ? marked(each) : marked(each)?.replace(/^\S+\s/, "")}
           </button>
         ),
     )}

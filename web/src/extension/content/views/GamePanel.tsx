@@ -6,6 +6,7 @@ import { PlayerBlock, Traits } from "../../../components/PlayerBlock";
 import { useAnswer } from "../../../shared/hooks";
 import type { Lens } from "../../../shared/odds";
 import { sharedWith, sideAt, toMove } from "../../../shared/plies";
+import { useReview } from "../../../shared/review";
 import { count, hasAccount, numbered } from "../../../shared/words";
 import { ask } from "../../messages";
 import { connectionKey } from "../../settings";
@@ -44,12 +45,8 @@ function FullGame({ view: { game, plies: own }, board, line, claims, settings, p
   const offGame = path && sharedWith(own, path.moves) <= path.moves.length;
   const variation = offGame && game.finished ? path : undefined; // a running game's next moves get no odds
   const ratings = { white_rating: game.white.rating, black_rating: game.black.rating };
-  const branch = useLine(
-    variation ? game.id : null,
-    { moves: variation?.moves ?? [], site: "lichess", ...ratings },
-    claims,
-    own,
-  );
+  const request = { moves: variation?.moves ?? [], site: "lichess" as const, ...ratings };
+  const branch = useLine(variation ? game.id : null, request, claims, own);
   const plies = variation ? branch.plies : own;
 
   // A round page has no path, so there the position is looked for among the game's.
@@ -61,10 +58,15 @@ function FullGame({ view: { game, plies: own }, board, line, claims, settings, p
   const masters = useAnswer(game.finished ? "masters" : null, () => ask("masters")).value?.masters;
 
   const ply = Math.min(pin.pinned ?? lastOnBoard.current ?? latest, plies.length - 1);
-  const position = plies[ply];
+  const review = useReview(game.id, plies, ply, async (progress) =>
+    variation
+      ? { ...(await ask("lineReview", { ...request, at: null, ...progress }, claims)), summary: null }
+      : ask("gameReview", game.id, { ...claims, ...progress }),
+  );
+  const position = review.plies[ply];
   if (!position) return null;
   const ownRating = game[toMove(ply)].rating;
-  const inGame = position === own[ply];
+  const inGame = plies[ply] === own[ply];
   const players = COLOURS.map((colour) => (
     <PlayerBlock
       key={colour}
@@ -86,7 +88,8 @@ function FullGame({ view: { game, plies: own }, board, line, claims, settings, p
         <Pending trouble={branch.trouble} otherwise="" />
       ) : (
         <Position
-          {...{ plies, position, lens, ownRating, board, settings, ...pin }}
+          isGame
+          {...{ review, position, lens, ownRating, board, settings, ...pin }}
           played={inGame ? own[ply + 1]?.last?.uci : undefined}
           askMaster={(master) =>
             variation

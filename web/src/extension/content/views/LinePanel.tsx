@@ -6,6 +6,7 @@ import { PlayerBlock } from "../../../components/PlayerBlock";
 import { useAccess, useAnswer } from "../../../shared/hooks";
 import type { Lens } from "../../../shared/odds";
 import { sideAt, toMove } from "../../../shared/plies";
+import { useReview } from "../../../shared/review";
 import { ask } from "../../messages";
 import { connectionKey } from "../../settings";
 import type { Players } from "../lichess/page";
@@ -27,8 +28,7 @@ export function LinePanel({
   setCleared,
 }: BoardProps & { broadcast: boolean; players: Players }) {
   const [lens, setLens] = useState<Lens>({});
-  const usual = (colour: Colour) => players[colour]?.rating ?? (broadcast ? BROADCAST_RATING : USUAL_RATING);
-  const rating = (colour: Colour) => lens.rating ?? usual(colour);
+  const rating = (colour: Colour) => players[colour]?.rating ?? (broadcast ? BROADCAST_RATING : USUAL_RATING);
   const path = line && "moves" in line ? line : undefined;
   const moves = path?.moves ?? [];
 
@@ -41,12 +41,17 @@ export function LinePanel({
   const { plies, trouble } = useLine(open && path ? key : null, request, claims);
   const masters = useAnswer(open ? "masters" : null, () => ask("masters")).value?.masters;
   const pin = usePin(`${moves}`);
+  const ply = Math.min(pin.pinned ?? moves.length, plies.length - 1);
+  const scope = open && path && !trouble ? `${key} ${JSON.stringify(ratings)}` : null;
+  const review = useReview(scope, plies, ply, (progress) =>
+    ask("lineReview", { ...request, at: null, ...progress }, claims),
+  );
 
   if (!shown) return null;
   if (line && "unsupported" in line) return <Notice message={line.unsupported} />;
   if (line && "unreadable" in line) return <Unreadable part={line.unreadable} />;
   if (gate.value && !open) return <Notice message={gate.value.held_back ?? ""} />;
-  const position = plies[Math.min(pin.pinned ?? moves.length, plies.length - 1)];
+  const position = review.plies[ply];
   if (!open || trouble || !position)
     return <Pending trouble={gate.trouble ?? trouble} otherwise="Reading the moves…" />;
   const mover = toMove(position.ply);
@@ -58,15 +63,15 @@ export function LinePanel({
       {!board && <Unreadable part="the board" />}
       {broadcast && blocks}
       <Position
-        {...{ plies, position, board, settings, ...pin }}
+        isGame={broadcast}
+        {...{ review, position, lens, board, settings, ...pin }}
         played={moves[position.ply] ?? path?.next}
-        lens={{ master: lens.master }}
         askMaster={(master, ply) => ask("masterAfter", moves.slice(0, ply), master, claims)}
         ownRating={rating(mover)}
         onBoard={moves.length}
         whereabouts="The position on the board"
       >
-        <LensControls lens={lens} setLens={setLens} ownRating={usual(mover)} masters={masters} />
+        <LensControls lens={lens} setLens={setLens} ownRating={rating(mover)} masters={masters} />
       </Position>
       {!broadcast && blocks}
     </>

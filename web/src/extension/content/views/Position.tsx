@@ -1,11 +1,11 @@
-// One position with nothing held back: its odds, their arrows, and the surprise graph of the moves that led there.
+// One position with nothing held back: its odds, their arrows, and the review of the moves that led there.
 import { type ComponentChildren, render } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { PlyInsight } from "../../../api/types";
 import { Arrows, type Drawing, SmallBoard } from "../../../components/boards";
-import { ArrowKey, LastMove, OddsList } from "../../../components/odds";
-import { SurpriseGraph } from "../../../components/SurpriseGraph";
+import { ArrowKey, LastComment, LastMove, OddsList } from "../../../components/odds";
+import { Accuracies, Graphs, Moments } from "../../../components/review";
 import { type AskMaster, type Lens, useOdds } from "../../../shared/odds";
+import type { CheckedPly, Review } from "../../../shared/review";
 import { type Settings, saveSettings } from "../../settings";
 import { boardContainer, type MainBoard } from "../lichess/board";
 
@@ -19,8 +19,10 @@ export function usePin(onBoard: string | undefined) {
 }
 
 interface Props extends ReturnType<typeof usePin> {
-  plies: PlyInsight[];
-  position: PlyInsight;
+  review: Review;
+  /** Whether the moves are a game's, so that its players have an accuracy. */
+  isGame: boolean;
+  position: CheckedPly;
   played?: string;
   lens: Lens;
   ownRating?: number | null;
@@ -35,10 +37,11 @@ interface Props extends ReturnType<typeof usePin> {
   children: ComponentChildren;
 }
 
-export function Position({ plies, board, onBoard, whereabouts, settings, pinned, pin, children, ...question }: Props) {
-  const { position } = question;
-  const odds = useOdds(question);
-  const drawing = { moves: odds.moves, played: odds.played, orientation: board?.orientation ?? "white" } as const;
+export function Position({ review, board, onBoard, whereabouts, settings, pinned, pin, children, ...props }: Props) {
+  const { position, isGame } = props;
+  const { plies, summary } = review;
+  const odds = useOdds(props);
+  const drawing = { ...odds, orientation: board?.orientation ?? "white" } as const;
   const awaited = onBoard !== undefined && onBoard >= plies.length && pinned === undefined;
   const useMainBoard = board && settings.arrows && (position.ply === onBoard || awaited);
   return (
@@ -50,7 +53,7 @@ export function Position({ plies, board, onBoard, whereabouts, settings, pinned,
           <OddsList {...odds} />
         </div>
         {useMainBoard && !awaited && !board.moving && <BoardArrows {...drawing} />}
-        <ArrowKey played={odds.played} />
+        <ArrowKey played={odds.played} engine={!review.missing || !!position.losses} />
         <div class="row small">
           {pinned !== undefined && position.ply !== onBoard ? (
             <button type="button" class="link" onClick={() => pin(undefined)}>
@@ -69,8 +72,13 @@ export function Position({ plies, board, onBoard, whereabouts, settings, pinned,
           </label>
         </div>
         {children}
+        <LastComment position={position} />
       </div>
-      <SurpriseGraph plies={plies} ply={position.ply} choose={pin} />
+      <Graphs review={review} ply={position.ply} choose={pin} />
+      {summary && (isGame || summary.moments.length > 0) && (
+        <Moments summary={summary} ply={position.ply} choose={pin} />
+      )}
+      {summary && isGame && <Accuracies summary={summary} />}
     </>
   );
 }
