@@ -11,9 +11,10 @@ from pydantic import BaseModel, Field
 from extension_api.http.context import RequestContext
 from extension_api.http.problems import Problem
 from extension_api.http.routing import Routes
+from extension_api.http.shares import compute
 from extension_api.routes.people import PlayerCard, card, card_access
 from games.formats.reader import UPLOAD_LIMITS, Skipped, check_moves, read_raw
-from games.game import UNKNOWN, Game
+from games.game import UNKNOWN, Game, Player, Result
 from games.lichess.addresses import game_url
 from games.selection import Selection, select
 from insight.access import Line
@@ -42,6 +43,19 @@ class Uploaded(BaseModel):
     id: str = Field(description="For the game routes. It is not listed, and only this reply names it.")
 
 
+class FileGame(BaseModel):
+    number: int
+    white: Player
+    black: Player
+    date: str
+    result: Result
+    problem: str | None = Field(description="Why it cannot be used. An illegal move shows only when it is analysed.")
+
+
+class FileGames(BaseModel):
+    games: list[FileGame]
+
+
 class PlayerChoice(BaseModel):
     player: str | None = Field(None, max_length=200, description="Without it, the player who is in most games.")
 
@@ -54,13 +68,19 @@ class FileCard(PlayerCard):
     notes: list[str] = Field([], description=f"Names that were joined and games that were cut; the first {MAX_NAMED}.")
 
 
+@routes.post("/api/v1/files/games", costly=True)
+async def list_file_games(call: RequestContext, body: bytes) -> FileGames:
+    """The games of the file in the body, to choose one from. Nothing of it is kept."""
+    return await compute(_listed, body)
+
+
 @routes.post("/api/v1/games", costly=True, status=201)
 async def upload_game(call: RequestContext, query: GameChoice, body: bytes) -> Uploaded:
     """Analyse one finished game of a file.
 
     The body is the file itself: PGN or JSON, plain, compressed or zipped.
     """
-    game = await asyncio.get_running_loop().run_in_executor(_reader, _one_game, body, query.number)
+    game = await compute(_one_game, body, query.number)
     await call.require(await call.line(game.moves, from_file=True))
     running = not game.finished or game.id in await call.services.presence.running_games()
     if not running and game.url == game_url(game.id):
@@ -92,6 +112,14 @@ async def upload_profile(call: RequestContext, query: PlayerChoice, body: bytes)
     players = [person.name for person in found.roster.by_games()[:MAX_NAMED]]
     notes = found.notes[:MAX_NAMED]
     return FileCard(**dict(shown), in_file=in_file, players=players, skipped=len(skipped), reasons=reasons, notes=notes)
+
+
+def _listed(body: bytes) -> FileGames:
+    games = []
+    for item in read_raw(io.BytesIO(body), UPLOAD_LIMITS):
+        game, problem = (Game(), item.reason) if isinstance(item, Skipped) else (item.game, None)
+        games.append(FileGame(number=item.number, problem=problem, **dict(game)))
+    return FileGames(games=games)
 
 
 def _one_game(body: bytes, number: int) -> Game:

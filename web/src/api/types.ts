@@ -5,6 +5,7 @@ type Schemas = components["schemas"];
 export type Accuracy = Schemas["Accuracy"];
 export type Granted = Schemas["Granted"];
 export type FileCard = Schemas["FileCard"];
+export type FileGame = Schemas["FileGame"];
 export type GameInfo = Schemas["GameInfo"];
 export type GameReview = Schemas["GameReview"];
 export type GameView = Schemas["GameView"];

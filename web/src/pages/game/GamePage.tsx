@@ -15,6 +15,7 @@ import { hasAccount, marked, percent, playerName, progress, timeControl } from "
 import { call, cardOf, claims, masters, queryString } from "../api";
 import { Board, Status, squares } from "../parts";
 import { useGame } from "./feed";
+import { FileSteps } from "./file";
 
 const ADDRESS_MS = 200; // browsers limit how often a page may change its address
 
@@ -50,6 +51,7 @@ export function GamePage({ id }: { id: string }) {
         <h1 id="title">{title}</h1>
         {view && <p class="dim">{about(view)}</p>}
       </header>
+      <FileSteps id={id} />
       <Status message={view ? view.held_back : (trouble?.message ?? "Connecting…")} />
       {view && (view.plies.length ? <FullGame view={view} {...choices} /> : <LimitedGame view={view} />)}
     </>

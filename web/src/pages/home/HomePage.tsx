@@ -6,10 +6,10 @@ import { SmallBoard } from "../../components/boards";
 import { Disc } from "../../components/parts";
 import { parseAddress } from "../../shared/addresses";
 import { useAnswer } from "../../shared/hooks";
-import { troubleOf } from "../../shared/trouble";
 import { playerName, progress, timeControl } from "../../shared/words";
-import { call, upload } from "../api";
-import { GAME_FILES, Problem, Status, submitting, textOf } from "../parts";
+import { call } from "../api";
+import { FileForm } from "../game/file";
+import { Problem, Status, submitting, textOf } from "../parts";
 import { accountId } from "./accounts";
 
 const REFRESH_MS = 2000;
@@ -26,7 +26,9 @@ export const HomePage = () => (
     <section class="intro">
       <div>
         <h1>Who do they play like?</h1>
-        <p class="dim">The nearest master, the likely human moves and every surprise, as the game unfolds.</p>
+        <p class="dim">
+          The nearest master, the likely human moves and the moments that mattered, as the game unfolds.
+        </p>
       </div>
       <Openers />
     </section>
@@ -58,16 +60,6 @@ function Openers() {
     if (!game !== !player) location.assign(game ?? player ?? "");
   });
 
-  const analyse = submitting(async (fields) => {
-    const params = { query: { number: Number(fields.get("number")) } };
-    try {
-      const { id } = await call((api) => api.POST("/api/v1/games", { params, ...upload(fields.get("file") as File) }));
-      location.assign(`/games/${id}`);
-    } catch (error) {
-      setProblem(troubleOf(error).message);
-    }
-  });
-
   return (
     <div class="stack">
       <form class="row" onSubmit={open}>
@@ -87,14 +79,8 @@ function Openers() {
           Is that <a href={choice.game}>a game</a> or <a href={choice.player}>a player</a>?
         </p>
       )}
-      <form class="row" onSubmit={analyse}>
-        <input name="file" type="file" accept={GAME_FILES} required aria-label="A PGN or NDJSON file" />
-        <label class="dim">
-          Game <input name="number" type="number" min="1" defaultValue="1" required />
-        </label>
-        <button type="submit">Analyse</button>
-      </form>
       <Problem message={problem} />
+      <FileForm />
     </div>
   );
 }
