@@ -21,7 +21,7 @@ from store.live import workers
 from store.live.queue import Lane
 from store.persist import keep_running
 from worker import metrics
-from worker.calls import play, profiles
+from worker.calls import play, profiles, review
 from worker.calls.priority import PriorityGate
 from worker.calls.server import CallServer
 from worker.context import Handler, WorkerContext, handler
@@ -38,6 +38,7 @@ HANDLERS: Mapping[str, Handler] = {
     **handler(calls.POLICY, play.policy),
     **handler(calls.SUMMARY, play.summary),
     **handler(calls.OVERLAY, play.overlay),
+    **handler(calls.GAME_REVIEW, review.review),
     **handler(calls.MASTER_ODDS, profiles.master_odds),
     **handler(calls.PROFILE, profiles.profile),
     **handler(calls.SIMILAR, profiles.similar),
