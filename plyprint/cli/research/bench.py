@@ -23,12 +23,20 @@ def bench(
     watched: Annotated[int, typer.Option(min=1, help="How many of them have a WebSocket open.")] = 40,
     workers: Annotated[int, typer.Option(min=1, max=16, help="Worker processes.")] = 1,
     seconds: Annotated[float, typer.Option(min=0.1, max=3600, help="The length of each measurement.")] = 6,
+    shares: Annotated[
+        str | None,
+        typer.Option(metavar="LOADS", help="Instead, time one client under another's loads: `all`, or a list of them."),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object.")] = False,
 ) -> None:
     """Measure the speed of a real Redis, worker and WebSockets on this machine."""
     from plyprint.cli.terminal import progress_bar, step
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that its processes are stopped too
+    if shares:
+        from plyprint.evaluation.bench.shares import run
+
+        return run(shares, seconds, as_json=as_json)
     with progress_bar() as progress:
         with step(progress, "Loading the models"):
             from plyprint.evaluation.bench.run import measure
