@@ -15,7 +15,6 @@ import chess
 from redis.asyncio import Redis
 
 from games.classics import classic_games
-from games.formats.containers import zstd
 from games.game import MAX_PLIES, Game
 from store import api_keys, sessions
 from store.live import queue
@@ -31,7 +30,9 @@ class Line(NamedTuple):
     def pgn(self, plies: int, white: str = "Ann") -> bytes:
         # A new rating each time, so that no answer is in a cache.
         tags = {"White": white, "Black": f"Rival{next(_numbers)}", "WhiteElo": _rating(), "Result": "1-0"}
-        return "".join([*(f'[{k} "{v}"]\n' for k, v in tags.items()), "\n", " ".join(self.san[:plies]), " 1-0\n\n"]).encode()
+        return "".join(
+            [*(f'[{k} "{v}"]\n' for k, v in tags.items()), "\n", " ".join(self.san[:plies]), " 1-0\n\n"]
+        ).encode()
 
 
 @cache
@@ -57,7 +58,9 @@ def any_long_line() -> Line:
 
 def lichess_games(name: str) -> list[dict[str, Any]]:
     """Return a player's export: 60 long games for the names that a load asks for, and otherwise four classics."""
-    lines = [any_long_line().san[: 200 - n] for n in range(60)] if "heavy" in name else [classic(n).san for n in range(4)]
+    lines = (
+        [any_long_line().san[: 200 - n] for n in range(60)] if "heavy" in name else [classic(n).san for n in range(4)]
+    )
     players = {"white": {"user": {"name": name}, "rating": _rating()}, "black": {"user": {"name": "Rival"}}}
     same = {"players": players, "status": "resign", "winner": "white", "speed": "blitz"}
     return [{"id": f"g{next(_numbers):07}", "moves": " ".join(san), **same} for san in lines]
@@ -103,7 +106,8 @@ class Client:
 
     async def prepare(self) -> None:
         """Make the long games before anything is timed, and upload one."""
-        self.long_game = await self.upload([long_line(n) for n in range(LONG_GAMES)][0], MAX_PLIES)
+        lines = [long_line(number) for number in range(LONG_GAMES)]
+        self.long_game = await self.upload(lines[0], MAX_PLIES)
 
     async def leave(self) -> None:
         for review in self.reviews:
@@ -142,15 +146,10 @@ async def _next_view(socket: aiohttp.ClientWebSocketResponse) -> None:
 
 
 @cache
-def _variations() -> bytes:
-    return zstd.compress(f'[White "Ann"]\n\n1. e4 {"()" * 245_000} 1-0\n\n'.encode() * 40)
-
-
-@cache
-def _padded_variations() -> bytes:
-    """The same, with enough noise to pass the limit on compression."""
-    noise = random.Random(0).randbytes(120_000).hex()
-    return gzip.compress(f"% {noise}\n".encode() + zstd.decompress(_variations()))
+def _variations(noise_bytes: int) -> bytes:
+    """Return 40 games of empty variations. With enough noise, the file passes the limit on compression."""
+    noise = random.Random(0).randbytes(noise_bytes).hex()
+    return gzip.compress((f"% {noise}\n" + f'[White "Ann"]\n\n1. e4 {"()" * 245_000} 1-0\n\n' * 40).encode())
 
 
 @cache
@@ -189,8 +188,8 @@ LOADS: dict[str, tuple[int, Request]] = {
         lambda it: it.ask("POST", "play/comments", json={**_played(599), "over": True, "earlier": [_played(599)] * 20}),
     ),
     "masters": (400, lambda it: it.ask("GET", f"games/{it.long_game}/masters/tal?ply={MAX_PLIES}")),
-    "tiny-file": (12, lambda it: it.ask("POST", "profiles", data=_variations())),
-    "slow-file": (12, lambda it: it.ask("POST", "profiles", data=_padded_variations())),
+    "tiny-file": (12, lambda it: it.ask("POST", "profiles", data=_variations(0))),
+    "slow-file": (12, lambda it: it.ask("POST", "profiles", data=_variations(120_000))),
     "uploads": (5, lambda it: it.upload(any_long_line(), MAX_PLIES)),
     "cards": (12, lambda it: it.ask("GET", f"players/heavy{next(_numbers)}")),
     "lines": (100, lambda it: it.ask("POST", "lines", json=_line(any_long_line(), 600))),

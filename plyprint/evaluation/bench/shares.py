@@ -5,7 +5,6 @@ import json
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from statistics import median
@@ -23,7 +22,6 @@ from games.errors import UserError
 from plyprint.cli.terminal import console, progress_bar, step
 from plyprint.evaluation.bench.clients import LOADS, PROBES, Client, Refusal, lichess_games
 from plyprint.evaluation.bench.rig import Rig
-from store import reviews
 from store.calls.client import OTHER_CALLS, request_key
 from store.connection import connect
 from store.live import queue
@@ -144,7 +142,9 @@ def _lichess() -> web.Application:
     async def games(request: web.Request) -> web.Response:
         running = request.query.get("finished", "").lower() == "false"
         found = [] if running else lichess_games(request.match_info["name"])
-        return web.Response(text="".join(f"{json.dumps(game)}\n" for game in found), content_type="application/x-ndjson")
+        return web.Response(
+            text="".join(f"{json.dumps(game)}\n" for game in found), content_type="application/x-ndjson"
+        )
 
     app = web.Application()
     app.add_routes([web.get("/api/users/status", status), web.get("/api/games/user/{name}", games)])
