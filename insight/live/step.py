@@ -64,7 +64,7 @@ class LiveEngine:
     @torch.inference_mode()
     def step(self, games: Sequence[Game]) -> list[RecordUpdate | IllegalGame]:
         """Return each game's new records, or the error if it has an illegal move. The ids must be distinct."""
-        arrays = GameArrays.of(games)
+        arrays = GameArrays.of_moves(games) if self._brief else GameArrays.of(games)
         inputs = list(self._inputs(arrays))
         states = [self._continued(game.id, now) for game, now in zip(games, inputs, strict=True)]
         firsts = np.array([state.records if state else 0 for state in states], np.int64)

@@ -9,7 +9,7 @@ from typing import Any, cast
 
 import numpy as np
 from numba import types
-from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -47,6 +47,24 @@ FRONT = RAYS[[0, 4]]
 FRONT_BESIDE = np.stack([_adjacent_files(front) for front in FRONT])
 FILES_BESIDE = _adjacent_files(FILE | 1 << np.arange(64))
 _A_FILE = 0x0101010101010101
+_LINES = RAYS[:4] | RAYS[4:]  # the file, rank and diagonals through each square
+DIAGONALS, STRAIGHTS = _LINES[2] | _LINES[3], _LINES[0] | _LINES[1]
+
+
+def _first_rank_attacks(file: int, occupied: int) -> list[int]:
+    """Return the files that a rook attacks along a rank."""
+    left = max((f for f in range(file) if occupied >> f & 1), default=0)
+    right = min((f for f in range(file + 1, 8) if occupied >> f & 1), default=7)
+    return [f for f in range(left, right + 1) if f != file]
+
+
+# Kindergarten bitboards: a product gathers a line's six inner squares, which index its attacks.
+_GATHER_FILES, _GATHER_RANKS = 0x0202020202020202, sum(1 << 57 - 7 * rank for rank in range(1, 7))
+_REACHED = [[_first_rank_attacks(place, 2 * inner) for inner in range(64)] for place in range(8)]
+_ON_EVERY_RANK, _ON_A_FILE = (
+    np.array([[sum(map(bits, reached)) for reached in row] for row in _REACHED], np.uint64).view(np.int64)
+    for bits in (lambda file: _A_FILE << file, lambda rank: 1 << 8 * rank)
+)
 
 
 def _popcount(_context: Any, _bits: Any) -> Any:
@@ -54,8 +72,8 @@ def _popcount(_context: Any, _bits: Any) -> Any:
 
 
 # Numba's intrinsics take one integer in compiled code, whatever their Python signatures say. `count` is popcount.
-count, _lowest, _leading, as_int64 = (
-    cast(Callable[[int], int], function) for function in (intrinsic(_popcount), trailing_zeros, leading_zeros, np.int64)
+count, _lowest, as_int64 = (
+    cast(Callable[[int], int], function) for function in (intrinsic(_popcount), trailing_zeros, np.int64)
 )
 
 
@@ -71,15 +89,16 @@ def distance(a: int, b: int) -> int:
 
 @inlined
 def _line(direction: int, square: int, occupied: int) -> int:
-    """Return a slider's attacks both ways along one line, up to and including the nearest blockers."""
-    up, down = RAYS[direction, square & 63], RAYS[direction + 4, square & 63]
-    above, below = up & occupied, 1 << 63 - _leading(down & occupied | 1)
-    return int((up | down) & (above ^ above - below))
+    """Return a slider's attacks both ways along a rank or diagonal, up to and including the nearest blockers."""
+    line = _LINES[direction, square & 63]
+    return int(line & _ON_EVERY_RANK[square & 7, (line & occupied) * _GATHER_FILES >> 58 & 63])
 
 
 @inlined
 def rook_attacks(square: int, occupied: int) -> int:
-    return _line(0, square, occupied) | _line(1, square, occupied)
+    file = square & 7
+    inner = (occupied >> file & _A_FILE >> 8 & ~1) * _GATHER_RANKS >> 58 & 63
+    return int(_ON_A_FILE[square >> 3 & 7, inner] << file | _line(1, square, occupied))
 
 
 @inlined
@@ -96,22 +115,19 @@ def pawn_attacks(pawns: int, side: int) -> int:
 @inlined
 def attacks(kind: int, side: int, square: int, occupied: int) -> int:
     if kind == PAWN:
-        return int(PAWN_ATTACKS[side, square])
+        return int(PAWN_ATTACKS[side & 1, square & 63])
     if kind == KNIGHT:
-        return int(KNIGHT_ATTACKS[square])
+        return int(KNIGHT_ATTACKS[square & 63])
     if kind == KING:
-        return int(KING_ATTACKS[square])
+        return int(KING_ATTACKS[square & 63])
     diagonal = bishop_attacks(square, occupied) if kind != ROOK else 0
-    return (
-        diagonal
-        | (rook_attacks(square, occupied) if kind != BISHOP else 0)
-        | (rook_attacks(square, occupied) if kind != BISHOP else 0)
-    )
+    return diagonal | (rook_attacks(square, occupied) if kind != BISHOP else 0)
 
 
 @inlined
 def attackers(p: Ints, square: int, occupied: int) -> int:
     """Return the pieces of both sides that attack `square`."""
+    square &= 63  # which spares each lookup Numba's test for a negative index
     pawns = p[PAWN] & (PAWN_ATTACKS[1, square] & p[US] | PAWN_ATTACKS[0, square] & p[THEM])
     sliders = bishop_attacks(square, occupied) & (p[BISHOP] | p[QUEEN])
     sliders |= rook_attacks(square, occupied) & (p[ROOK] | p[QUEEN])
@@ -132,7 +148,7 @@ def king_of(p: Ints, side: int) -> int:
     return lsb(p[KING] & p[US + side]) & 63
 
 
-@inner
+@inlined
 def in_check(p: Ints, side: int) -> bool:
     return bool(attackers(p, king_of(p, side), p[ALL]) & p[THEM - side])
 
@@ -147,7 +163,7 @@ def toggle(p: Ints, kind: int, side: int, square: int) -> None:
 @inner
 def see(p: Ints, square: int, side: int, victim_value: int) -> int:
     """Return the static exchange evaluation: what `side` wins by capturing on `square`, or 0 if it should not."""
-    occupied, mover, balance, lower, upper = p[ALL], side, 0, 0, 99
+    occupied, mover, balance, lower, upper = p[ALL], side & 1, 0, 0, 99
     while True:
         capturers = attackers(p, square, occupied) & p[US + mover]
         if not capturers:
@@ -161,24 +177,25 @@ def see(p: Ints, square: int, side: int, victim_value: int) -> int:
             return lower if mover == side else upper
         kind = cheapest(p, capturers)
         capturers &= p[kind]
-        occupied, mover, victim_value = occupied ^ (capturers & -capturers), 1 - mover, VALUE[kind]
+        occupied, mover, victim_value = occupied ^ (capturers & -capturers), mover ^ 1, VALUE[kind]
 
 
 @inner
 def attack_map(p: Ints, side: int) -> tuple[int, int]:
     """Return the squares that `side` attacks, and the mobility of its knights, bishops, rooks and queens."""
-    covered, reach = pawn_attacks(p[PAWN] & p[US + side], side) | KING_ATTACKS[king_of(p, side)], 0
-    for kind in range(KNIGHT, KING):
-        pieces = p[kind] & p[US + side]
+    own, occupied = p[US + (side & 1)], p[ALL]
+    covered, reach = pawn_attacks(p[PAWN] & own, side) | KING_ATTACKS[lsb(p[KING] & own) & 63], 0
+    for kind in range(KNIGHT, QUEEN):  # a queen is a bishop and a rook
+        pieces = own & (p[kind] if kind == KNIGHT else p[kind] | p[QUEEN])
         while pieces:
-            hits = attacks(kind, side, lsb(pieces), p[ALL])
+            hits = attacks(kind, side, lsb(pieces), occupied)
             covered |= hits
-            reach += count(hits & ~p[US + side])
+            reach += count(hits & ~own)
             pieces &= pieces - 1
     return covered, reach
 
 
-@inner
+@inlined
 def hanging(p: Ints, side: int, targets: int) -> tuple[int, int]:
     """Return the largest and the total exchange gain of `side` on the `targets` squares."""
     best = total = 0

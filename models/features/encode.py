@@ -19,7 +19,14 @@ from models.features.bitboards import (
     count,
     see,
 )
-from models.features.move_features import MOVE_FEATURES, NAMES, lookahead_features, relative_features, static_features
+from models.features.move_features import (
+    AFTER_WIDTH,
+    MOVE_FEATURES,
+    NAMES,
+    lookahead_features,
+    relative_features,
+    static_features,
+)
 from models.features.rules import MAX_MOVES, TURN, legal_moves, mirrored, play, rights_of, view
 from models.features.tactics import SEARCH_DEPTH, STACK_WIDTH
 
@@ -66,7 +73,7 @@ def encode(start: Ints, moves: Ints, firsts: Ints, plies: Ints) -> tuple[Floats,
     n = len(plies)
     past, legal = np.empty((n, HISTORY, 9), np.int64), np.empty((n, MAX_MOVES), np.int64)
     flags, offsets = np.zeros((n, FLAGS), np.float32), np.zeros(n + 1, np.int64)
-    q, scratch = np.empty(9, np.int64), np.empty(9, np.int64)
+    after, scratch = np.empty((MAX_MOVES, AFTER_WIDTH), np.int64), np.empty(9, np.int64)
     for i in range(n):
         board, black, done = start.copy(), (start[TURN] + plies[i]) & 1, 0
         for age in range(HISTORY - 1, -1, -1):
@@ -83,8 +90,8 @@ def encode(start: Ints, moves: Ints, firsts: Ints, plies: Ints) -> tuple[Floats,
     stack = np.empty((SEARCH_DEPTH + 1, STACK_WIDTH), np.int64)
     for i in range(n):
         own, rows = legal[i, : offsets[i + 1] - offsets[i]], features[offsets[i] : offsets[i + 1]]
-        static_features(past[i], own, q, rows)
-        lookahead_features(past[i], own, q, scratch, stack, rows)
+        static_features(past[i], own, after, rows)
+        lookahead_features(past[i], own, after, scratch, stack, rows)
         relative_features(rows)
         _draw(past[i], own, rows, planes[i])
         for m in range(len(own)):

@@ -5,7 +5,7 @@ game) is numbered `2 * game + colour`.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
 
@@ -52,11 +52,16 @@ class GameArrays:
 
     @classmethod
     def of(cls, games: Sequence[Game], fen: str | None = None) -> "GameArrays":
-        starts = np.cumsum([0, *(len(game.moves) for game in games)])
-        moves = np.fromiter(map(CODE.__getitem__, chain.from_iterable(game.moves for game in games)), np.uint16)
         clocks = whole_seconds(list(chain.from_iterable(clocks_of(game, len(game.moves)) for game in games)))
         info = np.array([info_of(game) for game in games], INFO)
-        return cls(moves, clocks, starts, info, board=_board(fen) if fen else rules.START)
+        return replace(cls.of_moves(games), clocks=clocks, info=info, board=_board(fen) if fen else rules.START)
+
+    @classmethod
+    def of_moves(cls, games: Sequence[Game]) -> "GameArrays":
+        """Convert the moves alone, which is quicker. The clocks and `info` say nothing."""
+        starts = np.cumsum([0, *(len(game.moves) for game in games)])
+        moves = np.fromiter(map(CODE.__getitem__, chain.from_iterable(game.moves for game in games)), np.uint16)
+        return cls(moves, np.full_like(moves, NO_CLOCK), starts, np.zeros(len(games), INFO), board=rules.START)
 
     def __len__(self) -> int:
         return len(self.info)

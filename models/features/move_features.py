@@ -2,7 +2,10 @@
 
 Each function fills its own columns of `out` [moves, MOVE_FEATURES]. `past` holds the current position `p` and the three
 before it. `q` is the position after the move from square `a` to `b`, and a suffix 2 or 3 marks a value taken there.
+`after` holds each move's `q`, and then the squares that each side attacks there.
 """
+
+import numpy as np
 
 from models.features import inlined, inner
 from models.features.bitboards import (
@@ -68,6 +71,7 @@ NAMES = (
     *_MEASURES.split(),
 )
 MOVE_FEATURES = len(NAMES)
+_OURS, _THEIRS, AFTER_WIDTH = 9, 10, 11
 _TAKES, _FLED, _EXPOSED, _GUARDED, _NET, _HITS, _STATIC, _LOOKAHEAD, _SETTLED, _RELATIVE = (
     NAMES.index(name)
     for name in (
@@ -75,6 +79,8 @@ _TAKES, _FLED, _EXPOSED, _GUARDED, _NET, _HITS, _STATIC, _LOOKAHEAD, _SETTLED, _
         *("net", "mates", "settled", "behind_best"),
     )
 )
+_APART = np.abs(np.indices((8, 8)).reshape(2, 64, 1) - np.indices((8, 8)).reshape(2, 1, 64)).max(0)
+_WITHIN = (_APART[:, None] <= np.arange(8)[:, None]) @ (1 << np.arange(64))  # [square, radius]: a bitboard
 
 
 @inlined
@@ -89,19 +95,19 @@ def _clip(value: int, limit: int) -> int:
     return min(limit, max(-limit, value))
 
 
-@inner
+@inlined
 def _nearest(square: int, pieces: int) -> int:
-    nearest = 7
-    while pieces:
-        nearest = min(nearest, distance(square, lsb(pieces)))
-        pieces &= pieces - 1
+    """Return the distance to the nearest of the pieces, or 7 if there is none."""
+    nearest = 0
+    for radius in range(7):
+        nearest += _WITHIN[square, radius] & pieces == 0
     return nearest
 
 
 # fmt: off
 @inner
-def static_features(past: Ints, moves: Ints, q: Ints, out: Floats) -> None:
-    """Fill the features of exchanges, threats, king safety and the relation to the last moves."""
+def static_features(past: Ints, moves: Ints, after: Ints, out: Floats) -> None:
+    """Fill `after`, and the features of exchanges, threats, king safety and the relation to the last moves."""
     p = past[0]
     their_to, their_from = p[THEM] & ~past[1, THEM], past[1, THEM] & ~p[THEM]
     our_to, our_from = past[1, US] & ~past[2, US], past[2, US] & ~past[1, US]
@@ -115,14 +121,15 @@ def static_features(past: Ints, moves: Ints, q: Ints, out: Floats) -> None:
     lead = material(p, 0) - material(p, 1)
     pieces_left = material(p, 0) + material(p, 1) - count(p[PAWN])
     for m in range(len(moves)):
-        a, b, f = moves[m] & 63, moves[m] >> 6 & 63, out[m]
+        a, b, f, q = moves[m] & 63, moves[m] >> 6 & 63, out[m], after[m]
         kind, taken = cheapest(p, 1 << a), make(p, 0, moves[m], q)
         becomes, king2 = kind + (moves[m] >> 12), b if kind == KING else king
         (ours2, our_reach2), (theirs2, their_reach2) = attack_map(q, 0), attack_map(q, 1)
+        q[_OURS], q[_THEIRS] = ours2, theirs2
         hits, old_hits = attacks(becomes, 0, b, q[ALL]), attacks(kind, 0, a, p[ALL])
         at_from, at_to = attackers(p, a, p[ALL]), attackers(q, b, q[ALL])
-        was_losing = see(p, a, 1, VALUE[kind]) if kind < KING else 0
-        losing = see(q, b, 1, VALUE[becomes])
+        was_losing = see(p, a, 1, VALUE[kind]) if kind < KING and theirs >> a & 1 else 0
+        losing = see(q, b, 1, VALUE[becomes]) if theirs2 >> b & 1 else 0
         net = VALUE[taken] + VALUE[becomes] - VALUE[kind] - losing
         (risk2, risk_all2), (win2, win_all2) = hanging(q, 1, theirs2 & ~(1 << b)), hanging(q, 0, ours2)
         threat, threat_all = hanging(q, 0, hits)
@@ -161,7 +168,7 @@ def static_features(past: Ints, moves: Ints, q: Ints, out: Floats) -> None:
 
 
 @inner
-def lookahead_features(past: Ints, moves: Ints, q: Ints, scratch: Ints, stack: Ints, out: Floats) -> None:
+def lookahead_features(past: Ints, moves: Ints, after: Ints, scratch: Ints, stack: Ints, out: Floats) -> None:
     """Fill the features of the threats that a move allows or makes, of pawn structure, and of quiescence search."""
     p = past[0]
     ours, theirs = attack_map(p, 0)[0], attack_map(p, 1)[0]
@@ -171,11 +178,10 @@ def lookahead_features(past: Ints, moves: Ints, q: Ints, scratch: Ints, stack: I
     our_shape, their_shape = pawn_shape(p, 0), pawn_shape(p, 1)
     lead = material(p, 0) - material(p, 1)
     for m in range(len(moves)):
-        a, b, f = moves[m] & 63, moves[m] >> 6 & 63, out[m]
-        make(p, 0, moves[m], q)
-        kind = cheapest(q, 1 << b)
-        ours2, theirs2 = attack_map(q, 0)[0], attack_map(q, 1)[0]
-        check, stuck = ours2 >> king_of(q, 1) & 1, not can_move(q, 1)
+        a, b, f, q = moves[m] & 63, moves[m] >> 6 & 63, out[m], after[m]
+        kind, ours2, theirs2 = cheapest(q, 1 << b), q[_OURS], q[_THEIRS]
+        check = ours2 >> king_of(q, 1) & 1
+        stuck = (check == 1 or flights(q, 1, ours2) == 0) and not can_move(q, 1)
         repeats = q[US] == past[3, US] and q[THEM] == past[3, THEM]
         n = _put(f, _LOOKAHEAD, (1.0 * stuck * check, 1.0 * stuck * (1 - check), 1.0 * repeats))
         checks, mate, fork, chase = (0, 0, 0, 0) if check else threats(q, 1, ours2, scratch)
@@ -199,7 +205,7 @@ def lookahead_features(past: Ints, moves: Ints, q: Ints, scratch: Ints, stack: I
                         1.0 * batteries(q, kind, b), 1.0 * faces_king(q, kind, b),
                         1.0 * (FRONT[0, b] & theirs3[2] != 0), 1.0 * on_file(b, ours3[2]),
                         _clip(_nearest(a, their_pawns) - _nearest(b, their_pawns), 2) / 2))
-        gain = _clip(-qsearch(q, 1, stack) - lead, 12)
+        gain = _clip(-qsearch(q, 1, theirs2, stack) - lead, 12)
         _put(f, n, (gain / 4, 1.0 * (gain < 0), 1.0 * (gain > 0)))
 # fmt: on
 

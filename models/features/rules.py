@@ -78,7 +78,7 @@ def rights_of(board: Ints) -> int:
     return rights >> 2 | (rights & 3) << 2 if board[TURN] else rights
 
 
-@inner
+@inlined
 def make(p: Ints, side: int, move: int, after: Ints) -> int:
     """Fill `after` with the position after a move, and return the kind of piece captured, or 0."""
     source, target, promotion = move & 63, move >> 6 & 63, move >> 12
@@ -171,7 +171,7 @@ def legal_moves(board: Ints, p: Ints, scratch: Ints, moves: Ints) -> int:
     return n
 
 
-@inner
+@inlined
 def flights(p: Ints, side: int, covered: int) -> int:
     return int(KING_ATTACKS[king_of(p, side)] & ~p[US + side] & ~covered)
 

@@ -41,15 +41,3 @@ def expected(probs: Floats, values: Floats, offsets: Ints) -> Floats:
                 for column in range(values.shape[1]):
                     means[position, k, column] += p * values[row, column]
     return means
-
-
-@summing
-def policy_stats(log_probs: Floats, offsets: Ints) -> Floats:
-    """Return [positions, 3]: the policy's entropy in nats, its highest probability, and ln(1 + legal moves)."""
-    stats = np.zeros((len(offsets) - 1, 3), np.float32)
-    for position in range(len(stats)):
-        for log_p in log_probs[offsets[position] : offsets[position + 1]]:
-            stats[position, 0] -= np.exp(log_p) * log_p
-            stats[position, 1] = max(stats[position, 1], np.exp(log_p))
-        stats[position, 2] = np.log1p(offsets[position + 1] - offsets[position])
-    return stats

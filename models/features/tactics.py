@@ -4,6 +4,7 @@ from models.features import inlined, inner
 from models.features.bitboards import (
     ALL,
     BISHOP,
+    DIAGONALS,
     FILE,
     FILES_BESIDE,
     FRONT,
@@ -13,6 +14,7 @@ from models.features.bitboards import (
     PAWN,
     QUEEN,
     ROOK,
+    STRAIGHTS,
     THEM,
     US,
     VALUE,
@@ -48,16 +50,24 @@ def _plain_move(p: Ints, side: int, source: int, target: int) -> int:
 
 
 @inner
-def _expand(node: Ints, side: int, leaf: bool) -> None:
-    """Apply the stand-pat score and list the node's moves: captures in MVV-LVA order, then evasions or promotions."""
+def _expand(node: Ints, side: int, leaf: bool, covered: int) -> None:
+    """Apply the stand-pat score and list the node's moves: captures in MVV-LVA order, then evasions or promotions.
+
+    `covered` is the squares that `side` attacks, or 0 if they are not known.
+    """
+    side &= 1
     checked, n = in_check(node, side), _MOVES
     stand_pat = material(node, side) - material(node, 1 - side)
     if not checked or leaf:
         node[_ALPHA] = max(node[_ALPHA], stand_pat)
     if not leaf and node[_ALPHA] < node[_BETA]:
-        in_reach = attack_map(node, side)[0] & node[THEM - side]
+        wanted = 0
+        for victim in range(PAWN, KING):
+            wanted |= node[victim] & node[THEM - side] if checked or stand_pat + VALUE[victim] > node[_ALPHA] else 0
+        if covered or count(wanted) > 2:  # for fewer, it is quicker to look for each one's attackers
+            wanted &= covered or attack_map(node, side)[0]
         for victim in range(QUEEN, 0, -1):
-            targets = node[victim] & in_reach if checked or stand_pat + VALUE[victim] > node[_ALPHA] else 0
+            targets = node[victim] & wanted
             while targets and n < STACK_WIDTH - 1:
                 target = lsb(targets)
                 capturers = attackers(node, target, node[ALL]) & node[US + side]
@@ -75,7 +85,7 @@ def _expand(node: Ints, side: int, leaf: bool) -> None:
     node[n], node[_NEXT] = 0, _MOVES
 
 
-@inner
+@inlined
 def _add_quiet_moves(node: Ints, side: int, max_kind: int, n: int) -> int:
     """Append check evasions (`max_kind` is KING) or promotions (PAWN) at index `n`, and return the new end."""
     movers = node[US + side] if max_kind == KING else 0xFF << 48 - 40 * side & node[US + side]
@@ -97,12 +107,15 @@ def _add_quiet_moves(node: Ints, side: int, max_kind: int, n: int) -> int:
 
 
 @inner
-def qsearch(p: Ints, side: int, stack: Ints) -> int:
-    """Return the material lead of `side`, which is to move, after a small alpha-beta quiescence search."""
+def qsearch(p: Ints, side: int, covered: int, stack: Ints) -> int:
+    """Return the material lead of `side`, which is to move, after a small quiescence search.
+
+    `covered` is the squares that it attacks.
+    """
     for i in range(9):
         stack[0, i] = p[i]
     stack[0, _ALPHA], stack[0, _BETA] = -2 * MATE, 2 * MATE
-    _expand(stack[0], side, False)
+    _expand(stack[0], side, False, covered)
     depth = nodes = 0
     while True:
         node = stack[depth]
@@ -112,7 +125,7 @@ def qsearch(p: Ints, side: int, stack: Ints) -> int:
             depth, nodes, child = depth + 1, nodes + 1, stack[depth + 1]
             make(node, side, move, child)
             child[_ALPHA], child[_BETA], side = -node[_BETA], -node[_ALPHA], 1 - side
-            _expand(child, side, depth == SEARCH_DEPTH or nodes > SEARCH_NODES)
+            _expand(child, side, depth == SEARCH_DEPTH or nodes > SEARCH_NODES, 0)
         elif depth:
             depth, side = depth - 1, 1 - side
             stack[depth, _ALPHA] = max(stack[depth, _ALPHA], -min(node[_ALPHA], node[_BETA]))
@@ -132,64 +145,86 @@ def _attack_squares(kind: int, side: int, prey: int, occupied: int) -> int:
     return posts
 
 
+@inlined
+def _threats_of(p: Ints, kind: int, side: int, guarded: int, prey: int, scratch: Ints) -> tuple[int, int, int, int]:
+    """Return the `threats` of one kind of piece, which would gain by attacking `prey`."""
+    checks = mates = fork = chased = 0
+    enemies, pieces = p[THEM - side], p[kind] & p[US + side]
+    posts = _attack_squares(kind, side, prey, p[ALL] ^ pieces) if pieces else 0
+    if kind == PAWN:  # only those that could reach such a square by a push or a capture
+        behind = posts << 8 | posts << 16 if side else posts >> 8 | posts >> 16
+        pieces &= behind | pawn_attacks(posts & enemies, 1 - side)
+    else:
+        posts &= ~pawn_attacks(p[PAWN] & enemies, 1 - side)
+    while pieces:
+        source = lsb(pieces)
+        occupied = p[ALL] ^ 1 << source
+        targets = destinations(p, kind, side, source) & posts
+        while targets:
+            target = lsb(targets)
+            targets &= targets - 1
+            if guarded >> target & 1:
+                near = attackers(p, target, occupied)
+                if not near & p[US + side] or VALUE[cheapest(p, near & enemies)] < VALUE[kind]:
+                    continue
+            hits = attacks(kind, side, target, occupied) & prey
+            chased |= hits
+            if hits & hits - 1:
+                lesser = cheapest(p, hits & ~p[PAWN]) if count(hits & ~p[PAWN]) > 1 else PAWN
+                fork = max(fork, VALUE[lesser])
+            if hits & p[KING] and is_safe(p, side, source, target):
+                checks += 1
+                mates |= _mates(p, side, source, target, scratch)
+        pieces &= pieces - 1
+    return checks, mates, fork, chased
+
+
+@inner
+def _mates(p: Ints, side: int, source: int, target: int, scratch: Ints) -> bool:
+    make(p, side, _plain_move(p, side, source, target), scratch)
+    return not can_move(scratch, 1 - side)
+
+
+@inlined
+def _joined(a: tuple[int, int, int, int], b: tuple[int, int, int, int]) -> tuple[int, int, int, int]:
+    return a[0] + b[0], a[1] | b[1], max(a[2], b[2]), a[3] | b[3]
+
+
 @inner
 def threats(p: Ints, side: int, guarded: int, scratch: Ints) -> tuple[int, int, int, int]:
     """Return what `side` could do on the move, given the squares `guarded` that the other side attacks.
 
     That is: its number of safe checks, whether one mates, the value of its best fork, and the pieces it can chase.
     """
-    checks = mates = fork = chased = 0
-    enemies, king = p[THEM - side], p[KING] & p[THEM - side]
-    for kind in range(PAWN, KING):
-        prey = enemies & ~guarded | king
-        for higher in range(max(kind + 1, ROOK if kind == KNIGHT else 0), KING):
-            prey |= enemies & p[higher]
-        pieces = p[kind] & p[US + side]
-        posts = _attack_squares(kind, side, prey, p[ALL] ^ pieces) if pieces else 0
-        if kind == PAWN:  # only those that could reach such a square by a push or a capture
-            behind = posts << 8 | posts << 16 if side else posts >> 8 | posts >> 16
-            pieces &= behind | pawn_attacks(posts & enemies, 1 - side)
-        while pieces:
-            source = lsb(pieces)
-            occupied = p[ALL] ^ 1 << source
-            targets = destinations(p, kind, side, source) & posts
-            while targets:
-                target = lsb(targets)
-                targets &= targets - 1
-                hits = attacks(kind, side, target, occupied) & prey
-                if not hits:
-                    continue
-                if guarded >> target & 1:
-                    near = attackers(p, target, occupied)
-                    capturer = cheapest(p, near & enemies)
-                    if not near & p[US + side] or VALUE[capturer] < VALUE[kind]:
-                        continue
-                chased |= hits
-                if hits & hits - 1:
-                    lesser = cheapest(p, hits & ~p[PAWN]) if count(hits & ~p[PAWN]) > 1 else PAWN
-                    fork = max(fork, VALUE[lesser])
-                if hits & king and is_safe(p, side, source, target):
-                    checks += 1
-                    make(p, side, _plain_move(p, side, source, target), scratch)
-                    mates |= not can_move(scratch, 1 - side)
-            pieces &= pieces - 1
-    return checks, mates, fork, chased
+    side &= 1
+    enemies = p[THEM - side]
+    prey = enemies & (~guarded | p[KING])  # and to each kind, all that are worth more
+    found = _threats_of(p, QUEEN, side, guarded, prey, scratch)
+    prey |= enemies & p[QUEEN]
+    found = _joined(found, _threats_of(p, ROOK, side, guarded, prey, scratch))
+    prey |= enemies & p[ROOK]
+    found = _joined(found, _threats_of(p, BISHOP, side, guarded, prey, scratch))
+    found = _joined(found, _threats_of(p, KNIGHT, side, guarded, prey, scratch))
+    return _joined(found, _threats_of(p, PAWN, side, guarded, prey | enemies & ~p[PAWN], scratch))
 
 
 @inner
 def pinned(p: Ints, side: int) -> int:
     """Return the pieces of `side` that are pinned to their king or queen by a less valuable slider."""
+    side &= 1
     found, royals = 0, p[US + side] & (p[KING] | p[QUEEN])
     while royals:
-        square = lsb(royals)
+        square = lsb(royals) & 63
         queens = p[QUEEN] if p[KING] >> square & 1 else 0
-        for kind in (BISHOP, ROOK):
-            sight = attacks(kind, side, square, p[ALL])
-            shields = sight & p[US + side]
-            snipers = attacks(kind, side, square, p[ALL] ^ shields) & ~sight & p[THEM - side] & (p[kind] | queens)
-            while snipers:
-                found |= shields & attacks(kind, side, lsb(snipers), p[ALL])
-                snipers &= snipers - 1
+        for kind in range(BISHOP, QUEEN):
+            snipers = p[THEM - side] & (p[kind] | queens) & (DIAGONALS[square] if kind == BISHOP else STRAIGHTS[square])
+            if snipers:
+                sight = attacks(kind, side, square, p[ALL])
+                shields = sight & p[US + side]
+                snipers &= attacks(kind, side, square, p[ALL] ^ shields) & ~sight
+                while snipers:
+                    found |= shields & attacks(kind, side, lsb(snipers), p[ALL])
+                    snipers &= snipers - 1
         royals &= royals - 1
     return found
 
@@ -197,6 +232,7 @@ def pinned(p: Ints, side: int) -> int:
 @inner
 def trapped(p: Ints, side: int, covered: int) -> int:
     """Return the value of the best piece of `side` that hangs and has no square outside `covered`, or 0."""
+    side &= 1
     for kind in range(QUEEN, PAWN, -1):
         pieces = p[kind] & p[US + side] & covered
         while pieces:
