@@ -40,9 +40,13 @@ def long_line(number: int) -> Line:
     """Return a random game of the greatest length, which keeps its pieces for as long as it can."""
     board, rng, san = chess.Board(), random.Random(number), list[str]()
     while len(san) < MAX_PLIES:
-        moves = [move for move in board.legal_moves if not board.gives_check(move)] or list(board.legal_moves)
-        fitting = [move for move in moves if board.is_zeroing(move) == (board.halfmove_clock > 20)]
-        san.append(board.san_and_push(rng.choice(fitting or moves)))
+        if moves := list(board.legal_moves):
+            fitting = [move for move in moves if board.is_zeroing(move) == (board.halfmove_clock > 60)]
+            san.append(board.san_and_push(rng.choice(fitting or moves)))
+        else:
+            del san[-2:]
+            board.pop()
+            board.pop()
     return Line([move.uci() for move in board.move_stack], san)
 
 
