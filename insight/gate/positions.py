@@ -8,6 +8,8 @@ from itertools import islice
 import chess
 import numpy as np
 
+from games.scheduling import with_checkpoints
+
 MOVES_AHEAD = 3  # for each side: Lichess withholds three plies, so this reaches three beyond the live position
 OPENING_PLIES = 10  # up to here a position counts as a common opening
 OWN_OPENING_PLIES = 6  # the same, for what follows from one of the viewer's own games
@@ -99,7 +101,7 @@ def _distances(kind: chess.PieceType, source: chess.Square) -> dict[chess.Square
 def _boards(moves: Sequence[str]) -> Iterator[chess.Board]:
     """Yield one board, which is changed in place, at the start and after each move."""
     yield (board := chess.Board())
-    for move in moves:
+    for move in with_checkpoints(moves):
         board.push(chess.Move.from_uci(move))
         yield board
 

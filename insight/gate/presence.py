@@ -22,6 +22,7 @@ from store.live.wanted import want
 PATIENCE_SECONDS = 5  # how long a request waits for Lichess
 MEMORY_SECONDS = 1800  # while Lichess does not answer, a game that it last showed as running still counts
 MAX_COMPARED = 2000
+REUSE_SECONDS = 0.5  # at most, of the list of running games; a short list is read anew each time
 SOME_GAME = "?"  # stands for the id of a game that the status does not name
 _NOT_ASKED = "The server failed to ask."
 
@@ -82,6 +83,8 @@ class Presence:
         self._users: dict[str, _User] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._asking: asyncio.Task[None] | None = None
+        self._running: dict[str, Moves] = {}
+        self._running_until, self._reading = -math.inf, asyncio.Lock()
 
     async def close(self) -> None:
         tasks = [*self._tasks, *filter(None, [self._asking])]
@@ -128,9 +131,14 @@ class Presence:
 
     async def running_games(self) -> dict[str, Moves]:
         """Return the known moves, by game id, of the followed Lichess games whose players may have no help."""
-        updates = await overlays.running(self._redis, MAX_COMPARED)
-        games = (update.game for update in updates if not update.over and update.source != "broadcast")
-        return {game.id: game.moves for game in games if forbids_help(game)}
+        asked_at = time.monotonic()
+        async with self._reading:  # reading thousands for each request of a flood would fill the event loop
+            if asked_at > self._running_until:
+                started, updates = time.monotonic(), await overlays.running(self._redis, MAX_COMPARED)
+                games = (update.game for update in updates if not update.over and update.source != "broadcast")
+                self._running = {game.id: game.moves for game in games if forbids_help(game)}
+                self._running_until = started + REUSE_SECONDS * len(updates) / MAX_COMPARED
+            return self._running
 
     def _user(self, name: str) -> _User:
         user = self._users.setdefault(name, _User())

@@ -5,7 +5,9 @@ import asyncio
 from extension_api.http.shares import AT_ONCE, MAX_WAITING
 from games.lichess.limiter import EXPORTS, LocalLimiter
 from games.scheduling import SHARE, Share
+from insight.gate.presence import Presence
 from store import enrolment
+from store.live import overlays
 from tests.extension_api.helpers import PUBLIC, signed_in
 from tests.waiting import until
 
@@ -47,3 +49,19 @@ async def test_one_client_cannot_take_all_the_slots_for_lichess():
     assert served == ["flood", "ann"]
     release.set()
     await exports
+
+
+async def test_a_flood_shares_the_reading_of_the_running_games(redis, monkeypatch):
+    reads = []
+
+    async def running(*_):
+        reads.append(None)
+        await asyncio.sleep(0.001)
+        return []
+
+    monkeypatch.setattr(overlays, "running", running)
+    presence = Presence(redis, None, 5)
+    await asyncio.gather(*(presence.running_games() for _ in range(50)))
+    assert len(reads) == 2  # the first began before the others asked
+    await presence.running_games()
+    assert len(reads) == 3
