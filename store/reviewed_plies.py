@@ -32,5 +32,8 @@ async def load(redis: Redis, keys: Sequence[str]) -> list[bytes | None]:
     return [packed and zlib.decompress(packed) for packed in found]
 
 
-async def save(redis: Redis, name: str, entry: bytes) -> None:
-    await redis.set(name, zlib.compress(entry), ex=KEEP_SECONDS)
+async def save(redis: Redis, keys: Sequence[str], entries: Sequence[bytes]) -> None:
+    pipe = redis.pipeline()
+    for name, entry in zip(keys, entries, strict=True):
+        pipe.set(name, zlib.compress(entry), ex=KEEP_SECONDS)
+    await pipe.execute()

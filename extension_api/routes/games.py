@@ -93,7 +93,7 @@ async def get_game(call: RequestContext, path: GamePath) -> web.Response:
 async def get_game_review(call: RequestContext, path: GamePath, query: ProgressQuery) -> GameReview:
     """What Stockfish says of a game: winning chances, labels, engine-checked odds, accuracy and the key moments.
 
-    Each request searches for about half a second, and what it finds is kept. Ask again while `pending` is above 0,
+    Each request searches up to eight positions, and what it finds is kept. Ask again while `pending` is above 0,
     with `first` at the first move that you lack. Only for a viewer who may see everything, and as far as they see.
     """
     update = (await _snapshot(call, path.id)).update

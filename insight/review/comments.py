@@ -31,7 +31,7 @@ def _praise(board: chess.Board, move: JudgedMove, players: str) -> str:
     network = move.position.network
     kind = "a sound sacrifice" if offers_material(board.fen(), move.played) else "a strong move"
     natural = max(network, key=network.__getitem__)
-    text = f"is {kind} that few {players} would consider at first sight."
+    text = f"is {kind}, and hard to see: few {players} would choose it at first sight."
     if move.losses[natural] - move.loss < ERRORS["inaccuracy"]:
         return text
     kept, left = _percent(move.score - move.loss), _percent(move.score - move.losses[natural])
@@ -62,9 +62,7 @@ def _difficulty(move: JudgedMove, players: str, rating: int | None) -> str:
         text = f"A natural error: {_percent(probs[move.played])} of {players} play it."
     else:
         text = f"A hard position: {_percent(found)} of {players} find a sound move."
-    if move.found_from is None:
-        return f"{text} Even most masters miss the right move."
-    if move.found_from > max(rating or 0, RATINGS[0]):
+    if (move.found_from or 0) > max(rating or 0, RATINGS[0]):
         return f"{text} Most find the right move from a Lichess rating of {move.found_from} up."
     return text
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from games.game import Game
 from games.move_values import ValueEngine
-from insight.review.labels import QUICK, THOROUGH, CheckedPosition, Effort, JudgedMove, evaluate, judge
+from insight.review.labels import QUICK, CheckedPosition, Effort, JudgedMove, judge, judge_run
 from insight.review.summary import ended_ply, reviewed_ply
 from insight.schema.game import RATINGS, ReviewedPly
 from models.features.game_arrays import SITES
@@ -18,6 +18,7 @@ from models.inference.predictor import Predictor, legal_arrays
 from models.nets.move_net import PlayerContext
 
 STRONGER = 200  # rating points
+RUN = 8  # plies
 
 
 def pieces(plies: Sequence[int], effort: Effort = QUICK) -> Iterator[Sequence[int]]:
@@ -33,14 +34,12 @@ def judge_moves(
     return [judge(engine, game.moves, position, effort) for position in check_positions(engine, predictor, game, plies)]
 
 
-def review_ply(engine: ValueEngine, predictor: Predictor, game: Game, ply: int) -> ReviewedPly:
-    """Review the position after so many plies thoroughly, with the move played in it if there is one."""
-    if ply == len(game.moves) and (ended := ended_ply(game.moves)):
-        return ended
-    (position,) = check_positions(engine, predictor, game, [ply])
-    if ply == len(game.moves):
-        return reviewed_ply(game, evaluate(engine, game.moves, position))
-    return reviewed_ply(game, judge(engine, game.moves, position, THOROUGH))
+def review_plies(engine: ValueEngine, predictor: Predictor, game: Game, plies: Sequence[int]) -> list[ReviewedPly]:
+    """Review successive positions thoroughly, each with the move played in it. About RUN of them make a piece."""
+    ended = ended_ply(game.moves) if plies[-1] == len(game.moves) else None
+    positions = check_positions(engine, predictor, game, plies[:-1] if ended else plies)
+    found = [reviewed_ply(game, each) for each in judge_run(engine, game.moves, positions)] if positions else []
+    return [*found, ended] if ended else found
 
 
 def check_positions(

@@ -19,6 +19,7 @@ Centipawns = dict[str, int]  # by UCI move, for the mover
 ERRORS: dict[Label, float] = {"blunder": 0.15, "mistake": 0.10, "inaccuracy": 0.05}  # Lichess's thresholds of loss
 SOUND = ERRORS["inaccuracy"]
 SUSPECT = 0.04  # a loss that earns a deeper look
+HOPELESS = 0.35  # one that gets no third look
 NEARLY_BEST = 0.02
 RARE, RARE_QUIET = 0.05, 0.005  # probabilities; a brilliant move that offers no material must be rarer still
 BRILLIANT_GAIN = 0.15  # over the natural moves
@@ -26,7 +27,8 @@ BRILLIANT_SCORE = 0.45  # finding a slower way to lose is not brilliant
 NATURAL_MOVES = 3
 LIKELY = 0.1  # such moves are searched as deeply as the one played
 PLAUSIBLE = 0.05  # at some rating; after an error these are searched too, to say who finds a sound one
-HINDSIGHT = 8  # plies
+SACRIFICE = 2  # pawns
+HINDSIGHT = 6  # plies
 
 
 class Effort(NamedTuple):
@@ -34,7 +36,7 @@ class Effort(NamedTuple):
 
     every: int | None  # of every move
     suspect: int  # of a move that seems an error
-    rare: int  # of a rare move that seems an error or a brilliancy
+    rare: int  # of a rare move, or one in a combination, that seems an error or a brilliancy
 
 
 QUICK, THOROUGH = Effort(None, 9, 12), Effort(9, 11, 16)
@@ -98,21 +100,44 @@ class JudgedMove(Evaluation):
         return sum(p * self.losses[move] for move, p in probs.items())
 
 
-def evaluate(engine: ValueEngine, moves: Sequence[str], position: CheckedPosition) -> Evaluation:
-    """Evaluate the position after the moves, as `judge` does before it looks at the move played."""
-    return _Search(engine, moves, position, THOROUGH).evaluation()
+def judge_run(engine: ValueEngine, moves: Sequence[str], positions: Sequence[CheckedPosition]) -> list[Evaluation]:
+    """Judge the moves in successive positions thoroughly. A position after the last move is only evaluated.
+
+    They are searched last first, so that the engine's hash table knows where a combination led.
+    """
+    engine.new_game()
+    _look_ahead(engine, moves, positions[-1].ply)
+    found: list[Evaluation] = []
+    for position in reversed(positions):
+        search = _Search(engine, moves, position, THOROUGH)
+        found.append(_judge(search, THOROUGH) if search.played else search.evaluation())
+        # A search of some moves leaves the best of those in the table, as if the position had no better.
+        engine.analyse(chess.STARTING_FEN, Limit(depth=QUICK.suspect), moves[: position.ply], among=[found[-1].best])
+    return found[::-1]
 
 
 def judge(engine: ValueEngine, moves: Sequence[str], position: CheckedPosition, effort: Effort) -> JudgedMove:
     """Judge `moves[position.ply]`. The result depends on no earlier search."""
-    played, search = moves[position.ply], _Search(engine, moves, position, effort)
-    natural = _natural_rivals(position, played)
-    sacrifice = bool(natural) and offers_material(position.fen, played)
+    engine.new_game()
+    if effort == THOROUGH:
+        _look_ahead(engine, moves, position.ply)
+    return _judge(_Search(engine, moves, position, effort), effort)
+
+
+def _look_ahead(engine: ValueEngine, moves: Sequence[str], ply: int) -> None:
+    for later in range(min(ply + HINDSIGHT, len(moves) - 1), ply, -1):
+        engine.analyse(chess.STARTING_FEN, Limit(depth=QUICK.suspect), moves[:later])
+
+
+def _judge(search: "_Search", effort: Effort) -> JudgedMove:
+    position, played = search.position, search.played
+    sacrifice = offers_material(position.fen, played)
+    natural = _natural_rivals(position, played, sacrifice)
     if search.doubt(played) >= SUSPECT or search.gain(natural) >= (0 if sacrifice else BRILLIANT_GAIN / 2):
         search.deepen(effort.suspect, natural)
         # A shallow search calls a sound sacrifice a blunder, and may overrate a quiet move.
         promising = search.gain(natural) >= BRILLIANT_GAIN / (4 if sacrifice else 2)
-        if promising or (natural and search.loss(played) >= SOUND and search.vindicated(effort.suspect)):
+        if promising or (SOUND <= search.loss(played) < HOPELESS and (natural or search.in_combination())):
             search.deepen(effort.rare, natural)
     if search.loss(played) >= SOUND:
         plausible = [move for move, p in position.probs.items() if max(p, *position.by_rating[move]) >= PLAUSIBLE]
@@ -135,19 +160,18 @@ class _Search:
     """The values of one position's moves, which deeper searches replace."""
 
     def __init__(self, engine: ValueEngine, moves: Sequence[str], position: CheckedPosition, effort: Effort) -> None:
-        self._engine, self._moves, self._position = engine, moves, position
-        self._played = moves[position.ply] if position.ply < len(moves) else ""
+        self._engine, self._moves, self.position = engine, moves, position
+        self.played = moves[position.ply] if position.ply < len(moves) else ""
         self._shallow = shallow_values(position.values)
         self._values = {move: row[4] for move, row in position.values.items() if row[4] is not None}  # the deepest
         self._earlier = _losses(self._shallow)  # for the moves that the deepest search left out
         self._lines: dict[str, list[str]] = {}
-        engine.new_game()
         if effort.every:
             self.deepen(effort.every)
             self.add(effort.every, [move for move, p in position.probs.items() if p >= LIKELY])
 
     def evaluation(self) -> Evaluation:
-        return Evaluation(self._position, self._score, self._best, self._losses(), self._lines)
+        return Evaluation(self.position, self._score, self._best, self._losses(), self._lines)
 
     def loss(self, move: str) -> float:
         return self._losses()[move]
@@ -160,49 +184,47 @@ class _Search:
 
     def gain(self, natural: Collection[str]) -> float:
         """Return what the move played gains over the natural moves, or -1 if it cannot be brilliant."""
-        losses, probs = self._losses(), self._position.network
-        loss = losses[self._played]
+        losses, probs = self._losses(), self.position.network
+        loss = losses[self.played]
         if not natural or loss > NEARLY_BEST or self._score - loss < BRILLIANT_SCORE:
             return -1
         return sum(probs[move] * losses[move] for move in natural) / sum(probs[move] for move in natural) - loss
 
-    def vindicated(self, depth: int) -> bool:
-        """Return whether the next moves of the game leave room for the move played to be sound, or there are none.
-
-        They are searched last first, so that the engine's hash table knows where a combination led.
-        """
-        ply = self._position.ply
-        for later in range(min(ply + HINDSIGHT, len(self._moves) - 1), ply, -1):
-            value = self._analyse(later, depth)[0].value
-            if winning_chances(-value if (later - ply) % 2 else value) < self._score - SOUND and later > ply + 2:
-                return False
-            depth = min(depth, QUICK.suspect)
-        return True
+    def in_combination(self) -> bool:
+        """Return whether the mover offers material with this move or one of their next three."""
+        board = chess.Board(self.position.fen)
+        for ahead, move in enumerate(map(chess.Move.from_uci, self._moves[self.position.ply :][: HINDSIGHT + 1])):
+            if ahead % 2 == 0 and material_gain(board, move) <= -SACRIFICE:
+                return True
+            board.push(move)
+        return False
 
     def deepen(self, depth: int, rivals: Iterable[str] = ()) -> None:
         """Search again for the best move, and value the one played. If that is nearly best, value its rivals too."""
         before, was_best = self._losses(), self._score
-        (best,) = self._analyse(self._position.ply, depth)
+        (best,) = self._analyse(self.position.ply, depth)
         self._values, self._lines = {best.pv[0]: best.value}, {best.pv[0]: best.pv}
         # If the best move is a discovery, the others lose what it gains. If not, the whole position was misjudged.
         gap = before[self._best]
         shift = max(self._score - was_best, -gap) if gap >= NEARLY_BEST else 0
         self._earlier = {move: max(loss + shift, 0) for move, loss in before.items()}
-        refuted = sorted((move for move, loss in before.items() if loss + shift < -NEARLY_BEST), key=before.__getitem__)
-        self.add(depth, filter(None, [self._played, *refuted[:NATURAL_MOVES]]))
-        if self._played and self.loss(self._played) <= NEARLY_BEST:
+        overrated = sorted(
+            (move for move, loss in before.items() if loss + shift < -NEARLY_BEST), key=before.__getitem__
+        )
+        self.add(depth, filter(None, [self.played, *overrated[:NATURAL_MOVES]]))
+        if self.played and self.loss(self.played) <= NEARLY_BEST:
             self.add(depth, rivals)
 
     def add(self, depth: int, moves: Iterable[str], challenge: bool = True) -> None:
         """Value those of the moves that the last search left out. Without `challenge`, the best move stays so."""
         if missing := [move for move in dict.fromkeys(moves) if move not in self._values]:
             most = MATE if challenge else self._values[self._best] - 1
-            for pv, value in self._analyse(self._position.ply, depth, missing):
+            for pv, value in self._analyse(self.position.ply, depth, missing):
                 self._values[pv[0]], self._lines[pv[0]] = min(value, most), pv
 
     @property
     def _best(self) -> str:
-        return max(self._values, key=lambda move: (self._values[move], move == self._played))
+        return max(self._values, key=lambda move: (self._values[move], move == self.played))
 
     @property
     def _score(self) -> float:
@@ -222,19 +244,17 @@ def _losses(values: Centipawns) -> dict[str, float]:
     return {move: round(top - winning_chances(value), 4) for move, value in values.items()}
 
 
-def _natural_rivals(position: CheckedPosition, played: str) -> list[str]:
+def _natural_rivals(position: CheckedPosition, played: str, sacrifice: bool) -> list[str]:
     """Return the likeliest other moves if the network alone thinks this one rare, and else none."""
     probs = position.network
-    if probs[played] >= min(RARE, max(probs.values()) / 5):
-        return []
-    if probs[played] >= RARE_QUIET and not offers_material(position.fen, played):
+    if probs[played] >= min(RARE if sacrifice else RARE_QUIET, max(probs.values()) / 5):
         return []
     return sorted(probs.keys() - {played}, key=lambda move: (-probs[move], move))[:NATURAL_MOVES]
 
 
 def offers_material(fen: str, uci: str) -> bool:
     """Return whether the opponent can win two pawns' worth or more by one capture after the move."""
-    return material_gain(chess.Board(fen), chess.Move.from_uci(uci)) <= -2
+    return material_gain(chess.Board(fen), chess.Move.from_uci(uci)) <= -SACRIFICE
 
 
 def _error_kind(probs: Probs, losses: Mapping[str, float], played: str) -> ErrorKind | None:

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from insight.review.judge import review_ply
+from insight.review.judge import review_plies
 from tests.extension_api.helpers import PUBLIC, blitz, ended, get, put, signed_in
 
 pytestmark = pytest.mark.usefixtures("worker")
@@ -15,11 +15,11 @@ def searched(monkeypatch):
     """The plies that have been searched, in order."""
     plies = []
 
-    def noted(engine, predictor, game, ply):
-        plies.append(ply)
-        return review_ply(engine, predictor, game, ply)
+    def noted(engine, predictor, game, run):
+        plies.extend(run)
+        return review_plies(engine, predictor, game, run)
 
-    monkeypatch.setattr("worker.calls.review.review_ply", noted)
+    monkeypatch.setattr("worker.calls.review.review_plies", noted)
     return plies
 
 

@@ -6,7 +6,7 @@ from games.classics import classic_games
 from games.game import Game, Player
 from games.move_values import ValueEngine
 from games.stockfish import find_stockfish
-from insight.review.judge import judge_moves, pieces, review_ply
+from insight.review.judge import judge_moves, pieces, review_plies
 from insight.review.labels import QUICK, THOROUGH, _found_from
 from insight.review.summary import summarise
 
@@ -26,9 +26,11 @@ def engine():
 
 
 def test_morphys_queen_sacrifice_is_brilliant_and_his_other_sacrifices_are_no_errors(engine, predictor):
-    rook, bishop, queen, forced, mate = judge_moves(engine, predictor, OPERA, [24, 28, 30, 31, 32], THOROUGH)
-    assert (queen.label, forced.label, mate.label) == ("brilliant", "best", "best")
-    assert {rook.label, bishop.label} <= {"brilliant", "best", "good"}
+    plies = review_plies(engine, predictor, OPERA, range(24, 33))
+    rook, _, _, _, bishop, _, queen, forced, mate = (ply.played.label for ply in plies)
+    assert (queen, forced, mate) == ("brilliant", "best", "best")
+    assert {rook, bishop} <= {"brilliant", "best", "good"}
+    assert min(ply.chances for ply in plies) > 0.8  # no search has lost sight of the mate
 
 
 @pytest.mark.parametrize("effort", [QUICK, THOROUGH])
@@ -47,13 +49,13 @@ def test_a_move_is_judged_the_same_whatever_was_judged_before(engine, predictor)
 
 
 def test_a_review_follows_the_chances_to_mate_and_explains_the_blunder(engine, predictor):
-    plies = [review_ply(engine, predictor, SCHOLAR, ply) for ply in range(8)]
+    plies = review_plies(engine, predictor, SCHOLAR, range(8))
     assert 0.4 < plies[5].chances < 0.6 < 0.99 < plies[6].chances <= plies[7].chances == 1
     blunder = summarise(SCHOLAR, plies).moments[-1]
     assert (blunder.ply, blunder.label) == (5, "blunder")
     assert blunder.comment.startswith("3... Nf6?? took Black's winning chances from ")
     assert "It allows Qxf7#. A findable miss: " in blunder.comment
-    waiting = review_ply(engine, predictor, SCHOLAR.cut(5), 5)
+    (waiting,) = review_plies(engine, predictor, SCHOLAR.cut(5), [5])
     assert waiting.played is None and waiting.losses["g8f6"] > 0.4 > waiting.losses["g7g6"]
 
 

@@ -1,19 +1,17 @@
 """Has Stockfish check a game for somebody who is looking at it, a few positions in each call."""
 
 import asyncio
-import time
 from weakref import WeakValueDictionary
 
 from games.game import Game
 from games.stockfish import NoStockfish
 from insight.calls import GameReviewRequest
-from insight.review.judge import review_ply
+from insight.review.judge import RUN, review_plies
 from insight.review.summary import summarise
 from insight.schema.game import GameReview, ReviewedPly
 from store import reviewed_plies
 from worker.context import WorkerContext
 
-SLICE_SECONDS = 0.4
 NO_STOCKFISH = "This server has no Stockfish, so it says how likely each move is, but not how good."
 NOT_SEARCHED = "Sign in with Lichess to have Stockfish check the moves."
 
@@ -26,16 +24,14 @@ async def review(context: WorkerContext, request: GameReviewRequest) -> GameRevi
     keys = reviewed_plies.keys_of(game, context.predictor.weights_id)
     entries = await reviewed_plies.load(context.redis, keys)
     wanted = [ply for ply in range(first, len(keys)) if not entries[ply]]
-    in_view = [ply for ply in wanted if request.at in (ply, ply + 1)]
     missing = NOT_SEARCHED if wanted and not request.search else None
-    started = time.monotonic()
-    try:
-        for ply in () if missing else in_view or wanted:
-            entries[ply] = await _search(context, game, ply, keys[ply])
-            if not in_view and time.monotonic() - started > SLICE_SECONDS:
-                break
-    except NoStockfish:
-        missing = NO_STOCKFISH
+    if wanted and not missing:
+        wanted = [ply for ply in wanted if request.at in (ply, ply + 1)] or wanted
+        run = slice(wanted[0], wanted[0] + sum(ply == wanted[0] + n for n, ply in enumerate(wanted[:RUN])))
+        try:
+            entries[run] = await _search(context, game, range(len(keys))[run], keys[run])
+        except NoStockfish:
+            missing = NO_STOCKFISH
 
     def reply() -> GameReview:
         whole = all(entries)
@@ -50,11 +46,13 @@ async def review(context: WorkerContext, request: GameReviewRequest) -> GameRevi
     return await context.compute(reply)
 
 
-async def _search(context: WorkerContext, game: Game, ply: int, key: str) -> bytes:
-    """Return one position's entry. All the viewers of a game ask at once, and only the first has it searched."""
-    async with _searching.setdefault(key, asyncio.Lock()):
-        (entry,) = await reviewed_plies.load(context.redis, [key])
-        if not entry:
-            entry = (await context.search(review_ply, context.predictor, game, ply)).model_dump_json().encode()
-            await reviewed_plies.save(context.redis, key, entry)
-        return entry
+async def _search(context: WorkerContext, game: Game, plies: range, keys: list[str]) -> list[bytes | None]:
+    """Return the entries of successive positions. Of viewers who ask at once, only the first has them searched."""
+    async with _searching.setdefault(keys[0], asyncio.Lock()):
+        entries = await reviewed_plies.load(context.redis, keys)
+        if not entries[0]:
+            found = await context.search(review_plies, context.predictor, game, plies)
+            made = [ply.model_dump_json().encode() for ply in found]
+            await reviewed_plies.save(context.redis, keys, made)
+            entries[:] = made
+        return entries

@@ -71,12 +71,15 @@ def print_moves(path: Path, as_json: bool, use_engine: bool) -> None:
 
 
 def _review(engine: ValueEngine, predictor: "Predictor", index: int, game: Game, progress: Progress) -> AnalysedGame:
-    from insight.review.judge import review_ply
+    from insight.review.judge import RUN, review_plies
 
     sys.stdout.flush()
     progress.start()
     task = progress.add_task(f"Game {index + 1}: asking Stockfish", total=len(game.moves))
-    plies = [review_ply(engine, predictor, game, ply) for ply in progress.track(range(len(game.moves)), task_id=task)]
+    plies: list[ReviewedPly] = []
+    for first in range(0, len(game.moves), RUN):
+        plies += review_plies(engine, predictor, game, range(len(game.moves))[first : first + RUN])
+        progress.update(task, completed=len(plies))
     progress.remove_task(task)
     return AnalysedGame(index, game, [ply.odds for ply in plies], plies)
 
