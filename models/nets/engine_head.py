@@ -80,8 +80,9 @@ class EngineHead(nn.Module):
         self.features = nn.Linear(MOVE_FEATURES, width, bias=False)
         self.policy = nn.Linear(_POLICY_FEATURES, width, bias=False)
         self.position = nn.Sequential(nn.Linear(width + CONTEXT, width), nn.ReLU(), nn.Linear(width, 2 * width))
-        self.hidden, self.out = nn.Linear(width, width), nn.Linear(width, 1, bias=False)
-        for layer in (self.features, self.out):
+        self.hidden, self.out = nn.Linear(width, width), nn.Linear(width, 2, bias=False)
+        self.skill = nn.Linear(CONTEXT, 2)
+        for layer in (self.features, self.out, self.skill):
             nn.init.zeros_(layer.weight)
 
     def forward(self, inputs: HeadInputs) -> Tensor:
@@ -99,7 +100,10 @@ class EngineHead(nn.Module):
         x = ((self.values(values) + self.features(features))[:, None] + self.policy(policy)).relu()
         shift, scale = self.position(torch.cat([total(probs * x), context], 2)).index_select(0, owner).chunk(2, 2)
         x = x + (self.hidden(x) * (1 + scale) + shift).relu()
-        logits = (log_probs + self.out(x).clamp(-20, 20))[..., 0]
+        # A move is either seen as MoveNet sees it, or found by calculation, however unnatural it looks.
+        seen, found = self.out(x).unbind(2)
+        trust, skill = self.skill(context).index_select(0, owner).unbind(2)
+        logits = torch.logaddexp(log_probs[..., 0] + seen * (1 + trust), found + skill - 6).clamp(-30, 30)
         corrected: Tensor = logits - total(logits.exp()).log().index_select(0, owner)
         return corrected
 

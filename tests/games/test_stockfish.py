@@ -4,6 +4,7 @@ import chess
 import pytest
 from chess.engine import Limit
 
+from games.move_values import DEPTHS, ValueEngine
 from games.stockfish import MATE, EngineError, NoStockfish, Stockfish, find_stockfish
 
 BACK_RANK = "6k1/5ppp/8/8/8/8/5PPP/R5K1 w - - 0 1"
@@ -43,3 +44,23 @@ def test_a_wrong_path_is_not_passed_over(monkeypatch):
     monkeypatch.setenv("PLYPRINT_STOCKFISH", "/no/such/engine")
     with pytest.raises(NoStockfish, match="/no/such/engine"):
         find_stockfish()
+
+
+def test_every_move_has_shallow_values_and_the_best_have_deep_ones():
+    with closing(ValueEngine(find_stockfish())) as engine:
+        values = engine.move_values(BACK_RANK)
+        engine.move_values(chess.STARTING_FEN)
+        assert engine.move_values(BACK_RANK) == values
+    assert values.keys() == {move.uci() for move in chess.Board(BACK_RANK).legal_moves}
+    assert values["a1a8"] == [MATE - 1] * len(DEPTHS)
+    assert [sum(each[depth] is not None for each in values.values()) for depth in (2, 3, 4)] == [len(values), 4, 1]
+
+
+def test_values_do_not_depend_on_the_size_of_a_pawn(tmp_path):
+    doubled = r"""perl -pe 'BEGIN { $| = 1 } s/score cp (-?\d+)/"score cp " . 2 * $1/e'"""
+    (program := tmp_path / "other").write_text(f"#!/bin/sh\n{find_stockfish()} | {doubled}\n")
+    program.chmod(0o755)
+    with closing(ValueEngine(find_stockfish())) as ours, closing(ValueEngine(program)) as other:
+        expected, found = (engine.move_values(BACK_RANK) for engine in (ours, other))
+        assert other.scale == pytest.approx(ours.scale / 2, abs=0.01)
+    assert [found[move][0] for move in expected] == pytest.approx([each[0] for each in expected.values()], rel=0.03)

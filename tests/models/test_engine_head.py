@@ -1,52 +1,27 @@
+import re
 from contextlib import closing
 
 import chess
 import numpy as np
 import pytest
+import torch
+from typer.testing import CliRunner
 
+from games.classics import classic_games
 from games.game import Game, Player
 from games.move_values import ValueEngine
 from games.stockfish import EngineError, find_stockfish
+from models.inference.predictor import load_engine_head
+from models.location import SHIPPED
+from models.training import engine_head
+from plyprint.cli import app
+from tests.models.made_games import write_pgn
 
-OPERA = [
-    "e2e4",
-    "e7e5",
-    "g1f3",
-    "d7d6",
-    "d2d4",
-    "c8g4",
-    "d4e5",
-    "g4f3",
-    "d1f3",
-    "d6e5",
-    "f1c4",
-    "g8f6",
-    "f3b3",
-    "d8e7",
-    "b1c3",
-    "c7c6",
-    "c1g5",
-    "b7b5",
-    "c3b5",
-    "c6b5",
-    "c4b5",
-    "b8d7",
-    "e1c1",
-    "a8d8",
-    "d1d7",
-    "d8d7",
-    "h1d1",
-    "e7e6",
-    "b5d7",
-    "f6d7",
-    "b3b8",
-    "d7b8",
-    "d1d8",
-]
+OPERA = next(game.moves for game in classic_games() if "Morphy" in game.white.name)
 
 
 def game(rating, plies=None):
-    return Game(white=Player(rating=rating), black=Player(rating=rating), moves=tuple(OPERA[:plies]), site="lichess")
+    return Game(white=Player(rating=rating), black=Player(rating=rating), moves=tuple(OPERA[:plies]), site="otb")
 
 
 @pytest.fixture(scope="module")
@@ -59,12 +34,17 @@ def values():
     return found
 
 
-def test_a_mate_in_two_becomes_likely_and_more_so_for_the_strong(predictor, values):
-    def odds(rating, values):
-        return predictor.next_probs(game(rating, 30), values=values)["b3b8"]
+@pytest.fixture
+def finds_mate(predictor):
+    return lambda rating, values: predictor.next_probs(game(rating, 30), values=values)["b3b8"]
 
-    assert odds(2400, values[30]) > max(0.1, 10 * odds(2400, None))
-    assert odds(2400, values[30]) > 2 * odds(1000, values[30])
+
+def test_a_queen_sacrifice_that_mates_in_two_becomes_likely(finds_mate, values):
+    assert finds_mate(2400, values[30]) > max(0.1, 10 * finds_mate(2400, None))
+
+
+def test_a_master_finds_that_mate_far_more_often_than_a_beginner(finds_mate, values):
+    assert finds_mate(2400, values[30]) > 2 * finds_mate(1000, values[30])
 
 
 def test_a_position_has_the_same_odds_alone_as_in_a_batch(predictor, values):
@@ -78,3 +58,14 @@ def test_a_position_has_the_same_odds_alone_as_in_a_batch(predictor, values):
 def test_values_of_another_position_are_refused(predictor, values):
     with pytest.raises(EngineError, match="did not value the legal move"):
         predictor.next_probs(game(1800, 4), values=values[5])
+
+
+def test_a_head_can_be_trained_and_is_then_used(tmp_path, monkeypatch):
+    games = write_pgn(tmp_path / "games.pgn", [game(1800)] * 20)
+    monkeypatch.setattr(engine_head, "DRAW", 200)
+    monkeypatch.setattr(engine_head, "BATCH", 50)
+    arguments = ["train", "head", str(games), "--out", str(tmp_path), "--positions", "1000", "--steps", "40"]
+    report = CliRunner().invoke(app, arguments, catch_exceptions=False).stderr
+    checked, alone = map(float, re.findall(r"log-loss ([\d.]+), and ([\d.]+) without", report)[-1])
+    assert checked < alone - 0.3
+    assert not torch.equal(load_engine_head(tmp_path).out.weight, load_engine_head(SHIPPED).out.weight)
