@@ -13,7 +13,7 @@ from extension_api.http.guard import add_headers, guard
 from extension_api.http.routing import Route
 from extension_api.live import sockets
 from extension_api.live.rooms import Rooms
-from extension_api.routes import games, lines, pages, people, play, reviews, sign_in, status, uploads, viewer
+from extension_api.routes import cards, games, lines, pages, people, play, reviews, sign_in, status, uploads, viewer
 from extension_api.services import SERVICES, ApiServices
 from extension_api.settings import ApiSettings
 from games.errors import UserError
@@ -26,7 +26,7 @@ from store.persist import keep_running
 
 
 def all_routes() -> list[Route]:
-    modules = (games, sockets, lines, uploads, people, viewer, sign_in, play, reviews, status, pages)
+    modules = (games, sockets, lines, uploads, people, cards, viewer, sign_in, play, reviews, status, pages)
     return [route for module in modules for route in module.routes]
 
 

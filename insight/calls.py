@@ -8,6 +8,7 @@ from insight.play.turn import PolicyReply, PolicyRequest
 from insight.schema.game import GameReview, LineOverlay
 from insight.schema.profile import Profile
 from store.calls.client import WorkerCall
+from store.calls.jobs import WorkerJob
 
 MAX_GAMES = 500
 
@@ -17,8 +18,19 @@ class ProfileRequest(BaseModel):
 
     player: str
     games: list[Game] = Field([], max_length=MAX_GAMES)
-    # If set, the profile is stored. It is only for games that Lichess gave as this account's, never for a file's.
+    # If either is set, the profile is stored. A file's games go only under a file's id, never under an account's.
     games_asked: int = 0
+    id: str = ""
+
+
+class CheckRequest(BaseModel):
+    """Asks for the engine's part of a stored profile."""
+
+    id: str
+
+
+class CheckReply(BaseModel):
+    """The result is in the stored profile, which its player can erase."""
 
 
 class SimilarRequest(BaseModel):
@@ -68,4 +80,5 @@ OVERLAY = WorkerCall("overlay", OverlayRequest, LineOverlay)
 GAME_REVIEW = WorkerCall("game_review", GameReviewRequest, GameReview)
 MASTER_ODDS = WorkerCall("master_odds", MasterOddsRequest, MasterOdds)
 PROFILE = WorkerCall("profile", ProfileRequest, Profile)
+CHECK = WorkerJob("check_profile", CheckRequest, CheckReply, keep_seconds=10)
 SIMILAR = WorkerCall("similar", SimilarRequest, Similar)

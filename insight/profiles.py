@@ -5,6 +5,7 @@ import time
 
 from redis.asyncio import Redis
 
+from games.accounts import PlayerAccount, latest_games, parse_account
 from games.errors import UserError
 from games.game import Game
 from games.lichess.client import Lichess, LichessError, NotFound, Unreachable
@@ -34,12 +35,14 @@ async def lichess_profile(redis: Redis, lichess: Lichess, name: str, games: int)
     a LichessError (NotFound if there is no such account), or NoAnswer.
     """
     await _refuse_if_erased(redis, name)
-    stored = await profiles.load(redis, name)
-    request = ProfileRequest(player=name) if stored and stored.weights != Gallery.load().weights_id else None
+    if (account := parse_account(name)) is None:
+        raise NotFound(f"{name} is not the name of an account.")
+    stored, asked = await profiles.load(redis, name), ProfileRequest(player=account.name, id=account.id)
+    request = asked if stored and stored.weights != Gallery.load().weights_id else None
     if stored is None or stored.games_asked < games or time.time() - stored.fetched_at > FRESH_SECONDS:
         games = max(games, stored.games_asked if stored else 0)  # so that one service never shrinks another's
         try:
-            request = ProfileRequest(player=name, games=await _fetch(lichess, name, games), games_asked=games)
+            request = asked.model_copy(update={"games": await _fetch(lichess, account, games), "games_asked": games})
         except LichessError as error:
             if stored is None or isinstance(error, NotFound):
                 raise
@@ -59,15 +62,15 @@ async def compute_profile(redis: Redis, request: ProfileRequest) -> Profile:
         return await calls.PROFILE(redis, request, WORKER_SECONDS)
 
 
-async def _fetch(lichess: Lichess, name: str, count: int) -> list[Game]:
+async def _fetch(lichess: Lichess, account: PlayerAccount, count: int) -> list[Game]:
     try:
         async with asyncio.timeout(FETCH_SECONDS):
-            exported = await lichess.user_games(name, count)
+            exported = await latest_games(lichess, account, count)
     except TimeoutError:
-        raise Unreachable("Lichess is slow to send the games. Try again in a minute.") from None
+        raise Unreachable(f"{account.site_name} is slow to send the games. Try again in a minute.") from None
     if games := [game for game in exported if isinstance(game, Game)]:
         return games
-    raise UserError(f"{name} has no finished games of standard chess to go by.")
+    raise UserError(f"{account.name} has no finished games of standard chess to go by.")
 
 
 async def _refuse_if_erased(redis: Redis, name: str) -> None:

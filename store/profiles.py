@@ -16,7 +16,7 @@ from redis.asyncio import Redis
 
 from games.game import Game
 from store import scrub
-from store.connection import run_script
+from store.connection import run_script, write_despite_memory
 from store.keys import ENROLLED, key, profile_key
 
 CACHE_SECONDS = 24 * 3600
@@ -123,11 +123,8 @@ async def save_table(redis: Redis, name: str, digest: str, table: bytes) -> None
 
 async def erase(redis: Redis, name: str) -> None:
     """Remove the profile, its games and the enrolment, from the disk too, and store none again until `allow`."""
-    pipe = redis.pipeline()
-    pipe.sadd(ERASED, _digest(name))
-    pipe.hdel(ENROLLED, name.casefold())
-    pipe.delete(profile_key(name), _tables_key(name))
-    await pipe.execute()
+    marks = ("SADD", ERASED, _digest(name)), ("HDEL", ENROLLED, name.casefold())
+    await write_despite_memory(redis, *marks, ("DEL", profile_key(name), _tables_key(name)))
     await scrub.request(redis)
 
 

@@ -41,6 +41,7 @@ HANDLERS: Mapping[str, Handler] = {
     **handler(calls.GAME_REVIEW, review.review),
     **handler(calls.MASTER_ODDS, profiles.master_odds),
     **handler(calls.PROFILE, profiles.profile),
+    **handler(calls.CHECK, profiles.check),
     **handler(calls.SIMILAR, profiles.similar),
 }
 

@@ -29,12 +29,6 @@ async def game_page(call: RequestContext, path: GamePath) -> web.Response:
     return render(call, "game.html", game_id=path.id)
 
 
-@routes.get("/players", auth="none")
-@routes.get("/players/{name}", auth="none")
-async def profile_page(call: RequestContext) -> web.Response:
-    return render(call, "profile.html", name=call.request.match_info.get("name", ""))
-
-
 @routes.get("/extension/plyprint-{browser}.zip", auth="none")
 async def download_extension(call: RequestContext, path: DownloadPath) -> web.Response:
     return web.Response(body=add_on.zipped(path.browser), content_type="application/zip")

@@ -1,25 +1,36 @@
 """Routes about people: a player's card, enrolment and erasure."""
 
+from contextlib import suppress
+from typing import Annotated
+
 from aiohttp import web
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, StringConstraints
 
 from extension_api.http.context import COOKIE, RequestContext, refusal
-from extension_api.http.names import UserName
 from extension_api.http.problems import Problem
 from extension_api.http.routing import Routes
+from games.accounts import ACCOUNT
 from games.lichess.client import NotFound
 from insight import calls
 from insight.access import Access, Level, ProfileOwner
-from insight.calls import Similar, SimilarRequest
-from insight.profiles import WORKER_SECONDS, ProfileErased, lichess_profile
+from insight.calls import CheckRequest, ProfileRequest, Similar, SimilarRequest
+from insight.profiles import WORKER_SECONDS, ProfileErased, compute_profile, lichess_profile
 from insight.schema.profile import Profile
+from insight.style.gallery import Gallery
 from store import enrolment, profiles, scrub, sessions, viewers
+from store.calls.client import NoAnswer
+from store.calls.jobs import TooManyJobs
+from store.connection import unless_full
+from store.profiles import StoredProfile
 
 routes = Routes("People")
 
+AccountId = Annotated[str, StringConstraints(pattern=f"^{ACCOUNT.pattern}$")]
+CardId = Annotated[str, StringConstraints(pattern=f"^(?:{profiles.FILE_ID}|{ACCOUNT.pattern})$")]
+
 
 class PlayerPath(BaseModel):
-    name: UserName
+    name: AccountId
 
 
 class TraitLine(BaseModel):
@@ -31,6 +42,7 @@ class TraitLine(BaseModel):
 class PlayerCard(BaseModel):
     """A player's style, from finished games only."""
 
+    id: str | None = Field(None, description="For `/profiles/{id}`; null for a file's card that is not kept.")
     player: str
     games: int
     masters: list[str] = Field(description="The names of the nearest masters, nearest first.")
@@ -38,18 +50,19 @@ class PlayerCard(BaseModel):
     profile: Profile | None = Field(description="Null if held back.")
     access: Level
     held_back: str | None = Field(description="Why the rest is not shown, for the viewer to read.")
+    progress: float | None = Field(None, description="From 0 to 1 while Stockfish checks the games, and else null.")
 
 
 @routes.get("/api/v1/players/{name}", costly=True)
 async def get_player(call: RequestContext, path: PlayerPath) -> PlayerCard:
-    """A Lichess player's card, from their recent finished games.
+    """A player's card, from their recent finished games on Lichess, or as `name@chess.com` on chess.com.
 
-    The first request takes some seconds. Someone in a running game gets their own masters and traits, and nobody
-    else's card. A player who has erased their data has none: the answer is 410.
+    The first request takes some seconds, and starts Stockfish on the games: ask again until `progress` is null. Someone
+    in a running game gets their own masters and traits, and nobody else's card. A player who has erased their data has
+    none: the answer is 410.
     """
-    await card_access(call, path.name)
-    profile = await _profile_of(call, path.name)
-    return card(await card_access(call, path.name), profile)  # a game may have begun meanwhile
+    await card_access(call, await call.person(path.name))
+    return await checked_card(call, await _profile_of(call, path.name))  # a game may have begun meanwhile
 
 
 @routes.post("/api/v1/me/card", costly=True)
@@ -96,6 +109,8 @@ async def erase(call: RequestContext) -> web.Response:
     No profile of theirs is made again until they ask for their card, or enrol.
     """
     name = call.own_name()
+    if stored := await profiles.load(call.redis, name):
+        await calls.CHECK.forget(call.redis, _job_key(stored))
     await profiles.erase(call.redis, name)
     await viewers.forget(call.redis, name)
     await sessions.end_all(call.redis, name)
@@ -105,12 +120,50 @@ async def erase(call: RequestContext) -> web.Response:
     return response
 
 
-async def card_access(call: RequestContext, name: str, *, from_file: bool = False) -> Access:
+async def card_access(call: RequestContext, owner: ProfileOwner) -> Access:
     """Return what the viewer may see of this player's card. Raises a 403 if that is nothing."""
-    granted = await call.judge(await call.person(name, from_file=from_file))
+    granted = await call.judge(owner)
     if granted.level == "nothing":
         raise refusal(granted)
     return granted
+
+
+async def kept_profile(call: RequestContext, card_id: str) -> StoredProfile:
+    """Return a profile that the server holds, as today's weights make it. Raises a 404. It does not ask the gate."""
+    stored = await profiles.load(call.redis, card_id)
+    if stored and stored.weights != Gallery.load().weights_id:
+        await compute_profile(call.redis, ProfileRequest(player=stored.player, id=card_id))
+        stored = await profiles.load(call.redis, card_id)
+    if stored is None:
+        kept = " One from a file is kept for an hour." if profiles.is_file_id(card_id) else ""
+        raise Problem(404, f"The server holds no such card.{kept}")
+    return stored
+
+
+async def stored_card(call: RequestContext, card_id: str) -> StoredProfile:
+    """Return the profile of an account or a file. Raises a 403 unless the viewer may see all of it."""
+    if not profiles.is_file_id(card_id):
+        await call.require(await call.person(card_id))
+    stored = await (kept_profile if profiles.is_file_id(card_id) else _profile_of)(call, card_id)
+    await call.require(await owner_of(call, stored))
+    return stored
+
+
+async def owner_of(call: RequestContext, stored: StoredProfile) -> ProfileOwner:
+    """Return the profile's player as a subject for the gate."""
+    from_file = profiles.is_file_id(stored.id)
+    return await call.person(stored.player if from_file else stored.id, from_file=from_file)
+
+
+async def checked_card(call: RequestContext, stored: StoredProfile) -> PlayerCard:
+    """Return as much of the card as the viewer may see. If that is all, start Stockfish on what it has not seen."""
+    granted, profile = await card_access(call, await owner_of(call, stored)), Profile.model_validate(stored.profile)
+    shown = card(granted, profile).model_copy(update={"id": stored.id})
+    if shown.profile and profile.engine == "pending":
+        shown.progress = 0
+        with suppress(TooManyJobs, NoAnswer), unless_full():  # the first view stands, and a later request tries again
+            shown.progress = (await calls.CHECK(call.redis, _job_key(stored), CheckRequest(id=stored.id))).progress
+    return shown
 
 
 def card(granted: Access, profile: Profile) -> PlayerCard:
@@ -127,11 +180,14 @@ def card(granted: Access, profile: Profile) -> PlayerCard:
     )
 
 
-async def _profile_of(call: RequestContext, name: str) -> Profile:
+def _job_key(stored: StoredProfile) -> str:
+    return f"{stored.id.casefold()} {stored.weights} {stored.fetched_at}"
+
+
+async def _profile_of(call: RequestContext, name: str) -> StoredProfile:
     try:
-        stored = await lichess_profile(call.redis, call.lichess, name, call.settings.profile_games)
+        return await lichess_profile(call.redis, call.lichess, name, call.settings.profile_games)
     except NotFound as error:
         raise Problem(404, str(error)) from None
     except ProfileErased as error:
         raise Problem(410, str(error)) from None
-    return Profile.model_validate(stored.profile)

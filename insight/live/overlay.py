@@ -7,6 +7,8 @@ import chess
 import numpy as np
 
 from games.game import Game
+from games.scheduling import with_checkpoints
+from insight.card.level import LevelModel
 from insight.live.records import MoverRecord, unpack
 from insight.schema.game import LikelyMove, PlayedMove, PlyInsight, SideInsight
 from insight.style.gallery import GAME_MOVES, Gallery
@@ -23,7 +25,7 @@ def describe(game: Game, records: Sequence[bytes], first: int = 0, before: str |
     board, plies = chess.Board(before or chess.STARTING_FEN), []
     for uci in () if before else game.moves[: max(0, first - 1)]:
         board.push(chess.Move.from_uci(uci))
-    for ply, record in enumerate(records, first):
+    for ply, record in enumerate(with_checkpoints(records), first):
         mover, legal = unpack(record)
         last = None
         if ply:
@@ -62,6 +64,6 @@ def _side(mover: MoverRecord) -> SideInsight | None:
     return SideInsight(
         moves=mover.moves,
         style=gallery.match(names[0], similarities[0], min(mover.moves, GAME_MOVES)),
-        level=gallery.header.level.level(tally.log_likelihoods, mover.moves),
+        level=LevelModel.load().of_one_game(tally.log_likelihoods, mover.moves),
         traits=traits(tally, mover.rated),
     )

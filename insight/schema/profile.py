@@ -21,7 +21,7 @@ class Level(BaseModel):
 class RatingScale(BaseModel):
     """The player's games on one site and at one speed."""
 
-    name: str = Field(description="Such as 'Lichess blitz' or 'FIDE'.")
+    name: str = Field(description="Such as 'Lichess blitz' or 'Over the board'.")
     games: int
     rating: int | None = Field(description="The median of the player's real ratings in these games.")
     level: Level | None = Field(description="Null if the games are too few.")

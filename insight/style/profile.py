@@ -1,132 +1,160 @@
-"""Builds a player's profile from many finished games."""
+"""Builds a player's profile from many finished games: first with the networks alone, then with the engine."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from statistics import median
 from typing import NamedTuple
 
-import chess
 import numpy as np
 
 from games.errors import UserError
 from games.game import Side
-from insight.live.rating_probs import RatingProbs, tallies
-from insight.schema.profile import Example, Profile
-from insight.style.gallery import GAME_MOVES, Gallery, unit
-from insight.style.habits import HABITS
-from insight.style.tally import LEVELS, TALLY, Tally
-from insight.style.traits import how_often, traits
+from games.move_values import ValueEngine
+from games.scheduling import checkpoint
+from insight.card.examples import habits_of, opening_errors, with_deep_sacrifices, with_examples
+from insight.card.leaks import losses_of
+from insight.card.level import FIDE, LevelModel, Scale, before_reform, features_of, scale_of
+from insight.card.puzzles import as_pgn, puzzles_of
+from insight.card.sketch import sketch_of
+from insight.card.table import each_position_once, move_table, positions_of
+from insight.masters.match import player_match
+from insight.repertoire.build import repertoire
+from insight.schema.profile import Profile, RatingScale
+from insight.style.gallery import unit
+from insight.style.habits import ENGINE_HABITS, HABITS
+from insight.style.traits import clearest, peers_name
 from models.features.game_arrays import Array
-from models.inference.predictor import EncodedMoves, Predictor
-from models.inference.preference import MAX_MOVES, ObservedMoves, fit_preference
+from models.inference.predictor import Predictor
+from models.inference.preference import MAX_MOVES, fit_preference
 
-STRONGER_BY = 400
-_EXAMPLES = 3
-_FIRST_EXAMPLE_PLY = 8  # the same opening move three times over shows little
+TABLE_GAMES = 500  # the latest; only the match uses more, so that memory stays bounded
+CHECKED_GAMES = 100  # the latest, which the engine sees
+LEVEL_GAMES = 5  # a level from fewer is not worth showing
+BEYOND_ENGINE = 2400  # a FIDE rating, from which players see further than the shallow searches
 
 
 class ProfileResult(NamedTuple):
     profile: Profile
     vector: Array
     preference: Array
+    match_prior: list[float]
 
 
-class _HabitExample(NamedTuple):
-    """A move that showed a habit, or avoided it, against the model's expectation."""
-
-    strength: float
-    side: int
-    ply: int
-    p: float
+def latest_first(sides: Sequence[Side]) -> list[Side]:
+    """Return the sides that have a move, in the order that the tables' `side` counts in."""
+    return sorted((side for side in sides if side.plies), key=lambda side: side.game.date, reverse=True)
 
 
-class _Sums:
-    """Accumulates what a profile needs from batches of moves, in bounded memory."""
-
-    def __init__(self, size: int) -> None:
-        self.vector, self.tally = np.zeros(size), np.zeros(TALLY)
-        self.rates = np.zeros((len(LEVELS), len(HABITS)))
-        self.examples: dict[tuple[int, bool], list[_HabitExample]] = defaultdict(list)
-        self.observed: list[ObservedMoves] = []
-        self.moves = 0
-
-    def add(self, predictor: Predictor, encoded: EncodedMoves) -> None:
-        rating_probs = RatingProbs.of(encoded.policy, encoded.context)
-        probs, shows = rating_probs.odds[encoded.rows], rating_probs.shows[encoded.rows]
-        rates = rating_probs.own_rates()
-        self.vector += _game_weight(encoded.moves.counts) @ predictor.embed(encoded)
-        self.tally += tallies(probs, shows, rates).sum(0)
-        self.rates += rating_probs.level_rates().sum(0)
-        if self.moves < MAX_MOVES:
-            self.observed.append(encoded.observed())
-        self.moves += len(probs)
-        # A move that nobody would play is more often a slip than a habit.
-        games, plies = encoded.moves.games, encoded.moves.plies
-        gaps = (shows - rates) * ((probs[:, 0] > 0.03) & (plies >= _FIRST_EXAMPLE_PLY))[:, None]
-        for often, strengths in ((True, gaps), (False, -gaps)):
-            for habit, at in enumerate(strengths.argmax(0).tolist()):
-                if (strength := float(strengths[at, habit])) > 0.2:
-                    example = _HabitExample(strength, int(games[at]), int(plies[at]), float(probs[at, 0]))
-                    self.examples[habit, often] = sorted([*self.examples[habit, often], example])[-_EXAMPLES:]
-
-
-def _game_weight(moves: Array) -> Array:
-    """Weigh games by their number of moves, since a short game says less about its player."""
-    return np.minimum(moves / 20, 1)
-
-
-def compute_profile(
-    predictor: Predictor, player: str, sides: Sequence[Side], advance: Callable[[int], None] = lambda _games: None
-) -> ProfileResult:
-    """Return the profile, unit style vector and preference. Raises UserError if the player made no move."""
-    sides = [side for side in sides if side.plies]
-    if not sides:
+def compute_profile(predictor: Predictor, player: str, sides: Sequence[Side]) -> ProfileResult:
+    """Return the profile as the networks alone make it. Raises UserError if the player made no move."""
+    if not (sides := latest_first(sides)):
         raise UserError(f"{player} made no move in these games")
-    gallery, sums = Gallery.load(predictor.folder), _Sums(predictor.style_net.config.size)
+    vectors, tables, observed, moves = [], [], [], 0
     for encoded in predictor.encode(sides):
-        sums.add(predictor, encoded)
-        advance(len(encoded.moves.sides))
-    counts = np.array([len(side.plies) for side in sides])
-    mean, tally = (sums.vector / _game_weight(counts).sum()).astype(np.float32), Tally.of(sums.tally)
-    ratings = [side.player.rating for side in sides if side.player.rating]
-    found = traits(tally, rated=2 * len(ratings) > len(sides))
-    for trait in found:
-        examples = sums.examples.get(([habit.key for habit in HABITS].index(trait.key), trait.z > 0), [])
-        trait.examples = [_example(sides[example.side], example) for example in reversed(examples)]
-    masters, similarities = gallery.nearest(mean[None])
-    level = gallery.header.level.level(tally.log_likelihoods, sums.moves)
+        checkpoint()
+        vectors.append(predictor.embed(encoded))
+        if encoded.moves.sides[0] < TABLE_GAMES:
+            tables.append(move_table(predictor, encoded))
+        if moves < MAX_MOVES:
+            observed.append(encoded.observed())
+        moves += len(encoded.rows)
+    table, vector, rated = np.concatenate(tables), np.concatenate(vectors), _is_rated(sides)
+    match, model = player_match(player, sides, vector, predictor.folder), LevelModel.load(predictor.folder)
+    scales = _scales(model, sides, table)
     profile = Profile(
         player=player,
         games=len(sides),
-        moves=sums.moves,
-        style=gallery.match(masters[0], similarities[0], int(counts.clip(max=GAME_MOVES).sum())),
-        level=level,
-        traits=found,
-        try_next=_try_next(tally, sums.rates, max(float(np.median(ratings or [0])), level.rating)),
-        place=gallery.place(player, mean),
+        moves=moves,
+        style=match.style,
+        level=scales[0].level,
+        scales=_shown(scales),
+        sketch=sketch_of(sides, table, peers_name(rated), checked=False),
+        traits=[with_examples(trait, table, sides) for trait in habits_of(table, HABITS, rated)],
+        repertoire=repertoire(sides[:TABLE_GAMES]),
+        place=match.place,
         weights=predictor.weights_id,
     )
-    return ProfileResult(profile, unit(mean), fit_preference(sums.observed, predictor.move_net.taste_prior))
+    weights = np.minimum([len(side.plies) / 20 for side in sides], 1)  # a short game says less about its player
+    preference = fit_preference(observed, predictor.move_net.taste_prior)
+    return ProfileResult(profile, unit(weights @ vector).astype(np.float32), preference, match.prior)
 
 
-def _try_next(tally: Tally, rates: Array, rating: float) -> str | None:
-    """Suggest the habit that changes with rating in which this player is furthest from stronger players."""
-    stronger = min(100 * round((rating + STRONGER_BY) / 100), LEVELS[-1])
-    if stronger < rating + STRONGER_BY / 2:
-        return None
-    now, then = (np.array([np.interp(level, LEVELS, column) for column in rates.T]) for level in (rating, stronger))
-    trend = np.sign(then - now) * (abs(then - now) > 0.03 * now)
-    gaps = trend * (then - tally.observed) / np.sqrt(tally.variance.clip(1)) * (tally.observed > 0)
-    best = int(gaps.argmax())
-    if gaps[best] < 2:
-        return None
-    change, theirs = "more" if trend[best] > 0 else "less", how_often(then[best], tally.observed[best])
-    return f"Try {HABITS[best].doing} {change} often: in the same positions, players rated {stronger} do it {theirs}."
+def sides_to_check(profile: Profile, sides: Sequence[Side]) -> list[Side]:
+    """Return the sides for `check_side`, with the ratings that the player is compared at.
+
+    Where a game gives none, that is the player's usual one on its scale, or else their level.
+    """
+    usual = {it.name: it.rating or (it.level or profile.level).rating for it in profile.scales}
+    found = []
+    for side in latest_first(sides)[:CHECKED_GAMES]:
+        game = side.game
+        own = side.player.rating or round(usual.get(scale_of(game).name, profile.level.rating), -2)
+        white, black = (it.model_copy(update={"rating": before_reform(game, it.rating or own)}) for it in game.players)
+        found.append(Side(game.model_copy(update={"white": white, "black": black}), side.colour))
+    return found
 
 
-def _example(side: Side, example: _HabitExample) -> Example:
-    game, board = side.game, chess.Board()
-    for uci in game.moves[: example.ply]:
-        board.push_uci(uci)
-    uci, opponent = game.moves[example.ply], game.players[1 - side.colour].name
-    san, p = board.san(chess.Move.from_uci(uci)), round(example.p, 4)
-    return Example(fen=board.fen(), uci=uci, san=san, ply=example.ply, p=p, opponent=opponent, url=game.url)
+def check_side(engine: ValueEngine, predictor: Predictor, side: Side) -> Array:
+    """Return the move table of one side, with the engine's values. It takes about a third of a second."""
+    (encoded,) = predictor.encode([side])
+    table = move_table(predictor, encoded, [engine.move_values(position) for position in positions_of(side)])
+    return with_deep_sacrifices(engine, table, side)
+
+
+def check_profile(
+    engine: ValueEngine, predictor: Predictor, profile: Profile, sides: Sequence[Side], tables: Sequence[Array]
+) -> Profile:
+    """Return the profile with all that needs the engine. `tables` are `check_side`'s, of `sides_to_check`."""
+    sides, checked, table = latest_first(sides), sides_to_check(profile, sides), np.concatenate(tables)
+    table["side"] = np.repeat(np.arange(len(tables)), [len(rows) for rows in tables])
+    found = {scale.name: scale for scale in _scales(LevelModel.load(predictor.folder), sides, table)}
+    scales = [
+        it.model_copy(update={"level": new.level}) if (new := found.get(it.name)) and new.games >= LEVEL_GAMES else it
+        for it in profile.scales
+    ] or _shown(list(found.values()))
+    level, rated = scales[0].level or profile.level, _is_rated(sides)
+    beyond_engine = level.scale == FIDE and (scales[0].rating or level.high) >= BEYOND_ENGINE
+    peers = "players of this rating" if rated else "players of this level"
+    new_traits = habits_of(table, ENGINE_HABITS[: 1 if beyond_engine else None], rated)
+    traits = clearest([*(trait for trait in profile.traits if trait.key in {it.key for it in HABITS}), *new_traits])
+    losses, puzzles = (
+        losses_of(each_position_once(table), peers, beyond_engine),
+        puzzles_of(engine, predictor, table, checked),
+    )
+    return profile.model_copy(
+        update={
+            "engine": "done",
+            "level": level,
+            "scales": scales,
+            "sketch": sketch_of(sides, table, peers, checked=True, judged=not beyond_engine),
+            "traits": [with_examples(trait, table, sides, engine) for trait in traits],
+            "repertoire": repertoire(sides[:TABLE_GAMES], opening_errors(engine, table, checked)),
+            "losses": losses,
+            "try_next": losses.leaks[0].text if losses and losses.leaks else None,
+            "puzzles": puzzles,
+            "puzzles_pgn": as_pgn(profile.player, puzzles),
+        }
+    )
+
+
+def _is_rated(sides: Sequence[Side]) -> bool:
+    return 2 * sum(bool(side.player.rating) for side in sides) > len(sides)
+
+
+def _scales(model: LevelModel, sides: Sequence[Side], table: Array) -> list[RatingScale]:
+    """Return each scale that the table has games on, from the one with most."""
+    numbers: dict[Scale, list[int]] = defaultdict(list)
+    for number in np.unique(table["side"]).tolist():
+        numbers[scale_of(sides[number].game)].append(number)
+    scales = []
+    for scale, each in sorted(numbers.items(), key=lambda item: -len(item[1])):
+        rows, date = table[np.isin(table["side"], each)], sides[each[len(each) // 2]].game.date
+        ratings = [rating for number in each if (rating := sides[number].player.rating)]
+        level = model.level(features_of(rows), len(rows), scale.fitted, date)
+        rating = round(median(ratings)) if ratings else None
+        scales.append(RatingScale(name=scale.name, games=len(each), rating=rating, level=level))
+    return scales
+
+
+def _shown(scales: Sequence[RatingScale]) -> list[RatingScale]:
+    return [it if it.games >= LEVEL_GAMES else it.model_copy(update={"level": None}) for it in scales]

@@ -54,6 +54,16 @@ async def get(client, path, status=200, **options):
     return await response.json()
 
 
+async def checked_card(client, card_id, **options):
+    """The card, once Stockfish has checked its games."""
+
+    async def done():
+        card = await get(client, f"profiles/{card_id}", **options)
+        return card if card["progress"] is None else None
+
+    return await until(done)
+
+
 async def message(socket, condition=lambda _: True, kind="game"):
     async with asyncio.timeout(120):
         while True:

@@ -45,6 +45,7 @@ UNGATED |= {"start_sign_in", "create_session", "end_session", "list_file_games"}
 GATED = {"get_game", "follow_game", "get_master_moves", "get_line", "get_line_master_moves", "get_access"}
 GATED |= {"upload_game", "upload_profile", "get_player", "get_similar", "play_move", "play_comments", "review_report"}
 GATED |= {"get_game_review", "get_line_review"}
+GATED |= {"get_kept_card", "get_card_image"}  # in test_cards.py
 GATED |= {"list_games", "make_own_card"}  # as get_game, in test_safety.py, and as get_player
 
 

@@ -8,7 +8,7 @@ import pytest
 from games.game import Player
 from store import profiles
 from tests.cases import CASES
-from tests.extension_api.helpers import PUBLIC, add_history, blitz, get, message, pgn, signed_in
+from tests.extension_api.helpers import PUBLIC, add_history, blitz, checked_card, get, message, pgn, signed_in
 from tests.waiting import until
 
 pytestmark = pytest.mark.usefixtures("worker")
@@ -18,7 +18,7 @@ async def test_a_card_comes_from_finished_games_is_cached_and_holds_no_vector(li
     add_history(lichess, "Ann")
     lichess.add_game("Ann", "Bob").play("e4 e5 Nf3 Nc6 Bb5 a6 Ba4 Nf6 O-O")
     client = await serve_api(me="Carl")
-    card = await get(client, "players/ANN")
+    card = await checked_card(client, (await get(client, "players/ANN"))["id"])
     assert (card["player"], card["games"]) == ("Ann", 3)
     assert card["masters"] == [master["name"] for master in card["profile"]["style"]["masters"]]
     assert "vector" not in json.dumps(card) and "taste" not in json.dumps(card)
@@ -41,11 +41,13 @@ async def test_a_card_says_why_it_cannot_be_made(lichess, serve_api):
 async def test_an_old_profile_serves_while_lichess_is_away_and_follows_new_weights(redis, lichess, serve_api):
     add_history(lichess, "Ann")
     client = await serve_api()
-    card = await get(client, "players/Ann")
+    await get(client, "players/Ann")
+    card = await checked_card(client, "Ann")
     stored = await profiles.load(redis, "Ann")
     await profiles.save(redis, stored.model_copy(update={"weights": "older", "profile": {}, "fetched_at": 0}))
     await lichess.go_away()
-    assert await get(client, "players/Ann") == card
+    assert (await get(client, "players/Ann"))["masters"] == card["masters"]
+    assert await checked_card(client, "Ann") == card
     assert (await profiles.load(redis, "Ann")).weights == stored.weights
 
 
@@ -142,7 +144,7 @@ async def test_bad_uploads_are_refused_with_their_cause(serve_api, path):
         (endless(), 413, "limit"),
         (gzip.compress(b"\n" * 30_000_000), 422, "limit"),
         (b'[White "Ann"]\n\n1. e4 ' + b"(1. d4 " * 500, 422, "variations"),
-        ({"file": io.BytesIO(pgn(blitz()))}, 415, "not a form"),
+        ({"file": io.BytesIO(pgn(blitz()))}, *((415, "not a form") if path == "games" else (400, "no field"))),
         (b"", 422, "empty"),
         (b"Dear diary", 422, "No games"),
     ]:

@@ -44,7 +44,7 @@ def test_chance_and_a_move_or_two_make_no_trait(counts):
 def test_a_planted_habit_is_found_with_real_examples(predictor):
     ann = Player(name="Ann", rating=1500)
     sides = [Side(random_game(seed, 60, liking={0: chess.KING}, white=ann), 0) for seed in range(8)]
-    profile, vector, _ = compute_profile(predictor, "Ann", [*sides, Side(Game(), 0)])
+    profile, vector, *_ = compute_profile(predictor, "Ann", [*sides, Side(Game(), 0)])
     assert (profile.games, profile.weights) == (8, predictor.weights_id)
     assert np.linalg.norm(vector) == pytest.approx(1, abs=1e-5)
     walks = next(trait for trait in profile.traits if trait.key == "king_walks")

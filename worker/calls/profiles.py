@@ -1,6 +1,8 @@
 """The worker's answers about people: profiles, "players like you", and what a master would play."""
 
 import asyncio
+import hashlib
+import logging
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,17 +10,32 @@ import numpy as np
 from games.errors import UserError
 from games.game import Game, Player
 from games.players import sides_of
-from insight.calls import MasterOdds, MasterOddsRequest, Neighbour, ProfileRequest, Similar, SimilarRequest
+from games.stockfish import EngineError, NoStockfish
+from insight.calls import (
+    CheckReply,
+    CheckRequest,
+    MasterOdds,
+    MasterOddsRequest,
+    Neighbour,
+    ProfileRequest,
+    Similar,
+    SimilarRequest,
+)
+from insight.card.table import MOVE
+from insight.masters.book import follow_book
 from insight.schema.game import RATINGS
 from insight.schema.profile import Profile
 from insight.style.gallery import Gallery
-from insight.style.profile import compute_profile
+from insight.style.profile import check_profile, check_side, compute_profile, sides_to_check
 from store import enrolment, profiles
 from store.connection import CONNECTION_ERRORS
 from store.profiles import StoredProfile
 from worker.context import WorkerContext
 
+log = logging.getLogger(__name__)
+
 MASTER = Player(rating=RATINGS[-1])
+GAMES_SHARE = 0.8  # of a check's progress; the rest is the deeper searches for examples and puzzles
 
 
 async def current_profile(context: WorkerContext, name: str) -> StoredProfile | None:
@@ -26,7 +43,7 @@ async def current_profile(context: WorkerContext, name: str) -> StoredProfile | 
     stored = await profiles.load(context.redis, name)
     if stored is not None and stored.weights != context.predictor.weights_id:
         embedded = await _embed(context, stored.player, stored.games)
-        stored = embedded.model_copy(update={"fetched_at": stored.fetched_at, "games_asked": stored.games_asked})
+        stored = embedded.model_copy(update=stored.model_dump(include={"fetched_at", "games_asked", "stored_as"}))
         await profiles.save(context.redis, stored)
     return stored
 
@@ -44,12 +61,40 @@ async def embed_enrolled(context: WorkerContext) -> None:
 
 
 async def profile(context: WorkerContext, request: ProfileRequest) -> Profile:
+    name = request.id or request.player
     if not request.games:
-        return Profile.model_validate((await _stored(context, request.player)).profile)
+        return Profile.model_validate((await _stored(context, name)).profile)
     embedded = await _embed(context, request.player, request.games)
-    if request.games_asked:
-        await profiles.save(context.redis, embedded.model_copy(update={"games_asked": request.games_asked}))
+    if request.games_asked or request.id:
+        old = await profiles.load(context.redis, name)
+        if old and (old.weights, old.games, old.profile.get("engine")) == (embedded.weights, embedded.games, "done"):
+            embedded.profile = old.profile
+        update = {"games_asked": request.games_asked, "stored_as": "" if name == request.player else name}
+        await profiles.save(context.redis, embedded.model_copy(update=update))
     return Profile.model_validate(embedded.profile)
+
+
+async def check(context: WorkerContext, request: CheckRequest) -> CheckReply:
+    """Add the engine's part to a stored profile. Each game's work is kept, so a renewal or a retry goes on from it."""
+    stored, predictor = await _stored(context, request.id), context.predictor
+    made, sides = Profile.model_validate(stored.profile), sides_of(stored.games, stored.player)
+    wanted = sides_to_check(made, sides)
+    texts = (f"{stored.weights} {MOVE.descr} {side.colour} {side.game.model_dump_json()}" for side in wanted)
+    digests = [hashlib.sha256(text.encode()).hexdigest()[:24] for text in texts]
+    tables = await profiles.load_tables(context.redis, stored.id, digests)
+    try:
+        for done, (side, digest) in enumerate(zip(wanted, digests, strict=True), 1):
+            if digest not in tables:
+                tables[digest] = (await context.search(check_side, predictor, side)).tobytes()
+                await profiles.save_table(context.redis, stored.id, digest, tables[digest])
+                await context.report(GAMES_SHARE * done / len(wanted))
+        arrays = [np.frombuffer(tables[digest], MOVE) for digest in digests]
+        made = await context.search(check_profile, predictor, made, sides, arrays)
+    except (NoStockfish, EngineError) as error:
+        log.warning("A card goes without the engine's part: %s", error)
+        made.engine = "missing"
+    await profiles.update(context.redis, stored.model_copy(update={"profile": made.model_dump()}))
+    return CheckReply()
 
 
 async def similar(context: WorkerContext, request: SimilarRequest) -> Similar:
@@ -70,9 +115,8 @@ async def master_odds(context: WorkerContext, request: MasterOddsRequest) -> Mas
     name = gallery.find(request.master)
     # The master sits down to this position at a master's strength and with time to think.
     game = Game(white=MASTER, black=MASTER, moves=request.game.moves, site="otb", speed="classical")
-    return MasterOdds(
-        master=name, odds=await context.compute(context.predictor.next_probs, game, gallery.preference(name))
-    )
+    probs = await context.compute(context.predictor.next_probs, game, gallery.preference(name))
+    return MasterOdds(master=name, odds=follow_book(name, game.moves, probs))
 
 
 async def _stored(context: WorkerContext, name: str) -> StoredProfile:
@@ -96,4 +140,5 @@ async def _embed(context: WorkerContext, name: str, games: Sequence[Game]) -> St
         taste=portrait.preference.tolist(),
         games=[side.game for side in sides],
         profile=portrait.profile.model_dump(),
+        match_prior=portrait.match_prior,
     )

@@ -1,8 +1,11 @@
-"""Collects one player's games, from a file or from an account."""
+"""Collects one player's games, from files or from accounts."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 from rich.progress import Progress
 
@@ -10,25 +13,32 @@ from games.accounts import PlayerAccount, latest_games, parse_account
 from games.errors import UserError
 from games.formats.reader import RawGame, Skipped, read_raw
 from games.game import Game
-from games.selection import Selection, select
+from games.selection import ReadGames, Selection, select_from_all
 from plyprint.cli import terminal
 
 ACCOUNT_GAMES = 100
 
 
-def collect(source: str, name: str | None, max_games: int | None, progress: Progress) -> Selection:
-    """Return the player's games from the file `source` or, if there is none, from the account of that name."""
-    if not Path(source).exists() and (account := parse_account(source)):
-        with terminal.step(progress, f"Fetching {account.name}'s games from {account.site_name}"):
-            fetched = asyncio.run(_fetch(account, max_games or ACCOUNT_GAMES))
-        return select(lambda: fetched, name or account.name, max_games)
-    with terminal.open_seekable(Path(source)) as file:
+def collect(sources: Sequence[str], names: Sequence[str], max_games: int | None, progress: Progress) -> Selection:
+    """Return one player's games. Each source is a file or, if there is none, the account of that name."""
+    accounts = [None if Path(source).exists() else parse_account(source) for source in sources]
+    with ExitStack() as stack:
+        files: list[tuple[str, ReadGames]] = []
+        for source, account in zip(sources, accounts, strict=True):
+            if account:
+                with terminal.step(progress, f"Fetching {account.name}'s games from {account.site_name}"):
+                    files.append((source, asyncio.run(_fetch(account, max_games or ACCOUNT_GAMES)).__iter__))
+            else:
+                file = stack.enter_context(terminal.open_seekable(Path(source)))
+                files.append((source, partial(_read, file, progress)))
+        if not names and all(accounts):
+            names = [account.name for account in accounts if account]
+        return select_from_all(files, names, max_games)
 
-        def read() -> Iterator[RawGame | Skipped]:
-            with terminal.reading(progress, file, "Reading the games") as stream:
-                yield from read_raw(stream)
 
-        return select(read, name, max_games)
+def _read(file: BinaryIO, progress: Progress) -> Iterator[RawGame | Skipped]:
+    with terminal.reading(progress, file, "Reading the games") as stream:
+        yield from read_raw(stream)
 
 
 async def _fetch(account: PlayerAccount, max_games: int) -> list[RawGame | Skipped]:

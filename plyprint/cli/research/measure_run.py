@@ -23,6 +23,7 @@ from models.inference.predictor import Predictor
 from models.training.corpus import Corpus
 from models.training.scorer import fit_scorer
 from plyprint.cli.research.calibrate_run import calibrate_on
+from plyprint.cli.research.level_run import build_level, card_figures
 from plyprint.cli.stages import stages
 from plyprint.evaluation.models.gallery import gallery_figures
 from plyprint.evaluation.models.identification import identification_figures
@@ -39,7 +40,8 @@ def open_corpus(folder: Path, weights: Path | None, work: Path | None, half: boo
 def print_figures(corpus: Corpus, as_json: bool) -> None:
     scorer, gallery = Scorer.load(corpus.predictor.folder), Gallery.load(corpus.predictor.folder)
     parts = policy_figures(corpus), preference_figures(corpus), identification_figures(corpus, scorer)
-    for section, figures in groupby(chain(*parts, gallery_figures(corpus, gallery)), lambda figure: figure.section):
+    cards = gallery_figures(corpus, gallery), card_figures(corpus)
+    for section, figures in groupby(chain(*parts, *cards), lambda figure: figure.section):
         if not as_json:
             print(f"\n### {section}\n\n| | Result (95% interval) | Measured on |\n|---|---|---|")
         for figure in figures:
@@ -61,12 +63,13 @@ def rebuild_all(corpus: Corpus, fair_play: bool) -> None:
     if fair_play:
         find_stockfish()
     scorer, gallery = fit_scorer(corpus), build_gallery(corpus)
-    books = build_books(careers(corpus), corpus.progress)
+    books, level = build_books(careers(corpus), corpus.progress), build_level(corpus)
     if fair_play:
         calibrate_on([corpus.folder], Predictor.load(folder), path := ReviewSettings().data_dir / USER_FILE)
         print(f"Saved the fair-play calibration as {path}.")
     scorer.save(folder)
     gallery.save(folder)
     books.save(folder)
+    level.save(folder)
     print(f"Saved the scorer and a gallery of {len(gallery.names)} masters in {folder}.")
     print("Workers that start with these weights embed the stored profiles again.")
