@@ -1,19 +1,23 @@
 """Reads an organiser's list of ratings, as spreadsheets, chess-results and pairing programs save it."""
 
 import csv
+import io
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from games.errors import UserError
-from games.formats.limits import ReadError
+from games.formats.containers import unpack
+from games.formats.limits import MB, Limits, ReadError
 from games.formats.tables import table_lines
 from games.formats.tags import parse_fide_id, tidy_name
 from games.person import with_fide_id
+from games.scheduling import checkpoint
 
 MIN_RATING, MAX_RATING = 100, 4000
 MAX_PLAYERS = 10_000
-MAX_HEADINGS_CHARS = 1000
+LIMITS = Limits(max_bytes=8 * MB)  # unpacked; a workbook of MAX_PLAYERS has about 5
+MAX_HEADINGS_CHARS, MAX_HEADING_ROWS = 1000, 1000
 MAX_NAME = 170  # leaves room for a FIDE id
 
 _SEPARATORS = "\t;,| "  # the space stands for columns that are lined up with spaces
@@ -25,6 +29,7 @@ _HEADINGS = {
     "given": r"(?:first|given) ?names?|forename|vorname|prénom",
     "id": r"fide ?(?:id|no|nr|number|code)|(?:id|code) ?fide",
 }
+_HEADING_WORDS = r"rat|elo|rtg|wz|wertung|рейт", "|".join(_HEADINGS[kind] for kind in ("name", "surname"))
 # From the best rating to the last resort: FIDE's, any, and a national one.
 _RATING_HEADINGS = (
     r"(?:rtg|elo|rating) ?i(?:nt)?|i ?rtg|fide ?(?:rating|elo|rtg)|(?:rating|elo|rtg) ?fide",
@@ -46,6 +51,7 @@ _BARE_ROW = re.compile(
     r'(?:\d{1,4}\.?[,;\t| ]+(?="?[^\W\d]))?(.*?\S)(?:[,;\t|] *|  +)'
     rf'"?({_RATING.pattern}|(?i:{_UNRATED.pattern}))"?'
 )
+_RATING_CELL = re.compile(r'(?:[,;\t|]|  ) ?"?\d{3,4}"? ?(?:$|[,;\t| ])')
 _TWO_CELLS = re.compile(r"\w[,;\t|]++ *+\w")
 _TRF_PLAYER = re.compile(r"001 [ \d]{3}\d ")
 
@@ -73,6 +79,7 @@ def read_ratings(data: bytes) -> dict[str, int | None]:
     Raises UserError, naming the line, for a list that cannot be read whole.
     """
     try:
+        next(unpack(io.BytesIO(data), LIMITS), None)  # which checks the size before it yields anything
         lines = table_lines(data)
     except ReadError as error:
         raise UserError(f"The ratings cannot be read: {error}.") from None
@@ -121,8 +128,14 @@ def _headed_rows(lines: Sequence[str]) -> list[_Row]:
     """Return the rows below the headings, which may be repeated. Titles above them and a footer are passed over."""
     rows: list[_Row] = []
     layout, footer_from = None, None
+    candidates = {line for line in lines if len(line) <= MAX_HEADINGS_CHARS and _may_be_headings(line)}
+    if len(candidates) > MAX_HEADING_ROWS:
+        raise UserError(f"The ratings have over {MAX_HEADING_ROWS} different rows of headings, which is the limit.")
+    layouts: dict[str, _Layout | None] = {}
     for number, line in enumerate(lines, 1):
-        if found := _layout(line, number):
+        if line in candidates and line not in layouts:
+            layouts[line] = _layout(line, number)
+        if found := layouts.get(line):
             del rows[len(rows) if footer_from is None else footer_from :]
             layout, footer_from = found, None
         elif layout and _is_blank(line):
@@ -151,16 +164,21 @@ def _tabbed(lines: Sequence[str]) -> list[str]:
 
 
 def _two_columns(line: str, number: int) -> _Row | None:
+    checkpoint()
     found = _BARE_ROW.fullmatch(line.strip(" \t,;|")) if len(line) < 2 * MAX_NAME else None
     if not found or _NUMBER_COLUMN.search(found[1]):
         return None
     return _Row(number, found[1].strip(' \t,;|"'), [found[2]])
 
 
+def _may_be_headings(line: str) -> bool:
+    checkpoint()
+    return all(re.search(words, line, re.I) for words in _HEADING_WORDS) and not _RATING_CELL.search(line)
+
+
 def _layout(line: str, number: int) -> _Layout | None:
     """Return the layout if the line is a row of headings. Raise UserError if it has two columns for one thing."""
-    if len(line) > MAX_HEADINGS_CHARS or not re.search(r"rat|elo|rtg|wz|wertung|рейт", line, re.I):
-        return None
+    checkpoint()
     for separator in _SEPARATORS:
         written = _cells(line, separator)
         cells = [" ".join(re.sub(r"[-_.:()]|(?<=[a-z])(?=[A-Z])", " ", cell).lower().split()) for cell in written]
@@ -185,6 +203,7 @@ def _layout(line: str, number: int) -> _Layout | None:
 
 def _row(line: str, number: int, layout: _Layout) -> _Row:
     """Return a row by its headings. One with more cells than headings gets a rating that `_rating` refuses."""
+    checkpoint()
     cells = _cells(line, layout.separator)
     if any(cells[layout.columns :]):
         # Only with two columns is it clear which comma belongs to the name.

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from statistics import mean
 
-import chess
-
 from fairplay.intake.event import Case, CaseGame
 from fairplay.report.schema import (
     HIGHER_BY,
@@ -17,6 +15,7 @@ from fairplay.report.schema import (
     TestResult,
     Trigger,
 )
+from fairplay.report.wording import counted
 
 _FINDINGS: dict[Trigger, str] = {
     "likelihood": "engine moves that players of this rating rarely find are unusually common",
@@ -35,7 +34,14 @@ def untested(case: Case) -> PlayerReport:
         title=next((player.title for player in players if player.title), None),
         status="too_little_data",
         summary="",
-        rating=Rating(assumed=round(mean([player.rating or 0 for player in players] or [0])), basis=case.rating_basis),
+        rating=Rating(
+            assumed=round(mean([player.rating or 0 for player in players] or [0])),
+            basis=case.rating_basis,
+            stated=case.stated_rating,
+            question=case.rating_question,
+        ),
+        assumptions=case.assumptions,
+        notes=case.notes,
         games_played=len(players) + sum(case.games_left_out.values()),
         games_used=len(players),
         positions_used=0,
@@ -53,7 +59,7 @@ def count_positions(report: PlayerReport, counts: Sequence[int]) -> None:
         game.positions = count
     report.games_used, report.positions_used = sum(map(bool, counts)), sum(counts)
     if idle := len(counts) - report.games_used:
-        report.games_left_out = {**report.games_left_out, "with no position that counts": idle}
+        report.games_left_out = {**report.games_left_out, "no position that counts": idle}
 
 
 def concluded(report: PlayerReport) -> PlayerReport:
@@ -65,7 +71,7 @@ def concluded(report: PlayerReport) -> PlayerReport:
         "status": "review" if passed else "nothing_unusual",
         "triggers": [check.test for check in passed],
         "decided_by": deciding(report.checks),
-        "summary": _stands_out(passed) if passed else _nothing_unusual(report),
+        "summary": _stands_out(passed, report.rating) if passed else _nothing_unusual(report),
     }
     return report.model_copy(update=conclusion)
 
@@ -73,11 +79,6 @@ def concluded(report: PlayerReport) -> PlayerReport:
 def deciding(checks: Sequence[Check]) -> Check:
     """Return the check that is furthest over its threshold, or else nearest to it."""
     return max(checks, key=lambda check: check.z - check.threshold)
-
-
-def counted(counts: dict[str, int]) -> str:
-    """Return reasons with their counts as a list in a sentence."""
-    return ", ".join(f"{reason} ({count})" for reason, count in counts.items()) or "none"
 
 
 def _game(played: CaseGame) -> GameUsed:
@@ -93,17 +94,16 @@ def _game(played: CaseGame) -> GameUsed:
         z=None,
         round=game.round,
         date=game.date[:10],
-        moves=chess.Board().variation_san(map(chess.Move.from_uci, game.moves)),
+        moves=" ".join(game.moves),
     )
 
 
 def _too_little(report: PlayerReport) -> str:
-    games = f"{report.games_used} of {report.games_played}" if report.games_left_out else str(report.games_used)
-    found = f"Games: {games}, where a review needs {MIN_GAMES}."
+    found = f"Games that count: {report.games_used} of {report.games_played}, where a review needs {MIN_GAMES}."
     if report.games_used >= MIN_GAMES:
-        found = f"Positions: {report.positions_used}, where a review needs {MIN_POSITIONS}."
-    left_out = (("Games", report.games_left_out), ("Moves", report.positions_left_out))
-    return " ".join([found, *(f"{what} left out: {counted(counts)}." for what, counts in left_out if counts)])
+        found = f"Positions that count: {report.positions_used}, where a review needs {MIN_POSITIONS}."
+    left_out = (("Games", report.games_left_out), ("Positions", report.positions_left_out))
+    return " ".join([found, *(f"{what} left out ({counted(counts)})." for what, counts in left_out if counts)])
 
 
 def _nothing_unusual(report: PlayerReport) -> str:
@@ -111,8 +111,9 @@ def _nothing_unusual(report: PlayerReport) -> str:
     return f"No test passes its threshold.{looked}"
 
 
-def _stands_out(passed: Sequence[Check]) -> str:
+def _stands_out(passed: Sequence[Check], rating: Rating) -> str:
     found = "; ".join(_FINDINGS[check.test] for check in passed)
     still = any(check.z_if_stronger is None or check.z_if_stronger >= check.threshold for check in passed)
     holds = "This holds" if still else "This would not stand out"
-    return f"{found[0].upper()}{found[1:]}. {holds} for a player {HIGHER_BY} points stronger."
+    text = f"{found[0].upper()}{found[1:]}. {holds} for a player {HIGHER_BY} points stronger."
+    return f"Check the rating first. {rating.question} {text}" if rating.question else text

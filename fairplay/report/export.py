@@ -1,21 +1,20 @@
-"""Writes a report as one HTML file that needs nothing else, or as CSV."""
+"""Writes a report or a case file as one HTML file that needs nothing else, as CSV or as JSON."""
 
 import csv
 import io
-from collections import Counter
-from typing import Any
+import re
+from collections.abc import Callable
 
-import chess
 import chess.svg
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from fairplay.report.schema import MIN_GAMES, MIN_POSITIONS, PlayerReport, Report, WeightyMove
-from games.lichess.addresses import position_url
+from fairplay.report import diagrams
+from fairplay.report.schema import CaseFile, PlayerReport, Report
+from fairplay.report.wording import STATUS_WORDS, TEST_WORDS, chance, counted, signed
 
-STATUS_WORDS = {"review": "Review", "nothing_unusual": "Nothing unusual", "too_little_data": "Too little data"}
-PLOT_WIDTH, PLOT_HEIGHT = 900, 130
+MAX_GAMES_PRINTED = 60
 
 _templates = Environment(
     loader=PackageLoader("fairplay.report"),
@@ -25,29 +24,39 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.filters |= {
-    "signed": lambda z: "–" if z is None else f"{round(z, 1) + 0:+.1f}".replace("-", "−"),
+    "signed": signed,
+    "chance": chance,
+    "counted": counted,
     "share": lambda share: f"{share.hits / share.of:.0%}" if share.of else "–",
-    "counts": lambda counts: ", ".join(f"{count} {reason}" for reason, count in counts.items()) or "none",
+}
+_templates.globals |= {
+    "statuses": STATUS_WORDS,
+    "tests": TEST_WORDS,
+    "diagrams": diagrams,
+    "pieces": Markup("".join(chess.svg.PIECES.values())),
 }
 
 
-def as_html(report: Report) -> str:
-    """Return the report as a printable page that loads nothing else."""
-    return _templates.get_template("report.html").render(
-        report=report,
-        words=STATUS_WORDS,
-        plot=_plot(report),
-        board=_board,
-        pieces=Markup("".join(chess.svg.PIECES.values())),
-        minimum=(MIN_GAMES, MIN_POSITIONS),
-    )
+def as_html(record: Report | CaseFile) -> str:
+    """Return a printable page that loads nothing else."""
+    if isinstance(record, Report):
+        return _templates.get_template("report.html").render(record=record)
+    rates = record.method.chance_rates
+    rate = np.interp(record.player.games_used, list(rates), list(rates.values()))
+    games = sorted((game for game in record.player.games if game.moves), key=lambda game: -(game.z or 0))
+    return _templates.get_template("case.html").render(record=record, rate=rate, printed=games[:MAX_GAMES_PRINTED])
 
 
-def as_csv(report: Report) -> str:
+def as_csv(record: Report | CaseFile) -> str:
     """Return one row for each player, after a byte-order mark, without which Excel misreads names."""
+    shared = {"engine": record.method.engine, "calibration": record.method.calibration}
+    field = {
+        f"field_{name}": record.field and getattr(record.field, name)
+        for name in ("shift", "spread", "shift_after", "spread_after", "cause")
+    }
     rows = [
-        _row(player) | {"engine": report.method.engine, "calibration": report.method.calibration}
-        for player in report.players
+        _figures(player) | shared | _grounds(player, record) | field
+        for player in (record.players if isinstance(record, Report) else [record.player])
     ]
     out = io.StringIO()
     writer = csv.DictWriter(out, list(rows[0]))
@@ -56,12 +65,25 @@ def as_csv(report: Report) -> str:
     return "\ufeff" + out.getvalue()
 
 
+WRITERS: dict[str, Callable[[Report | CaseFile], str]] = {
+    "html": as_html,
+    "csv": as_csv,
+    "json": lambda record: record.model_dump_json(),
+}
+
+
+def file_name(record: Report | CaseFile, suffix: str) -> str:
+    """Return a name to save it under, which is safe on any system."""
+    kind = "review" if isinstance(record, Report) else f"case {record.player.name[:40]}"
+    return "-".join(re.findall(r"\w+", f"{kind} {record.event.title[:60]}".lower())) + f".{suffix}"
+
+
 def _inert(value: object) -> object:
     """Return the value, with a quote before text that a spreadsheet would run as a formula."""
     return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
 
 
-def _row(player: PlayerReport) -> dict[str, object]:
+def _figures(player: PlayerReport) -> dict[str, object]:
     look, ipr = player.screening, player.ipr
     row: dict[str, object] = {
         "name": player.name,
@@ -85,49 +107,22 @@ def _row(player: PlayerReport) -> dict[str, object]:
     return row | {"ipr": ipr and ipr.rating, "ipr_low": ipr and ipr.low, "ipr_high": ipr and ipr.high}
 
 
-def _plot(report: Report) -> dict[str, Any]:
-    """Lay out the players' scores as stacked dots, under the density of the calibration's honest players."""
-    scored = [(player.score, rank, player) for rank, player in enumerate(report.players, 1) if player.score is not None]
-    low, high = -4, min(max([5, *(int(score) + 2 for score, _, _ in scored)]), 12)
-
-    def x(z: float) -> float:
-        return round(20 + (min(max(z, low), high) - low) / (high - low) * (PLOT_WIDTH - 40), 1)
-
-    grid = np.linspace(low, high, 120)
-    density = np.exp(-(((grid[:, None] - report.method.honest_quantiles) / 0.25) ** 2) / 2).sum(1)
-    curve = " ".join(
-        f"{x(z)},{PLOT_HEIGHT * (1 - 0.9 * each):.1f}" for z, each in zip(grid, density / density.max(), strict=True)
-    )
-    stacks: Counter[int] = Counter()
-    dots = []
-    for score, rank, player in scored:
-        stacks[column := round(x(score) / 11)] += 1
-        dots.append((x(score), stacks[column] - 1, rank, player))
-    step = min(11, (PLOT_HEIGHT - 15) / max(stacks.values(), default=1))
-    return {
-        "curve": f"{x(low)},{PLOT_HEIGHT} {curve} {x(high)},{PLOT_HEIGHT}",
-        "dots": [
-            (across, round(PLOT_HEIGHT - 6 - level * step, 1), rank, player) for across, level, rank, player in dots
-        ],
-        "ticks": [(x(z), z) for z in range(low, high + 1)],
-        "threshold": x(report.method.thresholds["likelihood"]),
+def _grounds(player: PlayerReport, record: Report | CaseFile) -> dict[str, object]:
+    """Return the figure that decided the status, the thresholds, and what was assumed."""
+    decided, rating, thresholds = player.decided_by, player.rating, record.method.thresholds
+    row: dict[str, object] = {
+        "decided_by": decided and decided.test,
+        "deciding_z": decided and decided.z,
+        "deciding_threshold": decided and decided.threshold,
+        **{f"{test}_threshold": round(thresholds[test], 2) if test in thresholds else None for test in TEST_WORDS},
+        "score_uncorrected": player.score_uncorrected,
+        "summary": player.summary,
+        "games_played": player.games_played,
+        "rating_stated": rating.stated,
+        "rating_basis": rating.basis,
+        "rating_question": rating.question,
     }
-
-
-def _board(move: WeightyMove) -> dict[str, Any]:
-    """Lay out a move's board from the mover's side. The pieces are drawn once in the file, and referred to here."""
-    board, played = chess.Board(move.fen), chess.Move.from_uci(move.uci)
-
-    def corner(square: chess.Square) -> tuple[int, int]:
-        file, rank = chess.square_file(square), chess.square_rank(square)
-        return (45 * file, 45 * (7 - rank)) if board.turn == chess.WHITE else (45 * (7 - file), 45 * rank)
-
-    return {
-        "pieces": [
-            (f"{chess.COLOR_NAMES[piece.color]}-{chess.PIECE_NAMES[piece.piece_type]}", *corner(square))
-            for square, piece in board.piece_map().items()
-        ],
-        "arrow": [value + 22.5 for square in (played.from_square, played.to_square) for value in corner(square)],
-        "label": f"{board.fullmove_number}{'.' if board.turn == chess.WHITE else '…'} {move.san}",
-        "link": move.url or position_url(move.fen),
-    }
+    for name, assumed in player.assumptions:
+        row[name] = "; ".join(each.value for each in assumed)
+        row[f"{name}_source"] = "; ".join(each.source for each in assumed)
+    return row

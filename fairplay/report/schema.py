@@ -1,12 +1,9 @@
 """The models of a review's report, which are the JSON that the API and `plyprint review --json` give."""
 
-from collections.abc import Iterable
+from datetime import date
 from typing import Annotated, Literal
 
-import numpy as np
 from pydantic import AfterValidator, BaseModel, Field
-
-from games.errors import UserError
 
 Status = Literal["nothing_unusual", "review", "too_little_data"]
 Trigger = Literal["likelihood", "regan", "same_player", "think_time"]
@@ -82,7 +79,11 @@ class FieldCheck(BaseModel):
 class Assumption(BaseModel):
     value: str
     source: str
-    games: int
+    count: int = Field(description="Of games.")
+
+    @property
+    def is_guess(self) -> bool:
+        return self.source.startswith("a guess")
 
 
 class Assumptions(BaseModel):
@@ -90,7 +91,6 @@ class Assumptions(BaseModel):
 
     time_control: list[Assumption] = []
     rating_scale: list[Assumption] = []
-    ratings: list[Assumption] = []
 
 
 class RatingTried(BaseModel):
@@ -126,7 +126,7 @@ class GameUsed(BaseModel):
     z: float | None = Field(description="The likelihood test on this game alone.")
     round: str = ""
     date: str = ""
-    moves: str = Field("", description="As in PGN.")
+    moves: str = Field("", description="In UCI, with spaces between.")
 
 
 class Variation(BaseModel):
@@ -182,6 +182,7 @@ class PlayerReport(BaseModel):
     triggers: list[Trigger] = []
     rating: Rating
     assumptions: Assumptions = Assumptions()
+    notes: list[str] = []
     games_played: int | None = Field(None, description="Those that were used and those that were left out.")
     games_used: int
     positions_used: int
@@ -214,40 +215,36 @@ class EventSummary(BaseModel):
     games: int
     games_left_out: dict[str, int]
     notes: list[str] = Field(description="What was assumed, joined, cut or not matched.")
+    notes_in_full: dict[str, list[str]] = Field({}, description="Every list that `notes` cuts short.")
+    assumptions: Assumptions = Assumptions()
+    rating_sources: dict[str, int] = Field({}, description="The number of players whose rating came from each.")
+    running: bool = Field(False, description="The event was not over when its games were read.")
 
 
-class Report(BaseModel):
+class Wording(BaseModel):
+    caution: str
+    terms: dict[str, str]
+    engine: str = Field(description="How it was run.")
+
+
+class Record(BaseModel):
+    """What a report and a case file share. It holds all that is needed to show them as they were made."""
+
     format: Literal[1] = 1
     event: EventSummary
     method: Method
+    made: date | None = None
+    wording: Wording | None = None
     field: FieldCheck | None = None
     tested: int
-    for_review: int
     expected_by_chance: float = Field(description="About this many of an honest field of this size, on average.")
     chance_of_any: float = Field(description="The chance that an honest field of this size yields any.")
+
+
+class Report(Record):
+    for_review: int
     players: list[PlayerReport]
 
 
-def assemble(event: EventSummary, findings: Iterable[Finding], field: FieldCheck | None = None) -> Report:
-    """Rank the findings into a report. Raises UserError if they were not all made by the same method."""
-    findings = list(findings)
-    if any(finding.method != findings[0].method for finding in findings):
-        raise UserError(
-            "The players were judged with different engines, weights or calibrations, so they cannot be ranked "
-            "together. Give every worker the same ones and submit the event again."
-        )
-    players = [finding.player for finding in findings]
-    players.sort(key=lambda each: (each.status != "review", each.score is None, -(each.score or 0), each.name))
-    games = [player.games_used for player in players if player.status != "too_little_data"]
-    rates = findings[0].method.chance_rates
-    chances = np.interp(games, list(rates), list(rates.values()))
-    return Report(
-        event=event,
-        method=findings[0].method,
-        field=field,
-        tested=len(games),
-        for_review=sum(player.status == "review" for player in players),
-        expected_by_chance=round(chances.sum(), 3),
-        chance_of_any=round(1 - np.prod(1 - chances), 3),
-        players=players,
-    )
+class CaseFile(Record):
+    player: PlayerReport

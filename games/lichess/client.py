@@ -193,9 +193,10 @@ class Lichess(Connection):
     async def event_progress(self, event: Target) -> EventProgress:
         """Return how far an arena or a Swiss has got."""
         if event.kind == "arena":
-            return EventProgress((await self._get(replies.ArenaInfo, f"/api/tournament/{event.id}")).finished)
+            arena = await self._get(replies.ArenaInfo, f"/api/tournament/{event.id}")
+            return EventProgress(arena.finished, name=arena.name)
         swiss = await self._get(replies.SwissInfo, f"/api/swiss/{event.id}")
-        return EventProgress(swiss.status == "finished", swiss.round, swiss.running_games)
+        return EventProgress(swiss.status == "finished", swiss.round, swiss.running_games, swiss.name)
 
     async def recent_arena(self) -> Target | None:
         """Return the best-attended recent arena of standard chess, a finished one if possible."""

@@ -47,15 +47,18 @@ class EventProgress(NamedTuple):
     over: bool
     round: int = 0  # of a Swiss
     running_games: int = 0  # of a Swiss
+    name: str = ""
 
 
 class ArenaInfo(BaseModel):
     id: str
+    name: str = Field("", alias="fullName")
     finished: bool = Field(False, alias="isFinished")
 
 
 class SwissInfo(BaseModel):
     id: str
+    name: str = ""
     status: str
     round: int
     running_games: int = Field(alias="nbOngoing")

@@ -40,12 +40,13 @@ ALL |= {"running review", "finished review"}
 
 # A new route must be added to `open_routes`, or be named here as one that has nothing to hold back.
 UNGATED = {"list_masters", "get_health", "get_openapi", "get_me", "set_owner", "enrol", "withdraw", "erase"}
-UNGATED |= {"submit_review", "list_reviews", "review_progress", "cancel_review", "delete_review"}
+UNGATED |= {"submit_review", "add_to_review", "list_reviews", "review_progress", "cancel_review", "delete_review"}
 UNGATED |= {"start_sign_in", "create_session", "end_session", "list_file_games"}
 GATED = {"get_game", "follow_game", "get_master_moves", "get_line", "get_line_master_moves", "get_access"}
 GATED |= {"upload_game", "upload_profile", "get_player", "get_similar", "play_move", "play_comments", "review_report"}
 GATED |= {"get_game_review", "get_line_review"}
 GATED |= {"get_kept_card", "get_card_image"}  # in test_cards.py
+GATED |= {"review_case_file"}  # through the same steps as review_report
 GATED |= {"list_games", "make_own_card"}  # as get_game, in test_safety.py, and as get_player
 
 

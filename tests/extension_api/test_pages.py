@@ -263,7 +263,7 @@ async def test_the_review_desk_keeps_the_readers_place(lichess, serve_api, page)
 
     def job(name, state):
         fields = {"created": "2027-01-01T10:00:00Z", "players": 2, "players_done": 0, "notes": [MARKUP]}
-        return {"id": name, "title": name, "state": state} | fields
+        return {"id": name, "title": name, "state": state, "editions": int(state == "done")} | fields
 
     jobs = [job("first", "done")]
 
@@ -287,7 +287,7 @@ async def test_the_review_desk_keeps_the_readers_place(lichess, serve_api, page)
     await expect(page.locator("#jobs")).to_contain_text(MARKUP)
     await page.get_by_role("button", name="Read").click()
     await expect(page.locator(".report")).to_have_text("The first report")
-    jobs[1]["state"] = "done"
+    jobs[1] = job("second", "done")
     await expect(page.get_by_role("button", name="Read")).to_have_count(2)
 
     game = lichess.add_game("Ann", "Bob").play("e4")

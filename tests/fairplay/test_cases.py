@@ -83,6 +83,7 @@ def test_a_mistyped_rating_is_not_believed():
     notes, cases = intake("ref-classical", "ratings-typo.csv")
     assert ratings_in(cases["Tamm, Ilse"]) == [2350] * 6
     assert "235, is far from the games' 2350. It was not used" in notes
+    assert "235" in cases["Tamm, Ilse"].rating_question
 
 
 def test_a_cut_game_counts_with_a_note():

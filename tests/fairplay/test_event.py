@@ -3,6 +3,7 @@ from pydantic import ValidationError
 
 from fairplay.intake.event import EventOptions, prepare
 from fairplay.intake.rating_choice import UNRATED_AS
+from fairplay.intake.submission import Event, Round
 from games.classics import classic_games
 from games.errors import UserError
 from games.formats.limits import Skipped
@@ -122,3 +123,84 @@ def test_an_unknown_speed_is_named_and_can_be_set():
         assert (game.base, game.increment, game.speed) == expected
     with pytest.raises(ValidationError, match="not a time control"):
         EventOptions(time_control="quick")
+
+
+def test_a_lists_scale_is_that_of_its_own_players_only():
+    options = EventOptions(ratings={"Ann": 1700}, rating_scale="otb")
+    event, (ann, bob) = prepare("event", [game_of("Ann", "Bob", MOVES[0], 2000)], (), options)
+    seen = [(case.games[0].game.site, *(each.rating for each in case.games[0].game.players)) for case in (ann, bob)]
+    assert seen == [("otb", 1700, None), ("lichess", None, 2000)]
+    scales = [(each.value, each.source) for case in (ann, bob) for each in case.assumptions.rating_scale]
+    assert scales == [("FIDE (over the board)", "set by the organiser"), ("Lichess", "where the games were played")]
+    assert event.rating_sources == {"the organiser's list": 1, "the games": 1}
+
+
+def test_a_listed_rating_says_what_it_replaced_and_one_name_has_one_rating():
+    games = [game_of("Anna_K", "Bob", MOVES[0])]
+    basis = case_of(games, ratings={"anna_k": 1650, "ANNA_K": None}).rating_basis
+    assert basis == "supplied by the organiser under the name anna_k, in place of the games' 1500"
+    with pytest.raises(UserError, match="Anna_K 1500 and anna_k 1800"):
+        case_of(games, ratings={"Anna_K": 1500, "anna_k": 1800})
+
+
+@pytest.mark.parametrize(
+    ("site", "stated", "assumed", "words"),
+    [
+        ("otb", [2350, 235, 1350], [2350] * 3, "235 and 1350 was not used"),
+        ("otb", [235], [UNRATED_AS], "235 was not used"),
+        ("otb", [9999], [UNRATED_AS], "9999 was not used"),
+        ("lichess", [150], [UNRATED_AS], "150 was not used"),
+        ("chess.com", [150], [150], ""),
+        ("otb", [1150], [1150], "national or out of date"),
+    ],
+)
+def test_an_impossible_rating_in_the_games_is_questioned(site, stated, assumed, words):
+    games = [
+        game_of("Ann", f"Rival {day}", MOVES[day], 1900, site=site, date=f"2025-03-0{day + 1}").model_copy(
+            update={"white": Player(name="Ann", rating=rating)}
+        )
+        for day, rating in enumerate(stated)
+    ]
+    event, (ann, *_) = prepare("event", [*games, game_of("Cy", "Di", MOVES[5], 1900, site=site)], (), EventOptions())
+    assert (ratings_in(ann), words in ann.rating_question, bool(ann.rating_question)) == (assumed, True, bool(words))
+    assert (f"Ann: {ann.rating_question}" in event.notes) == bool(words)
+
+
+def test_each_time_control_comes_with_its_source():
+    games = [game_of("Ann", "Bob", MOVES[0]), game_of("Ann", "Cy", MOVES[1], site="otb", base=None, speed=None)]
+    stated, guessed = case_of(games).assumptions.time_control
+    assert (stated.value, stated.is_guess) == ("blitz, 3 min + 2 s a move", False)
+    assert (guessed.value, guessed.is_guess) == ("classical", True)
+    (only,) = prepare("event", games, (), EventOptions(time_control="15+10"))[0].assumptions.time_control
+    assert (only.source, only.count) == ("set by the organiser", 2)
+
+
+def test_a_list_that_a_note_cuts_short_is_kept_whole():
+    strangers = {f"Stranger {number}": 1500 for number in range(100)}
+    event, _ = prepare("event", [game_of("Ann", "Bob", MOVES[0])], (), EventOptions(ratings={"Ann": 1500} | strangers))
+    assert event.notes_in_full == {"In the ratings, but matched to no player": list(strangers)}
+
+
+def test_earlier_games_that_cannot_be_used_are_accounted_for():
+    games = [game_of("Anna_K", "Bob", MOVES[0])]
+    history = [game_of("Ana_K", f"Rival{n}", MOVES[1]) for n in range(8)]
+    history.append(game_of("Bob", "Cy", MOVES[2], speed="bullet"))
+    event, (anna, bob) = prepare("event", games, history, EventOptions())
+    assert "In the earlier games, but matched to no player: Ana_K (nearest: Anna_K)." in event.notes
+    assert ("under this name" in anna.no_earlier, "bullet, not blitz: 1" in bob.no_earlier) == (True, True)
+    assert case_of(games).no_earlier == "no earlier games were supplied"
+
+
+def test_rounds_add_up_and_a_game_that_comes_again_keeps_its_number():
+    first, second, third = (
+        game_of("Ann", name, moves) for name, moves in zip(("Bob", "Cy", "Bob"), MOVES, strict=False)
+    )
+    event, bad = Event(), Skipped(3, "illegal move")
+    event.add(Round(source="1.pgn", games=[first, second.cut(30), bad]))
+    assert event.prepare()[0].running
+    event.add(Round(source="all.pgn", games=[first, second, bad, third]))
+    event.add(Round(source="1.pgn", games=[second.cut(30), Skipped(2, "Chess960")]))
+    assert event.games == [first, second, bad, third, Skipped(5, "Chess960 (game 2 of 1.pgn)")]
+    summary, _ = event.prepare()
+    assert (summary.running, summary.games, summary.source) == (False, 3, "1.pgn, all.pgn")
+    assert "Added from all.pgn, new games: 2; already in the review: 2." in summary.notes

@@ -1,3 +1,4 @@
+import gzip
 import io
 
 import openpyxl
@@ -53,7 +54,7 @@ def test_a_workbook_as_chess_results_exports_it():
     assert read_ratings(saved.getvalue()) == expected
 
 
-@pytest.mark.parametrize(("size", "cause"), [(21_000_000, "more than 20 MB"), (10, "damaged")])
+@pytest.mark.parametrize(("size", "cause"), [(21_000_000, "more than 8 MB"), (10, "damaged")])
 def test_a_bad_workbook(size, cause):
     with pytest.raises(UserError, match=cause):
         read_ratings(zipped({"xl/workbook.xml": bytes(size)}))
@@ -76,3 +77,22 @@ def test_a_bad_workbook(size, cause):
 def test_bad_ratings_name_the_line(text, cause):
     with pytest.raises(UserError, match=cause):
         read_ratings(text.encode())
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (b"a\n" * 10**7, "more than 8 MB"),
+        (b"a\n" * 10**5, "50,000 lines"),
+        (b"".join(b"name, rating x%d\n" % number for number in range(1001)), "rows of headings"),
+    ],
+    ids=["size", "lines", "headings"],
+)
+def test_a_list_past_a_limit_is_refused_before_its_rows_are_parsed(text, cause):
+    with pytest.raises(UserError, match=cause):
+        read_ratings(gzip.compress(text, 1))
+
+
+def test_rows_that_only_look_like_headings_are_players():
+    rows = "".join(f"Player {number};Bratislava;1500\n" for number in range(1001))
+    assert len(read_ratings(f"Name;Club;Rating\n{rows}".encode())) == 1001

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 from fairplay.intake.event import EventOptions, prepare
 from fairplay.report.examine import examine
 from fairplay.report.export import as_csv, as_html
-from fairplay.report.schema import assemble
+from fairplay.report.record import assemble
 from games.classics import classic_games
 from games.errors import UserError
 from plyprint.cli import app

@@ -2,22 +2,27 @@
 
 import asyncio
 import json
+import shutil
 import sys
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import aiohttp
 import pytest
 from playwright.async_api import expect
 from typer.testing import CliRunner
 
-from fairplay.intake.submission import Submission, open_submission
+from fairplay.calibration.calibration import save
+from fairplay.settings import ReviewSettings
 from plyprint.cli import app
 from store import api_keys, reviews, scrub
 from tests.cases import CASES
+from tests.fairplay.fixtures import as_pgn, human_games
 from tests.games.formats.test_reader import zipped
 from tests.waiting import until
 from worker.context import WorkerContext
 from worker.reviews import jobs as review_worker
+from worker.reviews.stages import Stages
 
 REVIEWS = "/api/v1/reviews"
 WORKER = """
@@ -51,6 +56,21 @@ async def client(serve_api, secret):
     return client
 
 
+@pytest.fixture
+def work(review_env, redis, predictor):
+    """Runs the queue's tasks in this process, which is quicker than a worker's, up to a stage or to the end."""
+    with Stages(ReviewSettings(), lambda _: None) as stages:
+        stages._predictor = predictor
+
+        async def run(until=None):
+            while task := await reviews.next_turn(redis, 600):
+                if task.stage == until:
+                    return await reviews.release(redis, task)
+                await reviews.finish(redis, task, stages.run(task, await reviews.inputs_of(redis, task)))
+
+        yield run
+
+
 async def submitted(client, **body):
     response = await client.post(REVIEWS, **body)
     assert response.status == 202, await response.text()
@@ -75,7 +95,10 @@ def form(**fields):
 async def test_reviews_are_private_to_their_key(client, redis):
     address = await submitted(client, data=b"1. e4 e5 1-0")
     stranger = {"Authorization": f"Bearer {await api_keys.create(redis, 'other')}"}
-    for method, path in (("GET", ""), ("GET", "/report"), ("POST", "/cancel"), ("DELETE", "")):
+    for method, path in (
+        *(("GET", path) for path in ("", "/report", "/case-file?player=Ann")),
+        *(("POST", "/cancel"), ("POST", "/games"), ("DELETE", "")),
+    ):
         assert (await client.request(method, address + path, headers=stranger)).status == 404
         assert (await client.request(method, address + path, headers={"Authorization": "Bearer no"})).status == 401
     assert await (await client.get(REVIEWS, headers=stranger)).json() == {"reviews": []}
@@ -94,6 +117,7 @@ async def test_bad_submissions_name_the_cause(client, serve_api, secret):
         ({"json": {"games": "1. e4", "ratings": {"Ann": 9}}}, "ratings.Ann"),
         ({"json": {"games": "1. e4", "histroy": ""}}, "histroy"),
         ({"data": form(games=b"1. e4", ratings=b"Ann,1500\nBob,15oo")}, "Line 2"),
+        ({"data": form(games=b"1. e4", ratings=b"")}, "ratings.txt is empty"),
         ({"data": b"--x\r\nbroken", "headers": multipart}, "cut short"),
     ):
         response = await client.post(REVIEWS, **body)
@@ -115,6 +139,8 @@ async def test_events_by_address_and_failures(review_env, client, redis, lichess
         assert "no games found" in (await ended(client, junk))["error"]
         assert (await ended(client, swiss))["state"] == "done"
     report = await (await client.get(f"{swiss}/report")).json()
+    assert (report["event"]["title"], report["event"]["running"]) == ("Test Swiss", True)
+    assert "review-test-swiss.csv" in (await client.get(f"{swiss}/report?format=csv")).headers["Content-Disposition"]
     eve = report["players"][0]
     assert (eve["status"], eve["rating"]["assumed"], eve["games_left_out"]) == ("review", 1400, {"unfinished": 1})
     assert eve["think_time"]["tested"]
@@ -129,7 +155,7 @@ async def test_a_job_survives_a_killed_worker(review_env, client, redis, redis_u
     doomed = await asyncio.create_subprocess_exec(sys.executable, "-c", WORKER, redis_url)
 
     async def holds_a_player():
-        return await redis.hexists(f"plyprint:review:{address.rpartition('/')[2]}:work", "holder:0")
+        return await redis.hexists(f"plyprint:review:{address.rpartition('/')[2]}:work", "holder:screen:0")
 
     try:
         await until(holds_a_player, 600)
@@ -146,7 +172,7 @@ async def test_a_job_survives_a_killed_worker(review_env, client, redis, redis_u
 async def test_a_task_that_keeps_killing_workers_fails_its_job(client, redis):
     address = await submitted(client, data=b"1. e4 e5 1-0")
     for _ in range(reviews.MAX_ATTEMPTS):
-        await reviews.claim(redis, -1)
+        await reviews.next_turn(redis, -1)
     async with reviewing(redis):
         assert "several times" in (await ended(client, address))["error"]
 
@@ -170,10 +196,57 @@ async def test_the_page_from_key_to_saved_report(review_env, client, secret, red
     async with page.expect_download() as download:
         await page.get_by_role("button", name="Save as JSON").click()
     assert json.loads((await (await download.value).path()).read_text())["for_review"] == 1
+    await page.get_by_label("Report or case file").select_option("Eve")
+    await expect(page.locator(".report h1")).to_have_text("Eve")
+    async with page.expect_download() as download:
+        await page.get_by_role("button", name="Save as printable HTML").click()
+    assert (await download.value).suggested_filename == "case-eve-open-pgn.html"
+    await page.get_by_role("button", name="Add a round").click()
+    await page.get_by_text("Title, time control").click()
+    await page.get_by_label("Time control, only").fill("15+10")
+    await page.get_by_role("button", name="Update the review").click()
+    await expect(page.locator("#jobs")).to_contain_text("Waiting for a worker")
+    await page.get_by_role("button", name="Cancel").click()
+    await expect(page.locator("#jobs")).to_contain_text("the report is as it was")
     page.on("dialog", lambda dialog: dialog.accept())
     await page.get_by_role("button", name="Delete").click()
     await expect(page.locator("#jobs")).to_have_text("None yet.")
     await expect(page.locator(".report")).to_have_count(0)
+
+
+async def test_a_round_is_added_to_a_review_whose_earlier_edition_stays(client, work):
+    games = human_games()
+    address = await submitted(client, data=form(games=as_pgn(games[:2]).encode(), ratings=b"Hana,2650"))
+    assert (await client.post(f"{address}/games", data=b"1. e4 e5 1-0")).status == 409
+    await work()
+    first = await (await client.get(f"{address}/report")).json()
+    assert (await client.post(f"{address}/games", json={})).status == 400
+    assert (await client.post(f"{address}/games", data=as_pgn(games[1:5]).encode())).status == 202
+    assert await (await client.get(f"{address}/report")).json() == first
+    await work()
+    second = await (await client.get(f"{address}/report")).json()
+    assert [report["tested"] for report in (first, second)] == [0, 1]
+    hana = second["players"][0]
+    assert ([game["number"] for game in hana["games"]], hana["rating"]["stated"]) == ([1, 2, 3, 4, 5], 2650)
+    assert await (await client.get(f"{address}/report?edition=1")).json() == first
+    assert (await client.get(f"{address}/report?edition=3")).status == 404
+    assert (await (await client.get(f"{address}/case-file?player=hana")).json())["player"] == hana
+    unknown = await client.get(f"{address}/case-file?player=Anna")
+    assert (unknown.status, "Hana (5)" in await unknown.text()) == (404, True)
+
+
+async def test_a_job_keeps_the_calibration_that_it_started_with(client, calibration, tmp_path, monkeypatch, request):
+    request.getfixturevalue("review_env")
+    monkeypatch.setenv("PLYPRINT_CALIBRATION", str(path := shutil.copy(calibration.path, tmp_path)))
+    work, pgn = request.getfixturevalue("work"), as_pgn(human_games()[:1]).encode()
+    early = await submitted(client, data=pgn)
+    await work(until="screen")
+    newer = calibration.params.model_copy(update={"players": 21})
+    save(Path(path), newer, calibration.reference_set, [])
+    late = await submitted(client, data=pgn)
+    await work()
+    reports = [await (await client.get(f"{address}/report")).json() for address in (early, late)]
+    assert [report["method"]["calibration"] for report in reports] == [calibration.params.id, newer.id]
 
 
 async def test_the_keys_command_guards_reviews(redis, redis_url, monkeypatch):
@@ -190,17 +263,14 @@ async def test_the_keys_command_guards_reviews(redis, redis_url, monkeypatch):
     assert await redis.keys() == [scrub.MARKS.encode()]
 
 
-async def test_a_job_shows_what_was_assumed_before_any_player_is_analysed(client, redis):
+async def test_a_job_shows_what_was_assumed_before_any_player_is_analysed(client, redis, work):
     games = zipped({"open.pgn": (CASES / "name-split-forms.pgn").read_text().encode("utf-16")})
     refused = await client.post(REVIEWS, data=form(games=games, time_control="quick"))
     assert refused.status == 400 and "not a time control" in await refused.text()
     ratings = (CASES / "ratings-typo.csv").read_bytes()
     address = await submitted(client, data=form(games=games, ratings=ratings, time_control="15+10"))
 
-    task = await reviews.claim(redis, 30)
-    first, *files = await reviews.inputs_of(redis, task)
-    summary, cases = open_submission(Submission.model_validate_json(first), files)
-    await reviews.finish(redis, task, [summary.model_dump_json(), "", *(case.model_dump_json() for case in cases)])
+    await work(until="screen")
     job = await (await client.get(address)).json()
     assert (job["players"], job["players_done"]) == (7, 0)
     assert all(words in " ".join(job["notes"]) for words in ("15 min + 10 s", "Tamm,I =", "235, is far"))

@@ -8,15 +8,14 @@ import queue
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Collection
+from contextlib import suppress
+from functools import partial
 from multiprocessing.connection import Connection
-from typing import Literal
 
 from fairplay.settings import ReviewSettings
-from games.errors import UserError
-
-Step = Literal["read", "examine"]
+from store.reviews import ReviewTask
+from worker.reviews.pieces import Piece, Pieces
 
 
 class Crashed(Exception):
@@ -29,25 +28,25 @@ class ReviewProcess:
     def __init__(self) -> None:
         self._running: tuple[asyncio.subprocess.Process, Connection] | None = None
 
-    async def ask(self, step: Step, inputs: Sequence[bytes]) -> list[bytes]:
-        """Return the step's outputs. Raise UserError with a message for the organiser, or Crashed."""
+    async def ask(self, task: ReviewTask, inputs: list[bytes] | None, held: Collection[str]) -> Piece:
+        """Run a piece of the task: its first if there are `inputs`. Raises Crashed.
+
+        Paused tasks whose tokens are not in `held` are forgotten.
+        """
         _, pipe = self._running = self._running or await _start()
 
-        def exchange() -> list[bytes] | UserError:
-            pipe.send((step, inputs))
+        def exchange() -> Piece:
+            pipe.send((task, inputs, held))
             return pipe.recv()  # type: ignore[no-any-return]
 
         try:
-            answer = await asyncio.to_thread(exchange)
+            return await asyncio.to_thread(exchange)
         except (EOFError, OSError):
             await self.stop()
             raise Crashed from None
         except asyncio.CancelledError:
             await self.stop()
             raise
-        if isinstance(answer, UserError):
-            raise answer
-        return answer
 
     async def stop(self) -> None:
         running, self._running = self._running, None
@@ -74,7 +73,7 @@ def _main(pipe: Connection) -> None:
     settings = ReviewSettings()
     os.nice(settings.review_niceness)
     logging.basicConfig(level=logging.INFO, format="%(message)s")
-    requests: queue.SimpleQueue[tuple[Step, list[bytes]]] = queue.SimpleQueue()
+    requests: queue.SimpleQueue[tuple[ReviewTask, list[bytes] | None, Collection[str]]] = queue.SimpleQueue()
 
     def listen() -> None:
         with suppress(EOFError, OSError):
@@ -84,28 +83,16 @@ def _main(pipe: Connection) -> None:
 
     threading.Thread(target=listen, daemon=True).start()
 
-    from fairplay.intake.event import Case
-    from fairplay.intake.submission import Submission, open_submission
-    from fairplay.report.examine import examine
-    from fairplay.stats.judge import open_judge
+    from worker.reviews.stages import Stages
 
-    predictor = judge = None
-    with ExitStack() as stack:
+    pieces = Pieces()
+    with Stages(settings, pieces.pause) as stages:
         while True:
-            step, (first, *files) = requests.get()
-            try:
-                if step == "read":
-                    summary, cases = open_submission(Submission.model_validate_json(first), files)
-                    texts = [summary.model_dump_json(), summary.title, *(case.model_dump_json() for case in cases)]
-                else:
-                    from models.inference.predictor import Predictor  # a file that is refused need not wait for torch
-
-                    predictor = predictor or Predictor.load()
-                    judge = judge or stack.enter_context(open_judge(predictor, settings, settings.review_engines))
-                    texts = [examine(Case.model_validate_json(first), judge, predictor).model_dump_json()]
-                pipe.send([text.encode() for text in texts])
-            except UserError as error:
-                pipe.send(UserError(str(error)))
+            task, inputs, held = requests.get()
+            pieces.keep_only(held)
+            if inputs:
+                pieces.begin(task.token, partial(stages.run, task, inputs))
+            pipe.send(pieces.run(task.token))
 
 
 if __name__ == "__main__":

@@ -12,9 +12,13 @@ class _Scale(StrEnum):
 
 
 def review(
-    source: Annotated[
-        str,
-        typer.Argument(metavar="FILE|URL", help="A file of games; or a Lichess arena, Swiss or broadcast."),
+    sources: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="FILE|URL...",
+            help="An event's files of games, such as one for each round; a Lichess arena, Swiss or broadcast;"
+            " or a report that was saved as JSON.",
+        ),
     ],
     ratings: Annotated[
         Path | None, typer.Option(help="A list of ratings (CSV, .xlsx or TRF), to use instead of the games' own.")
@@ -29,6 +33,7 @@ def review(
         list[Path] | None, typer.Option(help="Players' earlier games, for the same-player test. May be repeated.")
     ] = None,
     title: Annotated[str, typer.Option(help="Of the report.", show_default="the event's name")] = "",
+    player: Annotated[str, typer.Option(help="Give this player's case file in place of the whole report.")] = "",
     html: Annotated[Path | None, typer.Option(help="Save the full report as one printable file.")] = None,
     csv: Annotated[Path | None, typer.Option(help="Save the ranking for a spreadsheet.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the full report as one JSON object.")] = False,
@@ -37,19 +42,33 @@ def review(
     """Screen an event for engine assistance. It gives evidence to weigh, never a verdict."""
     from fairplay.intake.event import EventOptions
     from fairplay.intake.ratings import read_ratings
+    from fairplay.report.export import WRITERS
+    from fairplay.report.record import case_file
     from games.errors import UserError
-    from plyprint.cli.files.review_run import print_review
+    from plyprint.cli.files.review_print import print_record
+    from plyprint.cli.files.review_run import run_review, saved_report
 
     supplied = read_ratings(ratings.read_bytes()) if ratings else {}
     scale = rating_scale and rating_scale.value
     options = EventOptions.model_validate(
         {"title": title[:200], "ratings": supplied, "rating_scale": scale, "time_control": time_control}
     )
-    inputs = [Path(source), *(history or ()), *([ratings] if ratings else ())]
+    inputs = [*map(Path, sources), *(history or ()), *([ratings] if ratings else ())]
     for out in filter(None, (html, csv)):
         if out.is_dir() or not out.resolve().parent.is_dir():
             raise UserError(f"{out} cannot be written: give a file in a folder that exists.")
         if any(out.resolve() == other.resolve() for other in inputs):
             raise UserError(f"{out} is also read or written by this review, and would be overwritten.")
         inputs.append(out)
-    print_review(source, history or [], options, html, csv, as_json, engines)
+    if not (report := saved_report(sources[0])):
+        report = run_review(sources, history or [], options, player, engines)
+    elif sources[1:] or history or options != EventOptions():
+        raise UserError(f"{sources[0]} is a finished report, which stays as it is. Give the event's games instead.")
+    record = case_file(report, player) if player else report
+    for path, form in ((html, "html"), (csv, "csv")):
+        if path:
+            path.write_bytes(WRITERS[form](record).encode())
+    if as_json:
+        print(WRITERS["json"](record))
+    else:
+        print_record(record, saved=bool(html))

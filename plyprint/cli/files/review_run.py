@@ -3,17 +3,20 @@
 import asyncio
 import logging
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from pydantic import ValidationError
 from rich.progress import Progress
-from rich.table import Table
 
-from fairplay.intake.event import EventOptions, prepare
-from fairplay.report.examine import examine
-from fairplay.report.export import STATUS_WORDS, as_csv, as_html
-from fairplay.report.schema import Report, TestResult, assemble
+from fairplay.intake.event import EventOptions
+from fairplay.intake.submission import Event, Round, fetch_event
+from fairplay.report.examine import check_field, examine, screen
+from fairplay.report.record import assemble, find_player, opened
+from fairplay.report.schema import Report
+from fairplay.report.wording import progress_of
 from fairplay.settings import ReviewSettings
 from fairplay.stats.judge import open_judge
 from games.errors import UserError
@@ -22,36 +25,53 @@ from games.game import Game
 from games.lichess.client import EVENTS, Lichess, LichessSettings, LocalLimiter
 from games.lichess.targets import parse_target
 from games.stockfish import find_stockfish
-from plyprint.cli.terminal import console, load_predictor, open_seekable, printable, progress_bar, remark, step
+from plyprint.cli.terminal import load_predictor, open_seekable, printable, progress_bar, remark, step
+
+_REPORT_START = re.compile(rb'\s*\{\s*"format"\s*:\s*\d+\s*,\s*"event"')
 
 
-def print_review(
-    source: str,
-    history: Sequence[Path],
-    options: EventOptions,
-    html: Path | None,
-    csv: Path | None,
-    as_json: bool,
-    engines: int | None,
-) -> None:
-    """Review the event, save the files that were asked for, and print the ranking or the whole report as JSON."""
+def run_review(
+    sources: Sequence[str], history: Sequence[Path], options: EventOptions, player: str, engines: int | None
+) -> Report:
+    """Review the event. A `player` who is not in it is refused before the analysis starts."""
     find_stockfish()
     with progress_bar() as progress, remarks(progress):
         with step(progress, "Reading the games"):
-            event, cases = prepare(*_event(source), games_in(history), options)
-        for note in event.notes:  # now, so that a wrong assumption need not be waited for
+            event = Event(options=options)
+            for source in sources:
+                event.add(_round(source))
+            summary, cases = event.prepare(games_in(history))
+        if player:
+            find_player({case.name: len(case.games) for case in cases}, player)
+        for note in summary.notes:  # now, so that a wrong assumption need not be waited for
             remark(progress, note)
         predictor = load_predictor(progress)
         with open_judge(predictor, ReviewSettings(), engines or cores()) as judge:
-            players = progress.track(cases, description=f"Reviewing {len(cases)} players")
-            report = assemble(event, [examine(case, judge, predictor) for case in players])
-    for path, written in ((html, as_html), (csv, as_csv)):
-        if path:
-            path.write_bytes(written(report).encode())
-    if as_json:
-        print(report.model_dump_json())
-    else:
-        _print(report, saved=bool(html))
+            deep = progress.add_task("", visible=False)
+            judge.engines.on_progress = lambda search, done, total: progress.update(  # type: ignore[attr-defined]
+                deep,
+                description=progress_of(search, done, total),
+                completed=done,
+                total=total,
+                visible=bool(search) and done < total,
+            )
+            players = progress.track(cases, description=f"Screening {len(cases)} players")
+            field = check_field([screen(case, judge, predictor) for case in players], judge)
+            players = progress.track(cases, description="Examining them against the field")
+            return assemble(summary, [examine(case, judge, predictor, field) for case in players], field)
+
+
+def saved_report(source: str) -> Report | None:
+    """Return the report in this file, or None if it holds something else, such as games."""
+    if not os.path.isfile(source):
+        return None
+    with open(source, "rb") as stream:
+        if not _REPORT_START.match(start := stream.read(200)):
+            return None
+        try:
+            return opened(start + stream.read())
+        except ValidationError:
+            raise UserError(f"{source} is not a whole report, or a later release of plyprint made it.") from None
 
 
 def cores() -> int:
@@ -86,10 +106,11 @@ def remarks(progress: Progress) -> Iterator[None]:
         log.removeHandler(handler)
 
 
-def _event(source: str) -> tuple[str, Iterator[Game | Skipped]]:
-    """Return the event's name and games. A bare word is never sent to Lichess: it may be a mistyped file."""
+def _round(source: str) -> Round:
+    """Return the games of a file or an address. A bare word is never sent to Lichess: it may be a mistyped file."""
     if os.path.exists(source):
-        return printable(os.fsencode(Path(source).name).decode(errors="replace")), games_in([Path(source)])
+        name = printable(os.fsencode(Path(source).name).decode(errors="replace"))
+        return Round(source=name, games=list(games_in([Path(source)])))
     try:
         is_event = parse_target(source).kind in EVENTS
     except UserError:
@@ -97,52 +118,8 @@ def _event(source: str) -> tuple[str, Iterator[Game | Skipped]]:
     if not is_event:
         raise UserError(f"{source} is neither a file nor the address of a Lichess arena, Swiss or broadcast.")
 
-    async def fetch() -> list[Game | Skipped]:
+    async def fetch() -> Round:
         async with Lichess(LichessSettings(), LocalLimiter()) as lichess:
-            return await lichess.event_games(source)
+            return await fetch_event(lichess, source)
 
-    return source, iter(asyncio.run(fetch()))
-
-
-def _print(report: Report, saved: bool) -> None:
-    out, event = console(), report.event
-    out.print(printable(event.title), style="bold")
-    out.print(f"{event.games} games, {len(report.players)} players, {report.tested} with enough data.\n")
-    table = Table("Player", "Status", box=None, pad_edge=False, collapse_padding=True)
-    for heading in ("Score", "+200", "Regan", "Style", "Time", "Rating", "IPR", "Games"):
-        table.add_column(heading, justify="right")
-    tested = [player for player in report.players if player.screening and player.ipr]
-    for player in tested:
-        assert player.screening and player.ipr
-        table.add_row(
-            printable(player.name),
-            STATUS_WORDS[player.status],
-            *(f"{z:+.1f}" for z in (player.score, player.score_if_stronger)),
-            *map(_z, (player.screening.tests["regan"], player.same_player, player.think_time)),
-            *map(str, (player.rating.assumed, player.ipr.rating, player.games_used)),
-            style="bold" if player.status == "review" else None,
-        )
-    lines = [f"{player.name}: {player.summary}" for player in tested if player.status == "review"]
-    if tested:
-        out.print(table)
-        out.print(
-            "Scores are standard deviations above honest players; +200 is the score were the player that much stronger."
-            " A dash is not tested: Style needs --history, and Time needs clocks.\n"
-        )
-        lines.append(
-            f"{report.for_review} for review. By chance, an honest field of this size yields about "
-            f"{report.expected_by_chance:.2f}. A review is evidence to weigh, never a verdict."
-        )
-    if few := [player for player in report.players if player.status == "too_little_data"]:
-        more = f"; and {len(few) - 30} more" if len(few) > 30 else ""
-        lines.append(f"Too little data: {'; '.join(player.name for player in few[:30])}{more}. {few[0].summary}")
-    if event.games_left_out:
-        lines.append("Games left out: " + ", ".join(f"{n} {why}" for why, n in event.games_left_out.items()) + ".")
-    lines += event.notes
-    lines.append(f"{report.method.engine}, calibration {report.method.calibration}.")
-    for line in lines if saved or not tested else [*lines, "Add --html report.html for the evidence, with boards."]:
-        out.print(printable(line))
-
-
-def _z(result: TestResult) -> str:
-    return f"{result.z:+.1f}" if result.tested else "–"
+    return asyncio.run(fetch())

@@ -1,8 +1,18 @@
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { Job } from "../../api/types";
 import { GAME_FILES, submitting } from "../parts";
 
-/** `submit` returns whether the event was taken. */
-export function EventForm({ submit }: { submit: (fields: FormData) => Promise<boolean> }) {
+interface Props {
+  /** Returns whether the event was taken. */
+  submit: (fields: FormData) => Promise<boolean>;
+  /** With a job, the form adds to that review. */
+  addingTo?: Job;
+  back: () => void;
+}
+
+export function EventForm({ submit, addingTo, back }: Props) {
+  const element = useRef<HTMLFormElement>(null);
+  useEffect(() => addingTo && element.current?.querySelector("input")?.focus(), []);
   const [busy, setBusy] = useState(false);
   const send = submitting(async (fields, form) => {
     setBusy(true);
@@ -10,11 +20,17 @@ export function EventForm({ submit }: { submit: (fields: FormData) => Promise<bo
     setBusy(false);
   });
   return (
-    <form class="card stack" onSubmit={send}>
-      <h2>Review an event</h2>
+    <form class="card stack" onSubmit={send} ref={element}>
+      <h2>{addingTo ? `Add to ${addingTo.title}` : "Review an event"}</h2>
+      {addingTo && (
+        <p class="dim small">
+          Give the new round, or all the games so far: only the new ones are analysed. A time control or a list of
+          ratings replaces the earlier one, and needs no games. The present report is kept.
+        </p>
+      )}
       <label class="stack">
         The address of a Lichess arena, Swiss or broadcast
-        <input name="url" placeholder="https://lichess.org/swiss/…" />
+        <input name="url" placeholder={addingTo?.url ? `${addingTo.url} again` : "https://lichess.org/swiss/…"} />
       </label>
       <label class="stack">
         Or its games, as PGN or NDJSON
@@ -37,7 +53,7 @@ export function EventForm({ submit }: { submit: (fields: FormData) => Promise<bo
           <label class="stack">
             Whose ratings they are
             <select name="rating_scale">
-              <option value="">The site where the games were played</option>
+              <option value="">{addingTo ? "As before" : "The site where the games were played"}</option>
               <option value="lichess">Lichess</option>
               <option value="chess.com">chess.com</option>
               <option value="otb">FIDE or national</option>
@@ -49,10 +65,15 @@ export function EventForm({ submit }: { submit: (fields: FormData) => Promise<bo
           </label>
         </div>
       </details>
-      <div>
+      <div class="row">
         <button type="submit" class="primary" disabled={busy}>
-          Start the review
+          {addingTo ? "Update the review" : "Start the review"}
         </button>
+        {addingTo && (
+          <button type="button" onClick={back}>
+            Back
+          </button>
+        )}
       </div>
     </form>
   );

@@ -69,7 +69,8 @@ function Desk({ apiKey, forget }: { apiKey: string; forget: (why?: string) => vo
   const [jobs, setJobs] = useState<Job[]>();
   const [changes, setChanges] = useState(0);
   const [problem, setProblem] = useState<string>();
-  const [reading, setReading] = useState<string>();
+  const [reading, setReading] = useState<Job>();
+  const [addingTo, setAddingTo] = useState<Job>();
   const [awaited, setAwaited] = useState<string>();
   const busy = jobs?.some(underWay);
   const { value, trouble } = useAnswer(
@@ -84,9 +85,10 @@ function Desk({ apiKey, forget }: { apiKey: string; forget: (why?: string) => vo
     if (trouble?.code === "sign_in") forget(trouble.message);
     if (!value) return;
     setJobs(value.reviews);
-    if (!value.reviews.some(({ id, state }) => id === awaited && state === "done")) return;
+    const done = value.reviews.find(({ id, state }) => id === awaited && state === "done");
+    if (!done) return;
     setAwaited(undefined);
-    setReading(reading ?? awaited); // it opens by itself, unless another is being read
+    setReading(reading ?? done); // it opens by itself, unless another is being read
   }, [value, trouble]);
 
   /** Returns whether it worked. */
@@ -100,15 +102,22 @@ function Desk({ apiKey, forget }: { apiKey: string; forget: (why?: string) => vo
 
   const about = ({ id }: Job) => ({ headers, params: { path: { id } } });
   const submit = (fields: FormData) =>
-    act(async () =>
-      setAwaited((await call((api) => api.POST("/api/v1/reviews", { headers, body: fields as never }))).id),
-    );
+    act(async () => {
+      const body = fields as never;
+      const job = await call((api) =>
+        addingTo
+          ? api.POST("/api/v1/reviews/{id}/games", { ...about(addingTo), body })
+          : api.POST("/api/v1/reviews", { headers, body }),
+      );
+      setAwaited(job.id);
+      setAddingTo(undefined);
+    });
   const cancel = (job: Job) => act(() => call((api) => api.POST("/api/v1/reviews/{id}/cancel", about(job))));
   const erase = (job: Job) =>
     confirm(`Delete the review of ${job.title}? That cannot be undone.`) &&
     act(async () => {
       await call((api) => api.DELETE("/api/v1/reviews/{id}", about(job)));
-      setReading((open) => (open === job.id ? undefined : open));
+      for (const set of [setReading, setAddingTo]) set((open) => (open?.id === job.id ? undefined : open));
     });
 
   return (
@@ -116,7 +125,7 @@ function Desk({ apiKey, forget }: { apiKey: string; forget: (why?: string) => vo
       <Problem message={problem ?? trouble?.message} />
       {jobs && (
         <div id="desk" class="columns">
-          <EventForm submit={submit} />
+          <EventForm key={addingTo?.id} {...{ submit, addingTo }} back={() => setAddingTo(undefined)} />
           <section class="card stack">
             <div class="row spread">
               <h2>Your reviews</h2>
@@ -126,26 +135,47 @@ function Desk({ apiKey, forget }: { apiKey: string; forget: (why?: string) => vo
             </div>
             <div id="jobs" class="stack" aria-live="polite">
               {jobs.map((job) => (
-                <JobRow key={job.id} job={job} read={() => setReading(job.id)} {...{ cancel, erase }} />
+                <JobRow key={job.id} job={job} read={setReading} add={setAddingTo} {...{ cancel, erase }} />
               ))}
               {!jobs.length && <p class="dim">None yet.</p>}
             </div>
           </section>
         </div>
       )}
-      {reading && <Report key={reading} id={reading} headers={headers} />}
+      {reading && (
+        <Report
+          key={`${reading.id} ${reading.editions}`}
+          job={reading}
+          editions={jobs?.find(({ id }) => id === reading.id)?.editions ?? reading.editions}
+          headers={headers}
+        />
+      )}
     </>
   );
 }
 
-function stateOf({ state, players, players_done }: Job): string {
-  if (state === "running") return players ? `${players_done} of ${count(players, "player")}` : "Reading the games";
-  return { queued: "Waiting for a worker", done: count(players, "player"), failed: "Failed", cancelled: "Cancelled" }[
-    state
-  ];
+function stateOf({ state, stage, players, players_screened, players_done, progress, editions }: Job): string {
+  const all = count(players, "player");
+  const kept = editions ? "; the report is as it was" : "";
+  const running = {
+    read: "Reading the games",
+    screen: `Screened ${players_screened} of ${all}`,
+    field: "Checking the field",
+    examine: `Examined ${players_done} of ${all}`,
+    report: "Writing the report",
+  }[stage];
+  return {
+    queued: "Waiting for a worker",
+    running: progress ? `${running}. ${progress}` : running,
+    done: editions > 1 ? `${all} · edition ${editions}` : all,
+    failed: `Failed${kept}`,
+    cancelled: `Cancelled${kept}`,
+  }[state];
 }
 
-function JobRow({ job, ...actions }: { job: Job } & Record<"read" | "cancel" | "erase", (job: Job) => unknown>) {
+type Actions = Record<"read" | "add" | "cancel" | "erase", (job: Job) => unknown>;
+
+function JobRow({ job, ...actions }: { job: Job } & Actions) {
   const button = (label: string, action: (job: Job) => unknown) => (
     <button type="button" onClick={() => action(job)}>
       {label}
@@ -161,11 +191,12 @@ function JobRow({ job, ...actions }: { job: Job } & Record<"read" | "cancel" | "
           </div>
         </div>
         <div class="row">
-          {job.state === "done" && button("Read", actions.read)}
+          {job.editions > 0 && button("Read", actions.read)}
+          {job.editions > 0 && !underWay(job) && button("Add a round", actions.add)}
           {underWay(job) ? button("Cancel", actions.cancel) : button("Delete", actions.erase)}
         </div>
       </div>
-      {underWay(job) && <Bar to={job.players ? job.players_done / job.players : 0} />}
+      {underWay(job) && <Bar to={job.players ? (job.players_screened + job.players_done) / (2 * job.players) : 0} />}
       {underWay(job) &&
         job.notes.map((note) => (
           <p key={note} class="small">
