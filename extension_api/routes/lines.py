@@ -19,7 +19,7 @@ from insight.schema.game import GameReview, LikelyMove, LineOverlay
 routes = Routes("Lines")
 
 MAX_PLIES = 600  # where Lichess draws a game
-WORKER_SECONDS = 30
+WORKER_SECONDS = 90  # a search that is cut short is lost, so a busy worker must be given time to end one
 
 Moves = Annotated[list[Uci], Field(max_length=MAX_PLIES, description="From the starting position, in UCI.")]
 MasterName = Annotated[str, Field(max_length=100, description="A name from the gallery, or enough of it: `tal`.")]

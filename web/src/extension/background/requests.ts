@@ -5,6 +5,7 @@ import { isLoopback, loadSettings, permissionFor, saveSettings } from "../settin
 import { call } from "./server";
 
 const PROFILE_SECONDS = 200; // the server fetches the games first
+const REVIEW_SECONDS = 100; // just over what the server allows a busy worker
 const GATE_SECONDS = 8; // what is on show goes when the server cannot vouch for it
 
 export const forLichessPages = {
@@ -16,10 +17,10 @@ export const forLichessPages = {
   line: (body: LineRequest, query: Claims) => call((api) => api.POST("/api/v1/lines", { params: { query }, body })),
 
   lineReview: (body: LineReviewRequest, query: Claims) =>
-    call((api) => api.POST("/api/v1/lines/review", { params: { query }, body })),
+    call((api) => api.POST("/api/v1/lines/review", { params: { query }, body }), REVIEW_SECONDS),
 
   gameReview: (id: string, query: Claims & { first: number; at?: number }) =>
-    call((api) => api.GET("/api/v1/games/{id}/review", { params: { path: { id }, query } })),
+    call((api) => api.GET("/api/v1/games/{id}/review", { params: { path: { id }, query } }), REVIEW_SECONDS),
 
   card: (name: string, query: Claims) =>
     call((api) => api.GET("/api/v1/players/{name}", { params: { path: { name }, query } }), PROFILE_SECONDS),
