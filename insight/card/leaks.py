@@ -18,6 +18,7 @@ MIN_RATIO = 1.15
 MAX_LEAKS = 2
 EDGE = 0.1  # in winning chances: about a pawn
 _HALVINGS = 400
+_PAIR = "loss", "peers"
 
 
 class PositionKind(NamedTuple):
@@ -58,12 +59,11 @@ def find_leaks(table: Array) -> list[tuple[PositionKind, float]]:
             inside, outside = kind.mask & unexplained, ~kind.mask & unexplained
             if inside.sum() < MIN_MOVES or outside.sum() < MIN_MOVES or len(set(sides[inside])) < MIN_GAMES:
                 continue
-            # Someone who loses more everywhere is overrated or out of form, which is no leak.
-            usual = max(1.0, _ratio(table[outside]))
-            excess = np.bincount(sides, inside * (table["loss"] - usual * table["peers"]), games)
-            holds = float(((halves @ excess > 0) & ((1 - halves) @ excess > 0)).mean())
-            if holds >= MIN_HOLDS and min(_ratio(table[inside]) / usual, _ratio(table[kind.mask])) >= MIN_RATIO:
-                candidates.append((excess.sum() / max(excess.std(), 1e-9), kind, holds))
+            sums = [np.bincount(sides, mask * table[name], games) for mask in (inside, outside) for name in _PAIR]
+            first, second = (_excess(part @ np.transpose(sums)) for part in (halves, 1 - halves))
+            holds = float((np.minimum(first, second) > 1).mean())
+            if holds >= MIN_HOLDS and min(_excess(np.sum(sums, 1)), _ratio(table[kind.mask])) >= MIN_RATIO:
+                candidates.append(((first.mean() - 1) / max(first.std(), 1e-9), kind, holds))
         if not candidates:
             break
         _, kind, holds = max(candidates, key=lambda candidate: candidate[0])
@@ -112,6 +112,17 @@ def _compared(table: Array, peers: str) -> str:
     gap = _ratio(table) - 1
     than = f"{abs(gap):.0%} {'more' if gap > 0 else 'less'} than" if abs(gap) >= 0.1 else "about as much as"
     return f"loses {than} {peers}: {table['loss'].mean():.1%} a move, against {table['peers'].mean():.1%}."
+
+
+def _excess(sums: Array) -> Array:
+    """Return how many times the usual loss is lost, from the sums of _PAIR inside a kind of position and outside it.
+
+    Someone who loses more everywhere is overrated or out of form, which is no leak. So the usual is that of the peers,
+    or the player's own elsewhere if that is more.
+    """
+    own, peers, own_elsewhere, peers_elsewhere = sums.clip(1e-9).T
+    excess: Array = own / peers / np.maximum(1, own_elsewhere / peers_elsewhere)
+    return excess
 
 
 def _ratio(table: Array) -> float:
