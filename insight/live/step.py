@@ -19,7 +19,9 @@ from models.inference.self_check import for_embeddings
 from models.inference.style_stream import StyleStream
 from models.nets.move_net import PlayerContext
 
-__all__ = ["IllegalGame", "LiveEngine", "RecordUpdate", "analyse"]
+__all__ = ["BRIEF_BATCHES", "IllegalGame", "LiveEngine", "RecordUpdate", "analyse"]
+
+BRIEF_BATCHES = 2  # this many batches of brief records take as long as one of full records
 
 
 class RecordUpdate(NamedTuple):
@@ -74,7 +76,8 @@ class LiveEngine:
             state.records = 0  # so that a step that fails halfway leaves no cache that looks sound
         which, plies = ranges(firsts, (np.diff(arrays.starts) + 1 - firsts) * (illegal < 0))
         records: list[bytes] = []
-        read, size = self._read_brief if self._brief else self._read, self._predictor.device_config.batch
+        read = self._read_brief if self._brief else self._read
+        size = self._predictor.device_config.batch * (BRIEF_BATCHES if self._brief else 1)
         for at in range(0, len(which), size):
             some = which[at : at + size]
             records += read(arrays, some, plies[at : at + size], [legal[i] for i in some.tolist()])

@@ -149,7 +149,7 @@ def test_long_games_are_computed_in_pieces_and_hold_up_no_short_one(predictor):
 
     games = {id: whole_game(random.Random(0), id, plies) for id, plies in (("long", 50), ("mid", 30), ("short", 4))}
     batcher, done = GameBatcher(predictor, WorkerSettings(batch=8)), {}
-    arrivals = [["long"], [], ["mid", "long"], ["short"], *[[]] * 20]
+    arrivals = [["long"], [], ["mid", "long"], ["short"], *[[]] * 50]
     for number, ids in enumerate(arrivals):
         if number == 8:
             batcher.give_up(["long"])  # its cache is lost halfway

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from games.errors import UserError
 from games.game import Game
-from insight.live.step import LiveEngine, RecordUpdate
+from insight.live.step import BRIEF_BATCHES, LiveEngine, RecordUpdate
 from models.inference.predictor import Predictor
 from store.live.messages import GameUpdate
 from store.live.queue import IDLE_SECONDS, shard_of
@@ -20,6 +20,8 @@ from worker import metrics
 from worker.settings import WorkerSettings
 
 log = logging.getLogger(__name__)
+
+PIECES = 4  # of a long game, in a batch's worth of positions
 
 
 @dataclass(slots=True)
@@ -50,13 +52,14 @@ class _Cached(NamedTuple):
 class GameBatcher:
     """Runs the model step on batches of tickets. Only `batches` and `give_up` may run during another call.
 
-    A game with more than a batch of positions to compute is set aside. Each step then takes one piece of the game that
-    is nearest to done, so that a long game holds up no other.
+    A game with more than a batch of positions to compute is set aside. An empty batch then stands for one piece of
+    the game that is nearest to done, so that a long game holds up no other.
     """
 
     def __init__(self, predictor: Predictor, settings: WorkerSettings) -> None:
         self.weights_id = predictor.weights_id
-        self.size = settings.batch or predictor.device_config.batch
+        self._size = settings.batch or predictor.device_config.batch
+        self.most_tickets = BRIEF_BATCHES * self._size
         self._engines = {brief: LiveEngine(predictor, brief=brief) for brief in (False, True)}
         self._most_games = settings.cached_games
         self._cached: OrderedDict[str, _Cached] = OrderedDict()  # least recently used first
@@ -74,7 +77,7 @@ class GameBatcher:
     def batches(self, tickets: list[Ticket]) -> Iterator[list[Job]]:
         """Cut the tickets into batches of distinct games, by their positions to compute. A new game counts in full."""
         batch: list[Job] = []
-        positions = 0
+        positions = 0.0
         seen = set()
         for ticket in tickets:
             if ticket.game_id in self._long:  # it was delivered again
@@ -83,14 +86,16 @@ class GameBatcher:
                 ticket = ticket._replace(state=b"")
             seen.add(ticket.game_id)
             job = Job(ticket, _parse(ticket), ticket.revision)
-            cost = self._positions_to_compute(job)
-            if positions and positions + cost > self.size:
+            cost = self._positions_to_compute(job) / (BRIEF_BATCHES if job.brief else 1)
+            if positions and positions + cost > self._size:
                 yield batch
                 batch, positions = [], 0
             batch.append(job)
             positions += cost
-        if batch or self._long:
+        if batch:
             yield batch
+        if self._long:
+            yield []
 
     def analyse(self, batch: list[Job], revision: bytes) -> list[tuple[Ticket, TicketResult | None]]:
         """Run one model step. The caller stores the outcomes under this revision."""
@@ -99,13 +104,13 @@ class GameBatcher:
         for job in batch:
             if not job.update:
                 results.append((job.ticket, None))
-            elif self._positions_to_compute(job) > self.size:
+            elif self._positions_to_compute(job) > self._size:
                 self._long[job.ticket.game_id] = job
             else:
                 self._long.pop(job.ticket.game_id, None)
                 work[job.brief].append((job, job.update.game))
-        if self._long and (job := min(self._long.values(), key=self._positions_to_compute)).update:
-            work[job.brief].append((job, job.update.game.cut(self._plies_known(job) + self.size)))
+        if not batch and self._long and (job := min(self._long.values(), key=self._positions_to_compute)).update:
+            work[job.brief].append((job, job.update.game.cut(self._plies_known(job) + max(self._size // PIECES, 1))))
         for brief, pieces in work.items():
             if pieces:
                 results += self._advance(pieces, brief, revision)

@@ -80,7 +80,7 @@ class MoveLoop:
         self._rewound_at = time.monotonic()
 
     async def _take(self, wait_seconds: float | None) -> deque[list[Job]]:
-        size = self._batcher.size
+        size = self._batcher.most_tickets
         taken = await tickets.take(self._redis, self._lease.name, self._serving, self._lane, size, wait_seconds)
         for batcher in self._other_batchers:
             batcher.give_up(ticket.game_id for ticket in taken)
@@ -106,7 +106,7 @@ class MoveLoop:
 
     def _analyse(self, batch: list[Job]) -> Step:
         revision = next(self._revisions)
-        ahead = self._priority.ahead_of_calls() if self._lane == Lane.WATCHED else nullcontext()
+        ahead = self._priority.ahead_of_calls() if batch and self._lane == Lane.WATCHED else nullcontext()
         with ahead, self._lease.stepping(), metrics.STEP.time():
             return Step(revision, self._batcher.analyse(batch, revision))
 
