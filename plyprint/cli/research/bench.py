@@ -27,6 +27,12 @@ def bench(
         str | None,
         typer.Option(metavar="LOADS", help="Instead, time one client under another's loads: `all`, or a list of them."),
     ] = None,
+    features: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAMES", help="Instead, time commands and requests at two sizes: `all`, or a list of them."
+        ),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object.")] = False,
 ) -> None:
     """Measure the speed of a real Redis, worker and WebSockets on this machine."""
@@ -37,6 +43,10 @@ def bench(
         from plyprint.evaluation.bench.shares import run
 
         return run(shares, seconds, as_json=as_json)
+    if features:
+        from plyprint.evaluation.bench.features import print_figures
+
+        return print_figures(features, as_json=as_json)
     with progress_bar() as progress:
         with step(progress, "Loading the models"):
             from plyprint.evaluation.bench.run import measure

@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 import chess
+import numpy as np
 
 from games.errors import UserError
 from games.formats.reader import read_games
@@ -58,6 +59,20 @@ def usual_lengths(long_games: Sequence[Game]) -> list[Game]:
 def self_played(predictor: Predictor) -> list[Game]:
     """Return long blitz games in which each move is sampled from the model's policy."""
     return [_long_game(predictor, random.Random(seed)) for seed in range(LONG_GAMES)]
+
+
+def distinct_games(predictor: Predictor, count: int, seed: int) -> list[Game]:
+    """Return games of 20 to 110 plies, sampled from the model's policy all at once."""
+    rng, moves = random.Random(seed), [list[str]() for _ in range(count)]
+    playing = {number: rng.randint(20, 110) for number in range(count)}
+    while playing:
+        games = [Game.model_construct(moves=tuple(moves[number])) for number in playing]
+        policies = predictor.probs_at(games, np.arange(len(games)), np.array([len(game.moves) for game in games]))
+        for (number, plies), probs in zip(list(playing.items()), policies, strict=True):
+            moves[number] += rng.choices(list(probs), list(probs.values())) if probs else []
+            if not probs or len(moves[number]) == plies:
+                del playing[number]
+    return [Game(moves=tuple(each)) for each in moves]
 
 
 def _long_game(predictor: Predictor, rng: random.Random) -> Game:

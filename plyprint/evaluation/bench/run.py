@@ -13,6 +13,7 @@ import torch
 from redis.asyncio import Redis
 from rich.progress import Progress
 
+from models.inference.self_check import checked
 from plyprint.cli.terminal import load_predictor, step
 from plyprint.evaluation.bench import load, model
 from plyprint.evaluation.bench.pipeline import Driver
@@ -30,7 +31,7 @@ def measure(
 ) -> dict[str, float | str]:
     replayed = load.file_games(file) if file else None
     all_threads = torch.get_num_threads()
-    predictor = load_predictor(progress)
+    predictor = checked(load_predictor(progress))
     with step(progress, "Playing some games"):
         long_games = load.self_played(predictor)
     games = replayed or load.usual_lengths(long_games)
