@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Literal
 
 import chess
 
-from games.game import UNKNOWN, Game, Player
+from games.game import UNKNOWN, Game, Player, Side
 from insight.gate.positions import Moves, OffLimits
-from insight.live.overlay import side_insight
+from insight.live.records import unpack
+from insight.masters.match import live_match
 from store.live.messages import GameUpdate
 
 REFRESH_MOVES = 5  # a match that shifted with each move could betray a blunder
@@ -114,19 +114,12 @@ def is_clockless(game: Game) -> bool:
     return game.speed == "correspondence" if game.speed else game.base is None and not any(game.clocks)
 
 
-def master_names(records: Sequence[bytes], colour: int, first: int = 0) -> list[str]:
+def master_names(side: Side, records: Sequence[bytes], first: int = 0, prior: Sequence[float] = ()) -> list[str]:
     """Return a player's nearest masters as of their last fifth move. `records` run from ply `first` to the last."""
-    moves = (first + len(records) - colour) // 2
-    if moves < REFRESH_MOVES:
+    moves = (first + len(records) - side.colour) // 2 // REFRESH_MOVES * REFRESH_MOVES
+    if (ply := 2 * moves - 1 + side.colour) < max(first, 1):
         return []
-    ply = 2 * (moves - moves % REFRESH_MOVES) - 1 + colour
-    return list(_names(records[ply - first])) if ply >= first else []
-
-
-@lru_cache(4096)
-def _names(record: bytes) -> tuple[str, ...]:
-    side = side_insight(record)
-    return tuple(master.name for master in side.style.masters) if side else ()
+    return [master.name for master in live_match(side, moves, unpack(records[ply - first])[0].vector, prior).masters]
 
 
 def _busy(viewer: Viewer, *, apart_from: str = "", from_file: bool = False) -> str | None:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from redis.asyncio import Redis
 
 from extension_api import metrics
+from extension_api.http.shares import compute
 from extension_api.live.views import Board, view_without_plies
 from insight.access import Access
 from insight.live.overlay import describe
@@ -17,6 +18,7 @@ from store.connection import CONNECTION_ERRORS
 from store.live import overlays
 from store.live.messages import GameUpdate
 from store.live.notices import Notices
+from store.match_priors import Priors, load_priors
 
 RECENT_SNAPSHOTS = 32
 PLIES_IN_LOOP = 4  # any more are rendered in a thread
@@ -30,8 +32,8 @@ class _RenderedPly(NamedTuple):
 class GameSnapshot:
     """One state of a game. It reuses the rendered plies that it shares with the state before it."""
 
-    def __init__(self, update: GameUpdate, records: list[bytes], before: "GameSnapshot | None") -> None:
-        self.update, self.records = update, records
+    def __init__(self, update: GameUpdate, records: list[bytes], priors: Priors, before: "GameSnapshot | None") -> None:
+        self.update, self.records, self.priors = update, records, priors
         self._plies: list[_RenderedPly] = []
         self._views: dict[tuple[Access, int], str] = {}
         self._rendering = asyncio.Lock()
@@ -41,7 +43,7 @@ class GameSnapshot:
     def shared_with(self, other: "GameSnapshot") -> int:
         """Return how many positions, from the start, are the same in both snapshots."""
         game, other_game = self.update.game, other.update.game
-        if game.players != other_game.players:
+        if (game.players, self.priors) != (other_game.players, other.priors):
             return 0
         return min(_common(self.records, other.records), _common(game.moves, other_game.moves) + 1)
 
@@ -52,7 +54,7 @@ class GameSnapshot:
             await self._render()
         if (granted, first) not in self._views:
             board = self._plies[-1].board if len(self._plies) == len(self.records) else None
-            view = view_without_plies(granted, self.update, self.records, first, board)
+            view = view_without_plies(granted, self.update, self.records, first, board, self.priors)
             head = view.model_dump_json(exclude={"plies"})
             plies = ",".join(ply.json for ply in self._plies[first:]) if everything else ""
             self._views[granted, first] = f'{head[:-1]},"plies":[{plies}]}}'
@@ -63,14 +65,14 @@ class GameSnapshot:
             first = len(self._plies)
             if missing := len(self.records) - first:
                 few = missing <= PLIES_IN_LOOP
-                self._plies += self._describe(first) if few else await asyncio.to_thread(self._describe, first)
+                self._plies += self._describe(first) if few else await compute(self._describe, first)
                 metrics.RENDERED.inc(missing)
 
     def _describe(self, first: int) -> list[_RenderedPly]:
         before = self._plies[first - 1].board.fen if first else None
         return [
             _RenderedPly(ply.model_dump_json(), Board.of(ply))
-            for ply in describe(self.update.game, self.records[first:], first, before)
+            for ply in describe(self.update.game, self.records[first:], first, before, self.priors)
         ]
 
 
@@ -146,10 +148,11 @@ class Rooms:
             known = len(kept) - 1
             if len(records) != len(moves) + 1 or moves[:known] != before.update.game.moves[:known]:
                 return await self._read(game_id, before, 0)  # moves were taken back since the notice
-        state = stored.update.game, stored.update.source, records
-        if before and (before.update.game, before.update.source, before.records) == state:
+        priors = before.priors if before and kept else await load_priors(self._redis, stored.update.game)
+        state = stored.update.game, stored.update.source, records, priors
+        if before and (before.update.game, before.update.source, before.records, before.priors) == state:
             return before
-        return GameSnapshot(stored.update, records, before)
+        return GameSnapshot(stored.update, records, priors, before)
 
 
 def _common(one: Sequence[Any], other: Sequence[Any]) -> int:

@@ -7,10 +7,11 @@ from typing import Literal
 import chess
 from pydantic import BaseModel, Field, RootModel
 
-from games.game import Player, Result, Speed
+from games.game import Game, Player, Result, Side, Speed
 from insight.access import Access, Level, master_names
 from insight.schema.game import PlyInsight
 from store.live.messages import GameUpdate, Source
+from store.match_priors import Priors
 
 Colour = Literal["white", "black"]
 COLOURS: tuple[Colour, Colour] = ("white", "black")
@@ -94,7 +95,7 @@ class SocketMessage(RootModel[GameView | Waiting | Alive]):
 
 
 def view_without_plies(
-    granted: Access, update: GameUpdate, records: Sequence[bytes], first: int, board: Board | None
+    granted: Access, update: GameUpdate, records: Sequence[bytes], first: int, board: Board | None, priors: Priors
 ) -> GameView:
     """Return the view with an empty list of plies. Pass the last position as `board` if it is known already."""
     moves = _moves_shown(granted, update)
@@ -104,7 +105,7 @@ def view_without_plies(
         access=granted.level,
         held_back=granted.reason,
         you=None if granted.colour is None else COLOURS[granted.colour],
-        masters=_masters(granted, records, 0),
+        masters=_masters(granted, update.game, records, 0, priors),
         ply=None if moves is None else len(moves),
         board=None if moves is None else board or board_after(moves),
         first=first,
@@ -112,13 +113,15 @@ def view_without_plies(
     )
 
 
-def listed_game(granted: Access, update: GameUpdate, last_records: Sequence[bytes] | None) -> ListedGame:
+def listed_game(
+    granted: Access, update: GameUpdate, last_records: Sequence[bytes] | None, priors: Priors
+) -> ListedGame:
     """Return an entry of the list. With the game's last records, it also has the position and the masters."""
     moves = _moves_shown(granted, update)
     board = masters = None
     if last_records is not None:
         board = None if moves is None else board_after(moves)
-        masters = _masters(granted, last_records, len(update.game.moves) + 1 - len(last_records))
+        masters = _masters(granted, update.game, last_records, len(update.game.moves) + 1 - len(last_records), priors)
     ply = None if moves is None else len(moves)
     return ListedGame(source=update.source, ply=ply, board=board, masters=masters, **dict(update.game))
 
@@ -143,6 +146,8 @@ def _moves_shown(granted: Access, update: GameUpdate) -> tuple[str, ...] | None:
     return update.game.moves if granted.level in ("everything", "masters") else None
 
 
-def _masters(granted: Access, records: Sequence[bytes], first: int) -> Masters:
-    white, black = (master_names(records, c, first) if granted.shows_masters_of(c) else None for c in (0, 1))
+def _masters(granted: Access, game: Game, records: Sequence[bytes], first: int, priors: Priors) -> Masters:
+    white, black = (
+        master_names(Side(game, c), records, first, priors[c]) if granted.shows_masters_of(c) else None for c in (0, 1)
+    )
     return Masters(white=white, black=black)

@@ -21,6 +21,7 @@ from insight.schema.match import MapPoint
 from insight.style.gallery import Gallery
 from store.live import overlays, queue, workers
 from store.live.wanted import lichess_status, skip_reason, want
+from store.match_priors import NO_PRIORS, load_priors
 
 routes = Routes("Games")
 
@@ -69,12 +70,12 @@ async def list_games(call: RequestContext, query: ListQuery) -> GameList:
     viewer = replace(viewer, activity=replace(viewer.activity, correspondence=(), set_ups=()))
     games = []
     for update in await overlays.listed(call.redis, min(query.most, MAX_DETAILED) if query.detail else query.most):
-        records = None
+        records, priors = None, NO_PRIORS
         if query.detail:
             first = max(len(update.game.moves) - 2 * REFRESH_MOVES, 0)
             if stored := await overlays.peek(call.redis, update.game.id, first):
-                update, records = stored
-        games.append(listed_game(access(viewer, update), update, records))
+                (update, records), priors = stored, await load_priors(call.redis, update.game)
+        games.append(listed_game(access(viewer, update), update, records, priors))
     return GameList(games=games)
 
 

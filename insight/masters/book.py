@@ -49,7 +49,7 @@ class Books(NamedTuple):
     def at(self, master: str, board: chess.Board) -> Array:
         """Return the entries of a master's book for this position."""
         entries = self.of(master, self.entries)
-        here = entries[entries["position"] == position_key(squares_of(board), board.turn == chess.BLACK)]
+        here: Array = entries[entries["position"] == position_key(squares_of(board), board.turn == chess.BLACK)]
         early = board.fullmove_number <= BOOK_MOVES
         return here[[early and board.is_legal(chess.Move.from_uci(UCI[move])) for move in here["move"].tolist()]]
 

@@ -14,7 +14,7 @@ from insight.masters.positions import plans
 from models.training.prepare import Progress
 
 _FAMOUS_ENTRIES, _OTHER_ENTRIES, _OTHER_GAMES = 700, 100, 400
-_SAMPLES = 600
+_SAMPLES = 1200
 
 
 def build_books(everyone: list[Career], progress: Progress = lambda *_: None) -> Books:

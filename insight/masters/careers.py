@@ -66,8 +66,8 @@ def famous(everyone: list[Career]) -> list[Career]:
     return known if len(known) >= 3 else sorted(everyone, key=lambda career: -len(career.years))[: len(FAMOUS)]
 
 
-def halves(arrays: GameArrays, sides: Array) -> list[Half]:
-    firsts, lengths = arrays.starts[sides // 2], arrays.plies(sides // 2).clip(0, PLIES)
+def halves(arrays: GameArrays, sides: Array, plies: int = PLIES) -> list[Half]:
+    firsts, lengths = arrays.starts[sides // 2], arrays.plies(sides // 2).clip(0, plies)
     spans = zip(firsts.tolist(), lengths.tolist(), (sides % 2).tolist(), strict=True)
     return [(arrays.moves[first : first + length].tolist(), colour) for first, length, colour in spans]
 

@@ -39,6 +39,12 @@ def is_opening(facts: Array) -> Array:
     return opening
 
 
+def setup_of(fact: int) -> tuple[int, int, int, int]:
+    """Return a set-up fact's move number and colour, and its piece and square as if the player were White."""
+    stage, colour = divmod((fact >> 16) - _SETUP, 2)
+    return SETUP_MOVES[stage], colour, fact >> 6 & 15, fact & 63
+
+
 def choices(half: Half, boards: Sequence[bytes], moves: int = OPENING_MOVES) -> list[int]:
     """Return the facts of a player's first moves, in order. `boards` is the game's `replay`."""
     codes, colour = half

@@ -110,9 +110,22 @@ FAMOUS = {
 }
 # fmt: on
 
-# Other ways in which people write a master's name, or a part of it.
+# Other names that people use for a master.
 ALIASES = {
-    "mvl": "vachier lagrave", "nepo": "nepomniachtchi", "pragg": "praggnanandhaa", "vishy": "viswanathan",
-    "naka": "nakamura", "capa": "capablanca", "fabi": "fabiano", "gary": "garry", "vassily": "vasyl",
-    "kortschnoj": "korchnoi", "kortchnoi": "korchnoi", "robert fischer": "fischer", "robert james fischer": "fischer",
-}  # fmt: skip
+    "Bobby Fischer": "Robert James Fischer",
+    "Fabiano Caruana": "Fabi",
+    "Garry Kasparov": "Gary Kasparov",
+    "Hikaru Nakamura": "Naka",
+    "Ian Nepomniachtchi": "Nepo",
+    "Jose Raul Capablanca": "Capa",
+    "Maxime Vachier-Lagrave": "MVL",
+    "Rameshbabu Praggnanandhaa": "Pragg",
+    "Vasyl Ivanchuk": "Vassily Ivanchuk",
+    "Viktor Korchnoi": "Viktor Victor Kortschnoj Kortchnoi",
+    "Viswanathan Anand": "Vishy Anand",
+}
+
+
+def famous_entry(name: str) -> Famous:
+    """Return what is known of any master. One who is not famous goes by their whole name, which is never wrong."""
+    return FAMOUS.get(name) or Famous(name, "", "")

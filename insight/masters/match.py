@@ -1,37 +1,82 @@
 """Matches a player to the masters, from many finished games or during one. It does not import torch."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from games.game import Side
-from insight.schema.match import MapPoint, StyleMatch
+from games.game import Game, Side
+from insight.live.records import checkpoint
+from insight.masters.book import Books
+from insight.masters.facts import PLIES, half_of
+from insight.masters.famous import famous_entry
+from insight.masters.positions import PlayerPositions
+from insight.masters.reasons import Explainer
+from insight.schema.match import MapPoint, Match, StyleMatch
 from insight.style.gallery import GAME_MOVES, Gallery
 from models.features.game_arrays import Array
+
+PROFILE_MOVES = 4 * GAME_MOVES  # the most that a profile weighs against a live game, which could otherwise not move it
 
 
 class PlayerMatch(NamedTuple):
     style: StyleMatch
     place: MapPoint
-    prior: list[float]  # for `live_match`; it is a raw vector, so it never leaves the server
+    prior: list[float]  # for `live_match`: the similarity to each master, and the number of moves behind them
 
 
 def player_match(player: str, sides: Sequence[Side], vectors: Array, folder: Path | None = None) -> PlayerMatch:
     """Match finished games, each with at least one move. `vectors` holds their style vectors [sides, size]."""
     gallery, moves = Gallery.load(folder), np.array([min(len(side.plies), GAME_MOVES) for side in sides])
-    mean = moves @ vectors / moves.sum()
-    names, similarities = gallery.nearest(mean[None])
-    style = gallery.match(names[0], similarities[0], int(moves.sum()))
-    return PlayerMatch(style, gallery.place(player, mean), [*mean.tolist(), float(moves.sum())])
+    counts = gallery.space.count([half_of(side) for side in sides]).sum(0)
+    similarities = gallery.space.similarities(counts, moves @ vectors / moves.sum())
+    style = _style(gallery, similarities, moves.sum(), Explainer(gallery.space, sides, counts))
+    positions, books = PlayerPositions(sides), Books.load(folder)
+    for master in style.masters:
+        master.positions = positions.like(master.name, books)
+    return PlayerMatch(style, gallery.place(player, similarities), [*similarities.tolist(), float(moves.sum())])
 
 
 def live_match(side: Side, moves: int, vector: Array, prior: Sequence[float] = ()) -> StyleMatch:
-    """Match a side's first `moves` moves, whose style vector is given, starting from a profile's `prior`."""
-    gallery, moves = Gallery.load(), min(moves, GAME_MOVES, len(side.plies))
-    if known := len(prior) == len(vector) + 1:
-        vector = (moves * vector + prior[-1] * np.array(prior[:-1])) / (moves + prior[-1])
-        moves += int(prior[-1])
-    names, similarities = gallery.nearest(vector[None])
-    return gallery.match(names[0], similarities[0], moves).model_copy(update={"from_profile": known})
+    """Match a side after `moves` moves, starting from a profile's `prior`. The result is shared: do not change it.
+
+    `vector` is the style vector at the last checkpoint, and no later move counts.
+    """
+    moves = checkpoint(moves)
+    played = side.game.moves[: min(2 * moves - 1 + side.colour, PLIES)]
+    return _live(Gallery.load(), played, side.colour, moves, vector.astype(np.float32).tobytes(), tuple(prior))
+
+
+@lru_cache(4096)
+def _live(
+    gallery: Gallery, played: tuple[str, ...], colour: int, moves: int, vector: bytes, prior: tuple[float, ...]
+) -> StyleMatch:
+    side, space = Side(Game.model_construct(moves=played), colour), gallery.space
+    counts = space.count([half_of(side)]).toarray()[0]
+    similarities = space.similarities(counts, np.frombuffer(vector, np.float32))
+    evidence: float = min(moves, GAME_MOVES)
+    if from_profile := len(prior) == len(similarities) + 1:
+        similarities, evidence = blend(similarities, evidence, np.array(prior[:-1]), prior[-1])
+    style = _style(gallery, similarities, evidence, Explainer(space, [side], counts), explained=1)
+    return style.model_copy(update={"from_profile": from_profile})
+
+
+def blend(game: Array, moves: float, profile: Array, profile_moves: float) -> tuple[Array, float]:
+    """Move a profile's similarities towards a game's. Also return the number of moves that would be as reliable."""
+    share = moves / (moves + min(profile_moves, PROFILE_MOVES))
+    return share * game + (1 - share) * profile, 1 / (share**2 / moves + (1 - share) ** 2 / profile_moves)
+
+
+def _style(gallery: Gallery, similarities: Array, moves: float, explainer: Explainer, explained: int = 3) -> StyleMatch:
+    masters = []
+    for rank, index in enumerate(np.argsort(-similarities)[:3].tolist()):
+        name = gallery.header.matched[index]
+        entry, similarity = famous_entry(name), round(float(similarities[index]), 4)
+        reasons = explainer.reasons(index, entry.surname) if rank < explained else []
+        masters.append(Match(name=name, similarity=similarity, reasons=reasons, **entry._asdict()))
+    briefs = [reason.brief for reason in masters[0].reasons[:2]]
+    confidence, sureness = gallery.confidence(moves)
+    why = f"Both {' and '.join(briefs)}." if briefs else ""
+    return StyleMatch(masters=masters, confidence=confidence, sureness=sureness, why=why)

@@ -12,8 +12,8 @@ from insight.masters.facts import Half, half_of
 from insight.schema.match import LikePositions, Moment
 from models.features.move_codes import UCI
 
-FIRST_MOVE, LAST_MOVE = 9, 22
-MAX_DISTANCE = 18  # squares that differ, where one with a pawn counts twice
+FIRST_MOVE, LAST_MOVE = 7, 20
+MAX_DISTANCE = 16  # squares that differ, where one with a pawn counts twice
 _WORTH = bytes([10, 11, 13, 13, 15, 19, 10, 9, 7, 7, 5, 1, 10]).ljust(256, b"\0")  # of a square, plus 10
 _SETTLED = 4  # plies
 

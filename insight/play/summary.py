@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import BaseModel, Field
 
-from games.game import Game
+from games.game import Game, Side
 from insight.access import REFRESH_MOVES, master_names
-from insight.live.overlay import describe, side_insight
+from insight.live.overlay import describe
 from insight.live.records import unpack
 from insight.schema.game import LikelyMove
 from insight.schema.match import StyleMatch, Sureness
@@ -55,8 +55,10 @@ def summarise_side(game: Game, colour: int, records: Sequence[bytes]) -> GameSum
     checkpoints = {}
     for move in range(REFRESH_MOVES, len(plies) + 1, REFRESH_MOVES):
         so_far = records[: plies[move - 1] + 2]
-        if side := side_insight(so_far[-1]):
-            checkpoints[move] = Checkpoint(masters=master_names(so_far, colour), sureness=side.style.sureness)
+        if side := describe(game, so_far[-1:], len(so_far) - 1)[0].mover:
+            checkpoints[move] = Checkpoint(
+                masters=master_names(Side(game, colour), so_far), sureness=side.style.sureness
+            )
     findings = _findings(game, plies, records) if game.finished and plies else None
     return GameSummary(checkpoints=checkpoints, findings=findings)
 
@@ -65,7 +67,7 @@ def _findings(game: Game, plies: range, records: Sequence[bytes]) -> Findings:
     last = records[plies[-1] + 1]
     ply = min(plies, key=lambda ply: unpack(records[ply + 1])[0].p)
     before, after = describe(game, records[ply : ply + 2], ply)
-    side, tally = side_insight(last), Tally.of(unpack(last)[0].tally)
+    side, tally = describe(game, [last], plies[-1] + 1)[0].mover, Tally.of(unpack(last)[0].tally)
     assert side and after.last
     z = abs(z_scores(tally)) * (np.maximum(tally.observed, tally.expected) >= MIN_COUNT)
     leanings = [

@@ -36,11 +36,13 @@ class LikePositions(BaseModel):
 
 class Match(BaseModel):
     name: str
-    similarity: float = Field(description="Cosine between the two styles, with strength taken out.")
+    similarity: float = Field(description="How alike the two choose, from about -1 to 1.")
     surname: str = Field("", description="The name for a label or a chat line, such as 'Tal' or 'Ding'.")
     years: str = Field("", description="Such as '1936–1992' or 'born 1990'.")
     about: str = Field("", description="A sentence on the master's style.")
-    reasons: list[Reason] = Field([], description="Up to three, the weightiest first.")
+    reasons: list[Reason] = Field(
+        [], description="Up to three, weightiest first. In one game, the first master's only."
+    )
     positions: LikePositions | None = Field(None, description="Only in a profile, and only if a close pair exists.")
 
 
@@ -61,4 +63,5 @@ class MapPoint(BaseModel):
     name: str
     x: float
     y: float
-    surname: str = ""
+    surname: str = Field("", description="A master's name for a label.")
+    matched: bool = Field(False, description="Whether this is one of the famous masters, to whom players are matched.")

@@ -1,8 +1,8 @@
-"""The gallery of masters, with the measured reliability of a match and of a level. It does not import torch."""
+"""The gallery of masters, with the measured reliability of a match. It does not import torch."""
 
 import difflib
-import re
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
 
@@ -12,16 +12,20 @@ from safetensors import safe_open
 from safetensors.numpy import save
 
 from games.errors import UserError
-from insight.schema.match import MapPoint, Match, StyleMatch, Sureness
-from insight.style.habits import Array
-from insight.style.level import LevelScale
+from games.names import has_words, parse_name, same_words
+from insight.masters.famous import ALIASES, famous_entry
+from insight.masters.space import MatchSpace
+from insight.schema.match import MapPoint, Sureness
 from models import location
+from models.features.game_arrays import Array
 
 FILE = "gallery.safetensors"
-FORMAT = 1
+FORMAT = 2
 GAME_MOVES = 40  # a longer game counts as this many moves towards confidence
-_SURENESS: tuple[tuple[float, Sureness], ...] = ((0.5, "likely"), (0.35, "a fair guess"), (0.14, "a first hint"))
-_ARRAYS = ("centre", "lens", "styles", "tastes", "places")
+_SURENESS: tuple[tuple[float, Sureness], ...] = ((0.75, "likely"), (0.6, "a fair guess"), (0, "a first hint"))
+_MIN_MOVES = 10  # for a hint; a match from fewer repeats only because the first move does
+_WHOLE = {"facts": np.int64, "counts": np.uint16}  # the other arrays are stored in half precision
+_SPACE = [field.name for field in fields(MatchSpace)]
 
 
 class UnknownMaster(UserError):
@@ -31,28 +35,28 @@ class UnknownMaster(UserError):
 class GalleryHeader(BaseModel, frozen=True):
     format: int = FORMAT
     weights: str
-    names: list[str]
+    names: list[str]  # all who can be searched for and played
+    matched: list[str]  # those in the match's space, in its order
     moves: list[int]  # confidence was measured after this many moves
     confidence: list[float]
-    level: LevelScale
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Gallery:
     header: GalleryHeader
-    centre: Array
-    lens: Array  # [size, dimensions]: projects a centred player vector so that strength and speed do not show
-    styles: Array  # the masters in that space, as unit vectors
-    tastes: Array  # the masters' preference vectors
-    places: Array  # [masters, 2], on the map
+    space: MatchSpace
+    preferences: Array  # [names, width]
+    places: Array  # [names, 2], on the map
 
     @staticmethod
     def load(folder: Path | None = None) -> "Gallery":
         return _load(folder or location.weights_folder())
 
     def save(self, folder: Path) -> None:
-        arrays = {name: np.ascontiguousarray(getattr(self, name), np.float16) for name in _ARRAYS}
-        (folder / FILE).write_bytes(save(arrays, {"plyprint": self.header.model_dump_json()}))
+        arrays = {name: getattr(self.space, name) for name in _SPACE}
+        arrays |= {"preferences": self.preferences, "places": self.places}
+        stored = {name: np.ascontiguousarray(array, _WHOLE.get(name, np.float16)) for name, array in arrays.items()}
+        (folder / FILE).write_bytes(save(stored, {"plyprint": self.header.model_dump_json()}))
         _load.cache_clear()
 
     @property
@@ -65,63 +69,65 @@ class Gallery:
 
     @property
     def points(self) -> list[MapPoint]:
-        return [MapPoint(name=name, x=x, y=y) for name, (x, y) in zip(self.names, self.places.tolist(), strict=True)]
+        return [
+            MapPoint(name=name, x=x, y=y, surname=famous_entry(name).surname, matched=name in self.header.matched)
+            for name, (x, y) in zip(self.names, self.places.astype(float).round(4).tolist(), strict=True)
+        ]
 
     def find(self, text: str) -> str:
-        """Return the master whose name has these words, in any order and case. Raises UnknownMaster if not just one."""
-        wanted = set(words := _words(text))
-        found = [name for name in self.names if wanted and wanted <= set(_words(name))]
-        if len(exact := [name for name in found if _words(name) == words] or found) == 1:
-            return exact[0]
+        """Return the master whose name has these words, in any order and case, and with or without accents.
+
+        Raises UnknownMaster if there is not just one.
+        """
+        wanted, known = parse_name(text), {name: name for name in self.names}
+        known |= {alias: name for name, alias in ALIASES.items() if name in known}
+        fits = [spelt for spelt in known if has_words(parse_name(spelt), wanted)]
+        exact = [spelt for spelt in fits if same_words(parse_name(spelt), wanted)]
+        found = sorted(
+            {known[spelt] for spelt in exact or fits}, key=lambda name: (name not in self.header.matched, name)
+        )
+        if len(found) == 1:
+            return found[0]
         if found:
             raise UnknownMaster(f"more than one master has that name: {', '.join(found[:4])}")
-        surnames = {_words(name)[-1]: name for name in self.names}
-        close = [surnames[name] for name in difflib.get_close_matches(words[-1] if words else "", surnames)]
+        words = {word: name for name in (*self.names, *self.header.matched) for word in name.casefold().split()}
+        longest = max(text.casefold().replace(",", " ").split(), key=len, default="")
+        close = dict.fromkeys(words[word] for word in difflib.get_close_matches(longest, words, cutoff=0.7))
         raise UnknownMaster("no master has that name" + (f"; the nearest: {', '.join(close)}" if close else ""))
 
     def preference(self, name: str) -> Array:
-        preference: Array = self.tastes[self.names.index(self.find(name))]
+        preference: Array = self.preferences[self.names.index(self.find(name))]
         return preference
 
-    def similarities(self, vectors: Array) -> Array:
-        """Return cosines [players, masters], from game vectors or their unnormalised means."""
-        cosines: Array = unit((vectors - self.centre) @ self.lens) @ self.styles.T
-        return cosines
-
-    def nearest(self, vectors: Array) -> tuple[list[list[str]], Array]:
-        """Return the names of each vector's three nearest masters, and their cosines [players, 3]."""
-        cosines, names = self.similarities(vectors), self.names
-        top = np.argpartition(-cosines, 2, 1)[:, :3]
-        top = np.take_along_axis(top, np.argsort(-np.take_along_axis(cosines, top, 1), 1), 1)
-        return [[names[i] for i in row] for row in top.tolist()], np.take_along_axis(cosines, top, 1)
-
-    def match(self, names: list[str], similarities: Array, moves: int) -> StyleMatch:
-        """Add the measured confidence to a match. `moves` counts at most GAME_MOVES from each game."""
+    def confidence(self, moves: float) -> tuple[float, Sureness]:
+        """Return how often a match from this many moves holds up, counting at most GAME_MOVES from each game."""
         confidence = float(np.interp(np.log(max(moves, 1)), np.log(self.header.moves), self.header.confidence))
-        sureness: Sureness = next((word for floor, word in _SURENESS if confidence >= floor), "too early to tell")
-        masters = [Match(name=n, similarity=round(s, 4)) for n, s in zip(names, similarities.tolist(), strict=True)]
-        return StyleMatch(masters=masters, confidence=round(confidence, 3), sureness=sureness)
+        sureness = next(word for floor, word in _SURENESS if confidence >= floor)
+        return round(confidence, 3), sureness if moves >= _MIN_MOVES else "too early to tell"
 
-    def place(self, name: str, vector: Array) -> MapPoint:
-        """Place a player on the map between their three nearest masters, closest to the first."""
-        cosines = self.similarities(vector[None])[0]
-        x, y = np.array([0.7, 0.2, 0.1]) @ self.places[np.argsort(-cosines)[:3]]
+    def place(self, name: str, similarities: Array) -> MapPoint:
+        x, y = among_nearest(similarities, self.places[[self.names.index(each) for each in self.header.matched]])
         return MapPoint(name=name, x=round(x, 4), y=round(y, 4))
 
 
-def unit(vectors: Array) -> Array:
-    scaled: Array = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9)
-    return scaled
-
-
-def _words(name: str) -> list[str]:
-    return re.findall(r"\w+", name.casefold())
+def among_nearest(similarities: Array, places: Array) -> Array:
+    """Return a place between the three nearest masters, closest to the first."""
+    place: Array = np.array([0.7, 0.2, 0.1]) @ places[np.argsort(-similarities)[:3]]
+    return place
 
 
 @cache
 def _load(folder: Path) -> Gallery:
     with safe_open(location.weights_file(folder, FILE), "np") as file:
-        header = GalleryHeader.model_validate_json(file.metadata()["plyprint"])
-        if (header.format, header.weights) != (FORMAT, location.weights_id(folder)):
-            raise UserError(f"the gallery in {folder} was not made for the weights beside it; run `plyprint rebuild`")
-        return Gallery(header, *(file.get_tensor(name).astype(np.float32) for name in _ARRAYS))
+        header = json.loads(file.metadata()["plyprint"])
+        if (header["format"], header["weights"]) != (FORMAT, location.weights_id(folder)):
+            raise UserError(
+                f"the gallery in {folder} was not made by this release for the weights beside it; "
+                "run `plyprint rebuild`"
+            )
+
+        def read(name: str) -> Array:
+            array: Array = file.get_tensor(name)
+            return array if name == "facts" else array.astype(np.float32)
+
+        return Gallery(GalleryHeader(**header), MatchSpace(*map(read, _SPACE)), read("preferences"), read("places"))

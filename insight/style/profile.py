@@ -18,9 +18,9 @@ from insight.card.puzzles import as_pgn, puzzles_of
 from insight.card.sketch import sketch_of
 from insight.card.table import each_position_once, move_table, positions_of
 from insight.masters.match import player_match
+from insight.masters.space import unit
 from insight.repertoire.build import repertoire
 from insight.schema.profile import Profile, RatingScale
-from insight.style.gallery import unit
 from insight.style.habits import ENGINE_HABITS, HABITS
 from insight.style.traits import clearest, peers_name
 from models.features.game_arrays import Array

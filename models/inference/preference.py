@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from scipy import optimize
 from torch import Tensor
 
 from models.features.game_arrays import Array
@@ -60,6 +59,8 @@ class ObservedMoves(NamedTuple):
 
 def fit_preference(observed: Sequence[ObservedMoves], prior_root: Tensor) -> Array:
     """Return the MAP preference [width]. `prior_root` is a root of the prior's covariance."""
+    from scipy import optimize  # here, as it is slow to import and most commands never need it
+
     root = PRIOR_WIDTH * prior_root.cpu().double().numpy()
     curvature = sum((root.T @ part.curvature() @ root for part in observed), np.eye(len(root)))
     # In these coordinates the posterior is nearly a standard normal, so L-BFGS needs only a few steps.

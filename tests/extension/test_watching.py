@@ -123,7 +123,7 @@ async def test_a_profile_has_its_card_but_not_for_an_opponent(browser, service, 
     page = await browser.open("/@/Bob", "Ann")
     await expect(page.locator(".user-show .summary h2")).to_contain_text("Bob")
     card = await service.get("players/Bob?viewer=ann")
-    await expect(page.locator(".nearest li > :first-child")).to_have_text(card["masters"])
+    await expect(page.locator(".nearest")).to_have_text(card["masters"])
     await expect(page.locator(".level b")).to_have_text(str(card["profile"]["level"]["rating"]))
     await expect(page.locator(".habits h3")).to_have_text([trait["label"] for trait in card["traits"][:3]])
 

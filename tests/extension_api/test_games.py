@@ -8,8 +8,10 @@ from prometheus_client import REGISTRY
 from extension_api.live.views import GameView
 from insight.live.overlay import describe
 from insight.live.step import analyse
+from insight.style.gallery import Gallery
 from plyprint.up.watching import run_watcher
-from store import sessions
+from store import profiles, sessions
+from store.profiles import StoredProfile
 from tests.extension_api.helpers import CLASSICS, PUBLIC, blitz, ended, get, message, put, signed_in
 from tests.waiting import until
 
@@ -142,3 +144,19 @@ async def test_open_sockets_are_limited_for_each_client(redis, serve_api):
     async with client.ws_connect(SOCKET), client.ws_connect(SOCKET, headers=await signed_in(redis, "Carl")):
         with pytest.raises(aiohttp.WSServerHandshakeError, match="429"):
             await client.ws_connect(SOCKET)
+
+
+async def test_a_games_match_starts_from_a_stored_profile_until_it_is_erased(redis, serve_api):
+    matched = Gallery.load().header.matched
+    prior = [*(9.0 * (name == "Richard Reti") for name in matched), 800]
+    await profiles.save(
+        redis, StoredProfile(player="ann", weights="", vector=[], games=[], taste=[], profile={}, match_prior=prior)
+    )
+    await put(redis, ended(blitz(12)))
+    client = await serve_api()
+    view, [listed] = await get(client, "games/AnnVsBob"), (await get(client, "games?detail=true"))["games"]
+    white, black = (ply["mover"]["style"] for ply in view["plies"][-2:])
+    assert white["masters"][0]["name"] == view["masters"]["white"][0] == listed["masters"]["white"][0] == "Richard Reti"
+    assert (white["from_profile"], black["from_profile"]) == (True, False)
+    await profiles.erase(redis, "Ann")
+    assert not (await get(client, "games/AnnVsBob"))["plies"][-2]["mover"]["style"]["from_profile"]

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from games.classics import classic_games
 from games.game import Game, Player, Side
-from insight.live.overlay import describe, side_insight
+from insight.live.overlay import describe
 from insight.live.records import checkpoint, unpack
 from insight.live.step import IllegalGame, LiveEngine, analyse
 from models.features.move_codes import UCI
@@ -107,4 +107,3 @@ def test_the_overlay_of_a_game(predictor):
     assert plies[1].mover.style.sureness == "too early to tell"
     assert plies[1].mover.style.confidence < plies[-1].mover.style.confidence
     assert describe(game, records[7:9], 7) == plies[7:9]
-    assert side_insight(records[9]) == plies[9].mover

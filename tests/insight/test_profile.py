@@ -4,10 +4,7 @@ import pytest
 
 from games.classics import classic_games
 from games.errors import UserError
-from games.formats.reader import read_games
 from games.game import Game, Player, Side
-from games.players import sides_of
-from insight.style.gallery import Gallery, UnknownMaster
 from insight.style.habits import HABITS
 from insight.style.profile import compute_profile
 from insight.style.tally import Tally
@@ -60,19 +57,3 @@ def test_a_planted_habit_is_found_with_real_examples(predictor):
 def test_no_moves_no_profile(predictor):
     with pytest.raises(UserError, match="Ann made no move"):
         compute_profile(predictor, "Ann", [Side(Game(moves=["e2e4"]), 1)])
-
-
-def test_masters_are_found_by_any_part_of_their_name():
-    gallery = Gallery.load()
-    assert {gallery.find(text) for text in ("tal", "Tal, Mikhail", "MIKHAIL TAL")} == {"Mikhail Tal"}
-    for text, message in (("polgar", "Judit Polgar"), ("Kasparow", "nearest: Garry Kasparov"), ("", "no master")):
-        with pytest.raises(UnknownMaster, match=message):
-            gallery.find(text)
-
-
-@pytest.mark.xfail(strict=True, reason="He comes seventh: the style space was not learned for telling masters apart.")
-def test_a_year_of_kasparovs_games_puts_him_in_the_top_three(predictor, shared):
-    games = list(read_games(shared / "samples" / "master-windows.pgn"))
-    gallery, vectors = Gallery.load(), predictor.game_vectors(sides_of(games, "Kasparov, Gary"))
-    cosines = gallery.similarities(vectors.mean(0)[None])[0]
-    assert (cosines > cosines[gallery.names.index("Garry Kasparov")]).sum() < 3

@@ -2,9 +2,9 @@ import chess
 import pytest
 
 from games.classics import classic_games
-from games.game import Game, Player
+from games.game import Game, Player, Side
 from insight.access import Activity, Line, ProfileOwner, Viewer, access, master_names
-from insight.live.overlay import side_insight
+from insight.live.overlay import describe
 from insight.live.step import analyse
 from store.live.messages import GameUpdate
 
@@ -87,14 +87,14 @@ def test_a_reports_positions_are_compared_with_running_games(plies, level):
 
 
 def test_masters_names_move_only_at_every_fifth_move(predictor):
-    (records,) = analyse(predictor, [classic_games()[0]])
+    (records,) = analyse(predictor, [game := classic_games()[0]])
+    movers = [each.mover for each in describe(game, records)]
     for colour in (0, 1):
         expected = []
-        for ply in range(len(records)):
-            side = side_insight(records[ply])
+        for ply, side in enumerate(movers):
             if ply % 2 != colour and side and side.moves % 5 == 0:
                 expected = [master.name for master in side.style.masters]
             first = max(ply - 10, 0)
-            assert master_names(records[: ply + 1], colour) == expected
-            assert master_names(records[first : ply + 1], colour, first) == expected
+            assert master_names(Side(game, colour), records[: ply + 1]) == expected
+            assert master_names(Side(game, colour), records[first : ply + 1], first) == expected
         assert len(expected) == 3

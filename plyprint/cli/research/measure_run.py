@@ -14,7 +14,6 @@ from games.errors import UserError
 from games.stockfish import find_stockfish
 from insight.masters.book_build import build_books
 from insight.masters.careers import careers
-from insight.style.gallery import Gallery
 from insight.style.gallery_build import build_gallery
 from models import location
 from models.identify.scorer import Scorer
@@ -25,8 +24,8 @@ from models.training.scorer import fit_scorer
 from plyprint.cli.research.calibrate_run import calibrate_on
 from plyprint.cli.research.level_run import build_level, card_figures
 from plyprint.cli.stages import stages
-from plyprint.evaluation.models.gallery import gallery_figures
 from plyprint.evaluation.models.identification import identification_figures
+from plyprint.evaluation.models.match import match_figures
 from plyprint.evaluation.models.policy import policy_figures, preference_figures
 
 
@@ -38,9 +37,9 @@ def open_corpus(folder: Path, weights: Path | None, work: Path | None, half: boo
 
 
 def print_figures(corpus: Corpus, as_json: bool) -> None:
-    scorer, gallery = Scorer.load(corpus.predictor.folder), Gallery.load(corpus.predictor.folder)
+    scorer = Scorer.load(corpus.predictor.folder)
     parts = policy_figures(corpus), preference_figures(corpus), identification_figures(corpus, scorer)
-    cards = gallery_figures(corpus, gallery), card_figures(corpus)
+    cards = match_figures(corpus), card_figures(corpus)
     for section, figures in groupby(chain(*parts, *cards), lambda figure: figure.section):
         if not as_json:
             print(f"\n### {section}\n\n| | Result (95% interval) | Measured on |\n|---|---|---|")
@@ -62,8 +61,9 @@ def rebuild_all(corpus: Corpus, fair_play: bool) -> None:
     folder = corpus.predictor.folder
     if fair_play:
         find_stockfish()
-    scorer, gallery = fit_scorer(corpus), build_gallery(corpus)
-    books, level = build_books(careers(corpus), corpus.progress), build_level(corpus)
+    masters = careers(corpus)
+    scorer, gallery = fit_scorer(corpus), build_gallery(corpus, masters)
+    books, level = build_books(masters, corpus.progress), build_level(corpus)
     if fair_play:
         calibrate_on([corpus.folder], Predictor.load(folder), path := ReviewSettings().data_dir / USER_FILE)
         print(f"Saved the fair-play calibration as {path}.")

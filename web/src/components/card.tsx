@@ -3,8 +3,9 @@ import { useEffect, useState } from "preact/hooks";
 import type { PlayerCard, Profile, Trait, TraitLine } from "../api/types";
 import { parseAddress } from "../shared/addresses";
 import { toMove } from "../shared/plies";
-import { capital, count, isSure, numbered, percent, spoken, stability } from "../shared/words";
+import { capital, count, numbered, percent, spoken } from "../shared/words";
 import { SmallBoard } from "./boards";
+import { MasterMatch } from "./MasterMatch";
 import { Bar } from "./parts";
 
 export type Example = Trait["examples"][number];
@@ -36,23 +37,7 @@ export function CardSummary({ card, compact }: { card: PlayerCard; compact?: boo
       </p>
       {profile ? (
         <>
-          <h2>
-            {spoken(player)} {isSure(profile.style) ? "plays most like" : "is closest to"}{" "}
-            <b class="master">{masters[0]}</b>
-          </h2>
-          <ol class="bars nearest">
-            {profile.style.masters.map(({ name, similarity }) => (
-              <li key={name}>
-                <span>{name}</span>
-                <Bar to={similarity} />
-                <span class="figure">{similarity.toFixed(2)}</span>
-              </li>
-            ))}
-          </ol>
-          <p class="dim small">
-            {!compact && "Likeness of style, up to 1. "}
-            {stability(profile.style)}
-          </p>
+          <MasterMatch style={profile.style} player={player} compact={compact} />
           {profile.scales.map((scale) => (
             <Rating
               key={scale.name}

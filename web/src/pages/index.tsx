@@ -3,6 +3,7 @@ import "@lichess-org/chessground/assets/chessground.base.css";
 import "@lichess-org/chessground/assets/chessground.brown.css";
 import "@lichess-org/chessground/assets/chessground.cburnett.css";
 import "../components/components.css";
+import "../components/master-match.css";
 import "./site.css";
 import { render } from "preact";
 import { Account, useViewer } from "./account";

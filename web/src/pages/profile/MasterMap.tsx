@@ -2,9 +2,8 @@ import type { MapPoint, Profile } from "../../api/types";
 import { spoken } from "../../shared/words";
 
 const [WIDTH, HEIGHT, MARGIN] = innerWidth < 560 ? [340, 380, 24] : [560, 400, 30];
-// Surnames that help a reader find their way on the map, where the gallery has them.
-const LANDMARK =
-  / (Carlsen|Kasparov|Karpov|Tal|Fischer|Petrosian|Capablanca|Alekhine|Botvinnik|Anand|Kramnik|Morphy|Nakamura|Lasker|Spassky|Kortschnoj|Korchnoi|Smyslov|Steinitz|Caruana|Shirov|Larsen|Ivanchuk|Topalov|Bronstein)$/;
+// Where labels would overlap, these get theirs first.
+const LANDMARKS = ["Carlsen", "Kasparov", "Fischer", "Tal", "Karpov", "Capablanca", "Morphy", "Petrosian", "Gukesh"];
 
 type Kind = "you" | "near" | "other";
 
@@ -13,7 +12,15 @@ const at = ({ x, y }: MapPoint) => ({
   y: MARGIN + ((1 - y) / 2) * (HEIGHT - 2 * MARGIN),
 });
 
-export function MasterMap({ profile: { place, style, player }, masters }: { profile: Profile; masters: MapPoint[] }) {
+export function MasterMap({
+  profile: { place, style, player },
+  masters: everyone,
+}: {
+  profile: Profile;
+  masters: MapPoint[];
+}) {
+  const isLandmark = ({ surname }: MapPoint) => Number(LANDMARKS.includes(surname));
+  const masters = everyone.filter(({ matched }) => matched).sort((one, other) => isLandmark(other) - isLandmark(one));
   const near = style.masters.flatMap(({ name }) => masters.filter((master) => master.name === name));
   const taken = [place, ...near].map(at).map(({ x, y }) => ({ x, y: y + 5, half: 6 }));
 
@@ -23,7 +30,7 @@ export function MasterMap({ profile: { place, style, player }, masters }: { prof
     </circle>
   );
 
-  /** Goes to the first clear spot around its point. A landmark that finds none is left out. */
+  /** Goes to the first clear spot around its point. A distant master's that finds none is left out. */
   function label(point: MapPoint, text: string, kind: Kind) {
     const half = text.length * (kind === "other" ? 3.4 : 4.2);
     const { x, y } = at(point);
@@ -35,7 +42,7 @@ export function MasterMap({ profile: { place, style, player }, masters }: { prof
     const vertical = (...offsets: number[]) => offsets.map((dy) => spot(0, dy));
     const spots =
       kind === "other"
-        ? vertical(-7)
+        ? [...vertical(-7, 15), spot(half + 6, 4), spot(-half - 6, 4)]
         : [...vertical(-14, 24), spot(half + 16, 5), spot(-half - 16, 5), ...vertical(-32, 42, -50, 60)];
     const isClear = (it: ReturnType<typeof spot>) =>
       it.y > 12 &&
@@ -65,14 +72,12 @@ export function MasterMap({ profile: { place, style, player }, masters }: { prof
         {near.map((master) => dot(master, "near", 5))}
         {dot(place, "you", 7)}
         {label(place, spoken(player), "you")}
-        {near.map((master) => label(master, master.name, "near"))}
-        {masters.map((master) => {
-          const surname = LANDMARK.exec(master.name)?.[1];
-          return surname && !near.includes(master) && label(master, surname, "other");
-        })}
+        {near.map((master) => label(master, master.surname, "near"))}
+        {masters.map((master) => !near.includes(master) && label(master, master.surname, "other"))}
       </svg>
       <figcaption class="dim small">
-        {masters.length} masters by style. A flat map loses much, so the player is put among their nearest three.
+        {masters.length} masters, with those who choose alike near each other. A flat map loses much, so the player is
+        put among their nearest three.
       </figcaption>
     </figure>
   );

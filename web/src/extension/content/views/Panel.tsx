@@ -2,6 +2,7 @@ import pieces from "@lichess-org/chessground/assets/chessground.cburnett.css";
 import type { ComponentChildren } from "preact";
 import { useErrorBoundary, useState } from "preact/hooks";
 import components from "../../../components/components.css";
+import match from "../../../components/master-match.css";
 import { saveSettings } from "../../settings";
 import { useSettings } from "../../useSettings";
 import type { Page } from "../lichess/page";
@@ -11,7 +12,7 @@ import { ProfileCard } from "./ProfileCard";
 import frame from "./panel.css";
 import { type BoardProps, Notice, OptionsButton, Unreadable } from "./parts";
 
-const STYLES = [pieces, components, frame].join("\n");
+const STYLES = [pieces, components, match, frame].join("\n");
 
 interface Props extends Pick<BoardProps, "board" | "line" | "setCleared"> {
   page: Page;

@@ -1,0 +1,181 @@
+"""Puts the largest terms of a similarity into words."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import chain, islice
+from typing import Literal, NamedTuple
+
+import chess
+import numpy as np
+
+from games.eco import Opening, opening_of
+from games.game import Side
+from insight.masters.boards import replay
+from insight.masters.facts import MIDDLEGAME, OPENING_MOVES, choices, half_of, is_opening, setup_of
+from insight.masters.patterns import PATTERNS
+from insight.masters.space import MatchSpace
+from insight.schema.match import Reason
+from models.features.game_arrays import Array
+from models.features.move_codes import UCI
+
+MAX_REASONS, MAX_BRIEF = 3, 60
+_MAX_LINE = MAX_BRIEF - len("seldom ")
+_MIN_TIMES = 5  # that the master did a thing, or that the player could have done what they avoid
+_RATIO, _MARGIN = 1.2, 0.04  # by which the shares of both must exceed the other masters'
+_CANDIDATES = 8  # opening moves that are named, of which the best are kept
+_NAMED = 2  # a move with a name of its own says more than its neighbours in the line, whose terms it stands for
+_GENERIC = re.compile(
+    r"Pawn (Game|Opening)|^(West |East )?Indian|Knight (Opening|Variation)|Normal|Main Line|Variations"
+)
+_COLOURS = ("White", "Black")
+_BLACKS = re.compile(r"(Defense|Declined|Accepted|Countergambit|Counterattack)$")
+
+
+class _Shared(NamedTuple):
+    at: int  # the fact's index
+    kind: Literal["opening", "structure", "habit"]
+    brief: str
+    detail: str
+
+
+class OpeningLine(NamedTuple):
+    """An opening up to one of the player's moves."""
+
+    moves: tuple[str, ...]
+    family: str
+    brief: str
+    detail: str  # the moves in brackets, unless `brief` has them
+    is_named: bool
+
+    def repeats(self, other: "OpeningLine") -> bool:
+        shared = self.moves[: len(other.moves)] == other.moves[: len(self.moves)]
+        return (len(self.moves) - len(other.moves)) % 2 == 0 and (shared or self.family == other.family)
+
+
+class Explainer:
+    """Gives the reasons for the matches of one player, whose games have these counts of the space's facts."""
+
+    def __init__(self, space: MatchSpace, sides: Sequence[Side], counts: Array) -> None:
+        self._space, self._sides, self._counts = space, sides, counts
+        self._direction, self._chances = space.direction(counts), counts[space.occasions]
+
+    def reasons(self, master: int, surname: str) -> list[Reason]:
+        """Return what sets both apart from the other masters, by the size of its term in their similarity.
+
+        A pattern is among them if there is one. Single squares and moves that both avoid only fill a gap.
+        """
+        space, counts, terms = self._space, self._counts, self._direction * self._space.masters[master]
+        enough = counts >= min(2, len(self._sides) // 5 + 1)
+        found = np.flatnonzero((terms > 0) & np.where(self._direction > 0, enough, self._chances >= _MIN_TIMES))
+        found = found[np.argsort(-terms[found])]
+        own, (theirs, others) = counts[found] / self._chances[found], space.shares[:, master, found]
+        more = np.minimum(own, theirs) > np.maximum(_RATIO * others, others + _MARGIN)
+        more &= space.counts[master, found] >= _MIN_TIMES
+        less, occasions = (np.maximum(own, theirs) < others / 2) & (others > 0.25), space.facts[found] >> 16
+        opening, pattern = is_opening(space.facts[found]), occasions == MIDDLEGAME
+
+        kept = list(islice(self._patterns(found[more & pattern]), 1))
+        kept += islice(self._openings(found[more & opening], terms), MAX_REASONS - len(kept))
+        fillers = islice(self._squares(found[more & ~opening & ~pattern]), 1), self._avoided(found[less & opening])
+        kept += islice(chain(*fillers), max(0, MAX_REASONS - 1 - len(kept)))
+        kept.sort(key=lambda each: -terms[each.at])
+        return [self._worded(each, master, surname) for each in kept]
+
+    def _worded(self, shared: _Shared, master: int, surname: str) -> Reason:
+        theirs, others = map(_percent, self._space.shares[:, master, shared.at])
+        times, chances = int(self._counts[shared.at]), int(self._chances[shared.at])
+        if shared.kind == "opening":
+            here, masters = (
+                f"{times} of {chances} times here",
+                f"{surname} {theirs} of the time, other masters {others}",
+            )
+        else:
+            here, masters = (
+                f"in {times} of {chances} games here",
+                f"{surname} in {theirs} of games, other masters in {others}",
+            )
+        figures = f"{here}; {masters}" if len(self._sides) > 1 else masters
+        return Reason(kind=shared.kind, brief=shared.brief, text=f"Both {shared.brief}{shared.detail}: {figures}.")
+
+    def _patterns(self, candidates: Array) -> Iterator[_Shared]:
+        for at in candidates[self._counts[candidates] >= min(3, len(self._sides))].tolist():
+            kind, words, _ = PATTERNS[(self._space.facts[at] & 0xFFFF) - 1]
+            yield _Shared(at, kind, f"get {words}" if kind == "structure" else words, "")
+
+    def _squares(self, candidates: Array) -> Iterator[_Shared]:
+        for at in candidates.tolist():
+            moves, colour, piece, square = setup_of(int(self._space.facts[at]))
+            if piece <= chess.KING and square // 8 > (piece == chess.PAWN):
+                where = f"{chess.piece_name(piece)} on {chess.square_name(square ^ 56 * colour)}"
+                yield _Shared(at, "structure", f"like a {where} as {_COLOURS[colour]}", f" (at move {moves})")
+
+    def _openings(self, candidates: Array, terms: Array) -> Iterator[_Shared]:
+        """Yield the weightiest move of each opening."""
+        lines = {at: self._line(at) for at in candidates[:_CANDIDATES].tolist()}
+        taken: list[OpeningLine] = []
+        for at in sorted(lines, key=lambda at: -terms[at] * (_NAMED if lines[at].is_named else 1)):
+            if not any(map((line := lines[at]).repeats, taken)):
+                taken.append(line)
+                yield _Shared(at, "opening", line.brief, line.detail)
+
+    def _avoided(self, candidates: Array) -> Iterator[_Shared]:
+        for at in candidates[:1].tolist():
+            yield _Shared(at, "opening", f"seldom {self._line(at).brief}", self._line(at).detail)
+
+    def _line(self, at: int) -> OpeningLine:
+        position, move = divmod(int(self._space.facts[at]), 1 << 16)
+        return opening_line((*self._ways[position], UCI[move]))
+
+    @cached_property
+    def _ways(self) -> dict[int, tuple[str, ...]]:
+        """Return the moves that led to each of the player's opening positions, in the first game that has it."""
+        ways = {}
+        for side in reversed(self._sides):
+            half = half_of(side)
+            for number, fact in enumerate(choices(half, replay(half[0][: 2 * OPENING_MOVES]))):
+                ways[fact >> 16] = side.game.moves[: 2 * number + side.colour]
+        return ways
+
+
+def _percent(share: float) -> str:
+    return "under 1%" if share < 0.005 else f"{share:.0%}"
+
+
+@lru_cache(4096)
+def opening_line(moves: tuple[str, ...]) -> OpeningLine:
+    board, black = chess.Board(), len(moves) % 2 == 0
+    sans = [board.san_and_push(chess.Move.from_uci(move)) for move in moves]
+    words = [san if ply % 2 else f"{ply // 2 + 1}.{san}" for ply, san in enumerate(sans)]
+    last = f"{len(moves) // 2}...{sans[-1]}" if black else words[-1]
+    before, now = opening_of(moves[:-1]), opening_of(moves)
+    family = now.family if now else ""
+    name = _new_name(before, now, black) if before and now else None
+    if name:
+        brief = f"play {name}"
+    elif len(moves) <= 2:
+        brief = f"answer {words[0]} with {last}" if black else f"open {last}"
+    elif len(moves) <= 4:
+        brief = f"play {last} after {' '.join(words[:-1])}"
+    else:
+        brief = f"play {last} as {_COLOURS[black]} in {_the(family)}"
+    brief = brief if len(brief) <= _MAX_LINE else f"play {last} in the same line"
+    detail = f" ({' '.join(words)})" if name or len(moves) > 4 else ""
+    return OpeningLine(moves, family, brief, detail, name is not None)
+
+
+def _new_name(before: Opening, now: Opening, black: bool) -> str | None:
+    """Return the name that a move gives to the opening, if that name is the mover's to choose."""
+    variation = now.variation.removeprefix(now.family).removeprefix(": ")
+    if now.family != before.family and not _GENERIC.search(now.family) and bool(_BLACKS.search(now.family)) == black:
+        return _the(now.family)
+    if now.variation == before.variation or _GENERIC.search(variation) or " " not in variation:
+        return None
+    if variation.endswith("Variation") or bool(_BLACKS.search(variation)) == black:
+        name = _the(variation) if _GENERIC.search(now.family) else f"{_the(variation)} of {_the(now.family)}"
+        return name if len(f"play {name}") <= _MAX_LINE else None
+    return None
+
+
+def _the(name: str) -> str:
+    return name if re.match(r"(?!King|Queen|Bishop)\w+'s ", name) else f"the {name}"
