@@ -1,52 +1,54 @@
-"""Loads and saves a calibration: all that was fitted on honest players, with one engine and one set of weights."""
+"""Loads and saves a calibration: all that was fitted on honest players, with one set of weights."""
 
 import hashlib
+import json
 import os
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 from zipfile import BadZipFile
 
-import chess
 import numpy as np
 from pydantic import BaseModel
 
-from fairplay.calibration.transfer import Adjustment, Anchor
 from fairplay.report.schema import Trigger
 from fairplay.stats.identity import IdentityNorm
 from fairplay.stats.ipr import RatingScale, ReferenceSet
+from fairplay.stats.likelihood import LikelihoodTest
 from fairplay.stats.norms import Norm
-from fairplay.stats.positions import JudgedTurn
-from fairplay.stats.scores import MoveModels, Test
+from fairplay.stats.scores import ReganModel, Test
 from fairplay.stats.segments import Segments
+from games.engine_pool import Search
 from games.errors import UserError
+from models import location
 
 SHIPPED = Path(__file__).with_name("calibration.npz")
 USER_FILE = "fair-play-calibration.npz"  # in the data folder
 
 
 class CalibrationError(UserError):
-    """There is no calibration that fits this engine and these weights, or none can be made from these games."""
+    """There is no calibration that fits these weights, or none can be made from these games."""
 
 
 class CalibrationParams(BaseModel, frozen=True):
-    format: Literal[1] = 1
+    format: Literal[2] = 2
     engine: str
-    screening: str = "depth 6, MultiPV 5, other moves depth 2"  # the search of files that lack this field
     moves_id: str
+    head_id: str
     weights_id: str
     players: int
     turns: int
-    held_out_log_loss: dict[str, float]  # of each form of Regan's model, and of the human models
-    models: MoveModels
+    held_out_log_loss: dict[str, float]  # of each form of Regan's model, and of the human odds
+    screening: LikelihoodTest
+    deep: LikelihoodTest
+    deep_search: Search
+    regan: ReganModel
     norms: dict[Test, Norm]
     rating_scale: RatingScale
     identity: IdentityNorm | None
     thresholds: dict[Trigger, float]
-    honest_quantiles: list[float]  # of the likelihood test's z
-    anchor: Anchor
-    deep: Adjustment
+    honest_quantiles: list[float]  # of the likelihood test's z at screening
 
     @property
     def id(self) -> str:
@@ -58,54 +60,49 @@ class Calibration:
     params: CalibrationParams
     reference_set: ReferenceSet
     path: Path
+    is_first_format: bool = False  # then `params` are the shipped ones, which `first_format.remade` refits to the file
 
     @classmethod
     def load(cls, path: Path) -> "Calibration":
         try:
             with np.load(path) as file:
-                params = CalibrationParams.model_validate_json(file["fitted"].tobytes())
-                return cls(params, ReferenceSet(Segments(file["sizes"]), file["pawns"]), path)
+                fitted = json.loads(file["fitted"].tobytes())
+                if fitted["format"] == 1 and {"position", "played", "context"} <= set(file):
+                    return replace(cls.load(SHIPPED), path=path, is_first_format=True)
+                return cls(CalibrationParams(**fitted), ReferenceSet(Segments(file["sizes"]), file["pawns"]), path)
         except (ValueError, KeyError, BadZipFile, EOFError, TypeError):
             raise CalibrationError(
                 f"{path} is not a calibration of this version of plyprint. `plyprint calibrate` makes one."
             ) from None
 
-    def transfer_turns(self) -> list[JudgedTurn]:
-        """Return the positions, with the moves that people played, that transfer the calibration to another engine."""
-        with np.load(self.path) as file:
-            probs = iter(file["human"].astype(float).tolist())
-            columns = file["position"].astype(str).tolist(), file["played"].astype(str).tolist(), file["context"]
-        turns = []
-        for position, played, context in zip(*columns, strict=True):
-            moves = sorted(move.uci() for move in chess.Board(f"{position} 0 1").legal_moves)
-            turns.append(JudgedTurn(0, 0, position, played, np.nan, context, {move: next(probs) for move in moves}))
-        return turns
+    def save(self) -> None:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=self.path.parent) as folder:
+            np.savez_compressed(
+                draft := Path(folder, "draft.npz"),
+                fitted=np.frombuffer(self.params.model_dump_json().encode(), np.uint8),
+                sizes=self.reference_set.segments.sizes,
+                pawns=self.reference_set.pawns,
+            )
+            os.replace(draft, self.path)
 
 
-def save(path: Path, params: CalibrationParams, reference_set: ReferenceSet, transfer_turns: list[JudgedTurn]) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder, "draft.npz")
-        np.savez_compressed(
-            draft,
-            fitted=np.frombuffer(params.model_dump_json().encode(), np.uint8),
-            sizes=reference_set.segments.sizes,
-            pawns=reference_set.pawns,
-            position=np.array([turn.position for turn in transfer_turns], "S"),
-            played=np.array([turn.played for turn in transfer_turns], "S"),
-            context=np.array([turn.context for turn in transfer_turns]),
-            human=np.array([turn.human[move] for turn in transfer_turns for move in sorted(turn.human)], np.float16),
-        )
-        os.replace(draft, path)
+def head_id(weights: Path) -> str:
+    """Return the fingerprint of the engine head that serves this folder of weights."""
+    return location.fingerprint(location.head_file(weights).parent, location.HEAD_FILE)
+
+
+def other_weights(calibration: Path | None, which: str) -> CalibrationError:
+    return CalibrationError(
+        f"{calibration or 'The fair-play calibration'} was fitted with {which}, so the scores would be wrong. "
+        "Refit it from games of honest players: plyprint calibrate GAMES.pgn"
+    )
 
 
 def find_calibration(data_dir: Path, moves_id: str, named: Path | None = None) -> Calibration:
     """Return the named calibration, or else the user's or the shipped one. Raises CalibrationError if none fits."""
     paths = [named] if named else [path for path in (data_dir / USER_FILE, SHIPPED) if path.exists()]
-    for path in paths:
-        if (calibration := Calibration.load(path)).params.moves_id == moves_id:
+    for calibration in map(Calibration.load, paths):
+        if calibration.is_first_format or calibration.params.moves_id == moves_id:
             return calibration
-    raise CalibrationError(
-        f"{named or 'The fair-play calibration'} was fitted with other MoveNet weights than these ({moves_id}), so the "
-        "scores would be wrong. Refit it from games of honest players: plyprint calibrate GAMES.pgn"
-    )
+    raise other_weights(named, f"other MoveNet weights than these ({moves_id})")

@@ -3,27 +3,30 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import islice, product
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, NamedTuple, Protocol, get_args
 
 import numpy as np
+from scipy.optimize import minimize
+from scipy.special import logsumexp
 
-from fairplay.analysis import ASSISTANT, DEEP, SCREEN, EnginePool
-from fairplay.calibration.calibration import CalibrationError, CalibrationParams, save
-from fairplay.calibration.transfer import adjust, anchor_of
+from fairplay.calibration import choices
+from fairplay.calibration.calibration import Calibration, CalibrationError, CalibrationParams, head_id
+from fairplay.calibration.planting import advice
 from fairplay.intake.event import EventOptions, prepare
 from fairplay.intake.rating_choice import STATED
 from fairplay.report.schema import MIN_GAMES, MIN_POSITIONS, Trigger
-from fairplay.stats import identity, regan
-from fairplay.stats.context import FEATURES
+from fairplay.stats import identity
 from fairplay.stats.ipr import ReferenceSet, fit_regan, fit_scale
-from fairplay.stats.judge import has_enough_data
-from fairplay.stats.norms import SET_SIZES, Norm, fit_norm, game_sets
+from fairplay.stats.likelihood import MAX_GAMES, Choices, Evidence, GameLikelihoods, LikelihoodTest, ScoreScale, Spread
+from fairplay.stats.norms import Norm, fit_norm, game_sets
 from fairplay.stats.positions import PositionSet, concatenate
-from fairplay.stats.scores import MoveModels, Test, TurnScores, choice_likelihood, score
-from fairplay.stats.segments import Floats, fit_weights
-from fairplay.stats.turns import all_turns, screened, searched
+from fairplay.stats.rating import by_record
+from fairplay.stats.scores import ReganModel, Test, score
+from fairplay.stats.segments import Floats
+from fairplay.stats.turns import deepened, has_enough_data, screened
+from games.engine_pool import EnginePool
 from games.formats.limits import Skipped
 from games.game import Game, Side
 
@@ -32,117 +35,118 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-EVENT_GAMES = SET_SIZES[-1]
+EVENT_GAMES = identity.MAX_EVENT
 MIN_PLAYERS, MAX_PLAYERS = 20, 600
-MAX_GAMES = 100_000  # no more of a larger file is read
+MAX_READ = 100_000  # games; no more of a larger file is read
 STAND_ALONE = 200  # with fewer players, the shipped calibration is the prior
-REFERENCE_GAMES, ASSISTED_GAMES, REFERENCE_SET_TURNS = 230, 200, 600
-REGAN_TURNS, HONEST_TURNS = 25_000, 60_000
+DEEP_PLAYERS, ASSISTED_PLAYERS = 200, 60  # one game of each
+STYLE_PLAYERS, REFERENCE_SET_TURNS = 200, 600
+SET_SIZES = (4, 6, 9, MAX_GAMES)
 
-# Each test's lowest threshold, and the share of honest sets that may pass it. Long tails raise the threshold.
-# The shares add up to the 0.5% that a whole review may have.
-LIMITS: dict[Trigger, tuple[float, float]] = {
-    "likelihood": (3.0, 0.002),
-    "regan": (3.2, 0.001),
-    "same_player": (3.5, 0.001),
-    "think_time": (3.5, 0.001),
-}
+# An honest player passes these with probabilities that add up to well under the 0.5% that a whole review may have.
+THRESHOLDS: dict[Trigger, float] = {"likelihood": 3.0, "same_player": 3.5, "think_time": 3.5}
 
 
-def players_of(games: Iterable[Game | Skipped]) -> list[list[Side]]:
+class HonestPlayer(Protocol):
+    @property
+    def sides(self) -> list[Side]:
+        """The consecutive games that the engine analyses."""
+
+    @property
+    def earlier(self) -> list[Side]:
+        """Other games, nearest in time first."""
+
+
+class ListedPlayer(NamedTuple):
+    sides: list[Side]
+    earlier: list[Side]
+
+
+Analysed = tuple[Sequence[Side], PositionSet]
+
+
+def players_of(games: Iterable[Game | Skipped]) -> list[ListedPlayer]:
     """Return each rated player's latest games at their main speed, leaving out bots and uncertain ratings."""
     players = []
-    for case in prepare("", islice(games, MAX_GAMES), (), EventOptions())[1]:
+    for case in prepare("", islice(games, MAX_READ), (), EventOptions())[1]:
         sides = [each.side for each in case.games]
         if len(sides) < MIN_GAMES or case.rating_basis != STATED or any(side.player.title == "BOT" for side in sides):
             continue
         speed = Counter(side.game.speed for side in sides).most_common(1)[0][0]
         latest = sorted((side for side in sides if side.game.speed == speed), key=lambda side: side.game.date)[::-1]
-        players.append(latest[: EVENT_GAMES + identity.MAX_EARLIER])
-    players.sort(key=lambda sides: -min(len(sides), EVENT_GAMES))
-    return players[:MAX_PLAYERS]
+        players.append(ListedPlayer(latest[:EVENT_GAMES], latest[EVENT_GAMES:][: identity.MAX_EARLIER]))
+    return sorted(players, key=lambda player: -len(player.sides))[:MAX_PLAYERS]
 
 
 def calibrate(
-    players: Sequence[Sequence[Side]],
+    players: Sequence[HonestPlayer],
     engines: EnginePool,
     predictor: "Predictor",
     out: Path,
-    shipped: CalibrationParams | None,
+    shipped: CalibrationParams,
+    assistant: EnginePool | None = None,
 ) -> CalibrationParams:
     """Fit a calibration and save it to `out`. Raises CalibrationError if the players are too few.
 
-    Each player's first EVENT_GAMES are analysed, and the others serve as their history.
+    The model of help is fitted to the moves of `assistant`, a newer engine. Without one, the shipped model stays.
     """
     _require_players(len(players))
-    position_sets = []
-    for number, sides in enumerate(players, 1):
-        if has_enough_data(positions := screened(sides[:EVENT_GAMES], engines, predictor)[0]):
-            position_sets.append(positions)
+    analysed: list[Analysed] = []
+    for number, player in enumerate(players, 1):
+        analysed.append((player.sides, screened(player.sides, engines, predictor)[0]))
         if number % 20 == 0:
             log.info("Analysed %d of %d players", number, len(players))
-    _require_players(len(position_sets))
-    prior = shipped if len(position_sets) < STAND_ALONE else None
+    first_games = [positions.where(positions.game == 0) for _, positions in analysed[:DEEP_PLAYERS]]
+    analysed = [(sides, positions) for sides, positions in analysed if has_enough_data(positions)]
+    _require_players(len(analysed))
+    position_sets, prior = [positions for _, positions in analysed], shipped if len(analysed) < STAND_ALONE else None
+    everybody = concatenate(position_sets)
 
-    log.info("Fitting the move models")
-    models, held_out = _fit_models(position_sets, engines, prior)
-    scores = [score(positions, models) for positions in position_sets]
-    norms = {
-        test: fit_norm(
-            [(positions, scored[test]) for positions, scored in zip(position_sets, scores, strict=True)],
-            shipped.norms[test] if shipped and (prior or (test == "think_time" and not _timed(scores))) else Norm(),
-        )
-        for test in get_args(Test)
-    }
-    honest = {
-        test: _honest_scores(position_sets, scores, test, norms[test]) for test in ("likelihood", "regan", "think_time")
-    }
+    log.info("Fitting the likelihood test")
+    screening, scores = _fit_screening(analysed, everybody, first_games, assistant, shipped, prior)
+    deep = _fit_deep(screening, first_games, engines, assistant, shipped, prior)
 
-    log.info("Analysing the reference positions more deeply")
-    # Decided positions too: another engine draws that line elsewhere, which also shifts its scores.
-    each = -(-REFERENCE_GAMES // len(players))
-    turns = all_turns([side for sides in players[:REFERENCE_GAMES] for side in sides[:each]], predictor)
-    reference = searched(turns, engines, SCREEN)
-    anchor = anchor_of(reference, models, norms)
-    deep = adjust(searched(reference.turns(), engines, DEEP, eval_scale=0), models, norms, anchor)
-    sample = _subsample(reference, REFERENCE_SET_TURNS)
+    log.info("Fitting Regan's tests, the rating scale and the test of style")
+    regan, log_losses = _fit_regan(position_sets, prior)
+    log_losses["MoveNet with the engine head"] = choices.log_loss(held_out := _held_out(position_sets), held_out.human)
+    norms = _fit_norms(position_sets, regan, shipped, prior)
+    sample = choices.subsample(everybody, REFERENCE_SET_TURNS)
     reference_set = ReferenceSet(sample.segments, sample.pawns)
-
-    log.info("Fitting the rating scale and the test of style")
-    same_player, honest["same_player"] = _fit_identity(players, predictor)
-    thresholds = {
-        test: round(max(floor, float(np.quantile(honest[test] or [0], 1 - share))), 2)
-        for test, (floor, share) in LIMITS.items()
-    }
-    if not same_player and shipped and shipped.weights_id == predictor.weights_id:
-        same_player, thresholds["same_player"] = shipped.identity, shipped.thresholds["same_player"]
+    fits = [fit_regan(positions, regan, reference_set) for positions in position_sets]
+    same_player = fit_same_player(players, predictor)
     params = CalibrationParams(
         engine=engines.engine_name,
-        screening=str(SCREEN),
         moves_id=predictor.moves_id,
+        head_id=head_id(predictor.folder),
         weights_id=predictor.weights_id,
-        players=len(position_sets),
-        turns=sum(map(len, position_sets)),
-        held_out_log_loss=held_out,
-        models=models,
-        norms=norms,
-        rating_scale=fit_scale(
-            [fit_regan(positions, models, reference_set) for positions in position_sets],
-            norms["scaled_loss"].dependence,
-            prior.rating_scale if prior else None,
-        ),
-        identity=same_player,
-        thresholds=thresholds,
-        honest_quantiles=np.quantile(honest["likelihood"], (np.arange(200) + 0.5) / 200).round(2).tolist(),
-        anchor=anchor,
+        players=len(analysed),
+        turns=len(everybody),
+        held_out_log_loss=log_losses,
+        screening=screening,
         deep=deep,
+        deep_search=shipped.deep_search,
+        regan=regan,
+        norms=norms,
+        rating_scale=fit_scale(fits, norms["scaled_loss"].dependence, prior.rating_scale if prior else None),
+        identity=same_player or (shipped.identity if shipped.weights_id == predictor.weights_id else None),
+        thresholds=THRESHOLDS,
+        honest_quantiles=np.quantile(scores, (np.arange(200) + 0.5) / 200).round(2).tolist(),
     )
-    save(out, params, reference_set, turns)
+    Calibration(params, reference_set, out).save()
     return params
 
 
-def assistant_moves(positions: PositionSet, engines: EnginePool) -> list[str]:
-    return [next(iter(values)) for values in engines.values(list(positions.position), ASSISTANT)]
+def fit_same_player(players: Sequence[HonestPlayer], predictor: "Predictor") -> identity.IdentityNorm | None:
+    def contrasts(player: HonestPlayer) -> list[identity.Contrast]:
+        sides = identity.usable([*player.sides, *player.earlier])
+        event, earlier = sides[:EVENT_GAMES], sides[EVENT_GAMES:][: identity.MAX_EARLIER]
+        if len(earlier) < identity.MIN_EARLIER:
+            return []
+        return identity.own_contrasts(identity.styles_of(event, predictor), identity.styles_of(earlier, predictor))
+
+    found = list(islice(filter(None, map(contrasts, players)), STYLE_PLAYERS))
+    enough = len(found) >= identity.MIN_PLAYERS
+    return identity.fit_identity([each for player in found for each in player]) if enough else None
 
 
 def _require_players(count: int) -> None:
@@ -153,92 +157,109 @@ def _require_players(count: int) -> None:
         )
 
 
-def _fit_models(
-    position_sets: Sequence[PositionSet], engines: EnginePool, prior: CalibrationParams | None
-) -> tuple[MoveModels, dict[str, float]]:
-    """Return the move models and their log-losses on a held-out fifth of the players, which selects Regan's form."""
+def _fit_screening(
+    analysed: Sequence[Analysed],
+    everybody: PositionSet,
+    first_games: Sequence[PositionSet],
+    assistant: EnginePool | None,
+    shipped: CalibrationParams,
+    prior: CalibrationParams | None,
+) -> tuple[LikelihoodTest, list[float]]:
+    """Return the test, and the scores that it gives to sets of these players' games."""
+    start = prior.screening if prior else None
+    honest = choices.fit_choice(everybody, choices.BY_CONTEXT, start.choices.honest if start else None)
+    models = _with_help(Choices(honest=honest, assisted=shipped.screening.choices.assisted), first_games, assistant)
+    likelihoods = [models.likelihoods(positions) for _, positions in analysed]
+    spread = _fit_spread(likelihoods, start.spread if start else Spread())
+    sets, weights = [], []
+    for (sides, positions), games in zip(analysed, likelihoods, strict=True):
+        for size in sorted({min(size, len(sides)) for size in SET_SIZES}):
+            for number, turns in enumerate(game_sets(positions, size, len(sides))):
+                if has_enough_data(positions.where(turns)):
+                    raised = by_record(sides[number * size :][:size], ()).points
+                    sets.append(Evidence.of(games.where(games.game // size == number), spread, raised))
+                    weights.append(size / len(sides) / 2)  # so that a player counts about once
+    scale = _fit_scale(sets, np.array(weights), start.scale if start else ScoreScale())
+    return LikelihoodTest(choices=models, spread=spread, scale=scale), [scale.z(each) for each in sets]
+
+
+def _fit_deep(
+    screening: LikelihoodTest,
+    first_games: Sequence[PositionSet],
+    engines: EnginePool,
+    assistant: EnginePool | None,
+    shipped: CalibrationParams,
+    prior: CalibrationParams | None,
+) -> LikelihoodTest:
+    """Fit what the deep values add to the screening's models. Strengths vary as much under either search."""
+    models = shipped.deep.choices
+    if assistant or not prior:
+        log.info("Searching one game each of %d players deeply", len(first_games))
+        games = [deepened(screening.choices.adopted(each), engines, shipped.deep_search) for each in first_games]
+        honest = models.honest if prior else choices.fit_choice(concatenate(games), choices.BY_STRENGTH)
+        models = _with_help(Choices(honest=honest, assisted=models.assisted), games, assistant)
+    return screening.model_copy(update={"choices": models})
+
+
+def _with_help(models: Choices, games: Sequence[PositionSet], assistant: EnginePool | None) -> Choices:
+    if not assistant:
+        return models
+    sample = concatenate(games[:ASSISTED_PLAYERS])
+    assisted = choices.fit_choice(sample.playing(advice(sample, assistant)), choices.ALIKE)
+    return Choices(honest=models.honest, assisted=assisted)
+
+
+def _fit_spread(players: Sequence[GameLikelihoods], prior: Spread) -> Spread:
+    start = np.log([prior.player, prior.game])
+
+    def spread(logs: Floats) -> Spread:
+        return Spread(player=np.exp(logs[0]), game=np.exp(logs[1]))
+
+    def cost(logs: Floats) -> float:
+        joints = np.array([spread(logs).joint(games.honest[..., None]) for games in players])
+        return float(((logs - start) ** 2).sum() / 2 / 0.2**2 - logsumexp(joints, axis=1).sum())
+
+    return spread(minimize(cost, start, tol=0.1).x)
+
+
+def _fit_scale(sets: Sequence[Evidence], weights: Floats, prior: ScoreScale) -> ScoreScale:
+    """Fit the mean and deviation of honest scores. A cheat among the players counts as a score of 4 at most."""
+    scores, terms = np.clip([ScoreScale().z(each) for each in sets], -4, 4), np.array([(1, each.size) for each in sets])
+    start = np.array([*prior.mean, *prior.log_deviation])
+
+    def cost(found: Floats) -> float:
+        mean, log_deviation = terms @ found[:2], terms @ found[2:]
+        misfit = log_deviation + ((scores - mean) / np.exp(log_deviation)) ** 2 / 2
+        return float(weights @ misfit + (((found - start) / (0.1, 0.05, 0.1, 0.05)) ** 2).sum() / 2)
+
+    found = minimize(cost, start).x
+    return ScoreScale(mean=found[:2], log_deviation=found[2:])
+
+
+def _held_out(position_sets: Sequence[PositionSet]) -> PositionSet:
+    return choices.subsample(concatenate(position_sets[::5]), choices.REGAN_TURNS)
+
+
+def _fit_regan(
+    position_sets: Sequence[PositionSet], prior: CalibrationParams | None
+) -> tuple[ReganModel, dict[str, float]]:
+    """Return the form of Regan's model that best fits a held-out fifth of the players, and each form's log-loss."""
     training = concatenate(positions for number, positions in enumerate(position_sets) if number % 5)
-    held_out, sample = _subsample(concatenate(position_sets[::5]), HONEST_TURNS), _subsample(training, REGAN_TURNS)
-    precision = 400 if prior else 4
-    forms = [(prior.models.form, prior.models.scale)] if prior else product(get_args(regan.Form), get_args(regan.Scale))
-    fits, log_loss = {}, {}
-    for form, scale in forms:
-        start = _constant_weights([np.log(0.1 if scale == "pawns" else 0.01), np.log(0.45)])
-        start = np.array(prior.models.regan_weights) if prior else start
-        fit, check = (
-            regan.likelihood(form, regan.losses(each.pawns, each.segments, scale), each.segments, each.played)
-            for each in (sample, held_out)
+    models = {f"{it.form}, {it.scale}": it for it in choices.fit_regan_models(training, prior.regan if prior else None)}
+    held_out = _held_out(position_sets)
+    log_losses = {name: choices.log_loss(held_out, model.probs(held_out)) for name, model in models.items()}
+    return models[min(log_losses, key=log_losses.__getitem__)], log_losses
+
+
+def _fit_norms(
+    position_sets: Sequence[PositionSet], regan: ReganModel, shipped: CalibrationParams, prior: CalibrationParams | None
+) -> dict[Test, Norm]:
+    scores = [score(positions, regan) for positions in position_sets]
+    few_clocks = sum(bool(each["think_time"].variance.any()) for each in scores) < STAND_ALONE / 2
+    return {
+        test: fit_norm(
+            [(positions, scored[test]) for positions, scored in zip(position_sets, scores, strict=True)],
+            shipped.norms[test] if prior or (test == "think_time" and few_clocks) else Norm(),
         )
-        weights = fit_weights(fit, sample.context, start, precision)[0]
-        fits[f"{form}, {scale}"] = form, scale, weights
-        log_loss[f"{form}, {scale}"] = -check(held_out.context @ weights)[0].mean()
-    form, scale, regan_weights = fits[min(log_loss, key=log_loss.__getitem__)]
-
-    many = _subsample(training, HONEST_TURNS)
-    start = np.array(prior.models.honest_weights) if prior else _constant_weights([1, 0, 0, 0])
-    honest = fit_weights(choice_likelihood(many), many.context, start, precision)[0]
-    for name, weights in (("MoveNet", _constant_weights([1, 0, 0, 0])), ("MoveNet and engine", honest)):
-        log_loss[name] = -choice_likelihood(held_out)(held_out.context @ weights)[0].mean()
-
-    # An assistant is seldom our own search, so the model of assistance is fitted mostly on another.
-    games_sample = _first_games(position_sets, ASSISTED_GAMES)
-    best = games_sample.move[games_sample.segments.starts].astype(str).tolist()
-    both = concatenate(
-        [games_sample.playing(best), *[games_sample.playing(assistant_moves(games_sample, engines))] * 2]
-    )
-    assisted = fit_weights(choice_likelihood(both), np.ones((len(both), 1)), np.array([[0.0, -3, 0, 1]]), 1)[0]
-    models = MoveModels(
-        form=form,
-        scale=scale,
-        regan_weights=regan_weights.tolist(),
-        honest_weights=honest.tolist(),
-        assisted_weights=assisted[0].tolist(),
-    )
-    return models, {name: round(float(value), 4) for name, value in log_loss.items()}
-
-
-def _constant_weights(parameters: Sequence[float]) -> Floats:
-    """Return weights that give these parameters in every context."""
-    return np.outer(np.eye(len(FEATURES))[0], parameters)
-
-
-def _subsample(positions: PositionSet, size: int) -> PositionSet:
-    return positions.where(np.random.default_rng(0).permutation(len(positions)) < size)
-
-
-def _first_games(position_sets: Sequence[PositionSet], games: int) -> PositionSet:
-    """Return the positions of about `games` games, spread over as many players as possible."""
-    each = -(-games // len(position_sets))
-    return concatenate(positions.where(positions.game < each) for positions in position_sets[:games])
-
-
-def _timed(scores: Sequence[dict[Test, TurnScores]]) -> bool:
-    return sum(bool(each["think_time"].variance.any()) for each in scores) >= STAND_ALONE / 2
-
-
-def _honest_scores(
-    position_sets: Sequence[PositionSet], scores: Sequence[dict[Test, TurnScores]], test: Test, norm: Norm
-) -> list[float]:
-    outcomes = (
-        norm.judge(scored[test].where(turns), positions.context[turns])
-        for positions, scored in zip(position_sets, scores, strict=True)
-        for size in SET_SIZES
-        for turns in game_sets(positions, size)
-    )
-    return [outcome.z for outcome in outcomes if outcome and outcome.turns >= MIN_POSITIONS * 0.8]
-
-
-def _fit_identity(
-    players: Sequence[Sequence[Side]], predictor: "Predictor"
-) -> tuple[identity.IdentityNorm | None, list[float]]:
-    found = []
-    for sides in players:
-        event, earlier = identity.usable(sides[:EVENT_GAMES]), identity.usable(sides[EVENT_GAMES:])
-        if len(event) >= identity.MIN_EVENT and len(earlier) >= identity.MIN_EARLIER:
-            styles = (identity.styles_of(each, predictor) for each in (event, earlier[: identity.MAX_EARLIER]))
-            found.append(identity.own_contrasts(*styles))
-    if sum(map(bool, found)) < identity.MIN_PLAYERS:
-        return None, []
-    contrasts = [each for player in found for each in player]
-    norm = identity.fit_identity(contrasts)
-    return norm, [norm.z(each) for each in contrasts]
+        for test in get_args(Test)
+    }

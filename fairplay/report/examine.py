@@ -2,92 +2,107 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.metadata import version
+from statistics import mean
 from typing import TYPE_CHECKING
 
 import chess
 import numpy as np
 
-from fairplay.analysis import DEEP, SCREEN
 from fairplay.intake.event import Case
 from fairplay.report.describe import concluded, count_positions, untested
 from fairplay.report.schema import (
-    CHANCE_RATES,
     HIGHER_BY,
     MIN_GAMES,
     Check,
     FieldCheck,
     Figures,
     Finding,
-    GameUsed,
     Look,
     Method,
     PlayerReport,
+    Rating,
+    RatingTried,
     Screening,
     Share,
     TestResult,
     Trigger,
+    Variation,
     WeightyMove,
 )
 from fairplay.stats import identity
-from fairplay.stats.context import with_rating_offset
-from fairplay.stats.judge import Evidence, Judge, TestResults, has_enough_data
+from fairplay.stats.context import as_calibrated, context_of, to_old_scale, with_rating
+from fairplay.stats.field import field_check
+from fairplay.stats.judge import CHANCE_RATES, Judge, Verdict
 from fairplay.stats.positions import PositionSet
-from fairplay.stats.scores import Test, top_move_counts
-from fairplay.stats.turns import as_played_by
+from fairplay.stats.rating import StatedRating
+from fairplay.stats.scores import Test, TurnScores, top_move_counts
+from fairplay.stats.turns import SCREENING, has_enough_data, screened
+from games.game import ONLINE, Side
 
 if TYPE_CHECKING:
     from models.inference.predictor import Predictor
 
-MOVES_SHOWN = 8
+MOVES_SHOWN, PLIES_SHOWN = 8, 8
+# Each sign turns a test's score back into the figure that people know, such as a loss.
+_SIGNS: dict[Test, int] = {"regan": 1, "move_match": 1, "equal_value": 1, "scaled_loss": -1, "t1": 1, "think_time": -1}
 
 
 def screen(case: Case, judge: Judge, predictor: "Predictor") -> Screening:
     """Screen one player. All of an event's players are screened before any is examined."""
-    if len(case.games) < MIN_GAMES:
+    sides = [each.side for each in case.games]
+    if len(sides) < MIN_GAMES:
         return Screening()
-    positions, _ = judge.screened([each.side for each in case.games], predictor)
-    return Screening(score=judge.run_tests(positions, SCREEN).z("likelihood") if has_enough_data(positions) else None)
+    positions, _ = screened(sides, judge.engines, predictor)
+    if case.unrated or not has_enough_data(positions):
+        return Screening()
+    verdict, games = judge.screen(positions, sides, [each.side for each in case.earlier]), [side.game for side in sides]
+    return Screening(
+        score=verdict.z(),
+        drop_if_stronger=verdict.z() - verdict.z(StatedRating.of(sides).points_over(0, HIGHER_BY)),
+        may_be_faster=mean(game.speed != "classical" if game.site not in ONLINE else not game.speed for game in games)
+        > 0.5,
+        may_be_slower=mean(game.site in ONLINE and not game.speed for game in games) > 0.5,
+        scale_is_guessed=mean(game.site == "unknown" for game in games) > 0.5,
+    )
 
 
 def check_field(screenings: Sequence[Screening], judge: Judge) -> FieldCheck | None:
-    """Return how the event's players score together, or None if none has a score."""
-    if not (scores := [each.score for each in screenings if each.score is not None]):
-        return None
-    shift, spread = round(np.median(scores), 2), round(np.std(scores), 2)
-    return FieldCheck(
-        players=len(scores), corrected=False, shift=shift, spread=spread, shift_after=shift, spread_after=spread
-    )
+    return field_check(screenings)
 
 
 def examine(case: Case, judge: Judge, predictor: "Predictor", field: FieldCheck | None = None) -> Finding:
     """Run every test on the player, and return the results with the method that gave them."""
-    return Finding(player=concluded(_player(case, judge, predictor)), method=_method(judge, predictor))
+    return Finding(player=concluded(_player(case, judge, predictor, field)), method=_method(judge, predictor))
 
 
-def _player(case: Case, judge: Judge, predictor: "Predictor") -> PlayerReport:
+def _player(case: Case, judge: Judge, predictor: "Predictor", field: FieldCheck | None) -> PlayerReport:
     sides, report = [each.side for each in case.games], untested(case)
     if len(sides) < MIN_GAMES:
         return report
-    positions, report.positions_left_out = judge.screened(sides, predictor)
+    positions, report.positions_left_out = screened(sides, judge.engines, predictor)
     count_positions(report, np.bincount(positions.game, minlength=len(sides)).tolist())
     if not has_enough_data(positions):
         return report
 
-    evidence = judge.evidence(positions)
-    turns = as_played_by([with_rating_offset(side, HIGHER_BY) for side in sides], positions.turns(), predictor)
-    stronger = Evidence(
-        judge.run_tests(judge.searched(turns, SCREEN), SCREEN),
-        judge.run_tests(judge.searched(turns, DEEP), DEEP) if evidence.deep else None,
+    verdict, stated = (
+        judge.decide(positions, sides, [each.side for each in case.earlier], field),
+        StatedRating.of(sides),
     )
-    report.score, report.score_if_stronger = (round(each.z("likelihood"), 2) for each in (evidence, stronger))
-    report.screening = _look(evidence.screen, stronger.screen)
-    report.deep = _look(evidence.deep, stronger.deep) if evidence.deep and stronger.deep else None
-    report.think_time = _think_time(evidence.screen, stronger.screen)
+    screening, higher = verdict.screening or verdict, stated.points_over(verdict.raised.points, HIGHER_BY)
+    report.rating = _rating(report.rating, stated, verdict, judge.params.thresholds["likelihood"])
+    report.score, report.score_if_stronger = round(verdict.z(), 2), round(verdict.z(higher), 2)
+    report.score_uncorrected = round(replace(screening, field=None).z(), 2)
+
+    tests = _classical_tests(sides, positions, judge, report.rating.assumed - stated.rating)
+    clocks = "too few moves have clocks" if np.isfinite(positions.seconds).any() else "the games have no clocks"
+    report.think_time = timed if (timed := tests.pop("think_time")).tested else TestResult(tested=False, reason=clocks)
+    report.screening = _look(SCREENING, screening, higher, tests)
+    report.deep = _look(str(judge.params.deep_search), verdict, higher, {}) if verdict.screening else None
     report.same_player = _same_player(case, judge, predictor)
     scores: dict[Trigger, tuple[float | None, float | None]] = {
         "likelihood": (report.score, report.score_if_stronger),
-        "regan": (evidence.z("regan"), stronger.z("regan")),
         "same_player": (report.same_player.z, report.same_player.z),
         "think_time": (report.think_time.z, report.think_time.z_if_stronger),
     }
@@ -96,41 +111,75 @@ def _player(case: Case, judge: Judge, predictor: "Predictor") -> PlayerReport:
         for test, (z, z_if_stronger) in scores.items()
         if z is not None
     ]
+    report.pattern = verdict.test.pattern(verdict.games, verdict.raised.points) if report.checks[0].passes else ""
     report.ipr = judge.ipr(positions)
-    _score_games(report.games, evidence.deep or evidence.screen, judge)
-    report.moves = _weighty_moves(case, evidence.deep or evidence.screen, MOVES_SHOWN)
+    for field_name in ("rating", "low", "high"):
+        setattr(report.ipr, field_name, stated.on_own_scale(getattr(report.ipr, field_name)))
+    for number in verdict.games.game.tolist():
+        alone = replace(verdict, games=verdict.games.where(verdict.games.game == number), field=None)
+        report.games[number].z = round(alone.z(), 2)
+    report.moves = _weighty_moves(case, verdict, judge)
     return report
 
 
-def _result(test: Test, results: TestResults, stronger: TestResults, sign: int = 1) -> TestResult:
-    """Return one test's result. `sign` turns its score back into the figure that people know, such as a loss."""
-    if not (outcome := results.outcomes.get(test)):
-        return TestResult(tested=False, reason="no position fits this test")
-    return TestResult(
-        tested=True,
-        z=round(outcome.z, 2),
-        z_if_stronger=round(stronger.z(test), 2),
-        observed=round(sign * outcome.observed, 4),
-        expected=round(sign * outcome.expected, 4),
-        sample=outcome.turns,
-    )
-
-
-def _look(results: TestResults, stronger: TestResults) -> Look:
-    signs: dict[Test, int] = {
-        "likelihood": 1,
-        "regan": 1,
-        "move_match": 1,
-        "equal_value": 1,
-        "scaled_loss": -1,
-        "t1": 1,
+def _rating(rating: Rating, stated: StatedRating, verdict: Verdict, threshold: float) -> Rating:
+    """Return the rating at which the player was judged, with their score at others."""
+    raised = verdict.raised
+    assumed = stated.raised(raised.points)
+    tried = [
+        RatingTried(rating=each, score=round(verdict.z(stated.points_to(each) - raised.points), 2))
+        for each in sorted({stated.rating, assumed, assumed + HIGHER_BY, assumed + 2 * HIGHER_BY})
+    ]
+    question = rating.question
+    if round(verdict.z(), 2) >= threshold and (enough := next((it for it in tried if it.score < threshold), None)):
+        question += f" At a rating of {enough.rating} the score is under the threshold: is {assumed} up to date?"
+    why = f"; raised from {stated.rating} for {raised.reason}" if raised.points else ""
+    changes = {
+        "assumed": assumed,
+        "basis": rating.basis + why,
+        "old_scale": old if stated.is_new_fide and (old := to_old_scale(assumed)) != assumed else None,
+        "question": question.strip(),
+        "tried": tried,
     }
-    return Look(
-        search=str(results.search),
-        positions=len(results.positions),
-        tests={test: _result(test, results, stronger, sign) for test, sign in signs.items()},
-        figures=figures_of(results.positions),
+    return rating.model_copy(update=changes)
+
+
+def _classical_tests(sides: Sequence[Side], positions: PositionSet, judge: Judge, raised: int) -> dict[str, TestResult]:
+    """Run Regan's tests, T1 and that of think time, with the ratings in the games `raised` by so many points."""
+
+    def at(points: int) -> PositionSet:
+        rated = (as_calibrated(with_rating(side, (side.player.rating or 0) + points)) for side in sides)
+        return replace(positions, context=np.array(list(map(context_of, rated)))[positions.game])
+
+    outcomes, stronger = judge.statistics(at(raised)), judge.statistics(at(raised + HIGHER_BY))
+    results: dict[str, TestResult] = dict.fromkeys(
+        _SIGNS, TestResult(tested=False, reason="no position fits this test")
     )
+    for test, outcome in outcomes.items():
+        results[test] = TestResult(
+            tested=True,
+            z=round(outcome.z, 2),
+            z_if_stronger=round(stronger[test].z, 2),
+            observed=round(_SIGNS[test] * outcome.observed, 4),
+            expected=round(_SIGNS[test] * outcome.expected, 4),
+            sample=outcome.turns,
+        )
+    return results
+
+
+def _look(search: str, verdict: Verdict, higher: float, others: dict[str, TestResult]) -> Look:
+    positions, choices = verdict.positions, verdict.test.choices
+    weights = TurnScores.of(positions, choices.weights(positions), choices.honest.probs(positions))
+    likelihood = TestResult(
+        tested=True,
+        z=round(verdict.z(), 2),
+        z_if_stronger=round(verdict.z(higher), 2),
+        observed=round(weights.observed.mean(), 4),
+        expected=round(weights.expected.mean(), 4),
+        sample=len(positions),
+    )
+    tests = {"likelihood": likelihood, **others}
+    return Look(search=search, positions=len(positions), tests=tests, figures=figures_of(positions))
 
 
 def figures_of(positions: PositionSet) -> Figures:
@@ -149,13 +198,6 @@ def figures_of(positions: PositionSet) -> Figures:
         centipawn_loss=round(lost.sum() / max(len(lost), 1), 1),
         lost_over={limit: Share(hits=(lost > limit).sum(), of=len(lost)) for limit in (0, 10, 25, 50, 100, 200)},
     )
-
-
-def _think_time(results: TestResults, stronger: TestResults) -> TestResult:
-    if "think_time" in results.outcomes:
-        return _result("think_time", results, stronger, -1)
-    clocks = not np.isnan(results.positions.seconds).all()
-    return TestResult(tested=False, reason="too few moves have clocks" if clocks else "the games have no clocks")
 
 
 def _same_player(case: Case, judge: Judge, predictor: "Predictor") -> TestResult:
@@ -182,18 +224,11 @@ def _same_player(case: Case, judge: Judge, predictor: "Predictor") -> TestResult
     )
 
 
-def _score_games(games: Sequence[GameUsed], results: TestResults, judge: Judge) -> None:
-    norm, positions = judge.adjustment(results.search).norms["likelihood"], results.positions
-    for index, game in enumerate(games):
-        turns = positions.game == index
-        outcome = norm.judge(results.scores["likelihood"].where(turns), positions.context[turns])
-        game.z = round(outcome.z, 2) if outcome else None
-
-
-def _weighty_moves(case: Case, results: TestResults, count: int) -> list[WeightyMove]:
-    """Return the moves that add most to the likelihood test's score."""
-    positions, weights, moves = results.positions, results.scores["likelihood"].observed, []
-    for turn in np.argsort(-weights, kind="stable")[: min(count, (weights > 0).sum())]:
+def _weighty_moves(case: Case, verdict: Verdict, judge: Judge) -> list[WeightyMove]:
+    """Return the moves that are likeliest for an engine user against an honest player."""
+    positions, choices, moves = verdict.positions, verdict.test.choices, []
+    weights, odds = (each[positions.chosen] for each in (choices.weights(positions), choices.honest.probs(positions)))
+    for turn in np.argsort(-weights, kind="stable")[: min(MOVES_SHOWN, (weights > 0).sum())]:
         played, ply = case.games[positions.game[turn]], int(positions.ply[turn])
         board, uci = chess.Board(f"{positions.position[turn]} 0 {ply // 2 + 1}"), played.game.moves[ply]
         on_lichess = played.game.url.startswith("https://lichess.org/")
@@ -206,12 +241,23 @@ def _weighty_moves(case: Case, results: TestResults, count: int) -> list[Weighty
                 san=board.san(chess.Move.from_uci(uci)),
                 uci=uci,
                 engine_rank=positions.played[turn] + 1,
-                human_odds=round(positions.human[positions.chosen[turn]], 4),
+                human_odds=round(odds[turn], 4),
                 weight=round(weights[turn], 2),
                 seconds=None if np.isnan(positions.seconds[turn]) else round(positions.seconds[turn], 1),
+                lines=_lines(verdict, turn, judge),
             )
         )
     return moves
+
+
+def _lines(verdict: Verdict, turn: int, judge: Judge) -> list[Variation]:
+    """Return the engine's best lines. The screening has only their first moves."""
+    positions, search = verdict.positions, judge.params.deep_search
+    if verdict.screening:
+        [lines] = judge.engines.lines([positions.position[turn]], search)
+        return [Variation(moves=line.pv[:PLIES_SHOWN], centipawns=line.value) for line in lines]
+    best = positions.segments.starts[turn] + np.arange(min(search.lines, positions.sizes[turn]))
+    return [Variation(moves=[positions.move[at].decode()], centipawns=round(100 * positions.pawns[at])) for at in best]
 
 
 def _method(judge: Judge, predictor: "Predictor") -> Method:
@@ -219,13 +265,13 @@ def _method(judge: Judge, predictor: "Predictor") -> Method:
     return Method(
         plyprint=version("plyprint"),
         engine=judge.engines.engine_name,
-        screening=str(SCREEN),
-        deep=str(DEEP),
+        screening=SCREENING,
+        deep=str(params.deep_search),
         weights=predictor.weights_id,
         calibration=params.id,
         calibration_engine=params.engine,
         calibration_players=params.players,
-        regan_form=f"{params.models.form}, {params.models.scale}",
+        regan_form=f"{params.regan.form}, {params.regan.scale}",
         thresholds=params.thresholds,
         honest_quantiles=params.honest_quantiles,
         chance_rates=CHANCE_RATES,

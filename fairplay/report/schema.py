@@ -10,9 +10,6 @@ Trigger = Literal["likelihood", "regan", "same_player", "think_time"]
 Hundredths = Annotated[float, AfterValidator(lambda z: round(z, 2))]  # so what is shown is what is compared
 
 MIN_GAMES, MIN_POSITIONS = 3, 60
-# The share of honest players sent to review, by their number of games: as measured in docs/fair-play-figures.md,
-# but never less than the 0.5% that the thresholds aim at.
-CHANCE_RATES = {4: 0.005, 9: 0.009, 27: 0.021}
 HIGHER_BY = 200
 
 
@@ -200,7 +197,11 @@ class PlayerReport(BaseModel):
 class Screening(BaseModel):
     """What the check of the field needs to know of one player."""
 
-    score: float | None = None
+    score: float | None = None  # None for too little data, or for a rating that is a guess
+    drop_if_stronger: float = 0
+    may_be_faster: bool = False  # than the games that theirs are judged as
+    may_be_slower: bool = False
+    scale_is_guessed: bool = False
 
 
 class Finding(BaseModel):

@@ -14,10 +14,10 @@ from fairplay.report.schema import Ipr
 from fairplay.stats import regan
 from fairplay.stats.context import CENTRE, FEATURES, RATING, UNIT
 from fairplay.stats.positions import PositionSet
-from fairplay.stats.scores import MoveModels
+from fairplay.stats.scores import ReganModel
 from fairplay.stats.segments import Floats, Segments, fit_weights
 
-_CURVED = [FEATURES.index(name) for name in ("rating²", "rating × time", "rating × chess.com")]
+_CURVED = [number for number, name in enumerate(FEATURES) if "rating" in name and number != RATING]
 
 
 class ReferenceSet(NamedTuple):
@@ -48,31 +48,19 @@ class RatingScale(BaseModel, frozen=True):
         return Ipr(rating=middle, low=low, high=high, s=round(fit.s, 4), c=round(fit.c, 3))
 
 
-def fit_s_and_c(positions: PositionSet, models: MoveModels, eval_scale: float) -> tuple[Floats, Floats]:
-    """Return the one (ln s, ln c) that best fits all these positions, and its covariance."""
-    loss = regan.losses(positions.pawns * eval_scale, positions.segments, models.scale)
-    likelihood = regan.likelihood(models.form, loss, positions.segments, positions.played)
-    prior = np.array(models.regan_weights[:1])
-    found, covariance = fit_weights(likelihood, np.ones((len(positions), 1)), prior, precision=1)
-    return found[0], covariance
-
-
-def fit_regan(
-    positions: PositionSet,
-    models: MoveModels,
-    reference_set: ReferenceSet,
-    eval_scale: float = 1,
-    offset: Sequence[float] = (0, 0),
-) -> ReganFit:
-    """Fit s and c, subtract the engine's `offset` from their logs, and project the loss on the reference set."""
-    found, covariance = fit_s_and_c(positions, models, eval_scale)
-    found = found - offset
+def fit_regan(positions: PositionSet, model: ReganModel, reference_set: ReferenceSet) -> ReganFit:
+    """Fit one s and c to all these positions, and project the loss on the reference set."""
+    loss = regan.losses(positions.pawns, positions.segments, model.scale)
+    likelihood = regan.likelihood(model.form, loss, positions.segments, positions.played)
+    [found], covariance = fit_weights(
+        likelihood, np.ones((len(positions), 1)), np.array(model.weights[:1]), precision=1
+    )
     segments, pawns = reference_set
-    chosen_by, measured_by = regan.losses(pawns, segments, models.scale), regan.losses(pawns, segments, "pawns")
+    chosen_by, measured_by = regan.losses(pawns, segments, model.scale), regan.losses(pawns, segments, "pawns")
 
     def log_loss(parameters: Floats) -> float:
         s, c = np.tile(np.exp(parameters), (len(segments.sizes), 1)).T
-        probs = regan.move_probs(models.form, chosen_by, segments, s, c)
+        probs = regan.move_probs(model.form, chosen_by, segments, s, c)
         return float(np.log(segments.total(probs * measured_by).mean() + 1e-4))
 
     here = log_loss(found)

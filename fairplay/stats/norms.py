@@ -67,9 +67,9 @@ def _wilson_hilferty(z: float, skewness: float) -> float:
     return float(6 / skewness * (np.cbrt(1 + skewness * z / 2) - 1) + skewness / 6)
 
 
-def game_sets(positions: PositionSet, size: int) -> Iterator[Mask]:
-    """Yield a mask over the positions for each disjoint run of `size` games."""
-    for number in range((int(positions.game.max(initial=-1)) + 1) // size):
+def game_sets(positions: PositionSet, size: int, games: int = 0) -> Iterator[Mask]:
+    """Yield a mask over the positions for each disjoint run of `size` games, of `games` or of those that it has."""
+    for number in range((games or int(positions.game.max(initial=-1)) + 1) // size):
         yield positions.game // size == number
 
 

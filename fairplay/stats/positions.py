@@ -1,9 +1,9 @@
-"""The analysed positions of a player, as flat arrays with the engine's value and MoveNet's probability of each move."""
+"""The analysed positions of a player, as flat arrays with the engine's value and the human odds of each move."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,30 +12,22 @@ from fairplay.stats import regan
 from fairplay.stats.segments import Floats, Ints, Mask, Segments
 
 
-class JudgedTurn(NamedTuple):
-    game: int  # index into the player's games
-    ply: int
-    position: str  # EPD
-    played: str
-    seconds: float  # think time; NaN without clocks
-    context: Floats
-    human: Mapping[str, float]  # MoveNet's probability of each legal move
-
-
 @dataclass(frozen=True)
 class PositionSet:
-    # For each turn:
-    game: Ints
+    # For each turn, in the order of play:
+    game: Ints  # index into the player's games
     ply: Ints
-    position: NDArray[np.object_]
+    position: NDArray[np.object_]  # EPD
     played: Ints  # the rank of the move played
-    seconds: Floats
+    seconds: Floats  # think time; NaN without clocks
     context: Floats  # [turns, context.FEATURES]
     sizes: Ints  # the number of legal moves
     # For each legal move, best first:
     move: NDArray[np.bytes_]
     pawns: Floats  # the engine's value, for the mover
-    human: Floats  # MoveNet's probability
+    shallow: Floats  # the loss at a shallower search
+    human: Floats  # the probability that a player of this rating plays it
+    slope: Floats  # what context.UNIT more rating points add to its logit
 
     def __len__(self) -> int:
         return len(self.game)
@@ -63,27 +55,17 @@ class PositionSet:
         found = self.move == self.segments.spread(np.array(moves, "S5"))
         return replace(self, played=self.segments.ranks[found])
 
-    def turns(self) -> list[JudgedTurn]:
-        moves = np.split(self.move.astype(str), self.segments.starts[1:])
-        human = np.split(self.human, self.segments.starts[1:])
-        return [
-            JudgedTurn(
-                int(self.game[i]),
-                int(self.ply[i]),
-                self.position[i],
-                str(moves[i][self.played[i]]),
-                self.seconds[i],
-                self.context[i],
-                dict(zip(moves[i].tolist(), human[i].tolist(), strict=True)),
-            )
-            for i in range(len(self))
-        ]
+    def ranked(self) -> "PositionSet":
+        """Return the set with each position's moves sorted by `pawns`."""
+        order = np.lexsort((-self.pawns, self.segments.spread(np.arange(len(self)))))
+        played = np.argsort(order)[self.chosen] - self.segments.starts
+        return replace(self, played=played, **{name: getattr(self, name)[order] for name in _PER_MOVE})
 
     def _columns(self) -> dict[str, NDArray[Any]]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
 
-_PER_MOVE = ("move", "pawns", "human")
+_PER_MOVE = ("move", "pawns", "shallow", "human", "slope")
 
 
 def concatenate(position_sets: Iterable[PositionSet]) -> PositionSet:

@@ -21,7 +21,7 @@ def losses(pawns: Floats, segments: Segments, scale: Scale) -> Floats:
     """Return δ, each move's loss against its position's best, in scaled pawns or in winning chances."""
     pawns = pawns.clip(-MAX_PAWNS, MAX_PAWNS)
     worth = np.sign(pawns) * np.log1p(np.abs(pawns)) if scale == "pawns" else 1 / (1 + np.exp(-100 * WIN_SLOPE * pawns))
-    return np.asarray(segments.spread(worth[segments.starts]) - worth)
+    return np.asarray(segments.spread(np.maximum.reduceat(worth, segments.starts)) - worth)
 
 
 def move_probs(form: Form, loss: Floats, segments: Segments, s: Floats, c: Floats) -> Floats:

@@ -1,6 +1,5 @@
-"""Scores each turn under each test, with the score's moments for an honest player. Higher is more like an engine."""
+"""The models of move choice, and each turn's score under the tests that sum one. Higher is more like an engine."""
 
-from dataclasses import replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -10,52 +9,57 @@ from fairplay.stats import regan
 from fairplay.stats.positions import PositionSet
 from fairplay.stats.segments import Floats, Likelihood, Mask
 
-Test = Literal["likelihood", "regan", "move_match", "equal_value", "scaled_loss", "t1", "think_time"]
+Test = Literal["regan", "move_match", "equal_value", "scaled_loss", "t1", "think_time"]
 
-ASSISTED_SHARE = 0.25  # the test is sharpest at this share of turns, and nearly as sharp far from it
 LOSS_WEIGHT = 4  # makes scaled loss weigh about as much as the two matches in Regan's combined score
+EQUAL_PAWNS = 0.0101
 MIN_TIMED_TURNS = 8  # in one game
+UNCHANGED = [1.0, *[0] * 8]  # the weights of `move_features` that give the human odds as they are
+SLOPE = 3  # its column in `move_features`
 
 
-class MoveModels(BaseModel, frozen=True):
+class ReganModel(BaseModel, frozen=True):
     form: regan.Form
     scale: regan.Scale
-    regan_weights: list[list[float]]  # [context feature][ln s, ln c]
-    honest_weights: list[list[float]]  # [context feature][move feature]
-    assisted_weights: list[float]  # [move feature]
+    weights: list[list[float]]  # [context feature][ln s, ln c]
 
-    def regan_probs(self, positions: PositionSet, parameters: Floats | None = None) -> Floats:
-        s, c = np.exp(positions.context @ self.regan_weights if parameters is None else parameters).T
-        return regan.move_probs(
-            self.form, regan.losses(positions.pawns, positions.segments, self.scale), positions.segments, s, c
-        )
+    def probs(self, positions: PositionSet) -> Floats:
+        s, c = np.exp(positions.context @ self.weights).T
+        loss = regan.losses(positions.pawns, positions.segments, self.scale)
+        return regan.move_probs(self.form, loss, positions.segments, s, c)
 
-    def honest_probs(self, positions: PositionSet) -> Floats:
-        """Return MoveNet's probabilities corrected by the engine's values, since people see more than MoveNet."""
-        weights = positions.segments.spread(positions.context @ self.honest_weights)
-        return positions.segments.softmax((move_features(positions) * weights).sum(1))
 
-    def assisted_probs(self, positions: PositionSet) -> Floats:
-        """Return each move's probability of being the choice of an engine, which need not be ours."""
-        return positions.segments.softmax(move_features(positions) @ self.assisted_weights)
+class ChoiceModel(BaseModel, frozen=True):
+    """A multinomial logit over `move_features`."""
+
+    weights: list[list[float]]  # [context feature][move feature]
+
+    def probs(self, positions: PositionSet) -> Floats:
+        weights = positions.segments.spread(positions.context @ self.weights)
+        return positions.segments.softmax(np.einsum("ij,ij->i", move_features(positions), weights))
 
 
 class TurnScores(NamedTuple):
-    """One entry for each turn. A turn that the test does not use has zero variance."""
+    """One entry for each turn, with the moments of an honest player's. A turn that is not used has zero variance."""
 
     observed: Floats
     expected: Floats
     variance: Floats
     third_moment: Floats
 
+    @classmethod
+    def of(cls, positions: PositionSet, per_move: Floats, probs: Floats) -> "TurnScores":
+        return cls(per_move[positions.chosen], *positions.segments.moments(per_move, probs))
+
     def where(self, keep: Mask) -> "TurnScores":
         return TurnScores(*(column[keep] for column in self))
 
 
 def move_features(positions: PositionSet) -> Floats:
-    """Return [moves, 4]: MoveNet's log-probability, the root of the loss, the loss, and whether the move is best."""
-    best = positions.segments.ranks == 0
-    return np.stack([np.log(positions.human + 1e-5), np.sqrt(positions.loss), positions.loss, best], axis=1)
+    """Return a row for each move, of its human odds and their slope, and of its loss and rank for the engine."""
+    odds, loss, ranks = positions.human, positions.loss, positions.segments.ranks
+    human = np.log(odds + 1e-7), np.sqrt(odds), odds, positions.slope
+    return np.stack([*human, np.sqrt(loss), loss, np.sqrt(positions.shallow), ranks == 0, np.log1p(ranks)], axis=1)
 
 
 def choice_likelihood(positions: PositionSet) -> Likelihood:
@@ -63,34 +67,26 @@ def choice_likelihood(positions: PositionSet) -> Likelihood:
     features, segments = move_features(positions), positions.segments
 
     def likelihood(weights: Floats) -> tuple[Floats, Floats]:
-        probs = segments.softmax((features * segments.spread(weights)).sum(1))
+        probs = segments.softmax(np.einsum("ij,ij->i", features, segments.spread(weights)))
         gradients = features[positions.chosen] - segments.total(features * probs[:, None])
         return np.log(probs[positions.chosen] + 1e-300), gradients
 
     return likelihood
 
 
-def score(positions: PositionSet, models: MoveModels, eval_scale: float = 1) -> dict[Test, TurnScores]:
-    """Score the positions under every test. `eval_scale` converts the engine's pawns to the calibration's."""
-    scaled = replace(positions, pawns=positions.pawns * eval_scale)
-    segments = positions.segments
-    honest, by_regan = models.honest_probs(scaled), models.regan_probs(scaled)
-
-    def scored(per_move: Floats, probs: Floats) -> TurnScores:
-        return TurnScores(per_move[positions.chosen], *segments.moments(per_move, probs))
-
-    ratio = models.assisted_probs(scaled) / (honest + regan.MIN_PROB)
-    best, equal = (segments.ranks == 0).astype(float), (scaled.loss == 0).astype(float)
-    counted = top_move_counts(scaled, 1).astype(float)
+def score(positions: PositionSet, model: ReganModel) -> dict[Test, TurnScores]:
+    segments, by_regan = positions.segments, model.probs(positions)
+    best = (segments.ranks == 0).astype(float)
+    equal = (segments.spread(positions.pawns[segments.starts]) - positions.pawns <= EQUAL_PAWNS).astype(float)
+    counted = top_move_counts(positions, 1).astype(float)
     return {
-        "likelihood": scored(np.log(1 - ASSISTED_SHARE + ASSISTED_SHARE * ratio), honest),
-        "regan": scored(best + equal - LOSS_WEIGHT * scaled.loss, by_regan),
-        "move_match": scored(best, by_regan),
-        "equal_value": scored(equal, by_regan),
-        "scaled_loss": scored(-scaled.loss, by_regan),
+        "regan": TurnScores.of(positions, best + equal - LOSS_WEIGHT * positions.loss, by_regan),
+        "move_match": TurnScores.of(positions, best, by_regan),
+        "equal_value": TurnScores.of(positions, equal, by_regan),
+        "scaled_loss": TurnScores.of(positions, -positions.loss, by_regan),
         # T1 has no model of the position: it assumes a match rate of 30%, which the norm shifts by rating and speed.
         "t1": TurnScores(counted * (positions.played == 0), counted * 0.3, counted * 0.21, counted * 0.084),
-        "think_time": _think_time(positions, -segments.total(honest * np.log(honest + 1e-12))),
+        "think_time": _think_time(positions, -segments.total(positions.human * np.log(positions.human + 1e-12))),
     }
 
 

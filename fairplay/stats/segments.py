@@ -48,7 +48,9 @@ class Segments:
         return mean, self.total(probs * centred * centred), self.total(probs * centred * centred * centred)
 
 
-def fit_weights(likelihood: Likelihood, context: Floats, prior: Floats, precision: float) -> tuple[Floats, Floats]:
+def fit_weights(
+    likelihood: Likelihood, context: Floats, prior: Floats, precision: float | Floats
+) -> tuple[Floats, Floats]:
     """Return the MAP weights [feature, parameter] of the parameters `context @ weights`, and their covariance.
 
     The prior is Gaussian. Steps take the outer product of the gradients for the Hessian (BHHH).
@@ -56,14 +58,14 @@ def fit_weights(likelihood: Likelihood, context: Floats, prior: Floats, precisio
 
     def evaluate(weights: Floats) -> tuple[float, Floats]:
         log_likelihoods, gradients = likelihood(context @ weights)
-        return log_likelihoods.sum() - precision / 2 * ((weights - prior) ** 2).sum(), gradients
+        return log_likelihoods.sum() - (precision * (weights - prior) ** 2).sum() / 2, gradients
 
     weights = prior
     value, gradients = evaluate(weights)
     for _ in range(40):
         scores = (context[:, :, None] * gradients[:, None, :]).reshape(len(context), -1)
-        covariance = np.linalg.inv(scores.T @ scores + precision * np.eye(prior.size))
-        slope = scores.sum(0) - precision * (weights - prior).ravel()
+        covariance = np.linalg.inv(scores.T @ scores + np.diag((precision * np.ones_like(prior)).ravel()))
+        slope = scores.sum(0) - (precision * (weights - prior)).ravel()
         step = covariance @ slope
         if step @ slope < 0.05:
             break

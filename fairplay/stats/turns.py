@@ -1,98 +1,156 @@
-"""Selects the turns of a player that count in a review, and analyses them with the engine and MoveNet."""
+"""Selects the turns of a player that count in a review, and analyses them with the engine and the move model."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import compress
+from typing import TYPE_CHECKING, NamedTuple
 
 import chess
 import numpy as np
 
-from fairplay.analysis import DECIDED, SCREEN, EnginePool, Search, Values
-from fairplay.stats.context import FEATURES, context_of
-from fairplay.stats.positions import JudgedTurn, PositionSet
+from fairplay.report.schema import MIN_GAMES, MIN_POSITIONS
+from fairplay.stats import regan
+from fairplay.stats.context import FEATURES, UNIT, as_calibrated, context_of
+from fairplay.stats.positions import PositionSet, concatenate
+from fairplay.stats.segments import Floats, Segments
+from games.engine_pool import EnginePool, Search
 from games.game import Side
-from games.stockfish import EngineError
+from games.move_values import DEPTHS, MoveValues
 
 if TYPE_CHECKING:
     from models.inference.predictor import Predictor
 
+SCREENING = "depth 8, MultiPV 4 at depth 6, other moves depth 4"  # what is read of `ValueEngine.move_values`
 FIRST_PLY, LAST_PLY = 16, 120  # moves 9 to 60
+DECIDED = 300  # centipawns
 OPENING, LATE, REPEATED, LOPSIDED = "moves 1–8", "after move 60", "repeated position", "decided (over 3 pawns)"
 
+_BATCH = 512  # turns
+_SLOPE_BETWEEN = (900, 2700)  # the ratings around which the move model has seen enough players to give a slope
 
-def screened(
-    sides: Sequence[Side], engines: EnginePool, predictor: "Predictor", search: Search = SCREEN, eval_scale: float = 1
-) -> tuple[PositionSet, Counter[str]]:
-    """Return the positions that count at the screening search, and the number left out for each reason."""
+
+class Turn(NamedTuple):
+    game: int
+    ply: int
+    position: str
+
+
+def screened(sides: Sequence[Side], engines: EnginePool, predictor: "Predictor") -> tuple[PositionSet, Counter[str]]:
+    """Return the positions that count, and the number of turns left out for each reason."""
     left_out: Counter[str] = Counter()
-    turns = _turns_of(sides, left_out)
-    values = engines.values([turn.position for turn in turns], search)
-    kept = [(turn, each) for turn, each in zip(turns, values, strict=True) if _undecided(each, search, eval_scale)]
-    left_out[LOPSIDED] += len(turns) - len(kept)
-    turns = as_played_by(sides, [turn for turn, _ in kept], predictor)
-    return _position_set(turns, [each for _, each in kept]), +left_out
+    turns: list[Turn] = []
+    for number, side in enumerate(sides):
+        turns += _turns(number, side, left_out)
+        engines.on_progress(None, 0, len(turns))  # a long job may give way to another here
+    positions = undecided(sides, turns, engines, predictor)
+    left_out[LOPSIDED] += len(turns) - len(positions)
+    return positions, +left_out
 
 
-def all_turns(sides: Sequence[Side], predictor: "Predictor") -> list[JudgedTurn]:
-    """Return the turns that count, before any search has ruled out the decided ones."""
-    return as_played_by(sides, _turns_of(sides, Counter()), predictor)
+def undecided(
+    sides: Sequence[Side], turns: Sequence[Turn], engines: EnginePool, predictor: "Predictor", fen: str | None = None
+) -> PositionSet:
+    """Screen these turns of games that start at `fen`, and return those that are not decided."""
+    values = engines.values([turn.position for turn in turns])
+    kept = [any(each[-1] is not None and abs(each[-1]) <= DECIDED for each in moves.values()) for moves in values]
+    turns, values, parts = list(compress(turns, kept)), list(compress(values, kept)), []
+    for first in range(0, len(turns) or 1, _BATCH):
+        parts.append(
+            _position_set(sides, turns[first : first + _BATCH], values[first : first + _BATCH], predictor, fen)
+        )
+        engines.on_progress(None, len(kept), len(kept))
+    return concatenate(parts)
 
 
-def as_played_by(sides: Sequence[Side], turns: Sequence[JudgedTurn], predictor: "Predictor") -> list[JudgedTurn]:
-    """Fill in each turn's context and MoveNet probabilities, at the ratings of these games."""
-    if not turns:
-        return []
-    which, plies = np.array([(turn.game, turn.ply) for turn in turns]).T
-    probs = predictor.probs_at([side.game for side in sides], which, plies)
-    context = [context_of(side) for side in sides]
-    return [turn._replace(context=context[turn.game], human=each) for turn, each in zip(turns, probs, strict=True)]
+def has_enough_data(positions: PositionSet) -> bool:
+    return len(positions) >= MIN_POSITIONS and len(set(positions.game)) >= MIN_GAMES
 
 
-def searched(turns: Sequence[JudgedTurn], engines: EnginePool, search: Search, eval_scale: float = 1) -> PositionSet:
-    """Return the turns that this search finds undecided. An `eval_scale` of 0 keeps all that it searched in full."""
-    values = engines.values([turn.position for turn in turns], search)
-    kept = [(turn, each) for turn, each in zip(turns, values, strict=True) if _undecided(each, search, eval_scale)]
-    return _position_set([turn for turn, _ in kept], [each for _, each in kept])
+def deepened(positions: PositionSet, engines: EnginePool, search: Search) -> PositionSet:
+    """Return the same turns with the values of a deeper search."""
+    lines = engines.lines(list(positions.position), search)
+    found = [{line.pv[0]: line.value / 100 for line in each} for each in lines]
+    owners = positions.segments.spread(np.arange(len(positions))).tolist()
+    deep = [found[owner].get(move, np.nan) for owner, move in zip(owners, positions.move.astype(str), strict=True)]
+    pawns = _merged(positions.pawns, np.array(deep), positions.segments)
+    return replace(positions, pawns=pawns, shallow=positions.loss).ranked()
 
 
-def _undecided(values: Values, search: Search, eval_scale: float) -> bool:
-    best = abs(next(iter(values.values())))
-    return best * eval_scale <= DECIDED and best <= search.cutoff
-
-
-def _turns_of(sides: Sequence[Side], left_out: Counter[str]) -> list[JudgedTurn]:
-    return [turn for number, side in enumerate(sides) for turn in _turns(number, side, left_out)]
-
-
-def _turns(number: int, side: Side, left_out: Counter[str]) -> Iterable[JudgedTurn]:
-    game, board, seen = side.game, chess.Board(), set()
+def _turns(number: int, side: Side, left_out: Counter[str]) -> Iterator[Turn]:
+    board, seen = chess.Board(), set()
     left_out[OPENING] += sum(ply < FIRST_PLY for ply in side.plies)
     left_out[LATE] += sum(ply >= LAST_PLY for ply in side.plies)
-    for ply, move in enumerate(game.moves[:LAST_PLY]):
+    for ply, move in enumerate(side.game.moves[:LAST_PLY]):
         if ply >= FIRST_PLY and ply % 2 == side.colour:
             if (position := board.epd()) in seen:
                 left_out[REPEATED] += 1
             else:
                 seen.add(position)
-                seconds = np.nan if (think_time := game.think_time(ply)) is None else think_time
-                yield JudgedTurn(number, ply, position, move, seconds, np.empty(0), {})
+                yield Turn(number, ply, position)
         board.push(chess.Move.from_uci(move))
 
 
-def _position_set(turns: Sequence[JudgedTurn], values: Sequence[Values]) -> PositionSet:
-    pairs = list(zip(turns, values, strict=True))
-    for turn, each in pairs:
-        if each.keys() != turn.human.keys():
-            raise EngineError(f"The engine did not value every legal move of {turn.position}. Is it Stockfish?")
-    return PositionSet(
-        game=np.array([turn.game for turn in turns], np.int64),
-        ply=np.array([turn.ply for turn in turns], np.int64),
-        position=np.array([turn.position for turn in turns], object),
-        played=np.array([list(each).index(turn.played) for turn, each in pairs], np.int64),
-        seconds=np.array([turn.seconds for turn in turns], float),
-        context=np.array([turn.context for turn in turns], float).reshape(-1, len(FEATURES)),
-        sizes=np.array([len(each) for each in values], np.int64),
-        move=np.array([move for each in values for move in each], "S5"),
-        pawns=np.array([cp for each in values for cp in each.values()], float) / 100,
-        human=np.array([turn.human[move] for turn, each in pairs for move in each], float),
+def _merged(shallow: Floats, deep: Floats, segments: Segments) -> Floats:
+    """Return the deep values. A move that has none keeps its shallow loss, but is worse than all that have one."""
+    best, worst, shallow_best = (
+        segments.spread(pick.reduceat(values, segments.starts))
+        for pick, values in ((np.fmax, deep), (np.fmin, deep), (np.fmax, shallow))
     )
+    return np.where(np.isnan(deep), np.minimum(shallow + best - shallow_best, worst - 0.01), deep)
+
+
+def _position_set(
+    sides: Sequence[Side], turns: Sequence[Turn], values: Sequence[MoveValues], predictor: "Predictor", fen: str | None
+) -> PositionSet:
+    numbers, plies = (np.array([turn[column] for turn in turns], np.int64) for column in (0, 1))
+    used, which = np.unique(numbers, return_inverse=True)
+    known_as = [as_calibrated(sides[number]) for number in used]
+    moves, (low, here, high) = _odds(known_as, which, plies, values, predictor, fen)
+    segments = Segments(np.array([len(each) for each in values], np.int64))
+    owners = segments.spread(np.arange(len(turns))).tolist()
+    by_depth = np.array([values[owner][move] for owner, move in zip(owners, moves, strict=True)], float)
+    *_, all_moves, lines, best = by_depth.reshape(-1, len(DEPTHS)).T / 100
+    seconds = [sides[turn.game].game.think_time(turn.ply) for turn in turns]
+    positions = PositionSet(
+        game=numbers,
+        ply=plies,
+        position=np.array([turn.position for turn in turns], object),
+        played=np.zeros(len(turns), np.int64),
+        seconds=np.array(seconds, float),
+        context=np.array([context_of(side) for side in known_as]).reshape(-1, len(FEATURES))[which],
+        sizes=segments.sizes,
+        move=np.array(moves, "S5"),
+        pawns=_merged(_merged(all_moves, lines, segments), best, segments),
+        shallow=regan.losses(all_moves, segments, "pawns"),
+        human=np.exp(here),
+        slope=high - low,
+    )
+    return positions.ranked().playing([sides[turn.game].game.moves[turn.ply] for turn in turns])
+
+
+def _odds(
+    sides: Sequence[Side],
+    which: np.ndarray,
+    plies: np.ndarray,
+    values: Sequence[MoveValues],
+    predictor: "Predictor",
+    fen: str | None,
+) -> tuple[list[str], Floats]:
+    """Return the legal moves, and their engine-checked log-probabilities below, at and above the game's ratings."""
+    # These load PyTorch, which the API has no need of.
+    from models.features.move_codes import UCI
+    from models.inference.policy import PolicyOutput
+    from models.inference.predictor import legal_arrays
+    from models.nets.move_net import PlayerContext
+
+    if not values:
+        return [], np.empty((3, 0))
+    arrays = legal_arrays([side.game for side in sides], fen)
+    policy = PolicyOutput.at(predictor.move_net, predictor.device_config, arrays, which, plies)
+    context = PlayerContext.at(arrays, which, plies).column()
+    # Both ratings move: online they are so alike that the model reads a player's strength from either.
+    shifts = (context.rating.clip(*_SLOPE_BETWEEN) - context.rating) * (1, 0, 1) + (-UNIT / 2, 0, UNIT / 2)
+    context = context._replace(rating=context.rating + shifts, opponent=context.opponent + shifts)
+    log_probs = predictor.head.correct(policy, context, policy.log_probs(context), values)
+    return [UCI[code] for code in policy.positions.codes.tolist()], log_probs.T.astype(float)

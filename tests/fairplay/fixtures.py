@@ -1,15 +1,16 @@
 """A small event with real people's moves, real engine moves, and one engine cache for all tests."""
 
 from contextlib import closing
+from dataclasses import replace
 
 import chess
 import chess.pgn
 import pytest
 
-from fairplay.analysis import SCREEN, EnginePool
-from fairplay.calibration.calibration import SHIPPED, Calibration, save
+from fairplay.calibration.calibration import SHIPPED, Calibration
 from fairplay.stats.judge import Judge
 from games.classics import classic_games
+from games.engine_pool import EnginePool, Search
 from games.game import Game, Player
 from games.stockfish import find_stockfish
 
@@ -61,17 +62,17 @@ def engines(review_dir):
 
 
 @pytest.fixture(scope="session")
-def calibration(review_dir, predictor, engines):
-    """The shipped one, made out to the weights and engine at hand: no test may wait for a recalibration."""
+def calibration(review_dir, predictor):
+    """The shipped one, made out to the weights at hand, and with a quick deep search."""
     shipped, path = Calibration.load(SHIPPED), review_dir / "test-calibration.npz"
-    names = {"moves_id": predictor.moves_id, "weights_id": predictor.weights_id, "engine": engines.engine_name}
-    save(path, shipped.params.model_copy(update=names), shipped.reference_set, [])
+    names = {"moves_id": predictor.moves_id, "weights_id": predictor.weights_id, "deep_search": Search(8, 3)}
+    replace(shipped, params=shipped.params.model_copy(update=names), path=path).save()
     return Calibration.load(path)
 
 
 @pytest.fixture(scope="session")
-def judge(calibration, engines):
-    return Judge(calibration, engines)
+def judge(calibration, engines, predictor):
+    return Judge(calibration, engines, predictor)
 
 
 @pytest.fixture
@@ -90,7 +91,8 @@ def engine_games(engines):
         for move in opening.split():
             board.push_uci(move)
         while board.ply() < 64 and not board.is_game_over():
-            board.push_uci(next(iter(engines.values([board.epd()], SCREEN)[0])))
+            [values] = engines.values([board.epd()])
+            board.push_uci(next(move for move, by_depth in values.items() if by_depth[-1] is not None))
         games.append(game_of("Eve", f"Rival {number}", [move.uci() for move in board.move_stack]))
     return games
 

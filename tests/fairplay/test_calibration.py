@@ -1,87 +1,102 @@
 import sys
+import tarfile
 from contextlib import closing
+from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from fairplay.analysis import SCREEN, EnginePool
-from fairplay.calibration.calibration import SHIPPED, USER_FILE, Calibration, CalibrationError, find_calibration
+from fairplay.calibration.calibration import (
+    SHIPPED,
+    USER_FILE,
+    Calibration,
+    CalibrationError,
+    find_calibration,
+    head_id,
+)
 from fairplay.calibration.fit import calibrate, players_of
 from fairplay.stats.judge import Judge
-from fairplay.stats.scores import score
 from fairplay.stats.turns import screened
+from games.engine_pool import EnginePool
 from games.formats.reader import read_games
 from games.players import sides_of
 from games.stockfish import find_stockfish
 from models import location
 from tests.fairplay.fixtures import human_games
 
-# Stockfish under another name, with a pawn of another size.
+# Stockfish under another name, with a smaller pawn.
 RESCALED = """#!{python}
 import re, subprocess, sys
 for line in subprocess.Popen([{stockfish!r}], stdout=subprocess.PIPE, text=True).stdout:
-    line = re.sub(r"(?<=score cp )-?\\d+", lambda cp: str(round(int(cp[0]) * {factor})), line)
-    print("id name Stockfish x{factor}\\n" if line.startswith("id name") else line, end="", flush=True)
+    line = re.sub(r"(?<=score cp )-?\\d+", lambda cp: str(round(int(cp[0]) * 0.6)), line)
+    print("id name Stockfish x0.6\\n" if line.startswith("id name") else line, end="", flush=True)
 """
 
 
-def field(count):
+def field(count, rating=2400):
     """They all play the same moves, which spares the engine."""
-    return [game for n in range(count) for game in human_games(f"P{n}", 2400 + 10 * n)]
+    return [game for n in range(count) for game in human_games(f"P{n}", rating + 10 * n)]
 
 
-@pytest.fixture(scope="module")
-def own(tmp_path_factory, engines, predictor, calibration):
-    path = tmp_path_factory.mktemp("own") / USER_FILE
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("fairplay.calibration.fit.ASSISTED_GAMES", 60)
-        patch.setattr("fairplay.calibration.fit.REFERENCE_GAMES", 60)
-        calibrate(players_of(field(20)), engines, predictor, path, calibration.params)
-    return Calibration.load(path)
-
-
-def rescaled(folder, factor):
-    program = folder / "engine"
-    program.write_text(RESCALED.format(python=sys.executable, stockfish=str(find_stockfish()), factor=factor))
-    program.chmod(0o755)
-    return closing(EnginePool(program, folder))
+def screening(judge, sides):
+    positions = screened(sides, judge.engines, judge.predictor)[0]
+    return np.array([judge.screen(positions, sides).z(), judge.statistics(positions)["regan"].z])
 
 
 def test_the_shipped_calibration_is_for_the_shipped_weights():
     fitted, folder = Calibration.load(SHIPPED).params, location.weights_folder()
     assert (fitted.moves_id, fitted.weights_id) == (location.moves_id(folder), location.weights_id(folder))
+    assert fitted.head_id == head_id(folder)
 
 
-def test_a_users_calibration_is_found_in_the_data_folder(own, engines, predictor):
-    assert (own.params.players, own.params.engine) == (20, engines.engine_name)
-    assert find_calibration(own.path.parent, predictor.moves_id).path == own.path
+def test_a_users_calibration_is_found_and_centres_their_players(judge, engines, predictor, tmp_path, monkeypatch):
+    """These are masters who are rated as beginners."""
+    monkeypatch.setattr("fairplay.calibration.fit.ASSISTED_PLAYERS", 1)
+    monkeypatch.setattr("fairplay.calibration.planting.DEPTH", 6)
+    players = players_of(field(20, rating=1100))
+    fitted = calibrate(players, engines, predictor, tmp_path / USER_FILE, judge.params, assistant=engines)
+    own = find_calibration(tmp_path, predictor.moves_id)
+    assert (own.path.parent, own.params, fitted.players, fitted.engine) == (tmp_path, fitted, 20, engines.engine_name)
+    assert fitted.deep.choices.assisted != judge.params.deep.choices.assisted
+    before, after = (screening(each, players[10].sides) for each in (judge, Judge(own, engines, predictor)))
+    assert (before > 1).all() and (abs(after) < 0.5).all()
 
 
-def test_a_users_games_make_a_calibration_that_centres_them(
-    shared, calibration, engines, predictor, tmp_path, monkeypatch
-):
-    """Real club players, four games each. Those who are scored had no part in the fit."""
-    games = islice(read_games(shared / "corpus" / "amateurs" / "amateurs-train-0.pgn.zst"), 6000)
-    players = [sides[:4] for sides in players_of(games)[:32]]
-    monkeypatch.setattr("fairplay.calibration.fit.ASSISTED_GAMES", 4)
-    monkeypatch.setattr("fairplay.calibration.fit.REFERENCE_GAMES", 12)
-    calibrate(players[:24], engines, predictor, tmp_path / USER_FILE, calibration.params)
-    own = Judge(Calibration.load(tmp_path / USER_FILE), engines)
-    held_out = [screened(sides, engines, predictor)[0] for sides in players[24:]]
-    for test in ("likelihood", "regan"):
-        assert abs(np.mean([own.run_tests(each, SCREEN).z(test) for each in held_out])) < 0.4
+def test_the_shipped_calibration_centres_real_club_players(shared, judge):
+    games = islice(read_games(shared / "corpus" / "amateurs" / "amateurs-train-3.pgn.zst"), 3000)
+    scores = [screening(judge, player.sides[:3]) for player in players_of(games)[:12]]
+    assert (abs(np.mean(scores, axis=0)) < 0.6).all()
 
 
-def test_too_few_players_are_refused_and_nothing_is_written(engines, predictor, tmp_path):
+def test_a_calibration_of_release_0_3_is_made_again_from_its_positions(judge, engines, predictor, tmp_path):
+    """It was fitted on `field(20)`, with other weights."""
+    with tarfile.open(Path(__file__).parents[1] / "released" / "0.3.0.tar.gz") as archive:
+        archive.extract(USER_FILE, tmp_path, filter="data")
+    before = (tmp_path / USER_FILE).read_bytes()
+    own = Judge(find_calibration(tmp_path, predictor.moves_id), engines, predictor)
+    assert (own.params.players, own.params.moves_id) == (20, predictor.moves_id)
+    assert own.params == Judge(Calibration.load(tmp_path / USER_FILE), engines, predictor).params
+    assert (tmp_path / USER_FILE).read_bytes() == before
+    table = screened(sides_of(field(11), "P10"), engines, predictor)[0]
+    table = table.where(np.isin(table.position, np.load(tmp_path / USER_FILE)["position"].astype(str)))
+    shipped, remade = (each.params.screening.choices.honest.probs(table)[table.chosen] for each in (judge, own))
+    assert np.log(remade).mean() > np.log(shipped).mean() + 0.01
+    assert (abs(screening(own, sides_of(field(11), "P10")[-3:])) < 1).all()
+
+
+def test_too_few_players_are_refused_and_nothing_is_written(judge, engines, predictor, tmp_path):
     with pytest.raises(CalibrationError, match="needs 20 rated players"):
-        calibrate(players_of(field(3)), engines, predictor, tmp_path / "out.npz", None)
+        calibrate(players_of(field(3)), engines, predictor, tmp_path / "out.npz", judge.params)
     assert not (tmp_path / "out.npz").exists()
 
 
-def test_other_weights_are_refused_with_the_remedy(tmp_path):
+def test_other_weights_are_refused_with_the_remedy(calibration, engines, predictor, tmp_path):
     with pytest.raises(CalibrationError, match="plyprint calibrate"):
         find_calibration(tmp_path, "other weights")
+    with pytest.raises(CalibrationError, match=r"another engine head.*plyprint calibrate"):
+        Judge(replace(calibration, params=calibration.params.model_copy(update={"head_id": "0"})), engines, predictor)
 
 
 @pytest.mark.parametrize("content", [b"", b"PK\x03\x04 cut short", b"1. e4 e5"])
@@ -91,32 +106,10 @@ def test_a_file_that_is_no_calibration_is_named(tmp_path, content):
         Calibration.load(path)
 
 
-def test_another_engines_scale_does_not_shift_the_scores(own, engines, predictor, tmp_path):
-    sides = sides_of(field(11), "P10")[:3]
-    ours = Judge(own, engines).run_tests(screened(sides, engines, predictor)[0], SCREEN)
-    with rescaled(tmp_path, 0.6) as other:
-        judge = Judge(own, other)
-        table = judge.screened(sides, predictor)[0]
-        theirs = judge.run_tests(table, SCREEN)
-    assert len(table) == pytest.approx(len(ours.positions), abs=1)
-    assert judge.adjustment(SCREEN).stretch == pytest.approx(1 / 0.6, rel=0.05)
-    for test in ("likelihood", "scaled_loss"):
-        assert theirs.z(test) == pytest.approx(ours.z(test), abs=0.15)
-    uncarried = own.params.norms["scaled_loss"].judge(score(table, own.params.models)["scaled_loss"], table.context)
-    assert uncarried.z > ours.z("scaled_loss") + 0.5
-
-
-def test_a_calibration_from_a_shallower_screening_is_carried_over(own, engines, tmp_path):
-    with np.load(own.path) as file:
-        arrays = dict(file)
-    arrays["fitted"] = np.frombuffer(own.params.model_dump_json(exclude={"screening"}).encode(), np.uint8)
-    np.savez(tmp_path / "old.npz", **arrays)
-    old = Calibration.load(tmp_path / "old.npz")
-    assert old.params.screening.startswith("depth 6") and old.params.models == own.params.models
-    carried, fitted = (Judge(each, engines).adjustment(SCREEN).norms["likelihood"] for each in (old, own))
-    assert carried.personal > fitted.personal == own.params.norms["likelihood"].personal
-
-
-def test_an_engine_that_is_too_different_is_refused(own, tmp_path):
-    with rescaled(tmp_path, 40) as other, pytest.raises(CalibrationError, match="plyprint calibrate"):
-        Judge(own, other).adjustment(SCREEN)
+def test_another_engines_scale_does_not_shift_the_scores(judge, predictor, tmp_path):
+    sides, program = sides_of(human_games(), "Hana")[:3], tmp_path / "engine"
+    program.write_text(RESCALED.format(python=sys.executable, stockfish=str(find_stockfish())))
+    program.chmod(0o755)
+    with closing(EnginePool(program, tmp_path)) as other:
+        theirs = screening(Judge(judge.calibration, other, predictor), sides)
+    assert theirs == pytest.approx(screening(judge, sides), abs=0.15)

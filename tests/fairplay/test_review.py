@@ -30,10 +30,8 @@ def test_an_engine_is_sent_to_review_and_masters_are_not(review, engine_games):
     eve, hana, *others = report.players
     assert [(each.name, each.status) for each in (eve, hana)] == [("Eve", "review"), ("Hana", "nothing_unusual")]
     assert {each.status for each in others} == {"too_little_data"}
-    assert (report.tested, report.for_review, report.expected_by_chance) == (2, 1, 0.014)
-    assert eve.score == pytest.approx(
-        (eve.screening.tests["likelihood"].z + eve.deep.tests["likelihood"].z) / 2, abs=0.02
-    )
+    assert (report.tested, report.for_review, report.expected_by_chance) == (2, 1, 0.01)
+    assert eve.score == eve.deep.tests["likelihood"].z == eve.decided_by.z
     assert eve.score_if_stronger < eve.score
     assert eve.screening.tests["move_match"].observed == 1 > eve.screening.tests["move_match"].expected
     assert not eve.think_time.tested
@@ -85,7 +83,8 @@ def test_the_command_prints_json_and_saves_files(review_env, event_pgn, tmp_path
     files = ["--ratings", ratings, "--html", tmp_path / "r.html", "--csv", tmp_path / "r.csv"]
     result = CliRunner().invoke(app, ["review", str(event), "--json", *map(str, files)], catch_exceptions=False)
     eve = json.loads(result.stdout)["players"][0]
-    assert (eve["name"], eve["status"], eve["rating"]["assumed"]) == ("Eve", "review", 1300)
+    assert (eve["name"], eve["status"], eve["rating"]["stated"]) == ("Eve", "review", 1300)
+    assert eve["rating"]["assumed"] == 1400  # she won every game
     assert "supplied by the organiser" in (tmp_path / "r.html").read_text()
     assert "Eve,review" in (tmp_path / "r.csv").read_text()
     assert "1 for review" in CliRunner().invoke(app, ["review", str(event)]).stdout

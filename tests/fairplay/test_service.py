@@ -5,6 +5,7 @@ import json
 import shutil
 import sys
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import aiohttp
@@ -12,7 +13,6 @@ import pytest
 from playwright.async_api import expect
 from typer.testing import CliRunner
 
-from fairplay.calibration.calibration import save
 from fairplay.settings import ReviewSettings
 from plyprint.cli import app
 from store import api_keys, reviews, scrub
@@ -142,7 +142,7 @@ async def test_events_by_address_and_failures(review_env, client, redis, lichess
     assert (report["event"]["title"], report["event"]["running"]) == ("Test Swiss", True)
     assert "review-test-swiss.csv" in (await client.get(f"{swiss}/report?format=csv")).headers["Content-Disposition"]
     eve = report["players"][0]
-    assert (eve["status"], eve["rating"]["assumed"], eve["games_left_out"]) == ("review", 1400, {"unfinished": 1})
+    assert (eve["status"], eve["rating"]["stated"], eve["games_left_out"]) == ("review", 1400, {"unfinished": 1})
     assert eve["think_time"]["tested"]
     assert eve["moves"][0]["url"].endswith(f"#{eve['moves'][0]['ply'] + 1}")
     offline = await asyncio.to_thread(CliRunner().invoke, app, ["review", "swiss:swiss001", "--json"])
@@ -242,7 +242,7 @@ async def test_a_job_keeps_the_calibration_that_it_started_with(client, calibrat
     early = await submitted(client, data=pgn)
     await work(until="screen")
     newer = calibration.params.model_copy(update={"players": 21})
-    save(Path(path), newer, calibration.reference_set, [])
+    replace(calibration, params=newer, path=Path(path)).save()
     late = await submitted(client, data=pgn)
     await work()
     reports = [await (await client.get(f"{address}/report")).json() for address in (early, late)]

@@ -3,16 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from fairplay.analysis import SCREEN
+from fairplay.calibration.planting import planted, scattered
 from fairplay.report.examine import figures_of
 from fairplay.stats import identity
 from fairplay.stats.context import FEATURES
 from fairplay.stats.norms import Norm, fit_norm
 from fairplay.stats.positions import PositionSet, concatenate
-from fairplay.stats.scores import TurnScores, score
+from fairplay.stats.scores import TurnScores
 from fairplay.stats.turns import screened
 from games.players import sides_of
-from plyprint.evaluation.fairplay.trial import planted
 from tests.fairplay.fixtures import human_games
 
 
@@ -28,8 +27,16 @@ def table_of(pawns, played, human=None, games=None):
         sizes=sizes,
         move=np.zeros(sizes.sum(), "S5"),
         pawns=np.concatenate(pawns).astype(float),
+        shallow=np.concatenate([np.max(each) - np.array(each, float) for each in pawns]),
+        slope=np.zeros(sizes.sum()),
         human=np.repeat(1 / sizes, sizes) if human is None else np.concatenate(human),
     )
+
+
+def drawn_from(table, probs, chance):
+    noisy = np.log(probs + 1e-300) + chance.gumbel(size=len(probs))
+    best = table.segments.spread(np.maximum.reduceat(noisy, table.segments.starts))
+    return replace(table, played=table.segments.ranks[noisy == best])
 
 
 @pytest.fixture(scope="module")
@@ -40,9 +47,8 @@ def table(engines, predictor):
 def test_a_rare_engine_move_weighs_much_and_an_obvious_one_nothing(judge):
     pawns = [[0.5, -0.5, -0.6], [0.5, -3, -4], [0.5], [0.5, -0.5, -0.6]]
     human = [[0.01, 0.6, 0.39], [0.99, 0.005, 0.005], [1], [0.01, 0.6, 0.39]]
-    rare, obvious, forced, missed = score(table_of(pawns, [0, 0, 0, 1], human), judge.params.models)[
-        "likelihood"
-    ].observed
+    table = table_of(pawns, [0, 0, 0, 1], human)
+    rare, obvious, forced, missed = judge.params.screening.choices.weights(table)[table.chosen]
     assert rare > 0.5
     assert abs(obvious) < 0.02
     assert abs(forced) < 1e-5
@@ -63,19 +69,6 @@ def test_observed_match_rate_counts_forced_moves_too():
     )
     outcome = Norm(dependence=1, personal=0).judge(scored, np.zeros((4, len(FEATURES))))
     assert outcome == pytest.approx((-0.5 / np.sqrt(0.75), 4, 0.5, 0.625))
-
-
-def test_moves_drawn_from_the_honest_model_have_a_standard_normal_tail(table, judge):
-    chance, models = np.random.default_rng(0), judge.params.models
-    table = table.where(np.arange(len(table)) < 60)
-    odds, norm, scores = np.log(models.honest_probs(table) + 1e-300), Norm(dependence=1, personal=0), []
-    for _ in range(1500):
-        noisy = odds + chance.gumbel(size=len(odds))
-        drawn = table.segments.ranks[noisy == table.segments.spread(np.maximum.reduceat(noisy, table.segments.starts))]
-        scores.append(norm.judge(score(replace(table, played=drawn), models)["likelihood"], table.context).z)
-    assert np.mean(scores) == pytest.approx(0, abs=0.1)
-    assert np.std(scores) == pytest.approx(1, abs=0.1)
-    assert np.mean(np.array(scores) > 2.33) < 0.018
 
 
 def test_a_norm_learns_bias_and_the_spread_between_players():
@@ -104,11 +97,11 @@ def test_a_few_ratings_that_are_far_off_do_not_fill_the_tail_of_long_samples():
     assert 5 < (np.array(scores) > 3).sum() < 25
 
 
-def test_more_engine_moves_raise_the_score_and_the_ipr(table, judge):
+def test_more_engine_moves_raise_regans_scores_and_the_ipr(table, judge):
     best = table.move[table.segments.starts].astype(str)
-    tables = [planted(table, best, share, np.random.default_rng(0)) for share in (0, 0.5, 1)]
-    for test in ("likelihood", "move_match", "equal_value", "scaled_loss", "regan", "t1"):
-        none, half, all_ = (judge.run_tests(each, SCREEN).z(test) for each in tables)
+    tables = [planted(table, best, scattered(table, share, np.random.default_rng(0))) for share in (0, 0.5, 1)]
+    for test in ("move_match", "equal_value", "scaled_loss", "regan", "t1"):
+        none, half, all_ = (judge.statistics(each)[test].z for each in tables)
         assert none < half < all_, test
     none, half, all_ = map(judge.ipr, tables)
     assert none.low < none.rating < none.high
@@ -118,19 +111,16 @@ def test_more_engine_moves_raise_the_score_and_the_ipr(table, judge):
 def test_the_ipr_finds_the_rating_that_drew_the_moves(table, judge):
     many, chance, found = concatenate([table] * 20), np.random.default_rng(0), []
     for rating in (-1, 1):
-        context = np.tile([1, rating, 1, 0, 0, 0, 0, 0], (len(many), 1)).astype(float)
-        noisy = np.log(judge.params.models.regan_probs(replace(many, context=context)) + 1e-300)
-        noisy += chance.gumbel(size=len(noisy))
-        drawn = many.segments.ranks[noisy == many.segments.spread(np.maximum.reduceat(noisy, many.segments.starts))]
-        found.append(judge.ipr(replace(many, played=drawn, context=context)).rating)
+        rated = replace(many, context=np.tile([1.0, rating, 1, *[0] * (len(FEATURES) - 3)], (len(many), 1)))
+        found.append(judge.ipr(drawn_from(rated, judge.params.regan.probs(rated), chance)).rating)
     assert found == pytest.approx([1300, 2500], abs=350)
 
 
 def test_even_think_times_stand_out_and_missing_clocks_are_not_tested(table, judge):
-    assert "think_time" not in judge.run_tests(table, SCREEN).outcomes
+    assert "think_time" not in judge.statistics(table)
     difficulty = -table.segments.total(table.human * np.log(table.human + 1e-12))
     natural, even = (
-        judge.run_tests(replace(table, seconds=seconds), SCREEN).z("think_time")
+        judge.statistics(replace(table, seconds=seconds))["think_time"].z
         for seconds in (3 * difficulty, np.full(len(table), 4.0))
     )
     assert natural < 0 < 1 < even

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from fairplay.calibration.calibration import USER_FILE, Calibration
 from plyprint.up.private_redis import PrivateRedis
 from store import api_keys, enrolment, profiles
 from store.connection import connect
@@ -45,14 +44,11 @@ def without_additions(new, old):
     return [without_additions(*pair) for pair in zip(new, old, strict=True)] if isinstance(old, list) else new
 
 
-async def test_the_key_the_profile_and_the_calibration_open_whole(redis, expected, tmp_path):
+async def test_the_key_and_the_profile_open_whole(redis, expected):
     assert (await api_keys.check(redis, expected["secret"])).name == "Club Été"
     stored = await profiles.load(redis, "hana")
     assert without_additions(stored.model_dump(mode="json"), expected["profile"]) == expected["profile"]
     assert [(entry.player, entry.vector) for entry in await enrolment.entries(redis)] == [("Hana", stored.vector)]
-    calibration = Calibration.load(tmp_path / "data" / USER_FILE)
-    assert calibration.params.id == expected["calibration"]
-    assert len(calibration.transfer_turns()) > 100
 
 
 async def test_a_finished_review_opens_whole(client, expected):

@@ -86,6 +86,6 @@ class Stages(ExitStack):
             Path(draft.name).replace(path)
             settings = self._settings.model_copy(update={"calibration": path})
             judge = self.enter_context(open_judge(self._predictor, settings, settings.review_engines))
-            judge.engines.on_progress = lambda *progress: self._pause(progress_of(*progress))  # type: ignore[attr-defined]
+            judge.engines.on_progress = lambda *progress: self._pause(progress_of(*progress))
             self._judges[digest] = judge
         return self._judges[digest]

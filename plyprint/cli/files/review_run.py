@@ -48,7 +48,7 @@ def run_review(
         predictor = load_predictor(progress)
         with open_judge(predictor, ReviewSettings(), engines or cores()) as judge:
             deep = progress.add_task("", visible=False)
-            judge.engines.on_progress = lambda search, done, total: progress.update(  # type: ignore[attr-defined]
+            judge.engines.on_progress = lambda search, done, total: progress.update(
                 deep,
                 description=progress_of(search, done, total),
                 completed=done,

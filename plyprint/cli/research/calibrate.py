@@ -19,18 +19,22 @@ def calibrate(
         Path | None,
         typer.Option(dir_okay=False, help="Where to save it.", show_default="the data folder, where reviews find it"),
     ] = None,
+    other_engine: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="Refit the model of help to this newer Stockfish.")
+    ] = None,
     engines: Engines = None,
 ) -> None:
     """Refit the fair-play calibration, with this machine's Stockfish and weights."""
     from plyprint.cli.research.calibrate_run import print_calibration
 
-    print_calibration(sources, out, engines)
+    print_calibration(sources, out, engines, other_engine)
 
 
 def fair_play_figures(
     corpus: Annotated[Path, typer.Argument(exists=True, file_okay=False, help="The research corpus's folder.")],
     other_engine: Annotated[
-        Path | None, typer.Option(exists=True, dir_okay=False, help="Also measure a review with this Stockfish.")
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, help="A newer Stockfish, to plant help from and to screen with."),
     ] = None,
     engines: Engines = None,
 ) -> None:

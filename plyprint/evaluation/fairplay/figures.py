@@ -3,70 +3,69 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.stats import binomtest
+from scipy.stats import binomtest, norm
 
-from fairplay.analysis import SCREEN
-from fairplay.calibration import corpus
-from fairplay.calibration.fit import assistant_moves
-from fairplay.report.examine import figures_of
-from fairplay.stats.context import with_rating, with_rating_offset
-from fairplay.stats.judge import Judge, has_enough_data
-from fairplay.stats.positions import PositionSet
-from fairplay.stats.scores import Test, score
-from fairplay.stats.turns import as_played_by
-from plyprint.evaluation.fairplay.trial import SET, Subject, planted
+from fairplay.calibration.planting import advice, in_runs, in_whole_games, planted, scattered
+from fairplay.calibration.sample import LONG_RUN
+from fairplay.report.schema import Trigger
+from fairplay.stats.context import with_rating
+from fairplay.stats.judge import Judge, Verdict
+from fairplay.stats.turns import has_enough_data, screened
+from games.engine_pool import EnginePool
+from games.game import Side
+from plyprint.evaluation.fairplay.trial import SET, GameSet, Subject, Trial, field_of, sets_of
 
-if TYPE_CHECKING:
-    from models.inference.predictor import Predictor
-
-ANALYSED_GAMES = 27
-# These sample sizes are limited by engine time.
-ONLINE, MASTERS = 150, 20
-PLANTED_PLAYERS, TWO_STEP_PLAYERS, OTHER_ENGINE_PLAYERS = 30, 10, 30
-SIZES = (4, SET, ANALYSED_GAMES)
-SHARES, DRAWS = (0.05, 0.1, 0.25, 0.5, 1), 10
-BANDS = {"under 1500": (0, 1500), "1500–1899": (1500, 1900), "1900–2499": (1900, 2500), "2500 and up": (2500, 9999)}
-RIVALS: dict[Test, str] = {"likelihood": "Likelihood", "regan": "Regan", "t1": "T1"}
-# A score over all of a player's games that honest play reaches once in a billion. The test players were never
-# vetted, so the figures that depend on their honesty are given with and without such a player.
-OUTLIER_Z = 6
-
-Moves = Callable[[PositionSet], Sequence[str]]
+PLANTED_PLAYERS, OTHER_ENGINE_PLAYERS = 14, 24  # limited by engine time
+SIZES, DRAWS = (4, SET, LONG_RUN), 10
+HELP = (
+    *(("runs", in_runs, share) for share in (0.1, 0.25, 0.5)),
+    *(("scattered", scattered, share) for share in (0.1, 0.25, 0.5, 1)),
+    ("whole games", in_whole_games, 0.25),
+)
 
 
-def figures(folder: Path, judge: Judge, predictor: "Predictor", other: Judge | None) -> Iterator[str]:
-    online = [
-        Subject(sides, ANALYSED_GAMES, judge, predictor)
-        for sides in corpus.held_out_players(folder, "online", ONLINE, 40)
-    ]
-    masters = [
-        Subject(each, SET, judge, predictor) for each in corpus.held_out_players(folder, "masters", MASTERS, SET)
-    ]
-    bots = [Subject(sides, SET, judge, predictor) for sides in corpus.strong_bots(folder, SET)]
-    params = judge.params
+def _group(site: str, low: int = 0, high: int = 9999, speed: str = "") -> Callable[[Subject], bool]:
+    def holds(subject: Subject) -> bool:
+        own_site, own_speed, _ = subject.player.stratum
+        at_site = own_site == site or (site == "online" and own_site != "otb")
+        return at_site and low <= subject.rating < high and speed in ("", own_speed)
+
+    return holds
+
+
+GROUPS: dict[str, Callable[[Subject], bool]] = {
+    "All": lambda _: True,
+    "Over the board": _group("otb"),
+    "… under 1800": _group("otb", high=1800),
+    "… 1800–2299": _group("otb", 1800, 2300),
+    "… 2300 and up": _group("otb", 2300),
+    "Online": _group("online"),
+    "… under 1800 ": _group("online", high=1800),
+    "… 1800 and up": _group("online", 1800),
+    **{f"… {speed}": _group("online", speed=speed) for speed in ("bullet", "blitz", "rapid")},
+    "… chess.com": _group("chess.com"),
+}
+
+
+def figures(trial: Trial, other: EnginePool | None) -> Iterator[str]:
+    judge, params = trial.judge, trial.judge.params
     yield (
         f"Calibration `{params.id}` ({params.players} players, {params.turns:,} positions), "
-        f"{judge.engines.engine_name}, weights `{predictor.weights_id}`."
+        f"{judge.engines.engine_name}, weights `{judge.predictor.weights_id}`."
     )
-    yield _section("Held-out log-loss", ["Model", "Nats a move"], params.held_out_log_loss.items())
-    outliers = [each for each in online if judge.run_tests(each.positions, SCREEN).z("likelihood") >= OUTLIER_Z]
-    rest = [each for each in online if each not in outliers]
-    yield _outliers(outliers, judge)
-    yield _honest_scores(online, rest, masters)
-    yield _rating(online, judge)
-    yield _same_player(online, judge)
-    yield _think_time(online, judge)
-    yield _power(online, rest, judge, other)
-    yield _false_alarms(online, rest, masters)
-    yield _two_steps(online, bots, judge)
-    yield _underrated(rest, judge, predictor)
+    yield from honest_players(trial)
+    yield held_out_events(trial)
+    yield underrated(trial)
     if other:
-        yield _other_engine(online[:OTHER_ENGINE_PLAYERS], judge, other, predictor)
+        yield from power(trial, other)
+        yield other_engine(trial, Judge(judge.calibration, other, judge.predictor))
+    yield bots(trial)
+    yield same_player(trial)
+    yield think_time(trial)
+    yield _section("Held-out log-loss", ["Model", "Nats a move"], params.held_out_log_loss.items())
+    yield intrinsic_rating(trial)
 
 
 def _section(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -80,172 +79,143 @@ def _rate(hits: Sequence[bool]) -> str:
 
 
 def _spread(scores: Sequence[float]) -> str:
-    return f"{np.mean(scores):+.2f} ± {np.std(scores, ddof=1):.2f}" if len(scores) > 9 else "–"
+    return f"{np.mean(scores):+.2f} ± {np.std(scores, ddof=1):.2f}" if len(scores) > 4 else "–"
 
 
-def _z(position_sets: Iterable[PositionSet], judge: Judge, test: Test) -> list[float]:
-    results = (judge.run_tests(positions, SCREEN).outcomes for positions in position_sets)
-    return [outcomes[test].z for outcomes in results if test in outcomes]
+def _passed(scores: Mapping[Trigger, float], judge: Judge) -> list[Trigger]:
+    return [test for test, z in scores.items() if round(z, 2) >= judge.params.thresholds[test]]
 
 
-def _nines(subjects: Sequence[Subject]) -> list[PositionSet]:
-    return [positions for subject in subjects for positions in subject.sets(SET)]
+def _regan(each: GameSet) -> float:
+    return each.subject.judge.statistics(each.positions)["regan"].z
 
 
-def _first_nines(subjects: Sequence[Subject]) -> list[PositionSet]:
-    return list(filter(has_enough_data, (each.positions.where(each.positions.game < SET) for each in subjects)))
-
-
-def _outliers(players: Sequence[Subject], judge: Judge) -> str:
+def honest_players(trial: Trial) -> Iterator[str]:
+    found = {size: [(each, each.scores()) for each in sets_of(trial.players, size)] for size in SIZES}
+    regan, rows = [(each.subject, _regan(each)) for each, _ in found[SET]], []
+    for name, holds in GROUPS.items():
+        scores = ([z["likelihood"] for each, z in found[size] if holds(each.subject)] for size in SIZES)
+        by_regan = _spread([z for subject, z in regan if holds(subject)])
+        rows.append([name, sum(map(holds, trial.players)), *map(_spread, scores), by_regan])
+    header = ["Players", "Number", *(f"{size} games" for size in SIZES), f"Regan, {SET} games"]
+    yield _section("Honest scores: mean ± deviation", header, rows)
     rows = []
-    for each in players:
-        z, loss = judge.run_tests(each.positions, SCREEN).z("likelihood"), figures_of(each.positions).centipawn_loss
-        rows.append([f"{each.rating:.0f}, {each.speed}", f"{z:.1f}", loss, judge.ipr(each.positions).rating])
-    title = f"Outliers: test players who score {OUTLIER_Z} or more on all their games"
-    return _section(title, ["Rating", "z", "Centipawn loss", "IPR"], rows)
+    for size in SIZES:
+        passed = [_passed(scores, trial.judge) for _, scores in found[size]]
+        by = Counter(
+            f"{test.replace('_', ' ')}, {each.subject.player.stratum[0]} {each.subject.rating:.0f}"
+            for (each, _), tests in zip(found[size], passed, strict=True)
+            for test in tests
+        )
+        rows.append([size, _rate(list(map(bool, passed))), "; ".join(f"{who} ({n})" for who, n in by.items())])
+    yield _section("Honest sets sent to review", ["Games", "Sets (95% interval)", "Test and player"], rows)
 
 
-def _honest_scores(online: Sequence[Subject], rest: Sequence[Subject], masters: Sequence[Subject]) -> str:
-    tests: tuple[Test, ...] = ("likelihood", "regan", "move_match", "equal_value", "scaled_loss", "think_time")
-    groups = {band: [each for each in rest if low <= each.rating < high] for band, (low, high) in BANDS.items()}
-    groups |= {speed: [each for each in rest if each.speed == speed] for speed in ("bullet", "blitz", "rapid")}
-    groups |= {"all online": list(rest), "the same with outliers": list(online), "masters": list(masters)}
+def held_out_events(trial: Trial) -> str:
+    rows, before, after = [], [], []
+    for sets in map(sets_of, trial.events):
+        before.append([each.screen().z() for each in sets])
+        field = field_of(before[-1])
+        scores = [each.scores(field) for each in sets]
+        after.append([each["likelihood"] for each in scores])
+        sent = sum(bool(_passed(each, trial.judge)) for each in scores)
+        rating, applied = np.mean([each.subject.rating for each in sets]), f"{field.shift_applied:+.2f}"
+        rows.append([len(sets), f"{rating:.0f}", _spread(before[-1]), applied, _spread(after[-1]), sent])
+    everybody = [[z for event in scores for z in event] for scores in (before, after)]
+    rows.append([len(everybody[0]), "all", _spread(everybody[0]), "", _spread(everybody[1]), ""])
+    header = ["Players", "Mean rating", "Screening", "Shift taken out", "Score", "Sent to review"]
+    return _section("Held-out events", header, rows)
+
+
+def underrated(trial: Trial) -> str:
+    verdicts, rows = [each.screen() for each in sets_of(trial.players, SET)], []
+    for points in (0, 200, 400):
+        scores = [verdict.z(-points) for verdict in verdicts]
+        rows.append([points, _spread(scores), _rate([bool(_passed({"likelihood": z}, trial.judge)) for z in scores])])
+    return _section("Screening at too low a rating", ["Too low by", "Score", "Over the threshold"], rows)
+
+
+def power(trial: Trial, assistant: EnginePool) -> Iterator[str]:
+    threshold, rng = trial.judge.params.thresholds["likelihood"], np.random.default_rng(0)
+    subjects, rows = trial.players[:PLANTED_PLAYERS], []
+    cheats: list[Verdict] = []
+    nines, fours = (
+        [(each, advice(each.positions, assistant)) for each in sets_of(subjects, size) if each.numbers.stop <= SET]
+        for size in (SET, 4)
+    )
+    for name, choose, share in HELP:
+        nine, four = (
+            [
+                each._replace(positions=planted(each.positions, moves, choose(each.positions, share, rng)))
+                for each, moves in sets * (1 if share == 1 else DRAWS)
+            ]
+            for sets in (nines, fours)
+        )
+        verdicts, on_four = [each.decide() for each in nine], np.array([each.decide().z() for each in four])
+        by_regan = [_regan(each) >= threshold for each in nine]
+        caught = [it.z() >= threshold for it in verdicts], by_regan, on_four >= threshold, on_four >= norm.isf(0.01)
+        rows.append([name, f"{share:.0%}", *(f"{np.mean(each):.0%}" for each in caught)])
+        cheats = verdicts if (name, share) == ("runs", 0.5) else cheats
+    header = ["Help", "Share", "Nine games", "By Regan's test alone", "Four games", "Four games, from 2.33"]
+    yield _section(
+        f"Planted help from {assistant.engine_name} that is sent to review ({len(nines)} players)", header, rows
+    )
+
+    shifts, caught_in_field = [], []
+    for scores in [[each.screen().z() for each in sets_of(event)] for event in trial.events] * DRAWS:
+        among = [cheats[number] for number in rng.choice(len(cheats), round(len(scores) / 4))]
+        field = field_of([*scores, *((each.screening or each).z() for each in among)])
+        shifts.append(field.shift_applied - field_of(scores).shift_applied)
+        caught_in_field += [replace(each, field=field).z() >= threshold for each in among]
+    row = [f"{np.mean(shifts):+.2f}", f"{np.mean(caught_in_field):.0%}"]
+    yield _section("Events in which one in five takes half their moves in runs", ["Added shift", "Caught"], [row])
+
+
+def _screened_by(judge: Judge, games: Iterable[Sequence[Side]]) -> tuple[list[float], list[float]]:
+    """Return the screening scores of these sets of games, by the likelihood test and by Regan's."""
+    sets = ((sides, screened(sides, judge.engines, judge.predictor)[0]) for sides in games)
+    found = [
+        (judge.screen(it, sides).z(), judge.statistics(it)["regan"].z) for sides, it in sets if has_enough_data(it)
+    ]
+    return [z for z, _ in found], [z for _, z in found]
+
+
+def other_engine(trial: Trial, other: Judge) -> str:
+    games = [subject.player.sides[:SET] for subject in trial.players[:OTHER_ENGINE_PLAYERS]]
+    rows = [[judge.engines.engine_name, *map(_spread, _screened_by(judge, games))] for judge in (trial.judge, other)]
+    return _section(f"Screening nine games of {len(games)} honest players", ["Engine", "Score", "Regan"], rows)
+
+
+def bots(trial: Trial) -> str:
+    own = [bot.player.sides for bot in trial.bots]
     rows = []
-    for name, group in groups.items():
-        found = [outcomes for subject in group for outcomes in subject.outcomes]
-        spreads = (_spread([each[test].z for each in found if test in each]) for test in tests)
-        rows.append([name, f"{len(found)} ({len(group)})", *spreads])
-    header = ["Players", "Sets (players)", *(test.replace("_", " ").capitalize() for test in tests)]
-    return _section("Honest z-scores on nine games: mean ± deviation", header, rows)
+    for name, games in (("their own", own), ("2000", [[with_rating(side, 2000) for side in each] for each in own])):
+        rows.append([name, ", ".join(f"{z:.1f}" for z in sorted(_screened_by(trial.judge, games)[0]))])
+    return _section("Nine games each of strong bots", ["Rating", "Screening scores"], rows)
 
 
-def _false_alarms(online: Sequence[Subject], rest: Sequence[Subject], masters: Sequence[Subject]) -> str:
-    triggers_of = cache(lambda subject, size: [subject.triggers(positions) for positions in subject.sets(size)])
-    rows = []
-    for name, group, size in [
-        *((name, group, size) for size in SIZES for name, group in (("online", rest), ("with outliers", online))),
-        ("masters", masters, SET),
-    ]:
-        found = [triggers for subject in group for triggers in triggers_of(subject, size)]
-        by = Counter(test.replace("_", " ") for triggers in found for test in triggers)
-        rows.append([f"{size}, {name}", _rate(list(map(bool, found))), ", ".join(f"{t} {n}" for t, n in by.items())])
-    return _section("Honest sets sent to review: all tests, both steps", ["Games", "Sets (95% interval)", "By"], rows)
+def same_player(trial: Trial) -> str:
+    sets = [each for each in sets_of(trial.players, SET) if not each.numbers.start]
+    swapped = [
+        each.same_player(account)
+        for each in sets
+        for account in trial.players
+        if account is not each.subject
+        and account.player.stratum[:2] == each.subject.player.stratum[:2]
+        and abs(account.rating - each.subject.rating) < 150
+    ]
+    own = [each.same_player(each.subject) for each in sets]
+    groups = {"the owner": own, "another player of that site and speed, within 150 points": swapped}
+    return _tails("Same player", ["Who played", "Pairs"], groups, trial.judge.params.thresholds["same_player"])
 
 
-def _best_of(judge: Judge) -> Moves:
-    return lambda positions: [next(iter(each)) for each in judge.engines.values(list(positions.position), SCREEN)]
-
-
-def _caught(
-    position_sets: Sequence[PositionSet], moves: Moves, share: float, judge: Judge, thresholds: dict[Test, float]
-) -> list[float]:
-    rng, passed = np.random.default_rng(0), []
-    for positions in position_sets:
-        engine = moves(positions)
-        for _ in range(1 if share == 1 else DRAWS):
-            results = judge.run_tests(planted(positions, engine, share, rng), SCREEN)
-            passed.append([results.z(test) > threshold for test, threshold in thresholds.items()])
-    return [float(rate) for rate in np.mean(passed, axis=0)]
-
-
-def _power(online: Sequence[Subject], rest: Sequence[Subject], judge: Judge, other: Judge | None) -> str:
-    def top_percent(group: Sequence[Subject], test: Test) -> float:
-        return float(np.quantile([each[test].z for it in group for each in it.outcomes if test in each], 0.99))
-
-    thresholds, with_outliers = ({test: top_percent(group, test) for test in RIVALS} for group in (rest, online))
-    position_sets = _first_nines(rest[:PLANTED_PLAYERS])
-    sources: dict[str, Moves] = {
-        "the screening search": _best_of(judge),
-        "depth 10, one line": lambda positions: assistant_moves(positions, judge.engines),
+def think_time(trial: Trial) -> str:
+    rng, judge, honest = np.random.default_rng(0), trial.judge, [each.positions for each in sets_of(trial.players, SET)]
+    blind = [replace(each, seconds=0 * each.seconds + rng.uniform(3, 8, len(each))) for each in honest]
+    groups = {
+        name: [timed.z for each in position_sets if (timed := judge.statistics(each).get("think_time"))]
+        for name, position_sets in (("real", honest), ("simulated: 3 to 8 s at random", blind))
     }
-    if other:
-        sources[f"{other.engines.engine_name}, depth {SCREEN.depth}"] = _best_of(other)
-    rows = []
-    for source, moves in sources.items():
-        columns = [*((share, thresholds) for share in SHARES), (0.25, with_outliers)]
-        rates = np.array([_caught(position_sets, moves, share, judge, limits) for share, limits in columns]).T
-        rows += [
-            [source, name, *(f"{rate:.0%}" for rate in row)] for name, row in zip(RIVALS.values(), rates, strict=True)
-        ]
-    title = f"Planted engine moves caught by screening at 1% false positives ({len(position_sets)} players)"
-    return _section(title, ["Planted from", "Test", *(f"{share:.0%}" for share in SHARES), "25%, with outliers"], rows)
-
-
-def _two_steps(online: Sequence[Subject], bots: Sequence[Subject], judge: Judge) -> str:
-    def engine_tests(positions: PositionSet) -> bool:
-        return bool({"likelihood", "regan"} & set(judge.triggers(judge.evidence(positions), None)))
-
-    rng, position_sets = np.random.default_rng(0), _first_nines(online[:TWO_STEP_PLAYERS])
-    draws = [(positions, assistant_moves(positions, judge.engines)) for positions in position_sets]
-    rows = []
-    for share in SHARES:
-        repeated = draws * (1 if share == 1 else DRAWS)
-        hits = [engine_tests(planted(positions, moves, share, rng)) for positions, moves in repeated]
-        rows.append([f"{share:.0%} planted from depth 10 ({len(position_sets)} players)", f"{np.mean(hits):.0%}"])
-    found = _nines(bots)
-    scores = [judge.evidence(positions).z("likelihood") for positions in found]
-    caught = f"{sum(map(engine_tests, found))} of {len(found)} (scores {min(scores):.1f} to {max(scores):.1f})"
-    rows.append(["Strong bots, at their own ratings of over 3000", caught])
-    entered = ([with_rating(side, 2000) for side in bot.sides] for bot in bots)
-    scores = _z(_nines([Subject(sides, SET, judge, bots[0].predictor) for sides in entered]), judge, "likelihood")
-    rows.append(["Strong bots, entered as 2000", f"screening scores {min(scores):.1f} to {max(scores):.1f}"])
-    return _section("Sent to review by both steps, on nine games", ["Sets", "Sent to review"], rows)
-
-
-def _underrated(online: Sequence[Subject], judge: Judge, predictor: "Predictor") -> str:
-    true, low = [], []
-    for subject in online:
-        for positions in _first_nines([subject]):
-            turns = as_played_by(
-                [with_rating_offset(side, -200) for side in subject.sides[:SET]], positions.turns(), predictor
-            )
-            true += _z([positions], judge, "likelihood")
-            low += _z([judge.searched(turns, SCREEN)], judge, "likelihood")
-    threshold = judge.params.thresholds["likelihood"]
-    rows = [
-        [name, _spread(z), _rate([each >= threshold for each in z])]
-        for name, z in (("true", true), ("200 too low", low))
-    ]
-    return _section("Honest players at a wrong rating", ["Rating", "Screening z", f"At {threshold} or more"], rows)
-
-
-def _rating(online: Sequence[Subject], judge: Judge) -> str:
-    found = [judge.ipr(subject.positions.where(subject.positions.game < 20)) for subject in online]
-    true = np.array([np.mean([side.player.rating or 0 for side in subject.sides[:20]]) for subject in online])
-    ipr, low, high = np.array([(each.rating, each.low, each.high) for each in found]).T
-    row = [
-        f"{np.corrcoef(ipr, true)[0, 1]:.2f}",
-        f"{np.mean(ipr - true):+.0f} ± {np.std(ipr - true):.0f}",
-        f"±{np.median(high - low) / 2:.0f}",
-        _rate(((low <= true) & (true <= high)).tolist()),
-    ]
-    return _section("IPR from 20 games against the true rating", ["Correlation", "Error", "Interval", "Covered"], [row])
-
-
-def _same_player(online: Sequence[Subject], judge: Judge) -> str:
-    own, swapped = [], []
-    for account in online:
-        earlier = account.comparable[:-SET]
-        own.append(account.same_player(account.comparable[-SET:], earlier, account))
-        swapped += [
-            stand_in.same_player(stand_in.comparable[-SET:], earlier, account)
-            for stand_in in online
-            if stand_in is not account
-            and stand_in.speed == account.speed
-            and abs(stand_in.rating - account.rating) < 150
-        ]
-    groups = {"the owner": own, "another player of that speed, within 150 points": swapped}
-    title = "Same player: the latest nine games against up to 24 earlier ones"
-    return _tails(title, ["Who played", "Pairs"], groups, judge.params.thresholds["same_player"])
-
-
-def _think_time(online: Sequence[Subject], judge: Judge) -> str:
-    rng, honest = np.random.default_rng(0), _nines(online)
-    blind = [
-        replace(positions, seconds=np.where(np.isnan(positions.seconds), np.nan, rng.uniform(3, 8, len(positions))))
-        for positions in honest
-    ]
-    groups = {"real": _z(honest, judge, "think_time"), "simulated: 3 to 8 s at random": _z(blind, judge, "think_time")}
     return _tails("Think time on nine games", ["Times", "Sets"], groups, judge.params.thresholds["think_time"])
 
 
@@ -258,30 +228,14 @@ def _tails(title: str, header: Sequence[str], groups: Mapping[str, Sequence[floa
     return _section(title, [*header, "z", "At 2.33 or more", f"At {threshold} or more (review)"], rows)
 
 
-def _other_engine(online: Sequence[Subject], judge: Judge, other: Judge, predictor: "Predictor") -> str:
-    pairs = [
-        (ours[0], theirs[0])
-        for subject in online
-        if (ours := _first_nines([subject]))
-        and (theirs := _first_nines([Subject(subject.sides, SET, other, predictor)]))
+def intrinsic_rating(trial: Trial) -> str:
+    found = [trial.judge.ipr(subject.positions) for subject in trial.players]
+    true = np.array([subject.rating for subject in trial.players])
+    ipr, low, high = np.array([(each.rating, each.low, each.high) for each in found]).T
+    row = [
+        f"{np.corrcoef(ipr, true)[0, 1]:.2f}",
+        f"{np.mean(ipr - true):+.0f} ± {np.std(ipr - true):.0f}",
+        f"±{np.median(high - low) / 2:.0f}",
+        _rate(((low <= true) & (true <= high)).tolist()),
     ]
-    here, there = zip(*pairs, strict=True)
-    tests: tuple[Test, ...] = ("likelihood", "regan")
-    params, name = judge.params, other.engines.engine_name
-
-    def uncarried(test: Test) -> list[float]:
-        found = (params.norms[test].judge(score(each, params.models)[test], each.context) for each in there)
-        return [outcome.z for outcome in found if outcome]
-
-    def row(label: str, position_sets: Sequence[PositionSet], by: Judge) -> list[object]:
-        highest = max(_z(position_sets, by, "likelihood"))
-        ipr = np.mean([by.ipr(positions).rating for positions in position_sets])
-        return [label, *(_spread(_z(position_sets, by, test)) for test in tests), f"{ipr:.0f}", f"{highest:.1f}"]
-
-    rows: list[Sequence[object]] = [
-        row(judge.engines.engine_name, here, judge),
-        row(f"{name}, as a review does it", there, other),
-        [f"{name}, were the calibration not carried over", *(_spread(uncarried(test)) for test in tests), "", ""],
-    ]
-    header = ["Engine", "Likelihood z", "Regan z", "Mean IPR", "Highest z"]
-    return _section(f"Screening with another Stockfish, on nine games of {len(pairs)} honest players", header, rows)
+    return _section(f"IPR from {LONG_RUN} games", ["Correlation", "Error", "Interval", "True rating inside it"], [row])

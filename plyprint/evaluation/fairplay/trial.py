@@ -1,79 +1,112 @@
-"""Puts test players through the review's own steps, with their own moves or with engine moves planted."""
+"""Puts the corpus's test players and held-out events through the review's own steps."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
-
-from fairplay.analysis import SCREEN
+from fairplay.calibration import sample
+from fairplay.report.schema import FieldCheck, Screening, Trigger
 from fairplay.stats import identity
-from fairplay.stats.judge import Judge, has_enough_data
-from fairplay.stats.norms import TestStatistic, game_sets
+from fairplay.stats.field import field_check
+from fairplay.stats.judge import Judge, Verdict
+from fairplay.stats.norms import game_sets
 from fairplay.stats.positions import PositionSet
-from fairplay.stats.scores import Test
+from fairplay.stats.rating import mean_rating
+from fairplay.stats.turns import has_enough_data, screened
 from games.game import Side
 
-if TYPE_CHECKING:
-    from models.inference.predictor import Predictor
-
 SET = 9  # games, as in a typical event
+PLAYERS, EVENTS = 100, 4  # limited by engine time
+
+
+class GameSet(NamedTuple):
+    """Consecutive games of one player, which are reviewed as if they were an event."""
+
+    subject: "Subject"
+    numbers: range
+    positions: PositionSet
+
+    @property
+    def sides(self) -> list[Side]:
+        return [self.subject.player.sides[number] for number in self.numbers]
+
+    def screen(self) -> Verdict:
+        return self.subject.judge.screen(self.positions, self.sides)
+
+    def decide(self, field: FieldCheck | None = None) -> Verdict:
+        """Run the likelihood test without earlier games, which could only lower the score."""
+        return self.subject.judge.decide(self.positions, self.sides, (), field)
+
+    def same_player(self, account: "Subject") -> float | None:
+        """Return the z-score of these games against the other games of `account`."""
+        event = [number for number in self.subject.comparable if number in self.numbers][-identity.MAX_EVENT :]
+        earlier = [number for number in account.comparable if number not in self.numbers][: identity.MAX_EARLIER]
+        found, norm = (
+            identity.contrast(self.subject.styles.take(event), account.styles.take(earlier)),
+            account.judge.params.identity,
+        )
+        return norm.z(found) if found and norm else None
+
+    def scores(self, field: FieldCheck | None = None) -> dict[Trigger, float]:
+        """Return the scores that a whole review compares with its thresholds."""
+        timed = self.subject.judge.statistics(self.positions).get("think_time")
+        same = self.same_player(self.subject) if self.subject.player.others else None
+        return {"likelihood": self.decide(field).z(), "same_player": same or 0, "think_time": timed.z if timed else 0}
 
 
 @dataclass(eq=False)
 class Subject:
-    sides: Sequence[Side]
-    analysed: int  # how many of the games go to the engine
+    player: sample.CorpusPlayer
     judge: Judge
-    predictor: "Predictor"
 
     @cached_property
     def positions(self) -> PositionSet:
-        return self.judge.screened(self.sides[: self.analysed], self.predictor)[0]
-
-    @cached_property
-    def outcomes(self) -> list[dict[Test, TestStatistic]]:
-        """Return the screening results of each set of SET games."""
-        return [self.judge.run_tests(positions, SCREEN).outcomes for positions in self.sets(SET)]
+        return screened(self.player.sides, self.judge.engines, self.judge.predictor)[0]
 
     @cached_property
     def rating(self) -> float:
-        return float(np.mean([side.player.rating or 0 for side in self.sides[: self.analysed]]))
-
-    @cached_property
-    def speed(self) -> str | None:
-        return Counter(side.game.speed for side in self.sides).most_common(1)[0][0]
+        return mean_rating(self.player.sides)
 
     @cached_property
     def styles(self) -> identity.Styles:
-        return identity.styles_of(self.sides, self.predictor)
+        return identity.styles_of([*self.player.sides, *self.player.earlier], self.judge.predictor)
 
     @cached_property
     def comparable(self) -> list[int]:
-        """Return the indices of the games that the same-player test would use, oldest first."""
-        found = [n for n, side in enumerate(self.sides) if side.game.speed == self.speed and identity.usable([side])]
-        return sorted(found, key=lambda number: self.sides[number].game.date)
+        """Return the numbers of the games that are long enough for the same-player test."""
+        return [n for n, side in enumerate([*self.player.sides, *self.player.earlier]) if identity.usable([side])]
 
-    def sets(self, size: int) -> list[PositionSet]:
-        """Split the positions into disjoint sets of `size` games, leaving out those with too little data."""
-        return list(filter(has_enough_data, map(self.positions.where, game_sets(self.positions, size))))
-
-    def same_player(self, event: Sequence[int], earlier: Sequence[int], account: "Subject") -> float | None:
-        """Return the z-score of this player's `event` games against the `earlier` games of `account`."""
-        now, then = list(event)[-identity.MAX_EVENT :], list(earlier)[-identity.MAX_EARLIER :]
-        found = identity.contrast(self.styles.take(now), account.styles.take(then))
-        return self.judge.params.identity.z(found) if found and self.judge.params.identity else None
-
-    def triggers(self, positions: PositionSet) -> list[str]:
-        """Return the tests that a whole review would trigger, with the player's other games as history."""
-        event = [number for number in self.comparable if positions.game[0] <= number <= positions.game[-1]]
-        same = self.same_player(event, [number for number in self.comparable if number not in event], self)
-        return list(self.judge.triggers(self.judge.evidence(positions), same))
+    def sets(self, size: int | None = None) -> list[GameSet]:
+        """Split the games into sets of `size`, or give them all as one. Sets with too little data are not judged."""
+        size = size or len(self.player.sides)
+        masks = game_sets(self.positions, size, len(self.player.sides))
+        sets = (GameSet(self, range(n * size, (n + 1) * size), self.positions.where(it)) for n, it in enumerate(masks))
+        return [each for each in sets if has_enough_data(each.positions)]
 
 
-def planted(positions: PositionSet, moves: Sequence[str], share: float, rng: np.random.Generator) -> PositionSet:
-    """Replace each move by the engine's with probability `share`. Later positions stay as they were."""
-    own = positions.move[positions.chosen].astype(str)
-    return positions.playing(np.where(rng.random(len(positions)) < share, moves, own).tolist())
+class Trial(NamedTuple):
+    judge: Judge
+    players: list[Subject]
+    events: list[list[Subject]]
+    bots: list[Subject]
+
+    @classmethod
+    def of(cls, corpus: Path, judge: Judge) -> "Trial":
+        def subjects(players: Sequence[sample.CorpusPlayer]) -> list[Subject]:
+            return [Subject(player, judge) for player in players]
+
+        events = [subjects(players) for players in sample.training_players(corpus)[1][:EVENTS]]
+        players, bots = sample.held_out_players(corpus)[:PLAYERS], sample.strong_bots(corpus, SET)
+        return cls(judge, subjects(players), events, subjects(bots))
+
+
+def sets_of(subjects: Sequence[Subject], size: int | None = None) -> list[GameSet]:
+    return [each for subject in subjects for each in subject.sets(size)]
+
+
+def field_of(scores: Sequence[float]) -> FieldCheck:
+    field = field_check([Screening(score=score) for score in scores])
+    assert field
+    return field
