@@ -5,6 +5,7 @@ import json
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from statistics import median
@@ -96,7 +97,10 @@ async def _probe(client: Client, seconds: float) -> Samples:
             break
         for name, probe in PROBES.items():
             started = time.perf_counter()
-            await probe(client)
+            try:
+                await probe(client)
+            except Refusal as refusal:
+                raise UserError(f"The bystander's {name} was refused with {refusal}") from None
             samples[name].append(time.perf_counter() - started)
     return samples
 
@@ -116,12 +120,14 @@ async def _under(name: str, flooder: Client, bystander: Client, seconds: float) 
 
     at_once, request = LOADS[name]
     await flooder.prepare()
-    async with asyncio.TaskGroup() as tasks:
-        senders = [tasks.create_task(keep_sending(request)) for _ in range(at_once)]
+    senders = asyncio.gather(*(keep_sending(request) for _ in range(at_once)))
+    try:
         await asyncio.sleep(LEAD_SECONDS)
         samples = await _probe(bystander, seconds)
-        for sender in senders:
-            sender.cancel()
+    finally:
+        senders.cancel()
+        with suppress(asyncio.CancelledError):
+            await senders
     await flooder.leave()
     return samples, answers
 
