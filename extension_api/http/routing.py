@@ -12,7 +12,6 @@ None (204) or a response of its own. Only paths under /api/ are documented.
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, TypedDict, TypeVar, Unpack, get_type_hints
@@ -22,7 +21,7 @@ from pydantic import BaseModel, ValidationError
 
 from extension_api.http.context import RequestContext
 from extension_api.http.problems import Problem, invalid
-from extension_api.http.shares import in_turn
+from extension_api.http.shares import in_turn, paced
 
 JSON_BYTES = 256 * 2**10
 BODY_SECONDS = 120
@@ -68,9 +67,13 @@ class Route:
         await call.admit(f"{self.method} {self.path}", costly=self.costly, by_session=self.auth == "viewer")
         if self.sign_in or (self.costly and self.auth == "viewer"):
             call.require_sign_in()
-        # A WebSocket stays open, and has a limit of its own.
-        async with nullcontext() if self.status == 101 else in_turn(request, refuse=not call.settings.local):
-            answer = await self.handler(call, **await self._arguments(call))
+        if self.status == 101:  # a WebSocket stays open, and has a limit of its own
+            return await self._answer(call)
+        async with in_turn(request, refuse=not call.settings.local):
+            return await paced(self._answer(call))
+
+    async def _answer(self, call: RequestContext) -> web.StreamResponse:
+        answer = await self.handler(call, **await self._arguments(call))
         if isinstance(answer, BaseModel):
             return web.json_response(text=answer.model_dump_json(by_alias=True), status=self.status)
         return web.Response(status=204) if answer is None else answer

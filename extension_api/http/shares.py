@@ -1,22 +1,29 @@
 """Keeps one client's requests from holding up another's."""
 
-from collections.abc import AsyncIterator
+import asyncio
+import time
+import types
+from collections.abc import AsyncIterator, Coroutine, Generator
 from contextlib import asynccontextmanager
+from typing import Any
 
 from aiohttp import web
 
 from extension_api.http.problems import Problem
-from games.scheduling import SHARE, KeyedSemaphore, Scheduler
+from games.scheduling import SHARE, KeyedSemaphore, Result, Scheduler, Share
 
 # Of one client's requests to one route, in each process.
 AT_ONCE = 4
 MAX_WAITING = 60
 MAX_WORK_SECONDS = 30
+LONG_STEP_SECONDS = 0.002
+REST = 2  # times a long step
 
 # `await compute(function, *args)` is for anything over a millisecond. Under the GIL, a second slot would gain nothing.
 compute = Scheduler(1, MAX_WORK_SECONDS).run
 
 _turns = KeyedSemaphore(AT_ONCE)
+_resting_until: dict[Share, float] = {}
 
 
 @asynccontextmanager
@@ -30,3 +37,31 @@ async def in_turn(request: web.Request, *, refuse: bool) -> AsyncIterator[None]:
         if earlier >= AT_ONCE and request.method != "DELETE" and request.transport is None:
             raise Problem(400, "The client has gone.")
         yield
+
+
+@types.coroutine
+def paced(handler: Coroutine[Any, Any, Result]) -> Generator[Any, None, Result]:
+    """Await the handler. After it has held the event loop for long, its share rests while other requests are open.
+
+    A thread is no help with work that keeps the GIL, such as parsing or writing a large model.
+    """
+    share, error = SHARE.get(), None
+    awaited: list[Any] = []
+    while True:
+        try:
+            yield from awaited
+            while (left := _resting_until.get(share, 0) - time.monotonic()) > 0 and _turns.users.total() > 1:
+                yield from asyncio.sleep(min(left, 0.05)).__await__()
+        except BaseException as thrown:
+            error = thrown
+        started = time.thread_time()
+        try:
+            awaited, error = [handler.throw(error) if error else handler.send(None)], None
+        except StopIteration as done:
+            return done.value  # type: ignore[no-any-return]
+        finally:
+            if (spent := time.thread_time() - started) > LONG_STEP_SECONDS:
+                now = time.monotonic()
+                for rested in [it for it, until in _resting_until.items() if until < now]:
+                    del _resting_until[rested]
+                _resting_until[share] = now + REST * spent

@@ -1,8 +1,12 @@
 """One client's requests wait for one another, and not for anybody else's."""
 
 import asyncio
+import time
 
-from extension_api.http.shares import AT_ONCE, MAX_WAITING
+import pytest
+
+from extension_api.http import shares
+from extension_api.http.shares import AT_ONCE, MAX_WAITING, paced
 from games.lichess.limiter import EXPORTS, LocalLimiter
 from games.scheduling import SHARE, Share
 from insight.gate.presence import Presence
@@ -65,3 +69,39 @@ async def test_a_flood_shares_the_reading_of_the_running_games(redis, monkeypatc
     assert len(reads) == 2  # the first began before the others asked
     await presence.running_games()
     assert len(reads) == 3
+
+
+async def test_a_request_that_held_the_loop_rests_until_the_others_are_done(monkeypatch):
+    used, log, release = [0], [], asyncio.Event()
+    monkeypatch.setattr(time, "thread_time", lambda: used[0])
+    monkeypatch.setattr(shares, "_resting_until", {})
+
+    async def heavy():
+        used[0] += 1000
+        await asyncio.sleep(0)
+
+    async def serve(client, handler):
+        SHARE.set(Share(client))
+        async with shares.in_turn(None, refuse=False):
+            await paced(handler)
+        log.append(client)
+
+    served = asyncio.gather(serve("heavy", heavy()), serve("light", release.wait()))
+    for _ in range(20):
+        await asyncio.sleep(0)
+    release.set()
+    await served
+    assert log == ["light", "heavy"]
+
+
+async def test_a_paced_handler_keeps_its_result_errors_and_timeouts():
+    async def handler(fault):
+        try:
+            async with asyncio.timeout(0.001):
+                await asyncio.Event().wait()
+        except TimeoutError:
+            return await shares.compute(divmod, 7, fault)
+
+    assert await paced(handler(2)) == (3, 1)
+    with pytest.raises(ZeroDivisionError):
+        await paced(handler(0))

@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import json
 import random
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -61,10 +60,8 @@ def any_long_line() -> Line:
 
 
 def lichess_games(name: str) -> list[dict[str, Any]]:
-    """Return a player's export: 60 long games for the names that a load asks for, and otherwise four classics."""
-    lines = (
-        [any_long_line().san[: 200 - n] for n in range(60)] if "heavy" in name else [classic(n).san for n in range(4)]
-    )
+    """Return a player's export of 60 long games."""
+    lines = [any_long_line().san[: 200 - n] for n in range(60)]
     players = {"white": {"user": {"name": name}, "rating": _rating()}, "black": {"user": {"name": "Rival"}}}
     same = {"players": players, "status": "resign", "winner": "white", "speed": "blitz"}
     return [{"id": f"g{next(_numbers):07}", "moves": " ".join(san), **same} for san in lines]
@@ -91,6 +88,7 @@ class Client:
     token: str
     key: str
     long_game: str = ""
+    long_card: str = ""
     watched: Game = field(default_factory=Game)
     socket: aiohttp.ClientWebSocketResponse | None = None
     reviews: list[str] = field(default_factory=list)
@@ -100,18 +98,18 @@ class Client:
         token, key = await sessions.begin(redis, f"user{number}"), await api_keys.create(redis, f"club{number}")
         return cls(redis, session, f"{url}/api/v1", f"192.0.2.{number}", token, key)
 
-    async def ask(self, method: str, path: str, **options: Any) -> Any:
+    async def ask(self, method: str, path: str, *, parse: bool = False, **options: Any) -> Any:
         headers = self._headers(self.key if path.startswith("reviews") else self.token)
         async with self.session.request(method, f"{self.url}/{path}", headers=headers, **options) as response:
             if not response.ok:
                 raise Refusal(response.status, await response.text())
-            text = await response.read()
-        return json.loads(text) if 0 < len(text) < 10_000 else None  # parsing large answers would slow the probes
+            return await (response.json() if parse else response.read())
 
     async def prepare(self) -> None:
-        """Make the long games before anything is timed, and upload one."""
+        """Make the long games before anything is timed, and upload one of them, and a card."""
         lines = [long_line(number) for number in range(LONG_GAMES)]
         self.long_game = await self.upload(lines[0], MAX_PLIES)
+        self.long_card = (await self.ask("POST", "profiles?keep=true", data=_event(40, 300, 1), parse=True))["id"]
 
     async def leave(self) -> None:
         for review in self.reviews:
@@ -119,7 +117,7 @@ class Client:
 
     async def upload(self, line: Line, plies: int) -> str:
         """Upload a game, and return its id once its first view has come."""
-        game_id: str = (await self.ask("POST", "games", data=line.pgn(plies)))["id"]
+        game_id: str = (await self.ask("POST", "games", data=line.pgn(plies), parse=True))["id"]
         async with await self._watch(game_id) as socket:
             await _next_view(socket)
         return game_id
@@ -134,7 +132,7 @@ class Client:
 
     async def review(self, **files: bytes) -> None:
         form = aiohttp.FormData({name: io.BytesIO(data) for name, data in files.items()})
-        self.reviews.append((await self.ask("POST", "reviews", data=form))["id"])
+        self.reviews.append((await self.ask("POST", "reviews", data=form, parse=True))["id"])
 
     def _headers(self, token: str) -> dict[str, str]:
         return {"Authorization": f"Bearer {token}", "X-Forwarded-For": self.address}
@@ -162,8 +160,8 @@ def _ratings() -> bytes:
 
 
 @cache
-def _event(games: int, plies: int) -> bytes:
-    return gzip.compress(b"".join(any_long_line().pgn(plies - n % 100, f"Ann{n % 50}") for n in range(games)))
+def _event(games: int, plies: int, players: int = 50) -> bytes:
+    return gzip.compress(b"".join(any_long_line().pgn(plies - n % 100, f"Ann{n % players}") for n in range(games)))
 
 
 def _played(plies: int) -> dict[str, Any]:
@@ -181,7 +179,7 @@ PROBES: dict[str, Request] = {
     "play": lambda it: it.ask("POST", "play/move", json={"moves": classic(3).uci[:21]}),
     "upload": lambda it: it.upload(classic(0), 40),
     "labels": lambda it: it.ask("POST", "lines/review", json={**_line(classic(3), 24), "first": 23, "at": 24}),
-    "card": lambda it: it.ask("GET", f"players/light{next(_numbers)}"),
+    "card": lambda it: it.ask("POST", "profiles", data=b"".join(classic(n).pgn(100) for n in range(4))),
 }
 
 # How many requests are kept open, and the request.
@@ -196,8 +194,11 @@ LOADS: dict[str, tuple[int, Request]] = {
     "slow-file": (12, lambda it: it.ask("POST", "profiles", data=_variations(120_000))),
     "uploads": (5, lambda it: it.upload(any_long_line(), MAX_PLIES)),
     "cards": (12, lambda it: it.ask("GET", f"players/heavy{next(_numbers)}")),
+    "kept-card": (100, lambda it: it.ask("GET", f"profiles/{it.long_card}")),
+    "pictures": (30, lambda it: it.ask("GET", f"profiles/{it.long_card}/image.png")),
+    "file-lists": (12, lambda it: it.ask("POST", "files/games", data=_event(2000, 200))),
     "lines": (100, lambda it: it.ask("POST", "lines", json=_line(any_long_line(), 600))),
     "labels": (100, lambda it: it.ask("POST", "lines/review", json=_line(any_long_line(), 600))),
-    "review": (1, lambda it: it.review(games=_event(2000, 300))),
+    "review": (1, lambda it: it.review(games=_event(2000, 200))),
     "ratings": (6, lambda it: it.review(games=_event(2, 150), ratings=_ratings())),
 }

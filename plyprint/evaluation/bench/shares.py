@@ -25,22 +25,26 @@ from plyprint.evaluation.bench.clients import LOADS, PROBES, Client, Refusal, li
 from plyprint.evaluation.bench.rig import Rig
 from store.calls.client import OTHER_CALLS, request_key
 from store.connection import connect
+from store.keys import key
 from store.live import queue
 
 LEAD_SECONDS = 0.1  # from the start of a load to the first probe
-MIN_ROUNDS = 3
+MIN_ROUNDS = 2
 UNLIMITED = str(10**9)  # so that a load can be kept up, which is harsher than the rate limits allow
 
 Samples = dict[str, list[float]]
 
 
 def run(loads: str, seconds: float, *, as_json: bool) -> None:
-    """Print each probe's quiet median, and the ratio to it of its median under each of these loads."""
+    """Print each probe's quiet median, and the ratio to it of its median under each of these loads.
+
+    There are many loads, so each gets half of `seconds`.
+    """
     names = list(LOADS) if loads == "all" else loads.split(",")
     if unknown := set(names) - set(LOADS):
         raise UserError(f"There is no load {min(unknown)!r}. There are: {', '.join(LOADS)}.")
     with progress_bar() as progress, TemporaryDirectory() as folder:
-        figures = asyncio.run(_measure(Path(folder), names, seconds, progress))
+        figures = asyncio.run(_measure(Path(folder), names, seconds / 2, progress))
     if as_json:
         print(json.dumps(figures))
         return
@@ -64,6 +68,8 @@ async def _measure(folder: Path, names: Sequence[str], seconds: float, progress:
                     _, url = await rig.start_api()
                     await rig.until_sharing(redis, 1)
                     bystander = await Client.sign_in(redis, session, url, 0)
+                    await bystander.prepare()
+                    await rig.until(lambda: _drop_work(redis))
                     await _probe(bystander, 0)
                 with step(progress, "Timing a quiet server"):
                     quiet = await _probe(bystander, seconds)
@@ -71,6 +77,7 @@ async def _measure(folder: Path, names: Sequence[str], seconds: float, progress:
                 for number, name in enumerate(names, 1):
                     with step(progress, f"Timing under {name}"):
                         flooder = await Client.sign_in(redis, session, url, number)
+                        flooder.long_game, flooder.long_card = bystander.long_game, bystander.long_card
                         loaded[name] = await _under(name, flooder, bystander, seconds)
                         await rig.until(lambda: _drop_work(redis))
                 with step(progress, "Timing a quiet server again"):
@@ -119,7 +126,6 @@ async def _under(name: str, flooder: Client, bystander: Client, seconds: float) 
                 await asyncio.sleep(seconds / 2)
 
     at_once, request = LOADS[name]
-    await flooder.prepare()
     senders = asyncio.gather(*(keep_sending(request) for _ in range(at_once)))
     try:
         await asyncio.sleep(LEAD_SECONDS)
@@ -134,8 +140,8 @@ async def _under(name: str, flooder: Client, bystander: Client, seconds: float) 
 
 async def _drop_work(redis: Redis) -> bool:
     """Withdraw the calls that a load has left behind, and return whether the worker has nothing more to do."""
-    async for name in redis.scan_iter(request_key("*"), count=10_000):
-        await redis.delete(name)
+    if names := [*await redis.keys(request_key("*")), *await redis.keys(key("job", "*"))]:
+        await redis.delete(*names)
     return not await redis.xlen(OTHER_CALLS) and not await queue.backlog(redis)
 
 
