@@ -22,19 +22,20 @@ def clock_of(game: Game) -> str:
     return assumed_speed(game) + clock
 
 
-def time_control_of(game: Game, is_set: bool) -> tuple[str, str]:
-    """Return the time control in words, and its source."""
+def time_control_of(game: Game, site: Site, is_set: bool) -> tuple[str, str]:
+    """Return the time control in words, and its source. `site` is the scale on which the game is judged."""
+    clock = clock_of(game) + ", judged as classical" * (site not in ONLINE and assumed_speed(game) != "classical")
     if is_set:
-        return clock_of(game), BY_ORGANISER
+        return clock, BY_ORGANISER
     if note := next((note for note in game.notes if note.startswith(ASSUMPTION)), None):
-        return clock_of(game), f"a guess: {note}"
-    return clock_of(game), "stated in the games" if game.speed else "a guess: the games do not show it"
+        return clock, f"a guess: {note}"
+    return clock, "stated in the games" if game.speed else "a guess: the games do not show it"
 
 
 def scale_of(site: Site, is_set: bool) -> tuple[str, str]:
     """Return the rating scale in words, and its source."""
     shown = "a guess: the games do not show it" if site == "unknown" else "where the games were played"
-    return _SCALES.get(site, "FIDE (over the board)"), BY_ORGANISER if is_set else shown
+    return _SCALES.get(site, "FIDE, over the board"), BY_ORGANISER if is_set else shown
 
 
 def tally(found: Iterable[tuple[str, str]]) -> list[Assumption]:

@@ -3,14 +3,14 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, Field, StringConstraints, field_validator
 
 from fairplay.intake.assumptions import assumed_speed, clock_of, scale_of, tally, time_control_of
 from fairplay.intake.history import earlier_games, reason_to_leave_out
 from fairplay.intake.notes import Notes
-from fairplay.intake.rating_choice import RatingChoice, choose_ratings
+from fairplay.intake.rating_choice import STATED, RatingChoice, choose_ratings
 from fairplay.intake.ratings import MAX_PLAYERS, MAX_RATING, MIN_RATING
 from fairplay.report.schema import Assumptions, EventSummary
 from games.errors import UserError
@@ -76,6 +76,14 @@ class Case(BaseModel):
     notes: list[str] = []  # on nobody else
 
 
+class _Seat(NamedTuple):
+    """One player in one game."""
+
+    assumed: int
+    known: int | None  # their rating as an opponent, which is never a cautious guess
+    scale: Site | None  # the organiser's, if it applies to them
+
+
 def prepare(
     source: str, items: Iterable[Game | Skipped], history: Iterable[Game | Skipped], options: EventOptions
 ) -> tuple[EventSummary, list[Case]]:
@@ -117,34 +125,10 @@ def prepare(
     notes.several("Games left out", [f"Left out {item}" for item in items if isinstance(item, Skipped)])
 
     seats = {
-        (number, side.colour): (rating, _scale_set_for(side.game, choices[person], options))
+        (number, side.colour): _seat(side, rating, choices[person], options)
         for person, own in played.items()
         for (number, side), rating in zip(own.items(), choices[person].ratings, strict=True)
     }
-    # An opponent counts at what the list or the games say of them, and never at a cautious guess.
-    known = {
-        (number, side.colour): side.player.rating if not choice.is_listed and choice.stated else choice.stated
-        for person, choice in choices.items()
-        for number, side in played[person].items()
-    }
-
-    def seen_by(number: int, colour: int) -> CaseGame:
-        """Return the game with both ratings on this player's scale."""
-        game, other = games[number], (number, 1 - colour)
-        rating, site = seats[number, colour][0], seats[number, colour][1] or game.site
-        same_scale = other in seats and site == (seats[other][1] or game.site)
-        ratings = {colour: rating, 1 - colour: known[other] if same_scale else None}
-        white, black = (player.model_copy(update={"rating": ratings[at]}) for at, player in enumerate(game.players))
-        game = game.model_copy(update={"white": white, "black": black, "site": site})
-        return CaseGame(number=number, game=game, colour=colour)
-
-    def assumptions(people: Iterable[Person]) -> Assumptions:
-        own = [(number, side.colour) for person in people for number, side in played[person].items()]
-        scales = {(number, seats[number, colour][1]) for number, colour in own}
-        return Assumptions(
-            time_control=tally(time_control_of(games[at], bool(options.time_control)) for at in dict(own)),
-            rating_scale=tally(scale_of(site or games[at].site, bool(site)) for at, site in sorted(scales, key=str)),
-        )
 
     cases = [
         Case(
@@ -153,11 +137,13 @@ def prepare(
             stated_rating=choices[person].stated,
             rating_question=choices[person].question,
             unrated=choices[person].stated is None,
-            games=[seen_by(number, side.colour) for number, side in own.items()],
+            games=[_as_seen(number, side, seats) for number, side in own.items()],
             games_left_out=left_out_of[person],
             earlier=[CaseGame(number=0, game=game, colour=colour) for game, colour in earlier[person].sides],
             no_earlier=earlier[person].why_none,
-            assumptions=assumptions([person]),
+            assumptions=_assumptions(
+                {(number, seats[number, side.colour].scale) for number, side in own.items()}, games, options
+            ),
             notes=[f"Names taken as this player's: {'; '.join(person.spellings)}."] * was_joined(person.spellings)
             + _game_notes({number: side.game for number, side in own.items()}, on_time=False),
         )
@@ -176,7 +162,7 @@ def prepare(
         games_left_out=left_out,
         notes=notes.short,
         notes_in_full=notes.in_full,
-        assumptions=assumptions(played),
+        assumptions=_assumptions({(number, seat.scale) for (number, _), seat in seats.items()}, games, options),
         rating_sources=dict(Counter(choice.source for choice in choices.values() if choice.ratings).most_common()),
     )
     return summary, cases
@@ -199,10 +185,33 @@ def _sort_out(
     return {number: game.model_copy(update=changes) for number, game in sorted(unique.by_number().items())}, reasons
 
 
-def _scale_set_for(game: Game, choice: RatingChoice, options: EventOptions) -> Site | None:
-    """Return the organiser's scale if it applies. With a list it is the list's, and others keep that of their games."""
-    applies = choice.is_listed or not options.ratings or game.site == "unknown"
-    return options.rating_scale if applies else None
+def _seat(side: Side, assumed: int, choice: RatingChoice, options: EventOptions) -> _Seat:
+    """With a list of ratings, the organiser's scale is the list's, and other players keep that of their games."""
+    on_scale = choice.is_listed or not options.ratings or side.game.site == "unknown"
+    return _Seat(
+        assumed, assumed if choice.basis == STATED else choice.stated, options.rating_scale if on_scale else None
+    )
+
+
+def _as_seen(number: int, side: Side, seats: Mapping[tuple[int, int], _Seat]) -> CaseGame:
+    """Return the game on this player's scale. An opponent whose rating is on another counts as unrated."""
+    game, colour = side
+    own, other = seats[number, colour], seats.get((number, 1 - colour))
+    other = other or _Seat(0, game.players[1 - colour].rating, None)  # an unnamed opponent
+    site = own.scale or game.site
+    ratings = {colour: own.assumed, 1 - colour: other.known if site == (other.scale or game.site) else None}
+    white, black = (player.model_copy(update={"rating": ratings[at]}) for at, player in enumerate(game.players))
+    game = game.model_copy(update={"white": white, "black": black, "site": site})
+    return CaseGame(number=number, game=game, colour=colour)
+
+
+def _assumptions(scales: set[tuple[int, Site | None]], games: Mapping[int, Game], options: EventOptions) -> Assumptions:
+    """Return what was assumed of these games, each given by its number and the organiser's scale for it."""
+    judged = [(games[number], scale or games[number].site, bool(scale)) for number, scale in sorted(scales, key=str)]
+    return Assumptions(
+        time_control=tally(time_control_of(game, site, bool(options.time_control)) for game, site, _ in judged),
+        rating_scale=tally(scale_of(site, is_set) for _, site, is_set in judged),
+    )
 
 
 def _on_scale(games: Mapping[int, Game], options: EventOptions, notes: Notes) -> None:

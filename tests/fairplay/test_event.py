@@ -131,7 +131,7 @@ def test_a_lists_scale_is_that_of_its_own_players_only():
     seen = [(case.games[0].game.site, *(each.rating for each in case.games[0].game.players)) for case in (ann, bob)]
     assert seen == [("otb", 1700, None), ("lichess", None, 2000)]
     scales = [(each.value, each.source) for case in (ann, bob) for each in case.assumptions.rating_scale]
-    assert scales == [("FIDE (over the board)", "set by the organiser"), ("Lichess", "where the games were played")]
+    assert scales == [("FIDE, over the board", "set by the organiser"), ("Lichess", "where the games were played")]
     assert event.rating_sources == {"the organiser's list": 1, "the games": 1}
 
 
@@ -171,8 +171,15 @@ def test_each_time_control_comes_with_its_source():
     stated, guessed = case_of(games).assumptions.time_control
     assert (stated.value, stated.is_guess) == ("blitz, 3 min + 2 s a move", False)
     assert (guessed.value, guessed.is_guess) == ("classical", True)
-    (only,) = prepare("event", games, (), EventOptions(time_control="15+10"))[0].assumptions.time_control
-    assert (only.source, only.count) == ("set by the organiser", 2)
+    both = prepare("event", games, (), EventOptions(time_control="15+10"))[0].assumptions.time_control
+    assert {each.source for each in both} == {"set by the organiser"}
+    assert [each.value.endswith("judged as classical") for each in both] == [False, True]
+
+
+def test_an_opponent_counts_at_what_is_known_of_them():
+    games = [game_of("Ann", name, moves) for name, moves in zip(("Bob", "?", "Cy"), MOVES, strict=False)]
+    games[2] = games[2].model_copy(update={"black": Player(name="Cy")})
+    assert [each.game.black.rating for each in case_of(games, ratings={"Bob": 1700}).games] == [1700, 1500, None]
 
 
 def test_a_list_that_a_note_cuts_short_is_kept_whole():

@@ -60,10 +60,10 @@ def test_the_figure_that_decided_is_shown_with_its_threshold_in_every_form(repor
     assert (row["decided_by"], row["deciding_z"], row["deciding_threshold"]) == ("think_time", "3.61", "3.5")
     assert (decided["test"], decided["z"], decided["threshold"]) == ("think_time", 3.61, 3.5)
     for record in (report, case_file(report, "Hana")):
-        assert "Review · think time +3.61 (review from +3.50)" in text_of(record)
+        assert "Review · Think time +3.61 (review from +3.50)" in text_of(record)
 
 
-@pytest.mark.parametrize(("z", "shown"), [(2.96, "Nothing unusual · score +2.96"), (2.996, "Review · score +3.00")])
+@pytest.mark.parametrize(("z", "shown"), [(2.96, "Nothing unusual · Score +2.96"), (2.996, "Review · Score +3.00")])
 def test_rounding_never_puts_a_score_on_the_wrong_side(report_with, z, shown):
     assert f"{shown} (review from +3.00)" in text_of(report_with(likelihood=z))
 
@@ -125,7 +125,7 @@ def test_an_early_report_shows_the_mean_of_both_searches_that_decided_it(first_j
     hana |= {"status": "review", "triggers": ["regan"], "score": 3.0, "deep": json.loads(json.dumps(hana["screening"]))}
     hana["screening"]["tests"]["regan"]["z"], hana["deep"]["tests"]["regan"]["z"] = 2.9, 3.7
     text = text_of(opened(json.dumps(stored).encode()))
-    assert "Review · regan +3.30 (review from +3.20)" in text and "Score +2.99 +3.00" in text
+    assert "Review · Regan +3.30 (review from +3.20)" in text and "Score +2.99 +3.00" in text
     assert "0.5% on 9 games, 1.4% on 27 games" in text
 
 

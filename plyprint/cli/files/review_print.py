@@ -44,7 +44,8 @@ def _table(players: Sequence[PlayerReport], record: Record) -> Table:
             STATUS_WORDS[player.status],
             *(signed(z) for z in (*map(scores.get, thresholds), player.score_if_stronger)),
             "?" * bool(player.rating.question) + str(player.rating.assumed),
-            *map(str, (player.ipr and player.ipr.rating, player.games_used)),
+            f"{player.ipr.rating}±{player.ipr.high - player.ipr.rating}" if player.ipr else "",
+            str(player.games_used),
             style="bold" if player.status == "review" else None,
         )
     return table
