@@ -10,11 +10,11 @@ from chess.engine import Limit
 
 from games.game import Side
 from games.move_values import ValueEngine
-from insight.card.table import CLEAN, KEYS, each_position_once, in_middlegame
+from insight.card.table import KEYS, each_position_once, in_middlegame
 from insight.repertoire.tree import PLIES
 from insight.review.labels import ERRORS, SOUND, winning_chances
 from insight.schema.profile import Example, NamedMove, Trait
-from insight.style.habits import Habit
+from insight.style.habits import CLEAN, Habit
 from insight.style.traits import clearest, trait
 from models.features.game_arrays import Array
 from models.features.move_codes import UCI
@@ -25,7 +25,7 @@ _SECOND_LOOK = Limit(depth=10)
 _MAX_TRIED = 8  # positions for each habit
 _MAX_ERRORS = 40
 _MIN_P = 0.03  # a move that nobody would play is more often a slip than a habit
-_MIN_INSTEAD_P = 0.12
+_MIN_INSTEAD_P = 0.08
 _UNDECIDED = 0.27  # in winning chances, either side of level
 
 
@@ -131,7 +131,7 @@ def _candidates(table: Array, habit: int, often: bool, blunders: bool) -> Array:
     usable &= ~table["in_check"]
     if KEYS[habit] != "sacrifices" or not often:  # a sacrifice may be rare, and may win on the spot
         usable &= (abs(table["score"] - 0.5) < _UNDECIDED) & (blunders | (table["p"] >= _MIN_P))
-    table = table[usable & (blunders | (table["loss"] < CLEAN))]
+    table = table[usable & (blunders | (table["loss"] < SOUND))]
     # In an endgame, a pawn that runs is no pawn storm, and a rook near the king is no attack.
     strength = table["instead_p"][:, habit] * np.where(table["endgame"], 0.3, np.where(in_middlegame(table), 1, 0.8))
     table = table[np.argsort(-strength, kind="stable")]

@@ -23,7 +23,6 @@ KEYS = list(BY_KEY)  # the habits' columns
 FIRST_PLY = 8  # earlier moves are a choice of opening
 OPENING_PLIES = 24
 ENDGAME_MATERIAL = 26  # of both sides, without pawns: two rooks and a minor piece each
-CLEAN = 0.03  # the most that either move of an example may lose
 _COLUMN = {name: column for column, name in enumerate(NAMES)}
 _HASH = np.random.default_rng(0).integers(2**63, size=12, dtype=np.uint64) * np.uint64(2) + np.uint64(1)
 
@@ -96,16 +95,18 @@ def move_table(predictor: Predictor, encoded: EncodedMoves, values: Sequence[Mov
     table["time_left"] = arrays.clock(games, plies) / arrays.info["base"][games, plies % 2].clip(1)
     table["attacks"], table["attack_rate"] = attacks[played], total(own * attacks)
     table["shows"], table["rates"] = shows[played], total(own[:, None] * shows)
-    others = (shows != shows[played][owner]) & (losses < CLEAN)[:, None]
+    others = (shows != shows[played][owner]) & (losses < SOUND)[:, None]
     table["instead_p"], table["instead"] = _likeliest(own[:, None] * others, positions.codes[:, None], firsts)
     table["score"], table["loss"], table["sound_moves"] = most(scores), losses[played], total(sound.astype(int))
     table["best"] = _likeliest((1 + own) / 2 * (losses == 0), positions.codes, firsts)[1]
     forcing = column("check") + 1 - column("takes_nothing") + column("threatens") > 0
     table["forcing"] = forcing[positions.rows_of(table["best"])]
-    table["peers"], table["stronger"] = total(probs[:, :2] * losses[:, None]).T
-    table["found"], table["found_stronger"] = total(probs[:, :2] * sound[:, None]).T
-    table["level"][:, : len(LEVELS)] = network[played, 2:]
-    engine = level.engine_columns(log_probs[:, 2:], losses, played, firsts) if values else np.nan
+    trend = _trend_weights(encoded.context.rating)
+    for peers, stronger, outcomes in (("peers", "stronger", losses), ("found", "found_stronger", sound)):
+        means = total(probs * outcomes[:, None])
+        table[peers], table[stronger] = means[:, 0], (means[:, 0] + (means[:, 1:] * trend).sum(1)).clip(0, 1)
+    table["level"][:, : len(LEVELS)] = network[played, 1:]
+    engine = level.engine_columns(log_probs[:, 1:], losses, played, firsts) if values else np.nan
     table["level"][:, len(LEVELS) :] = engine
     return table
 
@@ -138,14 +139,23 @@ def _likeliest(probs: Array, codes: Array, firsts: Array) -> tuple[Array, Array]
     return (packed >> 16) / 2**20, packed & 0xFFFF
 
 
+def _trend_weights(ratings: Array) -> Array:
+    """Return weights [positions, LEVELS] that give the change in a value from each rating to a STRONGER one.
+
+    They fit a line through the levels nearby, since over a single step the network's noise hides the trend.
+    """
+    near = np.exp(-(((np.clip(ratings, LEVELS[0], LEVELS[-1])[:, None] + STRONGER / 2 - LEVELS) / 600) ** 2))
+    gaps = LEVELS - (near @ LEVELS / near.sum(1))[:, None]
+    weights: Array = STRONGER * near * gaps / (near * gaps**2).sum(1, keepdims=True)
+    return weights
+
+
 def _contexts(own: PlayerContext) -> PlayerContext:
-    """Return the mover's own context, that of a stronger player, and one for each of LEVELS."""
-    every = PlayerContext(*np.array(own, np.float32)[..., None].repeat(2 + len(LEVELS), 2))
-    every.rating[:, 1] += STRONGER
-    every.opponent[:, 1] += STRONGER
-    every.rating[:, 2:] = every.opponent[:, 2:] = LEVELS
+    """Return the mover's own context, and one for each of LEVELS."""
+    every = PlayerContext(*np.array(own, np.float32)[..., None].repeat(1 + len(LEVELS), 2))
+    every.rating[:, 1:] = every.opponent[:, 1:] = LEVELS
     sites = level.scale_sites(own.site, own.duration)
-    every.site[:, 2:] = sites[:, None]
+    every.site[:, 1:] = sites[:, None]
     at_board = sites == SITES.index("otb")
-    every.duration[at_board, 2:] = every.clock[at_board, 2:] = np.nan  # the level was fitted on games without clocks
+    every.duration[at_board, 1:] = every.clock[at_board, 1:] = np.nan  # the level was fitted on games without clocks
     return every

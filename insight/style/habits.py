@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Features = Callable[[str], Array]  # from a name in `move_features.NAMES` to its value for each legal move
 
+CLEAN = 0.03  # the most that a sound sacrifice may lose, in winning chances
+
 
 class Habit(NamedTuple):
     key: str
@@ -76,7 +78,7 @@ HABITS = (
 ENGINE_HABITS = (
     Habit("sacrifices", "offers sound sacrifices", "offering sound sacrifices", "Sacrificer", "Keeps the material",
           lambda f: _gives_up_material(f) * (f("net") < 0) * (f("rank") * f("moves_pawn") < 1.6)
-          * (f("loss") < 0.03) * (abs(f("safe_score") - 0.55) < 0.35)),
+          * (f("loss") < CLEAN) * (abs(f("safe_score") - 0.55) < 0.35)),
     Habit("hangs", "blunders material", "blundering material", "Loose pieces", "Careful",
           lambda f: _gives_up_material(f) * f("piece_behind") * (f("loss") >= 0.15)),
 )

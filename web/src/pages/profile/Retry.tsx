@@ -98,6 +98,8 @@ function Attempt({ puzzle, outcome, end, next }: AttemptProps) {
     form.reset();
   });
 
+  const { found, found_stronger } = puzzle;
+  const stronger = found_stronger > found + 0.01 ? `, and ${percent(found_stronger)} of those rated 200 more` : "";
   const others = solutions.slice(1).map(({ san }) => label(san));
   return (
     <>
@@ -129,9 +131,8 @@ function Attempt({ puzzle, outcome, end, next }: AttemptProps) {
         <div class="stack" role="status">
           <p>
             <b>{outcome === "solved" ? "Right." : "The answer:"}</b> <span class="solution">{line(puzzle.line)}</span>
-            {others.length > 0 && `. ${others.join(" or ")} is sound too`}. In a game, {percent(puzzle.found)} of
-            players of this rating find {others.length ? "one of them" : "it"}, and {percent(puzzle.found_stronger)} of
-            those rated 200 more.
+            {others.length > 0 && `. ${others.join(" or ")} is sound too`}. In a game, {percent(found)} of
+            players of this rating find {others.length ? "one of them" : "it"}{stronger}.
           </p>
           <p>
             The move played <FromGame {...missed} /> gave up {percent(puzzle.loss)} in winning chances:{" "}
