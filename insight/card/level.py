@@ -115,9 +115,11 @@ def scale_of(game: Game) -> Scale:
         return Scale(
             f"{site} {game.speed or ''}".strip(), f"{site} {game.speed if game.speed in SPEEDS[site] else 'blitz'}"
         )
-    fitted = f"{site} {SPEEDS[site][np.digitize(seconds, _LIMITS[site])]}"
-    other = {"unknown": "Unknown site", "lichess": "Lichess ultrabullet" if game.speed == "ultraBullet" else ""}
-    return Scale(other.get(game.site) or fitted, fitted)
+    speed = SPEEDS[site][np.digitize(seconds, _LIMITS[site])]
+    if game.site == "unknown":
+        return Scale(f"Unknown site, {speed}", f"{site} {speed}")
+    is_ultra = site == "Lichess" and game.speed == "ultraBullet"
+    return Scale(f"{site} {'ultrabullet' if is_ultra else speed}", f"{site} {speed}")
 
 
 def scale_sites(sites: Array, durations: Array) -> Array:

@@ -48,7 +48,7 @@ def test_a_fitted_level_is_unbiased_on_each_scale_and_closer_with_the_engine():
         ({"site": "lichess", "speed": "correspondence"}, "Lichess correspondence", "Lichess classical"),
         ({"site": "otb", "base": 180}, "Over the board", FIDE),
         ({}, "Unknown site", FIDE),
-        ({"base": 60}, "Unknown site", "Lichess bullet"),
+        ({"base": 60}, "Unknown site, bullet", "Lichess bullet"),
     ],
 )
 def test_each_site_has_its_own_speeds(fields, name, fitted):

@@ -9,10 +9,12 @@ from pathlib import Path
 
 import pytest
 
+from insight.schema.profile import Profile
 from plyprint.up.private_redis import PrivateRedis
 from store import api_keys, enrolment, profiles
 from store.connection import connect
 from tests.extension_api.conftest import lichess, serve_api  # noqa: F401
+from tests.extension_api.helpers import checked_card
 from tests.fairplay.test_service import REVIEWS, ended, reviewing
 
 
@@ -49,6 +51,12 @@ async def test_the_key_and_the_profile_open_whole(redis, expected):
     stored = await profiles.load(redis, "hana")
     assert without_additions(stored.model_dump(mode="json"), expected["profile"]) == expected["profile"]
     assert [(entry.player, entry.vector) for entry in await enrolment.entries(redis)] == [("Hana", stored.vector)]
+
+
+async def test_the_stored_profile_gives_todays_card(serve_api, worker, expected):  # noqa: F811
+    old = Profile.model_validate(expected["profile"]["profile"])
+    card = await checked_card(await serve_api(), "hana")
+    assert (card["player"], card["games"], card["profile"]["engine"]) == (old.player, old.games, "done")
 
 
 async def test_a_finished_review_opens_whole(client, expected):

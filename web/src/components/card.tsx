@@ -84,6 +84,12 @@ function Rating({ scale, pending, several }: { scale: Profile["scales"][number];
           )}
         </span>
       )}
+      {level && scale.rating && (scale.rating < level.low || (scale.rating > level.high && !level.or_more)) && (
+        <span class="dim small">
+          {" "}
+          That judges the moves alone, not speed or results, and one rating in five lies outside its range.
+        </span>
+      )}
     </p>
   );
 }

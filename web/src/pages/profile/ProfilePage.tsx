@@ -71,9 +71,9 @@ function ByName() {
   });
   return (
     <form class="stack" onSubmit={show}>
-      <label for="name">From recent games online</label>
+      <label for="name">From recent games: a Lichess name, or name@chess.com</label>
       <div class="row">
-        <input id="name" name="name" required placeholder="Lichess name, or name@chess.com" autocomplete="off" />
+        <input id="name" name="name" required placeholder="Name" autocomplete="off" />
         <button type="submit" class="primary">
           Show
         </button>
