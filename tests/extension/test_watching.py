@@ -120,11 +120,16 @@ async def test_names_stay_text(browser, lichess):
 
 async def test_a_profile_has_its_card_but_not_for_an_opponent(browser, service, lichess):
     add_history(lichess, "Bob")
+    for moves in ("e4 e5", "d4 d5"):
+        lichess.add_game("Bob", "Rival").play(moves).finish()
     page = await browser.open("/@/Bob", "Ann")
     await expect(page.locator(".user-show .summary h2")).to_contain_text("Bob")
+    await expect(page.locator(".checking")).to_have_count(0)
     card = await service.get("players/Bob?viewer=ann")
     await expect(page.locator(".nearest")).to_have_text(card["masters"])
-    await expect(page.locator(".level b")).to_have_text(str(card["profile"]["level"]["rating"]))
+    level = card["profile"]["level"]
+    shown = f"{level['low']} or more" if level["or_more"] else str(level["rating"])
+    await expect(page.locator(".level b")).to_have_text(shown)
     await expect(page.locator(".habits h3")).to_have_text([trait["label"] for trait in card["traits"][:3]])
 
     game = running(lichess)

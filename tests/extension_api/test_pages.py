@@ -183,7 +183,7 @@ async def test_files_on_a_dark_phone(serve_api, page):
     assert await page.evaluate(FITS)
     await page.locator("#player").fill("Dora")
     await page.keyboard.press("Enter")
-    await expect(page.locator("#problem")).to_contain_text("Bob (6)")
+    await expect(page.locator("#files").get_by_role("alert")).to_contain_text("Bob (6)")
 
     for path in ("/docs", "/"):
         await page.goto(str(client.make_url(path)))

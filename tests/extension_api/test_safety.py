@@ -11,6 +11,7 @@ from tests.extension_api.helpers import (
     PUBLIC,
     add_history,
     blitz,
+    checked_card,
     ended,
     get,
     message,
@@ -189,7 +190,8 @@ async def test_a_player_gets_their_own_traits_and_nothing_on_the_opponent(redis,
     add_history(lichess, "Bob", colour=1)
     client = await serve_api(**PUBLIC)
     ann, carl = await signed_in(redis, "Ann"), await signed_in(redis, "Carl")
-    before = await get(client, "players/Ann", headers=ann)
+    await get(client, "players/Ann", headers=ann)
+    before = await checked_card(client, "Ann", headers=ann)
     await put(redis, ended(blitz(id="BobsPast", white=NOBODY)))
     await put(redis, blitz())
 

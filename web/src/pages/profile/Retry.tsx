@@ -131,8 +131,9 @@ function Attempt({ puzzle, outcome, end, next }: AttemptProps) {
         <div class="stack" role="status">
           <p>
             <b>{outcome === "solved" ? "Right." : "The answer:"}</b> <span class="solution">{line(puzzle.line)}</span>
-            {others.length > 0 && `. ${others.join(" or ")} is sound too`}. In a game, {percent(found)} of
-            players of this rating find {others.length ? "one of them" : "it"}{stronger}.
+            {others.length > 0 && `. ${others.join(" or ")} is sound too`}. In a game, {percent(found)} of players of
+            this rating find {others.length ? "one of them" : "it"}
+            {stronger}.
           </p>
           <p>
             The move played <FromGame {...missed} /> gave up {percent(puzzle.loss)} in winning chances:{" "}
