@@ -16,6 +16,7 @@ from bot.services import BotServices
 from bot.settings import BotSettings, Timing
 from games.lichess.bot_client import Account, BotClient
 from games.lichess.client import Lichess, LichessSettings
+from insight.masters.book import Books
 from insight.play.engine import AsyncStockfish
 from insight.style.gallery import Gallery
 
@@ -33,6 +34,7 @@ async def serve(
     async with Lichess(lichess_settings or LichessSettings(), BotLimiter(redis)) as lichess, AsyncStockfish() as engine:
         account: Account = await retries.sign_in(timing)(BotClient(lichess).playing_account)
         Gallery.load()  # now, rather than during a game
+        Books.load()
         await engine.ready()
         services = BotServices(redis, lichess, MoveSelector(redis, engine), account, settings, timing)
         ownership = Ownership(redis, account.id, timing.lease)

@@ -11,7 +11,7 @@ from redis.exceptions import RedisError
 
 from bot import metrics
 from insight import calls
-from insight.play.chooser import Choice, choose
+from insight.play.chooser import Choice, next_move
 from insight.play.engine import AsyncStockfish
 from insight.play.pace import Clock
 from insight.play.turn import Policy, PolicyRequest
@@ -33,9 +33,12 @@ class MoveSelector:
         self._down_until: float | None = None
 
     async def choose(self, board: chess.Board, request: PolicyRequest, clock: Clock) -> Choice:
-        probs = await self._probs(request, clock.patience)
-        metrics.MOVES.labels("worker" if probs else "fallback").inc()
-        return await choose(board, probs, request.rating, self._engine, self._rng, clock.patience)
+        async def policy(checked: PolicyRequest) -> Policy | None:
+            probs = await self._probs(checked, clock.patience)
+            metrics.MOVES.labels("worker" if probs else "fallback").inc()
+            return probs
+
+        return await next_move(board.copy(), request, policy, self._engine, self._rng, clock.patience)
 
     async def takes_draw(self, board: chess.Board, colour: int) -> bool:
         """Return True if `colour` is clearly worse, or no better in a long game."""

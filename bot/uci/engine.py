@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from random import Random
 from typing import TYPE_CHECKING
 
@@ -14,10 +14,10 @@ from bot.uci.options import UciOptions, UciStyle
 from bot.waiting import within
 from games.errors import UserError
 from games.formats.movetext import printable
-from insight.play.chooser import choose
+from insight.play.chooser import next_move
 from insight.play.engine import AsyncStockfish
 from insight.play.pace import Clock
-from insight.play.turn import USUAL_CLOCK, PolicyRequest
+from insight.play.turn import USUAL_CLOCK, Policy, PolicyRequest
 
 if TYPE_CHECKING:
     from models.inference.predictor import Predictor
@@ -90,25 +90,24 @@ class UciEngine:
                     self._tell(f"playing in no particular style: {error}")
 
     async def _go(self, board: chess.Board | None, words: list[str]) -> None:
-        assert self._predictor
         began, move, pause = time.monotonic(), chess.Move.null(), 0.0
         if board is not None and any(board.legal_moves):
             times = {name: int(value) / 1000 for name, value in pairwise(words) if value.removeprefix("-").isdecimal()}
             clock = self._clock(board, times)
             limit = times["movetime"] * 0.8 if "movetime" in times else float("inf")
-            probs = await asyncio.to_thread(self._request(board, clock).probs, self._predictor)
-            asked = (
-                takewhile(probs.__contains__, words[words.index("searchmoves") + 1 :]) if "searchmoves" in words else ()
-            )
-            probs = {uci: probs[uci] for uci in asked} or probs
-            patience = min(clock.patience, limit - (time.monotonic() - began))
-            move, doubt = await choose(board, probs, self._options.rating, self._engine, self._rng, patience)
+            among = words[words.index("searchmoves") + 1 :] if "searchmoves" in words else ()
+            request, patience = self._request(board, clock), min(clock.patience, limit / 2)
+            move, doubt, p = await next_move(board, request, self._policy, self._engine, self._rng, patience, among)
             pause = min(clock.pause(board.ply(), doubt, Random()), limit) if self._options.pauses else 0
-            self._tell(f"people of this rating and style play {move} {probs.get(move.uci(), 0):.0%} of the time")
+            self._tell(f"people of this rating and style play {move} {p:.0%} of the time")
         with suppress(TimeoutError):
             endless = "infinite" in words or "ponder" in words
             await within(None if endless else pause - (time.monotonic() - began), self._hurry.wait())
         self._write(f"bestmove {move.uci()}")
+
+    async def _policy(self, request: PolicyRequest) -> Policy:
+        assert self._predictor
+        return await asyncio.to_thread(request.probs, self._predictor)
 
     def _clock(self, board: chess.Board, times: dict[str, float]) -> Clock:
         side = "w" if board.turn else "b"

@@ -2,6 +2,8 @@
 
 import asyncio
 import math
+import time
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from random import Random
 from typing import NamedTuple
@@ -11,15 +13,17 @@ import numpy as np
 from chess.engine import Limit
 
 from games.stockfish import EngineLine
-from insight.play.engine import AsyncStockfish
+from insight.masters.book import book_moves
+from insight.play.engine import TIMEOUT_SECONDS, AsyncEngine
 from insight.play.fallback import fallback_move
-from insight.play.turn import Policy
+from insight.play.turn import Policy, PolicyRequest
 
 CLUB_RATING = 1200  # from here up, mate in one is never missed and a won ending never given away
 WON, WON_ENDING = 400, 150  # centipawns; an engine's value for a won ending fades as the fifty moves run down
 ENDING_PIECES = 12
 MIN_P = 0.03  # min-p sampling, as a share of the top probability: the model's long tail is mostly its own error
 MAX_VETOES = 4
+MIN_CHECK_SECONDS = 0.1  # with less for a move, the network's odds go unchecked
 TECHNIQUE_NODES, NODES_A_PLY = 20_000, 1000  # the longer without progress, the harder the engine looks
 
 
@@ -35,27 +39,58 @@ class Skill(NamedTuple):
         return cls(*(float(np.interp(rating, list(SKILLS), column)) for column in zip(*SKILLS.values(), strict=True)))
 
 
-# Set so that, in training games, the bot errs about as often as the people of each rating did.
+# Drawn as they are, the engine-checked odds err about as often as people do, in training games up to 2200. Masters see
+# deeper than the values behind those odds, so from there the engine has more say.
 SKILLS = {
     800: Skill(1.0, 0.0, 0.15, 4, 16),
-    1000: Skill(1.0, 0.15, 0.15, 4, 14),
-    1400: Skill(0.85, 0.6, 0.10, 4, 12),
-    1800: Skill(0.8, 0.8, 0.08, 4, 10),
-    2200: Skill(0.7, 1.0, 0.06, 6, 8),
-    2600: Skill(0.6, 1.0, 0.03, 8, 6),
+    1800: Skill(1.0, 0.0, 0.10, 4, 10),
+    2200: Skill(0.9, 0.3, 0.06, 6, 8),
+    2600: Skill(0.7, 1.0, 0.03, 8, 6),
 }
 
 
 class Choice(NamedTuple):
     move: chess.Move
     doubt: float  # 1 minus the top probability: 0 for a move that anyone would play at once
+    p: float = 0
+
+
+async def next_move(
+    board: chess.Board,
+    request: PolicyRequest,
+    policy: Callable[[PolicyRequest], Awaitable[Policy | None]],
+    engine: AsyncEngine,
+    rng: Random,
+    seconds: float = TIMEOUT_SECONDS,
+    among: Collection[str] = (),
+) -> Choice:
+    """Play from a master's book while it lasts, and then from the odds that `policy` gives for the engine's values.
+
+    The engine gets `seconds` in all. The move is one of `among`, if any of those is legal.
+    """
+    among = {move.uci() for move in board.legal_moves if move.uci() in among}
+
+    def allowed(probs: Policy | None) -> Policy:
+        return {uci: p for uci, p in (probs or {}).items() if not among or uci in among}
+
+    master = request.style if isinstance(request.style, str) and not board.is_repetition(2) else None
+    if master and (book := allowed(book_moves(master, board))):
+        (uci,) = rng.choices(list(book), list(book.values()))
+        return Choice(chess.Move.from_uci(uci), 1 - max(book.values()), book[uci])
+    began = time.monotonic()
+    if seconds >= MIN_CHECK_SECONDS:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds / 2):
+                request = request.model_copy(update={"values": await engine.values(board)})
+    seconds -= time.monotonic() - began
+    return await choose(board, allowed(await policy(request)), request.rating, engine, rng, seconds)
 
 
 async def choose(
     board: chess.Board,
     probs: Policy | None,
     rating: int,
-    engine: AsyncStockfish,
+    engine: AsyncEngine,
     rng: Random,
     seconds: float | None = None,
 ) -> Choice:
@@ -65,14 +100,16 @@ async def choose(
     moves = list(given or board.legal_moves)
     mates = [move for move in moves if _mates(board, move)]
     if len(moves) == 1 or (mates and (rating >= CLUB_RATING or not given)):
-        return Choice(max(mates or moves, key=lambda move: given.get(move, 0)), 0)
+        forced = max(mates or moves, key=lambda move: given.get(move, 0))
+        return Choice(forced, 0, given.get(forced, 0))
     move = None
     with suppress(TimeoutError):
         async with asyncio.timeout(seconds):
             if weights := given or await _engine_policy(board, rating, engine):
                 move = _sample(weights, skill, rng)
                 move = await _vetted(board, move, weights, rating, engine, rng)
-    return Choice(move or fallback_move(board, rng), 1 - max(given.values(), default=0.5))
+    move = move or fallback_move(board, rng)
+    return Choice(move, 1 - max(given.values(), default=0.5), given.get(move, 0))
 
 
 async def _vetted(
@@ -80,7 +117,7 @@ async def _vetted(
     move: chess.Move,
     probs: dict[chess.Move, float],
     rating: int,
-    engine: AsyncStockfish,
+    engine: AsyncEngine,
     rng: Random,
 ) -> chess.Move:
     """Return the move, or another if the engine vetoes it."""
@@ -130,7 +167,7 @@ def _sample(probs: dict[chess.Move, float], skill: Skill, rng: Random) -> chess.
     return rng.choices(list(probs), weights)[0]
 
 
-async def _engine_policy(board: chess.Board, rating: int, engine: AsyncStockfish) -> dict[chess.Move, float]:
+async def _engine_policy(board: chess.Board, rating: int, engine: AsyncEngine) -> dict[chess.Move, float]:
     """Return unnormalised weights for a shallow search's best moves, for use when the model gives no policy."""
     lines = await engine.lines(board, Limit(depth=3), most=6)
     temperature_cp = float(np.interp(rating, (800, 1500, 2600), (250, 110, 30)))

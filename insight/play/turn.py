@@ -1,12 +1,17 @@
 """The bot's request for the move probabilities of a position. It does not import torch."""
 
+from collections import Counter
 from typing import TYPE_CHECKING
 
 import numpy as np
 from pydantic import BaseModel
 
-from games.game import Game, Player, Seconds, Side, Uci
+from games.game import Game, Player, Seconds, Side, Site, Uci
+from games.move_values import MoveValues
+from games.players import sides_of
 from insight.style.gallery import Gallery
+from models.inference.openings import openings
+from store.profiles import StoredProfile
 
 if TYPE_CHECKING:
     from models.inference.predictor import Predictor
@@ -21,6 +26,22 @@ class Preference(BaseModel, frozen=True):
     weights: str
     values: list[float]
     openings: list[Side] = []
+    site: Site = "lichess"  # whose scale the rating to play at is on
+
+    @classmethod
+    def of(cls, stored: StoredProfile) -> "Preference":
+        """Return the mirror of a stored profile's player."""
+        earlier = openings(sides_of(stored.games, stored.player))
+        sites = Counter(side.game.site for side in earlier if side.player.rating and side.game.site != "unknown")
+        site = max(sites, key=sites.__getitem__, default="lichess")
+        return cls(weights=stored.weights, values=stored.taste, openings=earlier, site=site)
+
+    @property
+    def rating(self) -> int:
+        """The nearest rating that the bot can play at to the player's latest on that scale."""
+        rated = (side for side in self.openings if side.player.rating and side.game.site == self.site)
+        latest = max(rated, key=lambda side: side.game.date, default=None)
+        return playable(latest.player.rating if latest else None)
 
 
 class PolicyRequest(BaseModel, frozen=True):
@@ -31,6 +52,7 @@ class PolicyRequest(BaseModel, frozen=True):
     increment: Seconds = 0
     clock: Seconds = USUAL_CLOCK
     style: str | Preference | None = None  # a master's name, or a person's preference
+    values: MoveValues | None = None  # without them, the probabilities are the network's alone
 
     def probs(self, predictor: "Predictor") -> Policy:
         preference, earlier = None, self.style.openings if isinstance(self.style, Preference) else []
@@ -38,21 +60,21 @@ class PolicyRequest(BaseModel, frozen=True):
             preference = Gallery.load(predictor.folder).preference(self.style)
         elif self.style and self.style.weights == predictor.weights_id:  # to other weights it would be noise
             preference = np.array(self.style.values, np.float32)
-        player = Player(rating=self.rating)
-        game = Game(
-            white=player,
-            black=player,
-            moves=self.moves,
-            clocks=(self.clock,) * len(self.moves),
-            base=self.base,
-            increment=self.increment,
-            site="lichess",
-        )
-        return predictor.next_probs(game, preference, self.fen, earlier)
+        player, site = Player(rating=self.rating), self.style.site if isinstance(self.style, Preference) else "lichess"
+        game = Game(white=player, black=player, moves=self.moves, site=site)
+        if site != "otb":  # the network has seen no clocks from over the board
+            clocks = (self.clock,) * len(self.moves)
+            game = game.model_copy(update={"clocks": clocks, "base": self.base, "increment": self.increment})
+        return predictor.next_probs(game, preference, self.fen, earlier, self.values)
 
 
 class PolicyReply(BaseModel):
     odds: Policy
+
+
+class ChosenMove(BaseModel):
+    uci: Uci
+    doubt: float
 
 
 def playable(rating: int | None) -> int:

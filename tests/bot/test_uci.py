@@ -53,12 +53,18 @@ async def test_options_reach_the_model(session, turns):
     await session(
         "setoption name uci_elo value 2100",
         "setoption name Style value judit polgar",
-        "position startpos moves e2e4",
+        "position startpos moves a2a4",
         "go wtime 5000 btime 60100 winc 0 binc 2000",
     )
     (turn,) = turns
-    assert (turn.moves, turn.rating, turn.style) == (("e2e4",), 2100, "Judit Polgar")
+    assert (turn.moves, turn.rating, turn.style) == (("a2a4",), 2100, "Judit Polgar")
     assert (turn.clock, turn.increment) == (pytest.approx(60), 2)
+
+
+async def test_a_masters_style_opens_from_their_book(session, turns):
+    written = await session("setoption name Style value Petrosian", "setoption name UCI_Elo value 800", *["go"] * 40)
+    assert written.count("bestmove e2e4") < 15 < written.count("bestmove d2d4") + written.count("bestmove c2c4")
+    assert turns == []
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from insight.play import engine as engine_module
-from insight.play.chooser import CLUB_RATING, Skill, choose
+from insight.play.chooser import CLUB_RATING, Skill, choose, next_move
 from insight.play.engine import AsyncStockfish
 from insight.play.fallback import fallback_move
 from insight.play.pace import MIN_RESERVE, Clock
@@ -30,6 +30,18 @@ async def engine():
 
 def favouring(board, **odds):
     return {move.uci(): odds.get(move.uci(), 1e-5) for move in board.legal_moves}
+
+
+@pytest.fixture
+def policy():
+    """It always wants 1.e4, and keeps the requests in `asked`."""
+
+    async def answer(request):
+        answer.asked.append(request)
+        return favouring(chess.Board(), e2e4=1)
+
+    answer.asked = []
+    return answer
 
 
 async def choices(board, odds, rating, engine, times=20):
@@ -52,7 +64,7 @@ async def test_mate_in_one_is_never_missed_at_club_level(engine):
 async def test_the_veto_grows_with_the_rating(engine):
     board = chess.Board(QUEEN_ATTACKED)
     odds = favouring(board, a7a6=0.9, h4e4=0.1)
-    hung = [(await choices(board, odds, rating, engine, 40))["a7a6"] for rating in (WEAKEST, 1700, STRONGEST)]
+    hung = [(await choices(board, odds, rating, engine, 40))["a7a6"] for rating in (WEAKEST, 2400, STRONGEST)]
     assert hung[0] > hung[1] > hung[2] == 0
 
 
@@ -80,7 +92,7 @@ async def test_without_odds_or_time_it_still_saves_its_queen(engine):
 
 
 @pytest.mark.parametrize("fault", ["sys.exit(1)", "time.sleep(600)", "print('bestmove a1a1', flush=True)"])
-async def test_a_faulty_engine_costs_no_move(tmp_path, monkeypatch, fault):
+async def test_a_faulty_engine_costs_no_move(tmp_path, monkeypatch, policy, fault):
     program = tmp_path / "engine"
     answers = {"uci": "uciok", "isready": "readyok"}
     program.write_text(
@@ -92,8 +104,34 @@ async def test_a_faulty_engine_costs_no_move(tmp_path, monkeypatch, fault):
     monkeypatch.setattr(engine_module, "TIMEOUT_SECONDS", 2)
     board = chess.Board()
     async with AsyncStockfish() as engine, asyncio.timeout(120):
-        choice = await choose(board, favouring(board, e2e4=1), STRONGEST, engine, Random(1), seconds=1)
+        choice = await next_move(board, PolicyRequest(moves=(), rating=STRONGEST), policy, engine, Random(1), 1)
     assert choice.move.uci() == "e2e4"
+    assert [request.values for request in policy.asked] == [None]
+
+
+async def test_the_odds_are_checked_by_the_engine_unless_time_is_short(engine, predictor, policy):
+    for seconds in (60, Clock(5, 60, 0).patience):
+        await next_move(chess.Board(), PolicyRequest(moves=(), rating=1500), policy, engine, Random(1), seconds)
+    checked, hurried = policy.asked
+    assert len(checked.values) == 20 and hurried.values is None
+    assert checked.probs(predictor) != hurried.probs(predictor)
+
+
+@pytest.mark.parametrize("rating", [WEAKEST, STRONGEST])
+async def test_a_master_plays_from_their_book_at_any_rating(engine, policy, rating):
+    async def first_moves(master, among=()):
+        request, rng = PolicyRequest(moves=(), rating=rating, style=master), Random(1)
+        drawn = [await next_move(chess.Board(), request, policy, engine, rng, among=among) for _ in range(100)]
+        return Counter(choice.move.uci() for choice in drawn)
+
+    assert (await first_moves("Tigran Petrosian"))["e2e4"] < 20 < 80 < (await first_moves("Bobby Fischer"))["e2e4"]
+    assert set(await first_moves("Tigran Petrosian", ["e2e4", "depth"])) == {"e2e4"}
+    assert policy.asked == []
+    board = chess.Board()
+    for uci in (moves := ("a2a3", "h7h5")):
+        board.push_uci(uci)
+    await next_move(board, PolicyRequest(moves=moves, rating=rating, style="Bobby Fischer"), policy, engine, Random(1))
+    assert len(policy.asked) == 1
 
 
 def test_the_fallback_plays_whole_legal_games():
