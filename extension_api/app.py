@@ -13,7 +13,20 @@ from extension_api.http.guard import add_headers, guard
 from extension_api.http.routing import Route
 from extension_api.live import sockets
 from extension_api.live.rooms import Rooms
-from extension_api.routes import cards, games, lines, pages, people, play, reviews, sign_in, status, uploads, viewer
+from extension_api.routes import (
+    cards,
+    games,
+    lines,
+    pages,
+    people,
+    play,
+    prepare,
+    reviews,
+    sign_in,
+    status,
+    uploads,
+    viewer,
+)
 from extension_api.services import SERVICES, ApiServices
 from extension_api.settings import ApiSettings
 from games.errors import UserError
@@ -26,7 +39,7 @@ from store.persist import keep_running
 
 
 def all_routes() -> list[Route]:
-    modules = (games, sockets, lines, uploads, people, cards, viewer, sign_in, play, reviews, status, pages)
+    modules = (games, sockets, lines, uploads, people, cards, viewer, sign_in, play, prepare, reviews, status, pages)
     return [route for module in modules for route in module.routes]
 
 
@@ -48,7 +61,7 @@ def create_app(redis: Redis, settings: ApiSettings, lichess_settings: LichessSet
     app = web.Application(middlewares=[guard])
     app[status.DOCUMENT] = openapi.document(routes)
     app[sockets.OPEN] = {}
-    app.cleanup_ctx.extend([services, play.lifetime])
+    app.cleanup_ctx.append(services)
     app.on_response_prepare.append(add_headers)
     app.on_shutdown.append(sockets.close_all)
     app.add_routes(web.route(route.method, route.path, route.respond) for route in routes)

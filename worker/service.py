@@ -36,6 +36,7 @@ BOT_MOVES_AT_ONCE = 4
 
 HANDLERS: Mapping[str, Handler] = {
     **handler(calls.POLICY, play.policy),
+    **handler(calls.MOVE, play.move),
     **handler(calls.SUMMARY, play.summary),
     **handler(calls.OVERLAY, play.overlay),
     **handler(calls.GAME_REVIEW, review.review),

@@ -25,7 +25,7 @@ from store.live.queue import DELAY_PLIES, held_back
 GREETING_PLIES = range(2, 20)  # a line sent before the first move may never show on the page
 LATE_PLIES = 8  # for a remark
 MAX_ANSWERS: dict[Room, int] = {"player": 30, "spectator": 10}
-SUMMARY_SECONDS = 20
+SUMMARY_SECONDS = 30
 STATUS_SECONDS = 15
 
 log = logging.getLogger(__name__)
@@ -128,9 +128,11 @@ class Chatter:
     async def _sum_up(self) -> None:
         if self.quiet:
             return
-        if (summary := await self._game_summary()) is None:
-            return await self._chat.say("player", "Thanks for the game! My style model is down, so no summary. Sorry.")
         granted = await self._access("player")
+        if (summary := await self._game_summary(review=granted.level == "everything")) is None:
+            return await self._chat.say("player", "Thanks for the game! My style model is down, so no summary. Sorry.")
+        if summary.findings and summary.findings.checked:
+            granted = await self._access("player")  # they may have begun another game while Stockfish worked
         await self._chat.say("player", *self._commentator.summary(summary, granted))
         if granted.level == "everything" and (names := await self.opponent.similar_players()):
             await self._chat.say("player", f"Enrolled players most like you: {listing(names)}.")
@@ -157,7 +159,7 @@ class Chatter:
             if counts[line.text] > self._heard[line.text]:
                 self.hear(line)
 
-    async def _game_summary(self) -> GameSummary | None:
+    async def _game_summary(self, *, review: bool = False) -> GameSummary | None:
         """Return the summary of the game as it may be shown, or None if no worker gives it.
 
         The opponent's moves are judged as against a player of the rating that the bot plays at.
@@ -165,7 +167,7 @@ class Chatter:
         game = held_back(self.game.game, "bot", behind=0).game
         me = game.players[self.game.colour].model_copy(update={"rating": self.game.rating})
         game = game.model_copy(update={("white", "black")[self.game.colour]: me})
-        request = SummaryRequest(game=game, colour=self._their_colour)
+        request = SummaryRequest(game=game, colour=self._their_colour, prior=self.opponent.prior, review=review)
         with suppress(*TROUBLE):
             return await calls.SUMMARY(self._services.redis, request, SUMMARY_SECONDS)
         return None
@@ -191,7 +193,8 @@ class Chatter:
 
     @property
     def _commentator(self) -> Commentator:
-        return Commentator(self.game.id, self._their_colour, self._name, self.opponent.profile)
+        rated = self.game.opponent.rating is not None
+        return Commentator(self.game.id, self._their_colour, self._name, self.opponent.profile, rated)
 
     def _from_opponent(self, line: ChatLine) -> bool:
         return line.room == "player" and line.username.lower() == self.game.opponent.id

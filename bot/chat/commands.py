@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 from bot.chat.opponent import TROUBLE, OpponentProfile
 from bot.events import Room
 from bot.game.state import GameState
-from insight.play.phrases import LONGEST_LINE, last_games, sendable, upper_first
+from insight.play.phrases import LONGEST_LINE, sendable, some_games, upper_first
 from insight.style.gallery import Gallery, UnknownMaster
 
 
@@ -66,7 +66,7 @@ async def _mirror(call: CommandCall) -> list[str]:
         return ["I have none of your finished games to go by just now, so I can't copy your style."]
     call.chat.game.style = opponent.preference
     return [
-        f"From my next move I'll play in your own style, as I learned it from {last_games(opponent.profile.games)}."
+        f"From my next move I'll play in your own style, as I learned it from {some_games(opponent.profile.games)}."
     ]
 
 

@@ -10,13 +10,11 @@ from bot.services import BotServices
 from bot.waiting import within
 from games.errors import UserError
 from games.lichess.client import LichessError
-from games.players import sides_of
 from insight import calls
 from insight.calls import SimilarRequest
 from insight.play.turn import Preference
 from insight.profiles import lichess_profile
 from insight.schema.profile import Profile
-from models.inference.openings import openings
 from store import enrolment, profiles
 from store.calls.client import NoAnswer, Refused
 
@@ -34,6 +32,7 @@ class OpponentProfile:
         self._services, self._redis, self._name = services, services.redis, name
         self.profile: Profile | None = None
         self.preference: Preference | None = None
+        self.prior: list[float] = []  # where this game's match starts from
         self.settled = asyncio.Event()  # set once `learn` has ended, with or without a profile
         self.forgotten = False
 
@@ -46,8 +45,7 @@ class OpponentProfile:
                 stored = await lichess_profile(self._redis, self._services.lichess, self._name, games)
             if not self.forgotten:
                 self.profile = Profile.model_validate(stored.profile)
-                earlier = openings(sides_of(stored.games, stored.player))
-                self.preference = Preference(weights=stored.weights, values=stored.taste, openings=earlier)
+                self.preference, self.prior = Preference.of(stored), stored.match_prior
         except TROUBLE as error:
             log.info("The earlier games of %s could not be read. %s", self._name, error)
         finally:
@@ -65,7 +63,7 @@ class OpponentProfile:
 
     async def forget(self) -> None:
         """Erase their data. Raises one of TROUBLE if Redis does not answer."""
-        self.forgotten, self.profile, self.preference = True, None, None
+        self.forgotten, self.profile, self.preference, self.prior = True, None, None, []
         if self._name:
             await within(STORE_SECONDS, profiles.erase(self._redis, self._name))
 

@@ -4,14 +4,15 @@ from dataclasses import dataclass
 from random import Random
 
 from insight.access import Access
-from insight.play.phrases import HEDGES, chance, counted, last_games, listing, numbered, sendable, you_do
-from insight.play.summary import Findings, GameSummary
+from insight.play.phrases import HEDGES, chance, listing, numbered, sendable, some_games, you_do
+from insight.play.summary import CheckedGame, Findings, GameSummary, KeyMove
 from insight.schema.match import Sureness
 from insight.schema.profile import Profile, Trait
 
 REMARK_MOVES = (10, 20, 30)  # fixed, since a remark that the play prompted would be a comment on the play
 MIN_MOVES = 10  # for a summary of one game
 SUMMARY_TRAITS = 2
+COMMON = 0.3  # a share of players
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Commentator:
     colour: int
     name: str | None = None
     past: Profile | None = None  # from their finished games
-    rated: bool = True  # whether those had ratings to compare with
+    rated: bool = True  # whether they have a rating to compare with
 
     def greeting(self, granted: Access) -> str:
         """Return the first line, which names the nearest master from their finished games if there is one."""
@@ -34,7 +35,7 @@ class Commentator:
                 f"{hello} Which master do you play like? Too early to tell; I'll have a guess when we finish.",
                 f"{hello} Your style is new to me, and it's too early to tell. Let's see what your moves say.",
             )
-        games, style = last_games(self.past.games), self.past.style
+        games, style = self._games, self.past.style
         master, hedge = style.masters[0].name, self._hedge(style.sureness, 1)
         return self._pick(
             "greeting",
@@ -47,7 +48,7 @@ class Commentator:
     def remark(self, move: int, game: GameSummary, granted: Access) -> str | None:
         """Return the remark for one of REMARK_MOVES, or None if there is nothing to say.
 
-        Habits come first, and a master is named twice at most, because one game's match is mostly noise.
+        Habits come first, and a master is named twice at most, because one game says little.
         """
         spare = self._traits(granted)[SUMMARY_TRAITS:]  # the strongest are kept for the summary
         Random(self.seed).shuffle(spare)
@@ -72,8 +73,10 @@ class Commentator:
                 f"After {move} moves I'd say {master} rather than {before} ({hedge}).",
                 f"Style check at move {move}: less {before}, more {master} ({hedge}).",
             )
-        if self.past and master == self.past.style.masters[0].name:
-            return f"True to form: these {move} moves point to {master} too."
+        if now.from_profile and self.past and master == self.past.style.masters[0].name:
+            return f"With these {move} moves counted too, your nearest master is still {master}."
+        if now.from_profile:
+            return f"With these {move} moves counted too, your nearest master is now {master} ({hedge})."
         return self._pick(
             "first",
             f"Your first {move} moves today are nearest in style to {master} ({hedge}).",
@@ -95,7 +98,7 @@ class Commentator:
             ]
         if to_player and self.past:
             style = self.past.style
-            usual = f"In {last_games(self.past.games)}: {style.masters[0].name} ({self._hedge(style.sureness)})."
+            usual = f"In {self._games}: {style.masters[0].name} ({self._hedge(style.sureness)})."
             habits = (f"{usual} You {you_do(trait, self._peers)}." for trait in self._traits(granted)[:1])
             lines.append(_first_fit(*habits, usual))
         return lines
@@ -106,63 +109,66 @@ class Commentator:
             return []
         findings = game.findings if granted.level == "everything" else None
         enough = findings if findings and findings.moves >= MIN_MOVES else None
-        habits = self._traits(granted)[:SUMMARY_TRAITS]
-        lines = [self._master(enough), *self._habits(habits)]
-        if enough:
-            lines += [*self._leanings(enough, habits), self._surprise(enough)]
-        elif granted.level != "everything":
+        lines = self._match(enough)
+        if findings and findings.checked and (enough or findings.checked.key):
+            lines += [*self._moment(findings.checked.key), *self._accuracy(findings.checked)]
+        elif enough:
+            lines.append(self._surprise(enough))
+        lines += self._habits(self._traits(granted)[:SUMMARY_TRAITS])
+        if granted.level != "everything":
             lines.append("You may have another game running, so I'm holding back my figures on this one.")
         return lines
 
-    def _master(self, findings: Findings | None) -> str:
+    def _match(self, findings: Findings | None) -> list[str]:
         thanks = self._pick("thanks", "Thanks for the game!", "Thank you for playing!", "That's the game, thank you!")
-        if not self.past:
-            if not findings:
-                return f"{thanks} It's too early to tell your style from that."
-            master, hedge = findings.style.masters[0].name, self._hedge(findings.style.sureness)
-            return self._pick(
-                "master",
-                f"{thanks} Your nearest master today was {master}. From one game, that's {hedge}.",
-                f"{thanks} Over all {findings.moves} moves you played most like {master} ({hedge}).",
-            )
-        usual, hedge = self.past.style.masters[0].name, self._hedge(self.past.style.sureness)
-        games = last_games(self.past.games).replace("last", "previous")
-        if not findings:
-            return f"{thanks} Your nearest master, from {games}, is {usual} ({hedge})."
-        today = findings.style.masters[0].name
-        if today == usual:
-            agreed = f"Today and {games} agree on your nearest master: {usual} ({hedge})."
-            return _first_fit(f"{thanks} {agreed}", agreed)
-        plain = f"Nearest master today: {today}. In {games}: {usual} ({hedge})."
-        weighed = f"{thanks} Today leaned to {today}, but on {games} I'd still say {usual} ({hedge})."
-        return self._pick("master", f"{thanks} {plain}", *[weighed] * (self.past.games > 1)) or plain
+        if self.past:
+            style, source = self.past.style, self._games
+        elif findings:
+            style, source = findings.style, "this one game"
+        else:
+            return [f"{thanks} It's too early to tell your style from that."]
+        master = style.masters[0]
+        match = f"Your nearest master, from {source}, is {master.name} ({self._hedge(style.sureness)})."
+        reasons = [reason.brief for reason in master.reasons]
+        why = (f"You both {' and '.join(reasons[:count])}." for count in (2, 1) if reasons)
+        return [*filter(None, (_first_fit(f"{thanks} {match}", match), _first_fit(*why)))]
+
+    def _moment(self, key: KeyMove | None) -> list[str]:
+        """Return the lines on the key move. They say that an error was a common one, and never that it was not."""
+        if key is None:
+            return ["It was a clean game: Stockfish's check finds no real error on either side."]
+        move, theirs = numbered(key.ply, key.san), key.ply % 2 == self.colour
+        if key.label == "brilliant":
+            return [f"The move of the game was your {move}!! It is as strong as it is hard to see."]
+        lead = f"{'The game turned on' if key.decisive else 'The biggest swing came with'} {'your' if theirs else 'my'}"
+        swing = f"{lead} {move}: your winning chances went from {key.before:.0%} to {key.after:.0%}."
+        if not theirs:
+            return [f"{swing} {key.answer} was a good answer." if key.answer else swing]
+        lines, peers = [f"{swing} {key.best} was the move to find."], self._peers.removeprefix("other ")
+        if key.error == "natural" and key.p >= COMMON:
+            lines.append(f"It's a natural choice: I'd expect {key.p:.0%} of {peers} to play it too.")
+        elif key.error != "findable" and key.found < COMMON:
+            lines.append(f"It was hard to see: I'd expect most {peers} to go wrong there too.")
+        return lines
+
+    def _accuracy(self, checked: CheckedGame) -> list[str]:
+        own = (checked.summary.white, checked.summary.black)[self.colour]
+        if not own or own.moves < MIN_MOVES or own.accuracy < own.expected_accuracy + 1:
+            return []
+        usual = f"players rated {own.rating} average {own.expected_accuracy:.0f}%"
+        return [f"Well played: your accuracy was {own.accuracy:.0f}%, where {usual} in the same positions."]
 
     def _habits(self, traits: list[Trait]) -> list[str]:
-        if not traits or not self.past:
+        if not traits:
             return []
-        habits, games = " and ".join(map(you_do, traits)), last_games(self.past.games)
+        habits = " and ".join(map(you_do, traits))
         line = self._pick(
             "habits",
-            f"Compared with {self._peers}, in {games} you {habits}.",
-            f"What sets you apart from {self._peers} in {games}: you {habits}.",
+            f"Compared with {self._peers}, in {self._games} you {habits}.",
+            f"What sets you apart from {self._peers} in {self._games}: you {habits}.",
         )
         line = line or _first_fit(f"Your habits, next to {self._peers}: you {habits}.")
         return [line] if line else [f"You {you_do(trait, self._peers)}." for trait in traits]
-
-    def _leanings(self, findings: Findings, habits: list[Trait]) -> list[str]:
-        """Return this game's habit counts, to make up two traits where earlier games have shown fewer."""
-        known = {trait.key for trait in habits}
-        leanings = [it for it in findings.leanings if it.key not in known][: SUMMARY_TRAITS - len(habits)]
-        if not leanings:
-            return [] if habits else ["No habit stood out in this game: it's too early to tell what yours are."]
-        both = " and ".join(counted(it, brief=bool(index)) for index, it in enumerate(leanings))
-        line = self._pick(
-            "leanings",
-            f"Today you were {both}. Habit or chance? Too early to tell.",
-            f"In this one game, at least, you were {both}.",
-        )
-        line = line or _first_fit(f"Today you were {both}.")
-        return [line] if line else [f"Today you were {counted(it)}." for it in leanings]
 
     def _surprise(self, findings: Findings) -> str:
         move, chance_text, usual = (
@@ -180,12 +186,11 @@ class Commentator:
         )
 
     def _habit_remark(self, trait: Trait, *, first: bool) -> str:
-        assert self.past
-        games, habit = last_games(self.past.games), you_do(trait, self._peers)
+        games, habit = self._games, you_do(trait, self._peers)
         if first:
             options = (f"Something I found in {games}: you {habit}.", f"From {games}, not this one: you {habit}.")
         else:
-            options = (f"One more from {games}: you {habit}.", f"Also in {games}: you {habit}.")
+            options = (f"One more thing I found in {games}: you {habit}.", f"Also in {games}: you {habit}.")
         filed = f'My notes on {games} say "{trait.label}": you {habit}.'
         return self._pick(f"habit {first}", *options, *[filed] * first) or f"In earlier games you {habit}."
 
@@ -195,11 +200,18 @@ class Commentator:
         return others[(turn + Random(self.seed).randrange(6)) % len(others)] if turn else plain
 
     @property
+    def _games(self) -> str:
+        assert self.past
+        return some_games(self.past.games)
+
+    @property
     def _peers(self) -> str:
         return "players of your rating" if self.rated else "other players"
 
     def _traits(self, granted: Access) -> list[Trait]:
-        return list(self.past.traits) if self.past and granted.level in ("own", "everything") else []
+        """Return the habits that may be told. How often somebody blunders is for their card, not for a chat."""
+        traits = self.past.traits if self.past and granted.level in ("own", "everything") else []
+        return [trait for trait in traits if trait.key != "hangs"]
 
     def _pick(self, topic: str, *options: str) -> str:
         """Return one of the wordings that fit in a chat line, or "" if none does."""

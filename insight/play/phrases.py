@@ -3,15 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from insight.play.summary import HabitCount
 from insight.schema.match import Sureness
 from insight.schema.profile import Trait
-from insight.style.habits import HABITS
+from insight.style.habits import BY_KEY
 from insight.style.traits import how_often
 
 LONGEST_LINE = 140
 _LINK = re.compile(r"https?://|\w\.(?:com|org|edu)\b", re.IGNORECASE)
-_HABITS = {habit.key: habit for habit in HABITS}
 
 # The first of each is its plain name. The others save the bot from saying the same thing four times in a game.
 HEDGES: dict[Sureness, tuple[str, ...]] = {
@@ -29,19 +27,11 @@ def sendable(text: str) -> bool:
 
 def you_do(trait: Trait, peers: str | None = None) -> str:
     """Return a phrase such as "trade pieces 20% more often", followed by "than" the peers if they are given."""
-    verb, rest = _HABITS[trait.key].does.split(" ", 1)
+    verb, rest = BY_KEY[trait.key].does.split(" ", 1)
     action = f"{verb.removesuffix('es' if verb.endswith('shes') else 's')} {rest}"
     if not trait.observed:
         return f"never {action}" + (f", unlike {peers}" if peers else "")
     return f"{action} {how_often(trait.observed, trait.expected, peers)}"
-
-
-def counted(leaning: HabitCount, *, brief: bool = False) -> str:
-    """Return a phrase such as "keen on giving check (5 times; I expected 2)"."""
-    times = {0: "not once", 1: "once", 2: "twice"}.get(leaning.observed, f"{leaning.observed} times")
-    expected = round(leaning.expected)
-    figures = f"{leaning.observed}, not {expected}" if brief else f"{times}; I expected {expected}"
-    return f"{'keen on' if leaning.observed > leaning.expected else 'shy of'} {_HABITS[leaning.key].doing} ({figures})"
 
 
 def chance(p: float) -> str:
@@ -56,8 +46,9 @@ def numbered(ply: int, san: str) -> str:
     return f"{ply // 2 + 1}{'...' if ply % 2 else '. '}{san}"
 
 
-def last_games(count: int) -> str:
-    return "your last game" if count == 1 else f"your last {count} games"
+def some_games(count: int) -> str:
+    """Return a phrase for a profile's games. They need not be the last ones, as it may be an hour old."""
+    return f"{'one' if count == 1 else count} of your games"
 
 
 def listing(names: Sequence[str]) -> str:

@@ -30,13 +30,15 @@ async def ask(game, text, words, **options):
     return await hears(game, words, options.get("room", "player"))
 
 
-async def test_a_whole_game(api, start_bot, turns, worker):
+async def test_a_whole_game(api, start_bot, turns, worker, monkeypatch):
+    for limit in ("worker.calls.play.REVIEW_SECONDS", "bot.chat.chatter.SUMMARY_SECONDS"):
+        monkeypatch.setattr(limit, 600)
     add_history(api)
     await start_bot()
     game = await play_to(await begin(api), 2)
     await hears(game, OFFER)
     greeting = game.lines_of_bot()[0]
-    assert "Ann" in greeting and "your last 3 games" in greeting and masters_in(greeting)
+    assert "Ann" in greeting and "3 of your games" in greeting and masters_in(greeting)
     assert game.chat[0].plies >= 2
     for lines, plies in ((3, 22), (4, 42)):
         await play_to(game, plies)
@@ -45,11 +47,11 @@ async def test_a_whole_game(api, start_bot, turns, worker):
     await ask(game, "!style", "Your nearest at move")
     during = game.lines_of_bot()
     game.resign()
-    await until(lambda: MOVE.search(game.lines_of_bot()[-1]))
+    await until(lambda: MOVE.search(" ".join(game.lines_of_bot()[len(during) :])))
     summary = " ".join(line.text for line in game.chat if not line.running)
-    assert masters_in(summary) and MOVE.search(summary)
+    assert masters_in(summary) and re.search("winning chances|move of the game", summary)
     assert not re.search("surpris|odds|expected|suggest", " ".join(during)) and not MOVE.search(" ".join(during))
-    assert len([line for line in during[2:] if not line.startswith(("Your nearest at", "In your last"))]) <= 3
+    assert len([line for line in during[2:] if not line.startswith(("Your nearest at", "In 3 of your"))]) <= 3
     assert game.lines_of_bot("spectator") == []
     assert api.standin.seen("/games/user/")[0].headers["User-Agent"].startswith("plyprint/")
 
@@ -116,7 +118,7 @@ async def test_mirror_plays_with_the_challengers_taste(api, start_bot, turns, wo
     add_history(api)
     await start_bot()
     game = await begin(api)
-    await ask(game, "!mirror", "your own style, as I learned it from your last 3 games")
+    await ask(game, "!mirror", "your own style, as I learned it from 3 of your games")
     await play_to(game, 2)
     assert turns[-1].style.values == (await profiles.load(redis, "Ann")).taste
     assert [side.player.name for side in turns[-1].style.openings] == ["Ann"] * 3

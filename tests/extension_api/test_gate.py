@@ -36,7 +36,7 @@ OTHERS = {"white": NOBODY.model_copy(update={"name": "Cat"}), "black": NOBODY.mo
 POSITION_ROUTES = {"play", "comments", "line", "line review", "line master", "upload", "file card"}
 OWN_FILES = {"upload", "file card", "report", "replay"}
 ALL = POSITION_ROUTES | OWN_FILES | {"running", "socket", "finished", "game master", "card", "similar", "access"}
-ALL |= {"running review", "finished review"}
+ALL |= {"running review", "finished review", "preparation"}
 
 # A new route must be added to `open_routes`, or be named here as one that has nothing to hold back.
 UNGATED = {"list_masters", "get_health", "get_openapi", "get_me", "set_owner", "enrol", "withdraw", "erase"}
@@ -44,7 +44,7 @@ UNGATED |= {"submit_review", "add_to_review", "list_reviews", "review_progress",
 UNGATED |= {"start_sign_in", "create_session", "end_session", "list_file_games"}
 GATED = {"get_game", "follow_game", "get_master_moves", "get_line", "get_line_master_moves", "get_access"}
 GATED |= {"upload_game", "upload_profile", "get_player", "get_similar", "play_move", "play_comments", "review_report"}
-GATED |= {"get_game_review", "get_line_review"}
+GATED |= {"get_game_review", "get_line_review", "get_preparation"}
 GATED |= {"get_kept_card", "get_card_image"}  # in test_cards.py
 GATED |= {"review_case_file"}  # through the same steps as review_report
 GATED |= {"list_games", "make_own_card"}  # as get_game, in test_safety.py, and as get_player
@@ -108,6 +108,7 @@ async def open_routes(redis, lichess):
         paths |= {
             "running review": "games/Running1/review?first=14",
             "finished review": "games/Finished/review?first=8",
+            "preparation": "profiles/Cat/preparation?against=Cat",
         }
         for name, path in paths.items():
             response = await client.get(f"/api/v1/{path}", **options)
@@ -177,7 +178,13 @@ async def test_going_offline_does_not_end_a_game(lichess, serve_api):
 async def test_a_nameless_owner_is_asked_once_and_the_answer_is_remembered(redis, lichess, serve_api, open_routes):
     client = await serve_api()
     assert (await get(client, "me"))["owner_unknown"]
-    assert await open_routes(client) == OWN_FILES | {"finished", "finished review", "game master", "card"}
+    assert await open_routes(client) == OWN_FILES | {
+        "finished",
+        "finished review",
+        "game master",
+        "card",
+        "preparation",
+    }
     assert (await (await client.post("/api/v1/play/move", json={})).json())["code"] == "owner_unknown"
 
     assert (await client.put("/api/v1/me/owner", json={"name": "Annn"})).status == 422

@@ -253,7 +253,7 @@ async def test_playing_the_bot(serve_api, page):
     await page.locator("#colour").select_option("black")
     await new_game.click()
     await expect(status).to_contain_text("in the style of Mikhail Tal")
-    await expect(comments).to_contain_text(["your last game"])
+    await expect(comments).to_contain_text(["one of your games"])
     await page.get_by_role("button", name="Forget them").click()
     await expect(comments).to_contain_text(["early to tell"])
 

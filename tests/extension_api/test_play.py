@@ -50,14 +50,28 @@ async def test_bad_input_is_named(serve_api, body, status, words):
     assert words in (await post(await serve_api(), "move", status, **body))["error"]
 
 
-async def test_comments_grow_with_the_game_and_draw_on_earlier_ones(serve_api, worker):
+async def test_comments_grow_with_the_game(serve_api, worker):
     client = await serve_api()
     early, late = [await post(client, "comments", moves=LONG[:plies], seed="a") for plies in (20, 40)]
     assert (list(early["remarks"]), list(late["remarks"]), late["summary"]) == (["10"], ["10", "20"], [])
     assert (early["greeting"], early["remarks"]["10"]) == (late["greeting"], late["remarks"]["10"])
-    over = await post(client, "comments", moves=LONG[:40], over=True, earlier=[{"moves": LONG, "colour": "black"}])
-    assert "your last game" in over["greeting"]
-    assert "your previous game" in " ".join(over["summary"])
+    assert (late["labels"], late["review"]) == ({}, None)
+
+
+async def test_a_finished_game_gets_its_labels_and_its_key_moment(serve_api, worker):
+    moves = ["e2e4", "e7e5", "d1h5", "b8c6", "f1c4", "g8f6", "h5f7"]
+    over = await post(await serve_api(), "comments", moves=moves, earlier=[{"moves": LONG, "colour": "black"}])
+    assert "one of your games" in over["greeting"] and "one of your games" in over["summary"][0]
+    assert over["labels"]["5"] == "blunder" and 5 in [moment["ply"] for moment in over["review"]["moments"]]
+    assert "The game turned on my 3...Nf6" in " ".join(over["summary"])
+
+
+async def test_without_stockfish_it_still_plays_and_sums_up(serve_api, worker, monkeypatch):
+    monkeypatch.setenv("PLYPRINT_STOCKFISH", "/no/such/engine")
+    client = await serve_api()
+    assert len((await post(client, "move", moves=["e2e4"]))["moves"]) == 2
+    over = await post(client, "comments", moves=LONG[:24], over=True)
+    assert "nearest master" in over["summary"][0] and (over["labels"], over["review"]) == ({}, None)
 
 
 async def test_somebody_in_a_running_game_cannot_play_here(serve_api, redis):

@@ -1,12 +1,13 @@
 // Playing the bot, which says what it makes of the person's style.
 import "./play.css";
 import { useRef, useState } from "preact/hooks";
-import type { Colour } from "../../api/types";
+import type { Colour, PlayPosition } from "../../api/types";
 import { useAccess, useAnswer } from "../../shared/hooks";
-import { count, numbered } from "../../shared/words";
+import { count, spoken } from "../../shared/words";
 import { access, call } from "../api";
 import { Status, submitting, textOf } from "../parts";
 import { type Game, ownMoves, requestOf, type Setup, usePlay } from "./game";
+import { MoveList } from "./MoveList";
 import { Table } from "./Table";
 
 /** What the server's shell says of the bot. */
@@ -25,13 +26,10 @@ export function PlayPage({ limits }: { limits: Limits }) {
   const gate = useAccess("play", () => access());
   const open = gate.value?.access === "everything";
   const usual: Setup = { colour: "white", rating: limits.usual, master: "" };
-  const play = usePlay(open, usual, limits.most_earlier);
+  const invited = useRef(invitation()).current;
+  const play = usePlay(open, usual, limits.most_earlier, invited);
   const { game, position, failed } = play;
-
-  function start(setup: Setup) {
-    const running = game && !game.finished && ownMoves(game) > 0;
-    if (!running || confirm("Give up the game that you are playing, and start a new one?")) void play.start(setup);
-  }
+  const setup = game ?? usual;
 
   return (
     <div id="play" class="stack">
@@ -51,26 +49,15 @@ export function PlayPage({ limits }: { limits: Limits }) {
       <div class="columns" hidden={!open}>
         {game && position && <Table {...play} game={game} position={position} />}
         <div class="stack">
-          <SetupForm initial={game ?? usual} limits={limits} start={start} />
+          <SetupForm key={`setup ${game?.seed}`} initial={setup} limits={limits} start={play.start} />
           {game && position && (
-            <>
-              <Comments
-                key={`${game.seed} ${play.earlier.length}`}
-                {...play}
-                game={game}
-                remarkMoves={limits.remark_moves}
-              />
-              <section class="card stack">
-                <h2>Moves</h2>
-                <p id="moves" class="dim">
-                  {position.san.flatMap((san, ply) => [
-                    <span key={ply}>{ply % 2 ? san : numbered(ply + 1, san)}</span>,
-                    " ",
-                  ])}
-                  {!position.san.length && "None yet."}
-                </p>
-              </section>
-            </>
+            <Comments
+              key={`${game.seed} ${play.earlier.length}`}
+              {...play}
+              game={game}
+              position={position}
+              remarkMoves={limits.remark_moves}
+            />
           )}
         </div>
       </div>
@@ -78,15 +65,22 @@ export function PlayPage({ limits }: { limits: Limits }) {
   );
 }
 
+/** The game against somebody's mirror that a card's link asks for. */
+function invitation(): Setup | undefined {
+  const query = new URLSearchParams(location.search);
+  const [id, colour] = [query.get("mirror"), query.get("colour") === "black" ? "black" : "white"] as const;
+  return id ? { colour, rating: 0, master: "", mirror: { id } } : undefined;
+}
+
 function SetupForm({ initial, limits, start }: { initial: Setup; limits: Limits; start: (setup: Setup) => void }) {
   const [rating, setRating] = useState(initial.rating);
   const [colour, setColour] = useState(initial.colour);
-  const master = useRef(initial.master).current;
+  const [mirror, setMirror] = useState(initial.mirror);
   return (
     <form
       id="setup"
       class="card"
-      onSubmit={submitting((fields) => start({ rating, colour, master: textOf(fields, "master") }))}
+      onSubmit={submitting((fields) => start({ rating, colour, master: textOf(fields, "master"), mirror }))}
     >
       <label for="rating">Bot’s rating</label>
       <span class="row">
@@ -102,11 +96,20 @@ function SetupForm({ initial, limits, start }: { initial: Setup; limits: Limits;
         <output for="rating">{rating}</output>
       </span>
       <label for="master">Bot’s style</label>
+      {mirror && (
+        <span id="mirror" class="row spread">
+          The mirror of {spoken(mirror.name ?? "")}
+          <button type="button" onClick={() => setMirror(undefined)}>
+            Change
+          </button>
+        </span>
+      )}
       <input
+        hidden={Boolean(mirror)}
         id="master"
         name="master"
         list="masters"
-        defaultValue={master}
+        defaultValue={initial.master}
         placeholder="Anybody’s, or a master’s: Tal"
         maxLength={100}
         autocomplete="off"
@@ -130,7 +133,9 @@ function SetupForm({ initial, limits, start }: { initial: Setup; limits: Limits;
   );
 }
 
-function Comments({ game, earlier, forget, remarkMoves }: Play & { game: Game; remarkMoves: number[] }) {
+type CommentsProps = Play & { game: Game; position: PlayPosition; remarkMoves: number[] };
+
+function Comments({ game, position, earlier, forget, remarkMoves }: CommentsProps) {
   const moves = ownMoves(game);
   // There is something new to say at each remark's move and at the end, and less after a takeback.
   const stage = game.finished ? "over" : `${remarkMoves.filter((move) => move <= moves)}`;
@@ -141,28 +146,32 @@ function Comments({ game, earlier, forget, remarkMoves }: Play & { game: Game; r
   // What was said stays while more is awaited, so that a screen reader does not start over.
   const kept = useRef(value);
   kept.current = trouble ? undefined : (value ?? kept.current);
-  const { greeting, remarks = {}, summary = [] } = kept.current ?? {};
+  const { greeting, remarks = {}, summary = [], labels, review } = kept.current ?? {};
   const lines = [greeting, ...Object.entries(remarks).map(([move, text]) => Number(move) <= moves && text)];
   return (
-    <section class="card stack">
-      <h2>What the bot makes of you</h2>
-      <ul id="comments" aria-live="polite">
-        {lines.map((text) => text && <li key={text}>{text}</li>)}
-        {summary.map((text) => (
-          <li key={text} class="closing">
-            {text}
-          </li>
-        ))}
-      </ul>
-      {trouble && <p class="dim">{trouble.message}</p>}
-      {earlier.length > 0 && (
-        <p class="dim small row spread">
-          It also reads your {count(earlier.length, "earlier game")}, kept in this browser only.
-          <button type="button" onClick={forget}>
-            Forget them
-          </button>
-        </p>
-      )}
-    </section>
+    <>
+      <section class="card stack">
+        <h2>What the bot makes of you</h2>
+        <ul id="comments" aria-live="polite">
+          {lines.map((text) => text && <li key={text}>{text}</li>)}
+          {summary.map((text) => (
+            <li key={text} class="closing">
+              {text}
+            </li>
+          ))}
+        </ul>
+        {game.finished && !value && !trouble && <p class="dim">Going through the game…</p>}
+        {trouble && <p class="dim">{trouble.message}</p>}
+        {earlier.length > 0 && (
+          <p class="dim small row spread">
+            It also reads your {count(earlier.length, "earlier game")}, kept in this browser only.
+            <button type="button" onClick={forget}>
+              Forget them
+            </button>
+          </p>
+        )}
+      </section>
+      <MoveList game={game} position={position} labels={labels} review={review ?? undefined} />
+    </>
   );
 }

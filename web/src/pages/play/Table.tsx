@@ -7,6 +7,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import type { PlayPosition } from "../../api/types";
 import { sanOf } from "../../shared/odds";
 import { toMove } from "../../shared/plies";
+import { spoken } from "../../shared/words";
 import { Board, squares, submitting, textOf } from "../parts";
 import { type Game, ownMoves } from "./game";
 
@@ -145,6 +146,9 @@ function status(game: Game, { ending, result, san }: PlayPosition): string {
   if (ending === "checkmate")
     return `Checkmate: ${(result === "1-0") === (game.colour === "white") ? "you win" : "the bot wins"}.`;
   if (ending) return `Drawn by ${ending}.`;
-  const bot = `${game.rating}${game.master ? `, in the style of ${game.master}` : ""}`;
+  const style = game.mirror
+    ? `, as the mirror of ${spoken(game.mirror.name ?? "")}`
+    : `, in the style of ${game.master}`;
+  const bot = `${game.rating}${game.mirror || game.master ? style : ""}`;
   return `${san.length ? `The bot (${bot}) played ${san.at(-1)}.` : `The bot plays like a ${bot}.`} Your move.`;
 }

@@ -11,8 +11,11 @@ const RETRY_MS = 5000;
 
 export interface Setup {
   colour: Colour;
+  /** 0 for a mirror's own, until the server has said it. */
   rating: number;
   master: string;
+  /** In place of a master: a card's id, and its player once the server has named them. */
+  mirror?: { id: string; name?: string };
 }
 
 export interface Game extends Setup {
@@ -51,13 +54,17 @@ function store({ game, earlier }: Saved) {
   }
 }
 
-/** While the gate is not `open`, there is no position and nothing is asked. The game itself is kept. */
-export function usePlay(open: boolean, first: Setup, maxEarlier: number) {
+/**
+ * While the gate is not `open`, there is no position and nothing is asked. The game itself is kept.
+ * `invited` is a game that the page's address asks for.
+ */
+export function usePlay(open: boolean, first: Setup, maxEarlier: number, invited?: Setup) {
   const [saved, setSaved] = useState(restore);
   const [position, setPosition] = useState<PlayPosition>();
   const [awaited, setAwaited] = useState<Game>();
   const [failed, setFailed] = useState<{ trouble: Trouble; retry: () => void }>();
   const asked = useRef(0); // an answer to any question but the latest is dropped
+  const invitations = useRef([invited]);
   const { game, earlier } = saved;
 
   function save(change: (before: Saved) => Partial<Saved>) {
@@ -73,16 +80,17 @@ export function usePlay(open: boolean, first: Setup, maxEarlier: number) {
     const [mine, began] = [++asked.current, performance.now()];
     setAwaited(next);
     try {
-      const answer = await call((api) =>
-        api.POST("/api/v1/play/move", { body: { ...requestOf(next), master: next.master } }),
-      );
+      const { moves, colour, rating, master } = next;
+      const body = { moves, colour, rating: rating || null, master, mirror: next.mirror?.id ?? null };
+      const answer = await call((api) => api.POST("/api/v1/play/move", { body }));
       await new Promise((resolve) => setTimeout(resolve, 1000 * answer.pause - (performance.now() - began)));
       if (mine !== asked.current) return;
       const finished = Boolean(next.resigned || answer.ending);
+      const mirror = next.mirror && { ...next.mirror, name: answer.mirror ?? undefined };
       save(({ game: old, earlier }) => {
         const kept = old?.finished && !old.forgotten && old.seed !== next.seed && old.moves.length >= MIN_PLIES;
         return {
-          game: { ...next, moves: answer.moves, master: answer.master ?? "", finished },
+          game: { ...next, moves: answer.moves, rating: answer.rating, master: answer.master ?? "", mirror, finished },
           earlier: kept ? [requestOf(old), ...earlier].slice(0, maxEarlier) : earlier,
         };
       });
@@ -98,11 +106,19 @@ export function usePlay(open: boolean, first: Setup, maxEarlier: number) {
     setAwaited(undefined);
   }
 
-  const start = (setup: Setup) => advance({ ...setup, moves: [], seed: String(Math.random()) });
+  /** Returns whether it began: a running game is given up only if the person agrees. */
+  function start(setup: Setup) {
+    const running = game && !game.finished && ownMoves(game) > 0;
+    if (running && !confirm("Give up the game that you are playing, and start a new one?")) return false;
+    void advance({ ...setup, moves: [], seed: String(Math.random()) });
+    return true;
+  }
 
   useEffect(() => {
     if (!open) return;
-    void (game ? advance(game) : start(first));
+    const [wanted] = invitations.current.splice(0);
+    if (wanted) history.replaceState(null, "", location.pathname); // or a reload would start it again
+    if (!(wanted && start(wanted))) void (game ? advance(game) : start(first));
     return () => {
       asked.current++;
       for (const clear of [setPosition, setAwaited, setFailed]) clear(undefined);

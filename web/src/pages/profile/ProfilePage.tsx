@@ -11,6 +11,8 @@ import type { Viewer } from "../account";
 import { access, call, cardOf, claims, masters, queryString } from "../api";
 import { accountId } from "../home/accounts";
 import { GAME_FILES, Problem, Status, submitting, textOf } from "../parts";
+import { Prepare } from "../prepare/Prepare";
+import { RepertoireView } from "../prepare/RepertoireView";
 import { LossTable } from "./LossTable";
 import { MasterMap } from "./MasterMap";
 import { Retry } from "./Retry";
@@ -51,7 +53,7 @@ export function ProfilePage({ name, me, changed }: Viewer & { name: string }) {
     <div class="stack">
       <Status message={card ? notes : trouble ? passing && trouble.message : waiting} />
       <Problem message={!passing && trouble?.message} />
-      {card && <Card key={id} card={card} />}
+      {card && <Card key={id} card={card} me={me} />}
       {own && <Own me={me} changed={changed} />}
       <section class="card stack">
         {id ? <h2>Another player</h2> : <h1>Which master do you play like?</h1>}
@@ -144,7 +146,7 @@ function notesOn({ skipped, reasons, notes }: FileCard): string {
   return [...leftOut, ...notes].join(" ");
 }
 
-function Card({ card }: { card: PlayerCard }) {
+function Card({ card, me }: { card: PlayerCard; me: Viewer["me"] }) {
   const { id, profile } = card;
   const gallery = useAnswer("masters", masters).value;
   const traits = profile?.traits ?? card.traits;
@@ -180,6 +182,8 @@ function Card({ card }: { card: PlayerCard }) {
           <Retry profile={profile} />
         </div>
       )}
+      {profile?.repertoire && <RepertoireView repertoire={profile.repertoire} />}
+      {profile && id && <Prepare id={id} player={card.player} me={me} checked={profile.engine === "done"} />}
     </div>
   );
 }
