@@ -59,12 +59,12 @@ async def test_off_loopback_every_route_but_the_free_ones_needs_sign_in(redis, l
     for route in all_routes():
         if route.path.startswith("/api/"):
             path = route.path.format(id="AnnVsBob", name="Ann", master="tal")
-            response = await client.request(route.method, f"{path}?ply=0&viewer=Ann", json={})
+            response = await client.request(route.method, f"{path}?ply=0&viewer=Ann&player=Ann", json={})
             if response.status != 401:
                 answered.add(route.handler.__name__)
     assert answered == {
         *("list_games", "follow_game", "list_masters", "get_me", "get_access", "get_health", "get_openapi"),
-        *("start_sign_in", "create_session", "end_session"),
+        *("start_sign_in", "create_session", "end_session", "get_card_image"),
     }
     assert lichess.requests == [] and await wanted(redis) == []
 
