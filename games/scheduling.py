@@ -23,6 +23,7 @@ HEAD_START_SECONDS = 0.1  # of a newcomer over those who have been working, howe
 SLICE_SECONDS = 0.005  # a piece runs at least this long between two pauses
 TICK_SECONDS = 0.05
 MAX_PAUSE_SECONDS = 0.5  # then it runs a slice out of turn, so that a lock which it holds cannot stop the others
+MAX_WORK_SECONDS = 30
 MAX_BEGUN = 16  # pieces, running or paused: each has a thread, and perhaps an engine or a file
 
 Arguments = TypeVarTuple("Arguments")
@@ -205,3 +206,7 @@ class Scheduler:
             queue.remove(piece)
             if not queue:
                 del self._queues[piece.share]
+
+
+# Outside a worker, `await compute(function, *args)` is for any work over a millisecond. The GIL makes one slot enough.
+compute = Scheduler(1, MAX_WORK_SECONDS).run

@@ -10,17 +10,15 @@ from typing import Any
 from aiohttp import web
 
 from extension_api.http.problems import Problem
-from games.scheduling import SHARE, KeyedSemaphore, Result, Scheduler, Share
+from games.scheduling import SHARE, KeyedSemaphore, Result, Share, compute
+
+__all__ = ["compute", "in_turn", "paced"]
 
 # Of one client's requests to one route, in each process.
 AT_ONCE = 4
 MAX_WAITING = 60
-MAX_WORK_SECONDS = 30
 LONG_STEP_SECONDS = 0.002
 REST = 2  # times a long step
-
-# `await compute(function, *args)` is for anything over a millisecond. Under the GIL, a second slot would gain nothing.
-compute = Scheduler(1, MAX_WORK_SECONDS).run
 
 _turns = KeyedSemaphore(AT_ONCE)
 _resting_until: dict[Share, float] = {}

@@ -196,6 +196,8 @@ LOADS: dict[str, tuple[int, Request]] = {
     "cards": (12, lambda it: it.ask("GET", f"players/heavy{next(_numbers)}")),
     "kept-card": (100, lambda it: it.ask("GET", f"profiles/{it.long_card}")),
     "pictures": (30, lambda it: it.ask("GET", f"profiles/{it.long_card}/image.png")),
+    "preparation": (12, lambda it: it.ask("GET", f"profiles/{it.long_card}/preparation?against={it.long_card}")),
+    "mirror": (100, lambda it: it.ask("POST", "play/move", json={**_played(599), "mirror": it.long_card})),
     "file-lists": (12, lambda it: it.ask("POST", "files/games", data=_event(2000, 200))),
     "lines": (100, lambda it: it.ask("POST", "lines", json=_line(any_long_line(), 600))),
     "labels": (100, lambda it: it.ask("POST", "lines/review", json=_line(any_long_line(), 600))),

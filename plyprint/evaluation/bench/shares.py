@@ -123,7 +123,9 @@ async def _under(name: str, flooder: Client, bystander: Client, seconds: float) 
                 answers["served"] += 1
             except Refusal as refusal:
                 answers[str(refusal.status)] += 1
-                await asyncio.sleep(seconds / 2)
+                if refusal.status == 429:  # so the load stays at the limit
+                    return
+                await asyncio.sleep(1)
 
     at_once, request = LOADS[name]
     senders = asyncio.gather(*(keep_sending(request) for _ in range(at_once)))
