@@ -1,5 +1,6 @@
 """Matches a player to the masters, from many finished games or during one. It does not import torch."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -15,7 +16,7 @@ from insight.masters.famous import famous_entry
 from insight.masters.positions import PlayerPositions
 from insight.masters.reasons import Explainer
 from insight.schema.match import MapPoint, Match, StyleMatch
-from insight.style.gallery import GAME_MOVES, Gallery
+from insight.style.gallery import GAME_MOVES, Gallery, lead_of
 from models.features.game_arrays import Array
 
 PROFILE_MOVES = 4 * GAME_MOVES  # the most that a profile weighs against a live game, which could otherwise not move it
@@ -44,9 +45,9 @@ def live_match(side: Side, moves: int, vector: Array, prior: Sequence[float] = (
 
     `vector` is the style vector at the last checkpoint, and no later move counts.
     """
-    moves = checkpoint(moves)
+    moves, packed = checkpoint(moves), bytes(vector.astype(np.float32).data)
     played = side.game.moves[: min(2 * moves - 1 + side.colour, PLIES)]
-    return _live(Gallery.load(), played, side.colour, moves, vector.astype(np.float32).tobytes(), tuple(prior))
+    return _live(Gallery.load(), played, side.colour, moves, packed, tuple(prior))
 
 
 @lru_cache(4096)
@@ -77,6 +78,8 @@ def _style(gallery: Gallery, similarities: Array, moves: float, explainer: Expla
         reasons = explainer.reasons(index, entry.surname) if rank < explained else []
         masters.append(Match(name=name, similarity=similarity, reasons=reasons, **entry._asdict()))
     briefs = [reason.brief for reason in masters[0].reasons[:2]]
-    confidence, sureness = gallery.confidence(moves)
-    why = f"Both {' and '.join(briefs)}." if briefs else ""
+    confidence, sureness = gallery.confidence(moves, float(lead_of(similarities)))
+    why = (
+        re.sub(r"^(Both play the .*) and play the ", r"\1 and the ", f"Both {' and '.join(briefs)}.") if briefs else ""
+    )
     return StyleMatch(masters=masters, confidence=confidence, sureness=sureness, why=why)

@@ -23,6 +23,9 @@ MAX_REASONS, MAX_BRIEF = 3, 60
 _MAX_LINE = MAX_BRIEF - len("seldom ")
 _MIN_TIMES = 5  # that the master did a thing, or that the player could have done what they avoid
 _RATIO, _MARGIN = 1.2, 0.04  # by which the shares of both must exceed the other masters'
+_SQUARE_RATIO = 1.35  # higher, as there are hundreds of squares to pick from
+_OBVIOUS = 0.7  # a move that more of the other masters play is no choice
+_MIN_CHANCES = 30  # that the master had, to be said to avoid a move
 _CANDIDATES = 8  # opening moves that are named, of which the best are kept
 _NAMED = 2  # a move with a name of its own says more than its neighbours in the line, whose terms it stands for
 _GENERIC = re.compile(
@@ -71,13 +74,15 @@ class Explainer:
         found = found[np.argsort(-terms[found])]
         own, (theirs, others) = counts[found] / self._chances[found], space.shares[:, master, found]
         more = np.minimum(own, theirs) > np.maximum(_RATIO * others, others + _MARGIN)
-        more &= space.counts[master, found] >= _MIN_TIMES
-        less, occasions = (np.maximum(own, theirs) < others / 2) & (others > 0.25), space.facts[found] >> 16
-        opening, pattern = is_opening(space.facts[found]), occasions == MIDDLEGAME
+        more &= (space.counts[master, found] >= _MIN_TIMES) & (others < _OBVIOUS)
+        less = (np.maximum(own, theirs) < others / 2) & (others > 0.25)
+        less &= space.counts[master, space.occasions[found]] >= _MIN_CHANCES
+        opening, pattern = is_opening(space.facts[found]), space.facts[found] >> 16 == MIDDLEGAME
+        square = ~opening & ~pattern & (theirs > _SQUARE_RATIO * others)
 
         kept = list(islice(self._patterns(found[more & pattern]), 1))
         kept += islice(self._openings(found[more & opening], terms), MAX_REASONS - len(kept))
-        fillers = islice(self._squares(found[more & ~opening & ~pattern]), 1), self._avoided(found[less & opening])
+        fillers = islice(self._squares(found[more & square]), 1), self._avoided(found[less & opening])
         kept += islice(chain(*fillers), max(0, MAX_REASONS - 1 - len(kept)))
         kept.sort(key=lambda each: -terms[each.at])
         return [self._worded(each, master, surname) for each in kept]
@@ -108,7 +113,9 @@ class Explainer:
             moves, colour, piece, square = setup_of(int(self._space.facts[at]))
             if piece <= chess.KING and square // 8 > (piece == chess.PAWN):
                 where = f"{chess.piece_name(piece)} on {chess.square_name(square ^ 56 * colour)}"
-                yield _Shared(at, "structure", f"like a {where} as {_COLOURS[colour]}", f" (at move {moves})")
+                yield _Shared(
+                    at, "structure", f"put a {where} as {_COLOURS[colour]}", f" (it stands there at move {moves})"
+                )
 
     def _openings(self, candidates: Array, terms: Array) -> Iterator[_Shared]:
         """Yield the weightiest move of each opening."""

@@ -49,7 +49,7 @@ class Match(BaseModel):
 class StyleMatch(BaseModel):
     masters: list[Match] = Field(description="The three nearest masters, nearest first; none before a first move.")
     confidence: float = Field(
-        description="Measured, for this many games and moves: how often the first master is "
+        description="Measured, for this many moves and so clear a lead: how often the first master is "
         "also among the three nearest when 20 other games of the same player are used."
     )
     sureness: Sureness

@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import math
 from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
@@ -23,7 +24,8 @@ FILE = "gallery.safetensors"
 FORMAT = 2
 GAME_MOVES = 40  # a longer game counts as this many moves towards confidence
 _SURENESS: tuple[tuple[float, Sureness], ...] = ((0.75, "likely"), (0.6, "a fair guess"), (0, "a first hint"))
-_MIN_MOVES = 10  # for a hint; a match from fewer repeats only because the first move does
+_MIN_MOVES = 10  # for a hint, which is also the most that one game can give
+_MAX_SHIFT = 1.5  # of the log-odds; larger leads were too rare to measure
 _WHOLE = {"facts": np.int64, "counts": np.uint16}  # the other arrays are stored in half precision
 _SPACE = [field.name for field in fields(MatchSpace)]
 
@@ -38,7 +40,9 @@ class GalleryHeader(BaseModel, frozen=True):
     names: list[str]  # all who can be searched for and played
     matched: list[str]  # those in the match's space, in its order
     moves: list[int]  # confidence was measured after this many moves
-    confidence: list[float]
+    confidence: list[float]  # at each, for a match whose lead is that in `leads`
+    leads: list[float] = []
+    slopes: list[float] = []  # of the confidence's log-odds, by the lead
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,15 +103,28 @@ class Gallery:
         preference: Array = self.preferences[self.names.index(self.find(name))]
         return preference
 
-    def confidence(self, moves: float) -> tuple[float, Sureness]:
-        """Return how often a match from this many moves holds up, counting at most GAME_MOVES from each game."""
-        confidence = float(np.interp(np.log(max(moves, 1)), np.log(self.header.moves), self.header.confidence))
-        sureness = next(word for floor, word in _SURENESS if confidence >= floor)
+    def confidence(self, moves: float, lead: float) -> tuple[float, Sureness]:
+        """Return how often a match with this `lead_of` holds up. `moves` counts at most GAME_MOVES from each game."""
+        header = self.header
+        usual, middle, slope = (
+            float(np.interp(np.log(max(moves, 1)), np.log(header.moves), each or np.zeros(len(header.moves))))
+            for each in (header.confidence, header.leads, header.slopes)
+        )
+        odds = usual * math.exp(min(slope * (lead - middle), _MAX_SHIFT))
+        confidence = odds / (odds + 1 - usual)
+        sureness = next(word for floor, word in _SURENESS if confidence * (moves > GAME_MOVES) >= floor)
         return round(confidence, 3), sureness if moves >= _MIN_MOVES else "too early to tell"
 
     def place(self, name: str, similarities: Array) -> MapPoint:
         x, y = among_nearest(similarities, self.places[[self.names.index(each) for each in self.header.matched]])
         return MapPoint(name=name, x=round(x, 4), y=round(y, 4))
+
+
+def lead_of(similarities: Array) -> Array:
+    """Return how far the first master is ahead of the fourth, who would push them out of the top three."""
+    best = np.sort(similarities)[..., -4:]
+    lead: Array = best[..., -1] - best[..., 0]
+    return lead
 
 
 def among_nearest(similarities: Array, places: Array) -> Array:

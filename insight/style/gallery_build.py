@@ -1,6 +1,7 @@
 """Builds the gallery from a corpus, and measures its reliability on validation players."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg, optimize, sparse
@@ -9,7 +10,7 @@ from games.errors import UserError
 from insight.masters.careers import MIN_GAMES, Career, famous
 from insight.masters.space import MatchSpace
 from insight.masters.space_fit import count_games, fit_space, sum_rows
-from insight.style.gallery import GAME_MOVES, Gallery, GalleryHeader, among_nearest
+from insight.style.gallery import GAME_MOVES, Gallery, GalleryHeader, among_nearest, lead_of
 from models.features.game_arrays import Array
 from models.identify.cohort import Cohort
 from models.inference.preference import fit_preference
@@ -19,6 +20,21 @@ from models.training.splits import validation_players
 HALF = 20  # games that a match is checked against
 _FAMOUS_GAMES, _OTHER_GAMES = 60, 20  # for a master's preference
 _PLACED_GAMES = 100
+
+
+class Repeats(NamedTuple):
+    """For each draw of games: whether its first master is in the top three of HALF others, and that master's lead."""
+
+    held: Array
+    leads: Array
+
+    def discriminant(self) -> tuple[float, float]:
+        """Return the lead at which a match holds as often as all do, and the slope of its log-odds by the lead."""
+        if self.held.all() or not self.held.any():
+            return 0, 0
+        yes, no = self.leads[self.held].mean(), self.leads[~self.held].mean()
+        variance = np.var(self.leads - np.where(self.held, yes, no)) + 1e-6
+        return round(float(yes + no) / 2, 4), round(max(float((yes - no) / variance), 0), 2)
 
 
 def build_gallery(corpus: Corpus, masters: list[Career], players: int = 300) -> Gallery:
@@ -38,12 +54,15 @@ def build_gallery(corpus: Corpus, masters: list[Career], players: int = 300) -> 
     matched = {master.name: master.split()[0] for master in famous(masters)}
     space = fit_space(corpus, list(matched.values()), training)
     repeats = match_repeats(corpus, space, held_out)
+    leads, slopes = zip(*(each.discriminant() for each in repeats.values()), strict=True)
     header = GalleryHeader(
         weights=corpus.predictor.weights_id,
         names=[master.name for master in masters],
         matched=list(matched),
         moves=list(repeats),
-        confidence=optimize.isotonic_regression([each.mean() for each in repeats.values()]).x.round(3).tolist(),
+        confidence=optimize.isotonic_regression([each.held.mean() for each in repeats.values()]).x.round(3).tolist(),
+        leads=list(leads),
+        slopes=list(slopes),
     )
     preferences = []
     for master in masters:
@@ -79,18 +98,18 @@ def _tsne(styles: Array) -> Array:
     return scaled
 
 
-def match_repeats(corpus: Corpus, space: MatchSpace, players: Cohort) -> dict[int, Array]:
-    """Return, by number of moves, whether each draw's first master is in the top three of HALF other games."""
+def match_repeats(corpus: Corpus, space: MatchSpace, players: Cohort) -> dict[int, Repeats]:
+    """Return the repeats of matches from parts of a game and from up to HALF games, by their number of moves."""
     whole, rng = (count_games(space, players), corpus.vectors(players)), np.random.default_rng(0)
     lengths = players.arrays.moves_made(players.sides // 2, players.sides % 2).clip(0, GAME_MOVES)
-    found: dict[int, Array] = {}
+    found: dict[int, Repeats] = {}
     for games, until in [*((1, moves) for moves in (1, 5, 10, 20)), *((n, None) for n in (1, 2, 5, 10, HALF))]:
         if (players.counts >= HALF + games).sum() < 2:
             continue
         early = (count_games(space, players, 2 * until), corpus.vectors(players, until=until)) if until else whole
         draws = players.draws(HALF + games, 12, rng)
         first, later = similarities_of(space, *early, draws[:, HALF:]), similarities_of(space, *whole, draws[:, :HALF])
-        found[round(games * lengths.clip(0, until).mean())] = ranks(later, first.argmax(1)) < 3
+        found[round(games * lengths.clip(0, until).mean())] = Repeats(ranks(later, first.argmax(1)) < 3, lead_of(first))
     return found
 
 

@@ -67,9 +67,7 @@ def _amateurs(corpus: Corpus, gallery: Gallery, players: Cohort) -> Iterator[Fig
     yield from mean_of(SECTION, name, first == commonest, who, f"{of}; {len(set(first))} masters come first")
     strangers = ranks(np.roll(similarities, 1, 0), first) < 3
     yield from mean_of(SECTION, "The first master is in a stranger's top three", strangers, who, of)
-    for moves, repeats in match_repeats(corpus, space, players).items():
-        name = f"The first master repeats, after {moves} moves (stated: {gallery.confidence(moves)[0]:.0%})"
-        yield from mean_of(SECTION, name, repeats, np.arange(len(repeats)) % n, of)
+    yield from _repeats(corpus, gallery, players)
     masters = [
         player_match("", [_side(players, row) for row in rows], vectors[rows], corpus.predictor.folder).style.masters[0]
         for rows in draws[:n]
@@ -79,6 +77,19 @@ def _amateurs(corpus: Corpus, gallery: Gallery, players: Cohort) -> Iterator[Fig
         ("a pair of like positions", [master.positions is not None for master in masters]),
     ):
         yield from mean_of(SECTION, f"The first master from {HALF} games has {name}", np.array(has), each, of)
+
+
+def _repeats(corpus: Corpus, gallery: Gallery, players: Cohort) -> Iterator[Figure]:
+    found = []
+    for moves, (held, leads) in match_repeats(corpus, gallery.space, players).items():
+        stated, words = map(np.array, zip(*(gallery.confidence(moves, lead) for lead in leads), strict=True))
+        found.append((held, np.arange(len(held)) % len(players), stated, words))
+        name = f"The first master repeats, after {moves} moves (stated: {stated.mean():.0%})"
+        yield from mean_of(SECTION, name, held, found[-1][1], f"{len(players)} players")
+    held, who, stated, words = map(np.concatenate, zip(*found, strict=True))
+    for word in np.unique(words):
+        name = f"A match called '{word}' repeats (stated: {stated[words == word].mean():.0%})"
+        yield from mean_of(SECTION, name, held[words == word], who[words == word], f"{len(players)} players")
 
 
 def _side(players: Cohort, row: int) -> Side:

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import chess
 import numpy as np
@@ -15,6 +16,7 @@ from insight.masters.match import live_match, player_match
 from insight.masters.positions import plans
 from insight.masters.reasons import MAX_BRIEF, opening_line
 from insight.style.gallery import Gallery, UnknownMaster
+from insight.style.gallery_build import Repeats
 from tests.insight.masters.test_facts import TARRASCH, game_of
 
 NAJDORF = "e4 c5 Nf3 d6 d4 cxd4 Nxd4 Nf6 Nc3 a6"
@@ -145,3 +147,15 @@ def test_a_live_match_starts_from_the_profile_and_the_game_moves_it(predictor):
     assert start.confidence > live_match(side, 20, vector).confidence
     assert end.masters[0].similarity < start.masters[0].similarity
     assert not live_match(side, 1, vector, [0.5] * 257).from_profile  # from another gallery
+
+
+def test_a_near_tie_is_less_sure_than_a_clear_lead_and_one_game_is_only_a_hint():
+    rng = np.random.default_rng(0)
+    leads = rng.normal(0.08, 0.03, 20_000)
+    held = rng.random(len(leads)) < 1 / (1 + np.exp(1 - 30 * leads))
+    middle, slope = Repeats(held, leads).discriminant()
+    measured = {"moves": [700], "confidence": [held.mean()], "leads": [middle], "slopes": [slope]}
+    gallery = replace(Gallery.load(), header=Gallery.load().header.model_copy(update=measured))
+    assert gallery.confidence(700, 1 / 30) == (pytest.approx(0.5, abs=0.05), "a first hint")
+    assert gallery.confidence(700, 0.1) == (pytest.approx(0.88, abs=0.02), "likely")
+    assert [gallery.confidence(moves, 0.1)[1] for moves in (5, 40)] == ["too early to tell", "a first hint"]
