@@ -28,7 +28,7 @@ export function PlayerBlock({ colour, player, href, side, names }: Props) {
       </div>
       {first ? (
         <p class={early ? "match dim" : "match"}>
-          {isSure(side?.style) ? "Plays like " : "Closest to "}
+          {isSure(side?.style) ? "Plays like " : "In style, closest to "}
           <b class="master">{first}</b>
           <span class="others dim small">, then {others.join(" and ")}</span>
         </p>
@@ -39,6 +39,7 @@ export function PlayerBlock({ colour, player, href, side, names }: Props) {
       )}
       {side && (
         <>
+          {side.style.why && !early && <p class="why small">{side.style.why}</p>}
           <p class="sureness dim small">{stability(side.style)}</p>
           {side.traits.length > 0 && <Traits traits={side.traits} />}
         </>

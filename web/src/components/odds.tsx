@@ -1,7 +1,7 @@
 // The odds in one position: of the move that led there, and of the next.
 import { RATINGS } from "../api/types";
 import type { Odds } from "../shared/odds";
-import { type CheckedPly, ERROR } from "../shared/review";
+import { type CheckedPly, ERROR, markClass } from "../shared/review";
 import { marked, percent } from "../shared/words";
 import { Bar } from "./parts";
 import { Comment } from "./review";
@@ -21,7 +21,7 @@ export function LastMove({ position }: { position: CheckedPly }) {
   const rank = ["1st choice", "2nd choice", "3rd choice"][last.rank - 1] ?? `choice no. ${last.rank}`;
   return (
     <p class="last-move">
-      After <b>{marked(position)}</b> {quality && <span class={quality.label}>{VERDICTS[quality.label]}, </span>}
+      After <b>{marked(position)}</b> {quality && <span class={markClass(position)}>{VERDICTS[quality.label]}, </span>}
       <span class="dim">
         {percent(last.p)} play it{quality ? "" : `, ${rank}`}
       </span>
@@ -77,15 +77,12 @@ function Trend({ probs }: { probs: number[] }) {
   );
 }
 
-/** With the engine, it always has the same entries, so that nothing below it moves from one position to the next. */
-export const ArrowKey = ({ played, engine }: { played?: string; engine: boolean }) =>
-  engine ? (
-    <p class="key dim small">
-      <span class="likely">Sound</span> <span class="error-key">Error</span> <span class="played">Played</span> Wider is
-      likelier. −10 loses 10 points of winning chances.
-    </p>
-  ) : (
-    <p class="key dim small">
-      <span class="likely">Likely, not best: wider is likelier</span> {played && <span class="played">Played</span>}
-    </p>
-  );
+/** Until the engine has checked a position, its arrows say nothing of how good the moves are. */
+export const ArrowKey = ({ position: { losses } }: { position: CheckedPly }) => (
+  <p class="key dim small">
+    <span class="likely">{losses ? "Sound" : "Likely"}</span> {losses && <span class="error-key">Error</span>}{" "}
+    <span class="played">Played</span>
+    <br />
+    {losses ? "Wider is likelier; −9 is winning chances lost" : "Wider is likelier, not better"}
+  </p>
+);

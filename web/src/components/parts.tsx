@@ -1,5 +1,5 @@
 // Small pieces that several views share.
-import type { Colour, Level } from "../api/types";
+import type { Colour } from "../api/types";
 
 const share = (fraction: number) => `${100 * Math.min(Math.max(fraction, 0), 1)}%`;
 
@@ -11,13 +11,4 @@ export const Bar = ({ to }: { to: number }) => (
 
 export const Disc = ({ colour }: { colour: Colour }) => (
   <span class={`disc ${colour}`} role="img" aria-label={colour} />
-);
-
-export const LevelLine = ({ level }: { level: Level }) => (
-  <p class="level">
-    Moves suggest a rating of <b>{level.rating}</b>{" "}
-    <span class="range dim small">
-      ({level.low}–{level.high})
-    </span>
-  </p>
 );

@@ -21,6 +21,9 @@ export const MARKS: Partial<Record<MoveQuality["label"], string>> = {
 export type CheckedPly = PlyInsight &
   Partial<Pick<ReviewedPly, "chances" | "losses" | "best">> & { quality?: MoveQuality };
 
+/** The CSS class of an error or a brilliancy. */
+export const markClass = ({ quality }: CheckedPly) => (quality && quality.label in MARKS ? quality.label : undefined);
+
 export interface Review {
   plies: CheckedPly[];
   /** How many positions are still to be searched. */

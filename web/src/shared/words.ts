@@ -47,4 +47,4 @@ export function timeControl({ base, increment, speed }: GameInfo): string {
 export const isSure = (style?: StyleMatch) => style?.sureness === "a fair guess" || style?.sureness === "likely";
 
 export const stability = ({ sureness, confidence }: StyleMatch) =>
-  `${capital(sureness)}: ${percent(confidence)} of such matches hold up.`;
+  `${capital(sureness)}: ${percent(confidence)} of the time, other games keep this master in the top three.`;

@@ -10,7 +10,7 @@ import { Accuracies, Graphs, Moments } from "../../components/review";
 import { useAnswer } from "../../shared/hooks";
 import { type Lens, useOdds } from "../../shared/odds";
 import { sideAt, toMove } from "../../shared/plies";
-import { type CheckedPly, useReview } from "../../shared/review";
+import { type CheckedPly, markClass, useReview } from "../../shared/review";
 import { hasAccount, marked, percent, playerName, progress, timeControl } from "../../shared/words";
 import { call, cardOf, claims, masters, queryString } from "../api";
 import { Board, Status, squares } from "../parts";
@@ -116,7 +116,7 @@ function FullGame({ view: { game, plies: records }, lens, setLens, pinned, pin, 
           <Arrows {...odds} orientation={bottom} />
         </Board>
         <div class="row spread">
-          <ArrowKey played={odds.played} engine={!review.missing || !!position.losses} />
+          <ArrowKey position={position} />
           <Steps steps={steps} />
         </div>
       </div>
@@ -184,7 +184,7 @@ const MoveList = ({ plies, shown, go }: { plies: CheckedPly[]; shown: number; go
             key={each.ply}
             type="button"
             tabIndex={-1}
-            class={each.quality?.label}
+            class={markClass(each)}
             aria-current={each.ply === shown ? "step" : undefined}
             title={`${percent(each.last.p)} play it`}
             onClick={() => go(each.ply)}

@@ -53,7 +53,7 @@ export function Position({ review, board, onBoard, whereabouts, settings, pinned
           <OddsList {...odds} />
         </div>
         {useMainBoard && !awaited && !board.moving && <BoardArrows {...drawing} />}
-        <ArrowKey played={odds.played} engine={!review.missing || !!position.losses} />
+        <ArrowKey position={position} />
         <div class="row small">
           {pinned !== undefined && position.ply !== onBoard ? (
             <button type="button" class="link" onClick={() => pin(undefined)}>
