@@ -39,16 +39,19 @@ def _praise(board: chess.Board, move: JudgedMove, players: str) -> str:
 
 
 def _punishment(board: chess.Board, move: JudgedMove) -> str | None:
-    """Say what a serious error allows, if that is a check or a capture."""
+    """Say what a serious error allows, if that is a check, a capture or the start of a mate."""
     line = move.lines.get(move.played, [])
     if len(line) < 2 or move.loss < ERRORS["mistake"] or move.score - move.loss > 0.4:
         return None
-    played, reply = map(chess.Move.from_uci, line[:2])
+    played, reply, *rest = map(chess.Move.from_uci, line)
     after = board.copy()
     after.push(played)
-    if after.is_capture(reply) or after.gives_check(reply):
-        return f"It {'runs into' if reply.to_square == played.to_square else 'allows'} {after.san(reply)}."
-    return None
+    forcing, san = after.is_capture(reply) or after.gives_check(reply), after.san_and_push(reply)
+    for later in rest:
+        after.push(later)
+    if rest and after.is_checkmate():
+        return f"It allows {san}, and mate follows."
+    return f"It {'runs into' if reply.to_square == played.to_square else 'allows'} {san}." if forcing else None
 
 
 def _difficulty(move: JudgedMove, players: str, rating: int | None) -> str:

@@ -21,8 +21,8 @@ SOUND = ERRORS["inaccuracy"]
 SUSPECT = 0.04  # a loss that earns a deeper look
 HOPELESS = 0.35  # one that gets no third look
 NEARLY_BEST = 0.02
-RARE, RARE_QUIET = 0.05, 0.005  # probabilities; a brilliant move that offers no material must be rarer still
-BRILLIANT_GAIN = 0.15  # over the natural moves
+RARE, RARE_QUIET = 0.08, 0.005  # probabilities; a brilliant move that offers no material must be rarer still
+BRILLIANT_GAIN = 0.1  # over the natural moves
 BRILLIANT_SCORE = 0.45  # finding a slower way to lose is not brilliant
 NATURAL_MOVES = 3
 LIKELY = 0.1  # such moves are searched as deeply as the one played
@@ -258,10 +258,11 @@ def offers_material(fen: str, uci: str) -> bool:
 
 
 def _error_kind(probs: Probs, losses: Mapping[str, float], played: str) -> ErrorKind | None:
-    better = sum(p for move, p in probs.items() if losses[move] < SOUND or losses[played] - losses[move] >= SOUND)
-    if better > 0.5:
-        return "findable"
-    return "natural" if probs[played] >= max(probs.values()) / 2 else None
+    sound = sum(p for move, p in probs.items() if losses[move] < SOUND)
+    better = sum(p for move, p in probs.items() if SOUND <= losses[move] <= losses[played] - SOUND)
+    if sound <= 0.5 and probs[played] >= max(probs.values()) / 2:
+        return "natural"
+    return "findable" if sound + better > 0.5 else None
 
 
 def _found_from(by_rating: Sequence[Sequence[float]]) -> int | None:

@@ -1,9 +1,6 @@
 import { type MapPoint, RATINGS } from "../api/types";
 import { type Lens, nearestRating } from "../shared/odds";
 
-const WELL_KNOWN =
-  /^(Mikhail Tal|Tigran Petrosian|Judit Polgar|.* (Carlsen|Fischer|Kasparov|Karpov|Capablanca|Morphy))$/;
-
 interface Props {
   lens: Lens;
   setLens: (lens: Lens) => void;
@@ -12,9 +9,9 @@ interface Props {
 }
 
 export function LensControls({ lens, setLens, ownRating, masters = [] }: Props) {
-  const names = masters.map(({ name }) => name).sort((one, other) => one.localeCompare(other, "en"));
-  const options = (wellKnown: boolean) =>
-    names.filter((name) => WELL_KNOWN.test(name) === wellKnown).map((name) => <option key={name}>{name}</option>);
+  const sorted = [...masters].sort((one, other) => one.name.localeCompare(other.name, "en"));
+  const options = (famous: boolean) =>
+    sorted.filter(({ matched }) => matched === famous).map(({ name }) => <option key={name}>{name}</option>);
   const rating = lens.rating ?? ownRating;
   return (
     <div class="lens">
