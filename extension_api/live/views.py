@@ -8,6 +8,7 @@ import chess
 from pydantic import BaseModel, Field, RootModel
 
 from games.game import Game, Player, Result, Side, Speed
+from games.scheduling import with_checkpoints
 from insight.access import Access, Level, master_names
 from insight.schema.game import PlyInsight
 from store.live.messages import GameUpdate, Source
@@ -129,7 +130,7 @@ def listed_game(
 def position_after(moves: Sequence[str]) -> chess.Board:
     """Return the board after these legal moves."""
     board = chess.Board()
-    for move in moves:
+    for move in with_checkpoints(moves):
         board.push(chess.Move.from_uci(move))
     return board
 

@@ -11,6 +11,7 @@ from extension_api.http.problems import Problem
 from extension_api.http.routing import Routes
 from extension_api.http.shares import compute
 from games.game import Game, Player, Uci
+from games.scheduling import with_checkpoints
 from insight import calls
 from insight.calls import GameReviewRequest, MasterOdds, MasterOddsRequest, OverlayRequest
 from insight.live.overlay import likely_moves
@@ -105,7 +106,7 @@ async def _game_of(body: LineRequest) -> Game:
 def play_out(moves: list[str]) -> chess.Board:
     """Return the board after these moves, which may spell castling either way. Raises a 422 for an illegal one."""
     board = chess.Board()
-    for uci in moves:
+    for uci in with_checkpoints(moves):
         move = chess.Move.null()  # which is also what python-chess makes of "a1a1"
         with suppress(chess.IllegalMoveError, chess.InvalidMoveError):
             move = board.parse_uci(uci)

@@ -10,6 +10,7 @@ from insight.review.judge import RUN, review_plies
 from insight.review.summary import summarise
 from insight.schema.game import GameReview, ReviewedPly
 from store import reviewed_plies
+from store.connection import unless_full
 from worker.context import WorkerContext
 
 NO_STOCKFISH = "This server has no Stockfish, so it says how likely each move is, but not how good."
@@ -53,6 +54,7 @@ async def _search(context: WorkerContext, game: Game, plies: range, keys: list[s
         if not entries[0]:
             found = await context.search(review_plies, context.predictor, game, plies)
             made = [ply.model_dump_json().encode() for ply in found]
-            await reviewed_plies.save(context.redis, keys, made)
+            with unless_full():
+                await reviewed_plies.save(context.redis, keys, made)
             entries[:] = made
         return entries

@@ -40,7 +40,10 @@ export function PlayerBlock({ colour, player, href, side, names }: Props) {
       {side && (
         <>
           {side.style.why && !early && <p class="why small">{side.style.why}</p>}
-          <p class="sureness dim small">{stability(side.style)}</p>
+          <p class="sureness dim small">
+            {side.style.from_profile && "From this game and their earlier ones. "}
+            {stability(side.style)}
+          </p>
           {side.traits.length > 0 && <Traits traits={side.traits} />}
         </>
       )}
