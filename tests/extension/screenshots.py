@@ -69,7 +69,7 @@ class Views:
     async def game(self):
         await self._answer_owner()
         await put(self.service.redis, CLASSICS["century"], "replay")
-        return await self._own_page("/games/century#33", ".arrows path")  # before 17... Be6
+        return await self._own_page("/games/century#33", ".moments")  # before 17... Be6
 
     async def card(self):
         return await self._own_page(f"/players/{WINNERS}", ".map", "dark")
@@ -95,12 +95,13 @@ class Views:
         page = await self.browser.open(f"/game/{self.over.id}/black#33", "Guest")
         await page.get_by_label("What would").select_option("Mikhail Tal")
         await expect(page.get_by_text("Mikhail Tal would play")).to_be_visible()
-        await page.locator(MAIN_ARROWS).first.wait_for()
+        await page.locator(".moments").wait_for()
         return page
 
     async def watching(self):
         page = await self.browser.open("/tv", "Guest", "light")
         await expect(page.locator(LAST_MOVE)).to_contain_text("Bxb6")
+        await page.locator(".moments").wait_for()
         return page
 
     async def relay(self):
