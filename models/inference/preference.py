@@ -16,7 +16,7 @@ MAX_MOVES = 6000  # more would add little, and each is held in memory
 _OPENING_PLIES, _OPENING_WEIGHT = 10, 0.25  # the same first moves come up in game after game
 # `fit_prior` treats a player's moves as independent, so its prior is too wide. This factor, chosen on validation
 # players, narrows it.
-PRIOR_WIDTH = 0.4
+PRIOR_WIDTH = 0.65
 _TOLERANCE = 1e-3  # of the gradient, in posterior standard deviations
 
 
