@@ -18,7 +18,6 @@ from store.calls.client import OTHER_CALLS, URGENT_CALLS
 from store.calls.lane import CallLane
 from store.connection import CONNECTION_ERRORS, unless_full
 from store.live import workers
-from store.live.queue import Lane
 from store.persist import keep_running
 from worker import metrics
 from worker.calls import play, profiles, review
@@ -28,7 +27,7 @@ from worker.context import Handler, WorkerContext, handler
 from worker.engines import Engines
 from worker.live.batcher import GameBatcher
 from worker.live.lease import ShardLease
-from worker.live.moves import MoveLoop
+from worker.live.moves import LANE_PARTS, MoveLoop
 from worker.reviews import jobs as reviews
 from worker.settings import WorkerSettings
 
@@ -69,7 +68,7 @@ async def serve(
         engines = stack.enter_context(closing(Engines()))
         stack.push_async_callback(_resign, redis, name)
         lease = ShardLease(redis, name, settings.lease_seconds)
-        batchers = {lane: GameBatcher(predictor, settings) for lane in Lane}
+        batchers = {part: GameBatcher(predictor, settings, part.parts) for part in LANE_PARTS}
         metrics.CACHED_GAMES.set_function(lambda: sum(map(len, batchers.values())))
         background = WorkerContext(redis, predictor, scheduler, engines)
         jobs: dict[str, Callable[[], Awaitable[None]]] = {
@@ -79,9 +78,9 @@ async def serve(
             "The review queue": partial(reviews.serve, background),
             "Embedding enrolled profiles": partial(profiles.embed_enrolled, background),
         }
-        for lane in Lane:
-            moves = MoveLoop(redis, lease, lane, batchers, threads(lane, 1), priority, settings)
-            jobs[f"The lane of {lane}"] = moves.run
+        for part in LANE_PARTS:
+            moves = MoveLoop(redis, lease, part, batchers, threads(part.lane, 1), priority, settings)
+            jobs[f"The lane of {part.lane}, part {part.part + 1}"] = moves.run
         for purpose, stream in (("urgent", URGENT_CALLS), ("other", OTHER_CALLS)):
             server = CallServer(
                 CallLane(redis, stream, name),

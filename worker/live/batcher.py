@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 
 PIECES = 4  # of a long game, in a batch's worth of positions
 
+Results = list[tuple[Ticket, TicketResult | None]]
+
 
 @dataclass(slots=True)
 class Job:
@@ -50,18 +52,18 @@ class _Cached(NamedTuple):
 
 
 class GameBatcher:
-    """Runs the model step on batches of tickets. Only `batches` and `give_up` may run during another call.
+    """Runs the model step on batches of tickets. Only `give_up` may run during another call.
 
     A game with more than a batch of positions to compute is set aside. An empty batch then stands for one piece of
     the game that is nearest to done, so that a long game holds up no other.
     """
 
-    def __init__(self, predictor: Predictor, settings: WorkerSettings) -> None:
+    def __init__(self, predictor: Predictor, settings: WorkerSettings, parts: int = 1) -> None:
         self.weights_id = predictor.weights_id
         self._size = settings.batch or predictor.device_config.batch
         self.most_tickets = BRIEF_BATCHES * self._size
         self._engines = {brief: LiveEngine(predictor, brief=brief) for brief in (False, True)}
-        self._most_games = settings.cached_games
+        self._most_games = -(-settings.cached_games // parts)  # its share of the lane's
         self._cached: OrderedDict[str, _Cached] = OrderedDict()  # least recently used first
         self._given_up: deque[str] = deque()
         self._long: dict[str, Job] = {}
@@ -97,9 +99,9 @@ class GameBatcher:
         if self._long:
             yield []
 
-    def analyse(self, batch: list[Job], revision: bytes) -> list[tuple[Ticket, TicketResult | None]]:
+    def analyse(self, batch: list[Job], revision: bytes) -> Results:
         """Run one model step. The caller stores the outcomes under this revision."""
-        results: list[tuple[Ticket, TicketResult | None]] = []
+        results: Results = []
         work: dict[bool, list[tuple[Job, Game]]] = {False: [], True: []}
         for job in batch:
             if not job.update:
