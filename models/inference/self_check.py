@@ -25,6 +25,7 @@ MAX_PROB_GAP = 0.01
 MIN_COSINE = 0.999
 CHECK_PLIES = 36
 CHECK_COSINE = 0.9995  # stricter, as a few games do not show the worst case
+_STEPS = 16, 512  # oneDNN compiles kernels for each new shape, which costs more than this padding
 
 
 class Precision(NamedTuple):
@@ -108,5 +109,5 @@ def lowered(predictor: Predictor, precision: Precision) -> Predictor:
     for layer in style.modules():
         if isinstance(layer, Dense):
             layer.to(dtype)
-    config = replace(predictor.device_config, half=precision.bfloat16)
+    config = replace(predictor.device_config, half=precision.bfloat16, steps=_STEPS)
     return replace(predictor, move_net=moves, style_net=style, device_config=config)
