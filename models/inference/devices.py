@@ -1,6 +1,8 @@
 """Which device runs the networks, and how."""
 
+import ctypes
 import os
+import platform
 from dataclasses import dataclass
 
 import torch
@@ -8,6 +10,7 @@ import torch
 from games.errors import UserError
 
 MAX_FEEDERS = 8
+_M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD = -1, -2, -3  # from glibc's malloc.h
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class DeviceConfig:
 
         MPS is never the default: we share a network among threads, which PyTorch does not support there.
         """
+        _reuse_freed_memory()
         name = os.environ.get("PLYPRINT_DEVICE") or ("cuda" if torch.cuda.is_available() else "cpu")
         try:
             device = torch.empty(0, device=name).device
@@ -48,3 +52,10 @@ class DeviceConfig:
         """Return the autocast context. float16 is finer, but bfloat16 needs no loss scaling, and CPUs have it."""
         half = torch.bfloat16 if training or self.device.type == "cpu" else torch.float16
         return torch.autocast(self.device.type, half, enabled=self.half)
+
+
+def _reuse_freed_memory() -> None:
+    """Stop glibc from returning each batch's memory to the system. Faulting it back in takes a fifth of a step."""
+    if platform.libc_ver()[0] == "glibc":
+        for option, megabytes in ((_M_MMAP_THRESHOLD, 32), (_M_TRIM_THRESHOLD, 64), (_M_TOP_PAD, 32)):
+            ctypes.CDLL(None).mallopt(option, megabytes << 20)
