@@ -13,8 +13,8 @@ class WorkerSettings(BaseSettings):
 
     batch: PositiveInt | None = Field(
         None,
-        description="Positions in one model step: by default 128 on a CPU, 4096 on a GPU. More hold up watched games"
-        " for longer.",
+        description="Positions in one model step, and twice as many of unopened games: by default 128 on a CPU, 4096"
+        " on a GPU.",
     )
     threads: PositiveInt = Field(
         default_factory=spare_cores,
