@@ -307,7 +307,7 @@ def _check(refusal: bytes | None) -> None:
 
 
 async def _jobs(redis: Redis, ids: Sequence[str]) -> list[Job]:
-    pipe = redis.pipeline()
+    pipe = redis.pipeline(transaction=False)  # a Redis that is out of memory refuses transactions
     for job_id in ids:
         pipe.hgetall(key("review", job_id))
         pipe.hget(key("review", job_id, "results"), _FIRST_SUMMARY.decode())
