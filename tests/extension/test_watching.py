@@ -120,7 +120,7 @@ async def test_names_stay_text(browser, lichess):
 
 async def test_a_profile_has_its_card_but_not_for_an_opponent(browser, service, lichess):
     add_history(lichess, "Bob")
-    for moves in ("e4 e5", "d4 d5"):
+    for moves in ("e4 e5", "d4 d5", "c4 c5"):
         lichess.add_game("Bob", "Rival").play(moves).finish()
     page = await browser.open("/@/Bob", "Ann")
     await expect(page.locator(".user-show .summary h2")).to_contain_text("Bob")
