@@ -20,11 +20,13 @@ ERRORS: dict[Label, float] = {"blunder": 0.15, "mistake": 0.10, "inaccuracy": 0.
 SOUND = ERRORS["inaccuracy"]
 SUSPECT = 0.04  # a loss that earns a deeper look
 HOPELESS = 0.35  # one that gets no third look
+SHALLOW_BIAS = 0.02  # by how much `move_values` overstates an unlikely move's loss, on average
 NEARLY_BEST = 0.02
 RARE, RARE_QUIET = 0.08, 0.005  # probabilities; a brilliant move that offers no material must be rarer still
 BRILLIANT_GAIN = 0.1  # over the natural moves
 BRILLIANT_SCORE = 0.45  # finding a slower way to lose is not brilliant
 NATURAL_MOVES = 3
+COMMON = 0.2  # the least probability of a natural error
 LIKELY = 0.1  # such moves are searched as deeply as the one played
 PLAUSIBLE = 0.05  # at some rating; after an error these are searched too, to say who finds a sound one
 SACRIFICE = 2  # pawns
@@ -166,12 +168,17 @@ class _Search:
         self._values = {move: row[4] for move, row in position.values.items() if row[4] is not None}  # the deepest
         self._earlier = _losses(self._shallow)  # for the moves that the deepest search left out
         self._lines: dict[str, list[str]] = {}
+        self._searched: set[str] = set()
         if effort.every:
             self.deepen(effort.every)
             self.add(effort.every, [move for move, p in position.probs.items() if p >= LIKELY])
 
     def evaluation(self) -> Evaluation:
-        return Evaluation(self.position, self._score, self._best, self._losses(), self._lines)
+        losses = {
+            move: loss if move in self._searched else round(max(loss - SHALLOW_BIAS, 0), 4)
+            for move, loss in self._losses().items()
+        }
+        return Evaluation(self.position, self._score, self._best, losses, self._lines)
 
     def loss(self, move: str) -> float:
         return self._losses()[move]
@@ -202,7 +209,7 @@ class _Search:
     def deepen(self, depth: int, rivals: Iterable[str] = ()) -> None:
         """Search again for the best move, and value the one played. If that is nearly best, value its rivals too."""
         before, was_best = self._losses(), self._score
-        (best,) = self._analyse(self.position.ply, depth)
+        (best,) = self._analyse(depth)
         self._values, self._lines = {best.pv[0]: best.value}, {best.pv[0]: best.pv}
         # If the best move is a discovery, the others lose what it gains. If not, the whole position was misjudged.
         gap = before[self._best]
@@ -219,7 +226,7 @@ class _Search:
         """Value those of the moves that the last search left out. Without `challenge`, the best move stays so."""
         if missing := [move for move in dict.fromkeys(moves) if move not in self._values]:
             most = MATE if challenge else self._values[self._best] - 1
-            for pv, value in self._analyse(self.position.ply, depth, missing):
+            for pv, value in self._analyse(depth, missing):
                 self._values[pv[0]], self._lines[pv[0]] = min(value, most), pv
 
     @property
@@ -234,8 +241,10 @@ class _Search:
         top = self._score
         return {move: round(min(loss, top), 4) for move, loss in self._earlier.items()} | _losses(self._values)
 
-    def _analyse(self, ply: int, depth: int, among: Sequence[str] = ()) -> list[EngineLine]:
-        lines = self._engine.analyse(chess.STARTING_FEN, Limit(depth=depth), self._moves[:ply], len(among) or 1, among)
+    def _analyse(self, depth: int, among: Sequence[str] = ()) -> list[EngineLine]:
+        before = self._moves[: self.position.ply]
+        lines = self._engine.analyse(chess.STARTING_FEN, Limit(depth=depth), before, len(among) or 1, among)
+        self._searched.update(line.pv[0] for line in lines)
         return [EngineLine(pv, self._engine.standard(value)) for pv, value in lines]
 
 
@@ -260,7 +269,7 @@ def offers_material(fen: str, uci: str) -> bool:
 def _error_kind(probs: Probs, losses: Mapping[str, float], played: str) -> ErrorKind | None:
     sound = sum(p for move, p in probs.items() if losses[move] < SOUND)
     better = sum(p for move, p in probs.items() if SOUND <= losses[move] <= losses[played] - SOUND)
-    if sound <= 0.5 and probs[played] >= max(probs.values()) / 2:
+    if sound <= 0.5 and probs[played] >= max(COMMON, max(probs.values()) / 2):
         return "natural"
     return "findable" if sound + better > 0.5 else None
 

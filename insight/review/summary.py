@@ -14,6 +14,7 @@ from insight.schema.game import RATINGS, Accuracy, Moment, MoveQuality, Reviewed
 
 MOMENTS = 3
 BRILLIANCY_WEIGHT = 0.3  # it matters as much as an error with this loss
+LOST = 0.15  # an error made with lower winning chances does not matter
 CLUB_RATING = 1700  # one of RATINGS, with which a player without a rating is compared
 MIN_MOVES = 5
 
@@ -62,7 +63,7 @@ def summarise(game: Game, plies: Sequence[ReviewedPly]) -> ReviewSummary:
 
 def moments(plies: Sequence[ReviewedPly]) -> list[Moment]:
     """Return the errors and brilliancies, weightiest first. Of those that missed the same move, one is kept."""
-    marked = [(it, it.played) for it in plies if it.played and it.played.comment]
+    marked = [(it, it.played) for it in plies if it.played and it.played.comment and _chances(it) >= LOST]
     marked.sort(key=lambda pair: -(BRILLIANCY_WEIGHT if pair[1].label == "brilliant" else pair[1].loss))
     found: dict[str | None, Moment] = {}
     for position, played in marked:
@@ -73,6 +74,10 @@ def moments(plies: Sequence[ReviewedPly]) -> list[Moment]:
 def move_accuracy(loss: float) -> float:
     """Return the accuracy of a move, from 0 to 100, by Lichess's curve."""
     return max(103.1668 * math.exp(-4.354 * loss) - 3.1668, 0)
+
+
+def _chances(position: ReviewedPly) -> float:
+    return 1 - position.chances if position.ply % 2 else position.chances
 
 
 def _accuracy(rating: int | None, plies: Sequence[ReviewedPly]) -> Accuracy | None:

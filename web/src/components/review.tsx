@@ -92,7 +92,7 @@ export function Moments({ summary, ply, choose }: Omit<GraphProps, "plies"> & { 
   return (
     <div class="moments">
       <h3>The moments that mattered</h3>
-      {!summary.moments.length && <p class="dim">Neither side has made an error.</p>}
+      {!summary.moments.length && <p class="dim">No one move has changed the game much.</p>}
       {summary.moments.map(({ ply: at, label, comment }) => (
         <button key={at} type="button" aria-current={at === ply ? "step" : undefined} onClick={() => choose(at)}>
           <Comment label={label} text={comment} />
