@@ -20,7 +20,7 @@ from typing import NamedTuple, TypeVar, TypeVarTuple
 from games.errors import UserError
 
 HEAD_START_SECONDS = 0.1  # of a newcomer over those who have been working, however long that was
-SLICE_SECONDS = 0.005  # a piece runs at least this long between two pauses
+SLICE_SECONDS = 0.002  # a piece runs at least this long between two pauses
 TICK_SECONDS = 0.05
 MAX_PAUSE_SECONDS = 0.5  # then it runs a slice out of turn, so that a lock which it holds cannot stop the others
 MAX_WORK_SECONDS = 30
@@ -36,6 +36,7 @@ class Share(NamedTuple):
 
 
 SHARE: ContextVar[Share] = ContextVar("share", default=Share())  # noqa: B039
+IS_WANTED: ContextVar[Callable[[], bool]] = ContextVar("is_wanted", default=lambda: True)
 _PAUSE: ContextVar[Callable[[], None] | None] = ContextVar("pause", default=None)
 
 
@@ -114,6 +115,7 @@ class Scheduler:
         def work(thread: ThreadPoolExecutor) -> Result:
             _PAUSE.set(lambda: self._pause(piece))
             try:
+                self._pause(piece, due=self._holds > 0)
                 return function(*args)
             finally:
                 with self._changing():
@@ -141,7 +143,7 @@ class Scheduler:
 
     @contextmanager
     def held(self) -> Iterator[None]:
-        """Have every piece pause at its next checkpoint, while more urgent work is done elsewhere."""
+        """Have every piece wait at its start or next checkpoint, while more urgent work is done elsewhere."""
         with self._changed:
             self._holds += 1
         try:
@@ -157,8 +159,8 @@ class Scheduler:
             with self._changing():
                 asyncio.get_running_loop().call_later(TICK_SECONDS, self._tick, queue)
 
-    def _pause(self, piece: _Piece) -> None:
-        if self._clock() - piece.resumed >= SLICE_SECONDS:
+    def _pause(self, piece: _Piece, *, due: bool = False) -> None:
+        if due or self._clock() - piece.resumed >= SLICE_SECONDS:
             with self._changing():
                 del self._running[piece]
             with self._changed:
@@ -166,7 +168,7 @@ class Scheduler:
                     lambda: piece.dropped or (piece in self._turn and not self._holds), MAX_PAUSE_SECONDS
                 )
                 self._running[piece] = piece.resumed = self._clock()
-        if piece.dropped:
+        if piece.dropped or not IS_WANTED.get()():
             raise asyncio.CancelledError
         if piece.seconds > self._max_seconds:
             raise TooSlow(f"this takes more than {self._max_seconds:g} seconds of work, which is the limit")

@@ -10,7 +10,7 @@ from typing import Any
 from aiohttp import web
 
 from extension_api.http.problems import Problem
-from games.scheduling import SHARE, KeyedSemaphore, Result, Share, compute
+from games.scheduling import IS_WANTED, SHARE, KeyedSemaphore, Result, Share, compute
 
 __all__ = ["compute", "in_turn", "paced"]
 
@@ -34,6 +34,7 @@ async def in_turn(request: web.Request, *, refuse: bool) -> AsyncIterator[None]:
     async with _turns(SHARE.get()):
         if earlier >= AT_ONCE and request.method != "DELETE" and request.transport is None:
             raise Problem(400, "The client has gone.")
+        IS_WANTED.set(lambda: request.transport is not None)
         yield
 
 

@@ -1,14 +1,16 @@
 """One client's requests wait for one another, and not for anybody else's."""
 
 import asyncio
+import threading
 import time
 
 import pytest
 
 from extension_api.http import shares
 from extension_api.http.shares import AT_ONCE, MAX_WAITING, paced
+from extension_api.routes import uploads
 from games.lichess.limiter import EXPORTS, LocalLimiter
-from games.scheduling import SHARE, Share
+from games.scheduling import SHARE, Share, checkpoint
 from insight.gate.presence import Presence
 from store import enrolment
 from store.live import overlays
@@ -105,3 +107,24 @@ async def test_a_paced_handler_keeps_its_result_errors_and_timeouts():
     assert await paced(handler(2)) == (3, 1)
     with pytest.raises(ZeroDivisionError):
         await paced(handler(0))
+
+
+async def test_the_work_for_a_client_who_has_gone_stops(serve_api, monkeypatch):
+    begun, stopped = threading.Event(), threading.Event()
+
+    def endless(_):
+        begun.set()
+        try:
+            while not stopped.wait(0.01):
+                checkpoint()
+        except asyncio.CancelledError:
+            stopped.set()
+            raise
+
+    monkeypatch.setattr(uploads, "_listed", endless)
+    client = await serve_api()
+    request = asyncio.ensure_future(client.post("/api/v1/files/games", data=b"x"))
+    await until(begun.is_set)
+    request.cancel()
+    await until(stopped.is_set)
+    assert (await client.get("/api/v1/health")).ok

@@ -31,6 +31,9 @@ class Bench:
             self.now += STEP
             checkpoint()
 
+    def is_paused(self):
+        return self.scheduler._begun and not self.scheduler._running
+
     async def race(self, *pieces):
         """Queue (who, steps) behind another piece, so that all wait before any runs."""
         go = threading.Event()
@@ -90,12 +93,24 @@ async def test_a_piece_without_checkpoints_holds_up_nobody(bench, monkeypatch):
 
 
 async def test_pieces_pause_while_the_scheduler_is_held(bench):
+    go = threading.Event()
+
+    def work():
+        bench.log.append("begun")
+        go.wait()
+        bench.work("card", 3)
+
     with bench.scheduler.held():
-        task = bench.start("card", bench.work, "card", 3)
-        await until(lambda: bench.log and not bench.scheduler._running)
-        assert bench.log == ["card"]
+        task = bench.start("card", work)
+        await until(bench.is_paused)
+        assert bench.log == []
+    await until(lambda: bench.log)
+    with bench.scheduler.held():
+        go.set()
+        await until(bench.is_paused)
+        assert bench.log == ["begun", "card"]
     await task
-    assert bench.log == ["card"] * 3
+    assert bench.log == ["begun", *["card"] * 3]
 
 
 async def test_a_hold_or_a_lock_cannot_stop_work_for_good(bench, monkeypatch):
@@ -113,13 +128,13 @@ async def test_a_hold_or_a_lock_cannot_stop_work_for_good(bench, monkeypatch):
 
 async def test_cancelled_pieces_stop_or_never_begin(bench):
     with bench.scheduler.held():
-        tasks = [bench.start("ann", bench.work, who, 100) for who in ("begun", "waiting")]
-        await until(lambda: bench.log)
+        tasks = [bench.start("ann", bench.work, who, 100) for who in ("paused", "waiting")]
+        await until(bench.is_paused)
         for task in tasks:
             task.cancel()
         await asyncio.wait(tasks)
     await bench.race(("ann", 1))
-    assert bench.log == ["begun", "ann"]
+    assert bench.log == ["ann"]
 
 
 async def test_a_piece_is_stopped_by_its_own_time_and_not_by_its_wait(bench):

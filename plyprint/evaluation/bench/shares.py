@@ -48,11 +48,12 @@ def run(loads: str, seconds: float, *, as_json: bool) -> None:
     if as_json:
         print(json.dumps(figures))
         return
-    table = Table("Under", *PROBES, "slowest", box=None)
+    table = Table("Under", *PROBES, "slowest", "the load's answers", box=None)
     table.add_row("nothing", *(f"{ms:.0f} ms" for ms in figures["quiet_ms"].values()))
     for name, load in figures["loads"].items():
-        ratios = (f"{ratio:.1f} times" for ratio in load["ratios"].values())
-        table.add_row(name, *ratios, f"{max(load['slowest_ms'].values()):,} ms")
+        ratios = (f"{ratio:.1f}" for ratio in load["ratios"].values())
+        answers = ", ".join(f"{answer}: {times}" for answer, times in load["answers"].items())
+        table.add_row(name, *ratios, f"{max(load['slowest_ms'].values()):,} ms", answers)
     console().print(table)
 
 
