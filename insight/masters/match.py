@@ -15,7 +15,7 @@ from insight.masters.facts import PLIES, half_of
 from insight.masters.famous import famous_entry
 from insight.masters.positions import PlayerPositions
 from insight.masters.reasons import Explainer
-from insight.schema.match import MapPoint, Match, StyleMatch
+from insight.schema.match import MapPoint, Match, StyleMatch, Sureness
 from insight.style.gallery import GAME_MOVES, Gallery, lead_of
 from models.features.game_arrays import Array
 
@@ -33,7 +33,8 @@ def player_match(player: str, sides: Sequence[Side], vectors: Array, folder: Pat
     gallery, moves = Gallery.load(folder), np.array([min(len(side.plies), GAME_MOVES) for side in sides])
     counts = gallery.space.count([half_of(side) for side in sides]).sum(0)
     similarities = gallery.space.similarities(counts, moves @ vectors / moves.sum())
-    style = _style(gallery, similarities, moves.sum(), Explainer(gallery.space, sides, counts))
+    sure = gallery.confidence(moves.sum(), float(lead_of(similarities)))
+    style = _style(gallery, similarities, sure, Explainer(gallery.space, sides, counts))
     positions, books = PlayerPositions(sides), Books.load(folder)
     for master in style.masters:
         master.positions = positions.like(master.name, books)
@@ -57,10 +58,13 @@ def _live(
     side, space = Side(Game.model_construct(moves=played), colour), gallery.space
     counts = space.count([half_of(side)]).toarray()[0]
     similarities = space.similarities(counts, np.frombuffer(vector, np.float32))
-    evidence: float = min(moves, GAME_MOVES)
+    evidence, lead = float(min(moves, GAME_MOVES)), None
     if from_profile := len(prior) == len(similarities) + 1:
-        similarities, evidence = blend(similarities, evidence, np.array(prior[:-1]), prior[-1])
-    style = _style(gallery, similarities, evidence, Explainer(space, [side], counts), explained=1)
+        profile = np.array(prior[:-1])
+        # A player is told the sureness during the game, so it goes by their profile's lead and not by this game's.
+        (similarities, evidence), lead = blend(similarities, evidence, profile, prior[-1]), float(lead_of(profile))
+    sure = gallery.confidence(evidence, lead)
+    style = _style(gallery, similarities, sure, Explainer(space, [side], counts), explained=1)
     return style.model_copy(update={"from_profile": from_profile})
 
 
@@ -70,7 +74,9 @@ def blend(game: Array, moves: float, profile: Array, profile_moves: float) -> tu
     return share * game + (1 - share) * profile, 1 / (share**2 / moves + (1 - share) ** 2 / profile_moves)
 
 
-def _style(gallery: Gallery, similarities: Array, moves: float, explainer: Explainer, explained: int = 3) -> StyleMatch:
+def _style(
+    gallery: Gallery, similarities: Array, sure: tuple[float, Sureness], explainer: Explainer, explained: int = 3
+) -> StyleMatch:
     masters = []
     for rank, index in enumerate(np.argsort(-similarities)[:3].tolist()):
         name = gallery.header.matched[index]
@@ -78,8 +84,7 @@ def _style(gallery: Gallery, similarities: Array, moves: float, explainer: Expla
         reasons = explainer.reasons(index, entry.surname) if rank < explained else []
         masters.append(Match(name=name, similarity=similarity, reasons=reasons, **entry._asdict()))
     briefs = [reason.brief for reason in masters[0].reasons[:2]]
-    confidence, sureness = gallery.confidence(moves, float(lead_of(similarities)))
     why = (
         re.sub(r"^(Both play the .*) and play the ", r"\1 and the ", f"Both {' and '.join(briefs)}.") if briefs else ""
     )
-    return StyleMatch(masters=masters, confidence=confidence, sureness=sureness, why=why)
+    return StyleMatch(masters=masters, confidence=sure[0], sureness=sure[1], why=why)

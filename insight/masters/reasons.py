@@ -20,7 +20,6 @@ from models.features.game_arrays import Array
 from models.features.move_codes import UCI
 
 MAX_REASONS, MAX_BRIEF = 3, 60
-_MAX_LINE = MAX_BRIEF - len("seldom ")
 _MIN_TIMES = 5  # that the master did a thing, or that the player could have done what they avoid
 _RATIO, _MARGIN = 1.2, 0.04  # by which the shares of both must exceed the other masters'
 _SQUARE_RATIO = 1.35  # higher, as there are hundreds of squares to pick from
@@ -75,6 +74,12 @@ class Explainer:
         own, (theirs, others) = counts[found] / self._chances[found], space.shares[:, master, found]
         more = np.minimum(own, theirs) > np.maximum(_RATIO * others, others + _MARGIN)
         more &= (space.counts[master, found] >= _MIN_TIMES) & (others < _OBVIOUS)
+        # A rare opening that the master has only tried can still carry the match, and then it must be named.
+        more |= (
+            (terms[found] > terms.sum() / 5)
+            & (space.counts[master, found] > 1)
+            & (np.minimum(own, theirs) > 3 * others)
+        )
         less = (np.maximum(own, theirs) < others / 2) & (others > 0.25)
         less &= space.counts[master, space.occasions[found]] >= _MIN_CHANCES
         opening, pattern = is_opening(space.facts[found]), space.facts[found] >> 16 == MIDDLEGAME
@@ -82,7 +87,7 @@ class Explainer:
 
         kept = list(islice(self._patterns(found[more & pattern]), 1))
         kept += islice(self._openings(found[more & opening], terms), MAX_REASONS - len(kept))
-        fillers = islice(self._squares(found[more & square]), 1), self._avoided(found[less & opening])
+        fillers = self._avoided(found[less & opening]), islice(self._squares(found[more & square]), 1)
         kept += islice(chain(*fillers), max(0, MAX_REASONS - 1 - len(kept)))
         kept.sort(key=lambda each: -terms[each.at])
         return [self._worded(each, master, surname) for each in kept]
@@ -101,7 +106,10 @@ class Explainer:
                 f"{surname} in {theirs} of games, other masters in {others}",
             )
         figures = f"{here}; {masters}" if len(self._sides) > 1 else masters
-        return Reason(kind=shared.kind, brief=shared.brief, text=f"Both {shared.brief}{shared.detail}: {figures}.")
+        tried = self._direction[shared.at] > 0 and self._space.shares[0, master, shared.at] < _MARGIN
+        brief = f"are willing to {shared.brief}" if tried else shared.brief
+        text = f"Both {brief}{shared.detail}: {figures}."
+        return Reason(kind=shared.kind, brief=brief if len(brief) <= MAX_BRIEF else shared.brief, text=text)
 
     def _patterns(self, candidates: Array) -> Iterator[_Shared]:
         for at in candidates[self._counts[candidates] >= min(3, len(self._sides))].tolist():
@@ -128,7 +136,8 @@ class Explainer:
 
     def _avoided(self, candidates: Array) -> Iterator[_Shared]:
         for at in candidates[:1].tolist():
-            yield _Shared(at, "opening", f"seldom {self._line(at).brief}", self._line(at).detail)
+            if len(brief := f"seldom {self._line(at).brief}") <= MAX_BRIEF:
+                yield _Shared(at, "opening", brief, self._line(at).detail)
 
     def _line(self, at: int) -> OpeningLine:
         position, move = divmod(int(self._space.facts[at]), 1 << 16)
@@ -159,28 +168,33 @@ def opening_line(moves: tuple[str, ...]) -> OpeningLine:
     family = now.family if now else ""
     name = _new_name(before, now, black) if before and now else None
     if name:
-        brief = f"play {name}"
+        brief = name
     elif len(moves) <= 2:
         brief = f"answer {words[0]} with {last}" if black else f"open {last}"
     elif len(moves) <= 4:
         brief = f"play {last} after {' '.join(words[:-1])}"
     else:
         brief = f"play {last} as {_COLOURS[black]} in {_the(family)}"
-    brief = brief if len(brief) <= _MAX_LINE else f"play {last} in the same line"
+    brief = brief if len(brief) <= MAX_BRIEF else f"play {last} in the same line"
     detail = f" ({' '.join(words)})" if name or len(moves) > 4 else ""
     return OpeningLine(moves, family, brief, detail, name is not None)
 
 
 def _new_name(before: Opening, now: Opening, black: bool) -> str | None:
-    """Return the name that a move gives to the opening, if that name is the mover's to choose."""
+    """Word a move by the name that it gives to the opening, if that name is the mover's to choose."""
     variation = now.variation.removeprefix(now.family).removeprefix(": ")
     if now.family != before.family and not _GENERIC.search(now.family) and bool(_BLACKS.search(now.family)) == black:
-        return _the(now.family)
+        return f"play {_the(now.family)}"
     if now.variation == before.variation or _GENERIC.search(variation) or " " not in variation:
         return None
     if variation.endswith("Variation") or bool(_BLACKS.search(variation)) == black:
-        name = _the(variation) if _GENERIC.search(now.family) else f"{_the(variation)} of {_the(now.family)}"
-        return name if len(f"play {name}") <= _MAX_LINE else None
+        if _GENERIC.search(now.family):
+            name = f"play {_the(variation)}"
+        elif bool(_BLACKS.search(now.family)) == black:
+            name = f"play {_the(variation)} of {_the(now.family)}"
+        else:
+            name = f"meet {_the(now.family)} with {_the(variation)}"
+        return name if len(name) <= MAX_BRIEF else None
     return None
 
 

@@ -103,14 +103,14 @@ class Gallery:
         preference: Array = self.preferences[self.names.index(self.find(name))]
         return preference
 
-    def confidence(self, moves: float, lead: float) -> tuple[float, Sureness]:
-        """Return how often a match with this `lead_of` holds up. `moves` counts at most GAME_MOVES from each game."""
+    def confidence(self, moves: float, lead: float | None) -> tuple[float, Sureness]:
+        """Return how often a match holds up, given its `lead_of` or not. A game counts GAME_MOVES moves at most."""
         header = self.header
         usual, middle, slope = (
             float(np.interp(np.log(max(moves, 1)), np.log(header.moves), each or np.zeros(len(header.moves))))
             for each in (header.confidence, header.leads, header.slopes)
         )
-        odds = usual * math.exp(min(slope * (lead - middle), _MAX_SHIFT))
+        odds = usual if lead is None else usual * math.exp(min(slope * (lead - middle), _MAX_SHIFT))
         confidence = odds / (odds + 1 - usual)
         sureness = next(word for floor, word in _SURENESS if confidence * (moves > GAME_MOVES) >= floor)
         return round(confidence, 3), sureness if moves >= _MIN_MOVES else "too early to tell"

@@ -99,9 +99,9 @@ def test_playing_a_masters_openings_is_matched_to_them_for_that_reason(predictor
 
 
 def test_a_reason_counts_the_players_own_games(predictor):
-    sides = [Side(game_of(NAJDORF), 1)] * 7 + [Side(game_of(NAJDORF.replace("a6", "g6")), 1)]
+    sides = [Side(game_of(NAJDORF), 1)] * 7 + [Side(game_of("e4 e6"), 1)]
     texts = [reason.text for master in match_of(predictor, sides).style.masters for reason in master.reasons]
-    assert any("Najdorf" in text and "7 of 8 times" in text for text in texts)
+    assert any("Sicilian" in text and "7 of 8 times" in text for text in texts)
 
 
 @pytest.mark.parametrize(
@@ -113,6 +113,7 @@ def test_a_reason_counts_the_players_own_games(predictor):
         ("e4 e5 Nf3 Nf6", "play Petrov's Defense"),
         ("e4 e5 Nf3 Nc6 Bb5", "play the Ruy Lopez"),
         (NAJDORF, "play the Najdorf Variation of the Sicilian Defense"),
+        ("e4 e6 d4 d5 e5", "meet the French Defense with the Advance Variation"),
         ("d4 Nf6 c4 g6 Nc3", "play 3.Nc3 as White in the King's Indian Defense"),
     ],
 )
@@ -159,3 +160,8 @@ def test_a_near_tie_is_less_sure_than_a_clear_lead_and_one_game_is_only_a_hint()
     assert gallery.confidence(700, 1 / 30) == (pytest.approx(0.5, abs=0.05), "a first hint")
     assert gallery.confidence(700, 0.1) == (pytest.approx(0.88, abs=0.02), "likely")
     assert [gallery.confidence(moves, 0.1)[1] for moves in (5, 40)] == ["too early to tell", "a first hint"]
+
+
+def test_a_rare_opening_that_carries_a_match_is_its_first_reason(predictor):
+    [first, *_] = match_of(predictor, [Side(game_of("e3 e5"), 0)] * 20).style.masters
+    assert "open 1.e3: 20 of 20 times" in first.reasons[0].text
