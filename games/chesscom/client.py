@@ -3,7 +3,6 @@
 It raises the same failures as the Lichess client, so that callers treat the two sites alike.
 """
 
-import asyncio
 import io
 import re
 from importlib.metadata import version
@@ -18,6 +17,7 @@ from games.formats.reader import RawGame, ReadError, Skipped, check_moves, read_
 from games.game import Game
 from games.lichess.failures import NotFound, Rejected, Unreachable
 from games.lichess.limiter import Limiter, Pool
+from games.scheduling import compute
 
 REQUESTS = Pool("chess.com", 1)  # it limits only parallel requests
 MAX_MONTHS = 24  # of those in which the player has games
@@ -52,7 +52,7 @@ async def user_games(name: str, most: int, limiter: Limiter, operator: str = "")
         months = sorted({found[1] for address in archives if (found := _MONTH.search(address))}, reverse=True)
         for month in months[:MAX_MONTHS]:
             if len(games) < most and (archive := await _get(http, limiter, folder / month)):
-                games += await asyncio.to_thread(_latest, archive, most - len(games))
+                games += await compute(_latest, archive, most - len(games))
     return games
 
 

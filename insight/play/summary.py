@@ -15,6 +15,8 @@ from insight.review.labels import ERRORS, SOUND
 from insight.schema.game import ErrorKind, Label, LikelyMove, ReviewedPly, ReviewSummary
 from insight.schema.match import StyleMatch, Sureness
 
+ALIVE = 0.3  # winning chances; a game does not turn on an error in a lost position
+
 
 class SummaryRequest(BaseModel):
     game: Game
@@ -92,7 +94,7 @@ def checked_game(side: Side, plies: Sequence[ReviewedPly], summary: ReviewSummar
 
     def was_never_mended(ply: int) -> bool:
         before, *later = (_chances(it, ply % 2) for it in plies[ply:])
-        return max(later) < min(before - played[ply].loss / 2, 0.5)
+        return before >= ALIVE and max(later) < min(before - played[ply].loss / 2, 0.5)
 
     decisive = [ply for ply in errors if ply % 2 == loser and was_never_mended(ply)]
     key = next((_key_move(side, plies, ply, ply in decisive) for ply in (*brilliant, *decisive, *errors)), None)

@@ -16,6 +16,7 @@ from insight.schema.repertoire import ColourRepertoire, Repertoire, RepertoireLi
 MAX_LINES = 6
 MIN_GAMES = 2
 OWN_LINE_GAMES, OWN_LINE_SHARE = 3, 0.06  # of a colour's games, for a variation to stand apart from its family
+MIN_LOSS = 0.075  # less than this, by a short search in an opening, is a matter of taste
 AGREEING = 0.25  # the share of a line's games that follow its main line to the end
 
 Losses = Mapping[int, tuple[float, str]]  # by ply: the winning chances that the move lost, and the best move
@@ -79,7 +80,7 @@ def _slip(tree: OpeningTree, paths: Sequence[Path], losses: Sequence[Losses]) ->
     made: dict[tuple[str, str], tuple[Path, int, float, str]] = {}
     for path in paths:
         for ply, (loss, best) in losses[path.number].items() if path.number < len(losses) else ():
-            if ply < len(path.moves) and loss >= ERRORS["inaccuracy"]:
+            if ply < len(path.moves) and loss >= MIN_LOSS:
                 made.setdefault((path.epds[ply], path.moves[ply]), (path, ply, loss, best))
     slips = []
     for (epd, uci), (path, ply, loss, best) in made.items():

@@ -31,8 +31,7 @@ async def ask(game, text, words, **options):
 
 
 async def test_a_whole_game(api, start_bot, turns, worker, monkeypatch):
-    for limit in ("worker.calls.play.REVIEW_SECONDS", "bot.chat.chatter.SUMMARY_SECONDS"):
-        monkeypatch.setattr(limit, 600)
+    monkeypatch.setattr("worker.calls.play.REVIEW_SECONDS", 0)  # the summary must do without a review that is late
     add_history(api)
     await start_bot()
     game = await play_to(await begin(api), 2)
@@ -49,11 +48,22 @@ async def test_a_whole_game(api, start_bot, turns, worker, monkeypatch):
     game.resign()
     await until(lambda: MOVE.search(" ".join(game.lines_of_bot()[len(during) :])))
     summary = " ".join(line.text for line in game.chat if not line.running)
-    assert masters_in(summary) and re.search("winning chances|move of the game", summary)
+    assert masters_in(summary) and MOVE.search(summary)
     assert not re.search("surpris|odds|expected|suggest", " ".join(during)) and not MOVE.search(" ".join(during))
     assert len([line for line in during[2:] if not line.startswith(("Your nearest at", "In 3 of your"))]) <= 3
     assert game.lines_of_bot("spectator") == []
     assert api.standin.seen("/games/user/")[0].headers["User-Agent"].startswith("plyprint/")
+
+
+async def test_the_summary_has_the_match_and_then_what_stockfish_found(api, start_bot, turns, worker, monkeypatch):
+    for limit in ("worker.calls.play.REVIEW_SECONDS", "bot.chat.chatter.SUMMARY_SECONDS"):
+        monkeypatch.setattr(limit, 600)
+    await start_bot()
+    game = await play_to(await begin(api), 20)
+    await hears(game, OFFER)
+    game.resign()
+    await until(lambda: re.search("winning chances|clean game|move of the game", " ".join(game.lines_of_bot())))
+    assert masters_in(game.lines_of_bot()[2])
 
 
 async def test_slow_history_and_failing_chat_delay_no_move(api, start_bot, turns):

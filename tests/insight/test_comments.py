@@ -171,6 +171,8 @@ def test_the_moment_is_the_error_that_the_loser_never_mended():
         "The game turned on my 5. Qxf3: your winning chances went from 45% to 70%. dxe5 was a good answer."
     )
     assert moment("1-0", 0, marks).startswith("The biggest swing came with my 3...Bg4")  # as in a win on time
+    slide = {2: ("mistake", 0.12), 4: ("mistake", 0.13), 8: ("blunder", 0.2)}
+    assert "turned on your 3. d4" in moment("0-1", 0, slide)  # by move 5 it was lost
 
 
 def test_a_players_brilliancy_comes_first_and_a_clean_game_has_no_moment():

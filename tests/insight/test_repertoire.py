@@ -49,8 +49,8 @@ def test_a_repeated_error_is_named_before_a_larger_one_that_was_made_once():
 
 def test_a_named_gambit_and_a_single_inaccuracy_are_no_slips():
     sides = [side("e4 e5 f4 exf4 Nf3", 0), side("e4 e5 f4 exf4 Nf3 d6 a3", 0)]
-    gambit = {2: (0.06, "g1f3")}
-    assert repertoire(sides, [gambit, gambit | {6: (0.07, "d2d4")}]).white.lines[0].slip is None
+    gambit = {2: (0.08, "g1f3")}
+    assert repertoire(sides, [gambit, gambit | {6: (0.09, "d2d4")}]).white.lines[0].slip is None
 
 
 def test_preparation_follows_my_moves_and_their_answers():

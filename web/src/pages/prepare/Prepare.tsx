@@ -5,7 +5,7 @@ import { useAction } from "../../components/action";
 import { Disc } from "../../components/parts";
 import { useAnswer } from "../../shared/hooks";
 import { Failure } from "../../shared/trouble";
-import { capital, numbered, percent, spoken } from "../../shared/words";
+import { capital, count, numbered, percent, spoken } from "../../shared/words";
 import { call, queryString, upload } from "../api";
 import { accountId } from "../home/accounts";
 import { GAME_FILES, submitting, textOf } from "../parts";
@@ -113,7 +113,7 @@ export function Prepare({ id, player, me, checked }: Props) {
 }
 
 function Line({ line: { name, moves, picks, results, new_to, guesses } }: { line: Schemas["LikelyLine"] }) {
-  const named = (ply: number, san = moves.san[ply] ?? "") => numbered(ply + 1, san);
+  const named = (ply: number, san = moves.san[ply] ?? "") => numbered(ply + 1, san).replaceAll("-", "\u2060-\u2060");
   const end = moves.san.length;
   // The choice that they vary most, or else their last one.
   const pick = picks.reduce((a, b) => (b.times / b.reached <= (a ? a.times / a.reached : 1) ? b : a), picks[0]);
@@ -125,8 +125,8 @@ function Line({ line: { name, moves, picks, results, new_to, guesses } }: { line
       </p>
       <Moves san={moves.san} marked={(ply) => picks.some((it) => it.ply === ply)} />
       <p class="dim small">
-        {pick && `They chose ${named(pick.ply)} in ${pick.times} of ${pick.reached}. `}
-        {pick && `After ${named(picks.at(-1)?.ply ?? 0)}: ${scored(results)}. `}
+        {pick && `They chose ${named(pick.ply)} in ${pick.times} of ${count(pick.reached, "game")}. `}
+        {pick && `Their results after ${named(picks.at(-1)?.ply ?? 0)}: ${scored(results)}. `}
         {new_to === "you" && `You have not met ${named(end - 1)} in these games.`}
         {new_to === "them" && `They have not met ${named(end - 1)} in these games.`}
         {guessed && ` Their mirror answers ${guessed}.`}

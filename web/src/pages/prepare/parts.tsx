@@ -30,11 +30,12 @@ export function SlipView({ slip, open }: { slip: Schemas["Slip"]; open?: boolean
   const { before, times, reached, label } = slip;
   const ply = before.san.length;
   const played = numbered(ply + 1, slip.san) + { inaccuracy: "?!", mistake: "?", blunder: "??" }[label];
-  const often = reached > 1 ? `in ${times} of ${reached} games with this position` : "in one game";
+  const often = reached > 1 ? `, in ${times} of ${reached} games with this position` : ", once";
   return (
     <details class="slip" open={open}>
       <summary>
-        Goes wrong with <b>{played}</b> {often}
+        Went wrong with <b>{played}</b>
+        {often}
       </summary>
       <div>
         <SmallBoard
@@ -47,7 +48,7 @@ export function SlipView({ slip, open }: { slip: Schemas["Slip"]; open?: boolean
         <div class="stack small">
           <Moves san={before.san} />
           <p>
-            <b class="made">{played}</b> gives up {Math.round(100 * slip.loss)} points of winning chances in 100.
+            <b class="made">{played}</b> costs {Math.round(100 * slip.loss)} percentage points of winning chances.
             Stockfish prefers <b class="better">{numbered(ply + 1, slip.best_san)}</b>.
           </p>
         </div>
