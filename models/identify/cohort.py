@@ -7,6 +7,7 @@ import numpy as np
 from models.features.game_arrays import SITES, Array, GameArrays, ranges
 
 LONG_GAME = 40  # plies
+MASTER_RATING = 2300
 SPEED_LIMITS = (180, 480, 1500)  # seconds of `duration` at which bullet, blitz and rapid end
 _CHUNK = 1_000_000
 
@@ -110,6 +111,12 @@ class Cohort:
         bands = np.digitize(self.arrays.duration(self.sides // 2, self.sides % 2), SPEED_LIMITS)
         speeds: Array = self.mean(np.eye(len(SPEED_LIMITS) + 1)[bands]).argmax(1)
         return speeds
+
+    @property
+    def in_clubs(self) -> Array:
+        """Return a mask of the over-the-board players who are rated below a master."""
+        mask: Array = self.plays_on("otb") & (self.rating < MASTER_RATING)
+        return mask
 
     def plays_on(self, site: str) -> Array:
         return self.mean((self.arrays.info["site"][self.sides // 2] == SITES.index(site)).astype(float)) > 0.5

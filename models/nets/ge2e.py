@@ -9,6 +9,8 @@ from games.errors import UserError
 from models.features.game_arrays import Array
 from models.identify.cohort import Cohort
 
+ONLINE_SHARE, CLUB_SHARE, MASTER_SHARE = 0.5, 0.35, 0.15  # of the players drawn
+
 
 class GE2E(nn.Module):
     """The generalised end-to-end loss: classify each game by its cosine to every player's leave-one-out centroid."""
@@ -44,13 +46,13 @@ class CentroidLoss(nn.Module):
 class PlayerBatches:
     """Samples players who are alike in rating, speed and site, so that only style tells them apart."""
 
-    def __init__(self, cohort: Cohort, players: int, games: int, masters_share: float = 0.3) -> None:
+    def __init__(self, cohort: Cohort, players: int, games: int) -> None:
         self.cohort = cohort = cohort.only(cohort.counts >= games)
         if len(cohort) < 2:
             raise UserError(f"training needs two players with {games} games of 40 plies or more; found {len(cohort)}")
         self.players, self.games = min(players, len(cohort)), games
-        otb, weights = cohort.plays_on("otb"), np.sqrt(cohort.counts)
-        for kind, share in ((otb, masters_share), (~otb, 1 - masters_share)):
+        otb, club, weights = cohort.plays_on("otb"), cohort.in_clubs, np.sqrt(cohort.counts)
+        for kind, share in ((~otb, ONLINE_SHARE), (club, CLUB_SHARE), (otb & ~club, MASTER_SHARE)):
             weights[kind] *= share / weights[kind].sum().clip(1)
         self.weights = weights / weights.sum()
         self.metadata = np.stack([np.nan_to_num(cohort.rating, nan=2300) / 100, 3.0 * cohort.speed, 50.0 * otb], 1)

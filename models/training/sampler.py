@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from models.features.game_arrays import SITES, Array, GameArrays
+from models.identify.cohort import MASTER_RATING
 from models.training.splits import games_per_player, validation_games
 
 MAX_GAMES = 2500  # a player with more is thinned to this many, so that nobody dominates
-MASTER_RATING = 2300
 # How often each kind of position is drawn, against an online one. These kinds are plentiful beside what users play.
 CLUB_WEIGHT, MASTER_WEIGHT, BULLET_WEIGHT, FIRST_MOVES_WEIGHT = 0.35, 0.15, 0.5, 0.25
 

@@ -23,6 +23,7 @@ _VALIDATION_GAMES, _VALIDATION_PLAYERS = 10, 300
 _MAX_PLAYERS = 50_000
 MASTER_GAMES = 100  # needed of a master in a mixed corpus: masters are plentiful, and tokens take time to compute
 MASTER_GAMES_USED = 40
+CLUB_GAMES = 20  # needed of a club player, who gives one batch's worth: more players teach more than more games do
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,10 @@ def split_players(arrays: GameArrays, batch_config: StyleBatchConfig) -> tuple[C
     everyone = everyone.only(everyone.counts >= batch_config.games)
     otb = everyone.plays_on("otb")
     if not otb.all():
-        everyone = everyone.only(~otb | (everyone.counts >= min(MASTER_GAMES, batch_config.most_games)))
-        everyone = everyone.games(0, np.where(everyone.plays_on("otb"), MASTER_GAMES_USED, batch_config.most_games))
+        needed = np.where(everyone.in_clubs, CLUB_GAMES, otb * MASTER_GAMES).clip(max=batch_config.most_games)
+        everyone = everyone.only(everyone.counts >= needed)
+        kinds = everyone.in_clubs, everyone.plays_on("otb")
+        everyone = everyone.games(0, np.select(kinds, (batch_config.games, MASTER_GAMES_USED), batch_config.most_games))
     held_out, otb = validation_players(arrays)[everyone.players], everyone.plays_on("otb")
     validation = everyone.only(held_out & (everyone.counts >= 2 * _VALIDATION_GAMES) & (otb.all() | ~otb))
     validation = validation.only(np.arange(len(validation)) < _VALIDATION_PLAYERS)
