@@ -18,7 +18,7 @@ from models.features.game_arrays import INFO, Array, GameArrays, clocks_of, info
 from models.features.move_codes import CODE
 from models.features.rules import moves_from_san
 
-FORMAT = 1
+FORMAT = 2
 _COLUMNS: dict[str, Any] = {"moves": np.uint16, "clocks": np.uint16, "starts": np.int64, "info": INFO}
 _CHUNK = 2000
 _DATE = re.compile(r"(\d{4})(?:-(\d\d))?")
@@ -47,6 +47,12 @@ def prepare(
     return GameArrays(moves, clocks, starts, info, json.loads(names.read_text()))
 
 
+def games_by_file(folder: Path) -> list[int]:
+    """Return how many games of a prepared table come from each of its files."""
+    counts: list[int] = json.loads((folder / "counts.json").read_text())
+    return counts
+
+
 def _write(files: Sequence[Path], folder: Path, on_skip: OnSkip, progress: Progress, read: Read) -> list[str]:
     players: dict[str, tuple[int, str]] = {}
 
@@ -56,7 +62,8 @@ def _write(files: Sequence[Path], folder: Path, on_skip: OnSkip, progress: Progr
     with ExitStack() as stack:
         out = {name: stack.enter_context((folder / name).open("wb")) for name in _COLUMNS}
         out["starts"].write(np.zeros(1, np.int64).tobytes())
-        played, plies, games = _played(files, on_skip, read), 0, 0
+        counts = dict.fromkeys(files, 0)
+        played, plies, games = _played(files, on_skip, read, counts), 0, 0
         while chunk := list(islice(played, _CHUNK)):
             ends = plies + np.cumsum([len(moves) for _, moves in chunk])
             info = [
@@ -71,16 +78,20 @@ def _write(files: Sequence[Path], folder: Path, on_skip: OnSkip, progress: Progr
             progress("preparing games", games := games + len(chunk), 0)
     if not plies:
         raise UserError(f"no game with moves in {', '.join(map(str, files))}")
+    (folder / "counts.json").write_text(json.dumps(list(counts.values())))
     return [name for _, name in players.values()]
 
 
-def _played(files: Sequence[Path], on_skip: OnSkip, read: Read) -> Iterator[tuple[Game, Array]]:
+def _played(
+    files: Sequence[Path], on_skip: OnSkip, read: Read, counts: dict[Path, int]
+) -> Iterator[tuple[Game, Array]]:
     for path in files:
         for raw in read(path):
             item = raw if isinstance(raw, Skipped) else _resolve(raw)
             if isinstance(item, Skipped):
                 on_skip(path, item)
             elif len(item[1]):
+                counts[path] += 1
                 yield item
 
 

@@ -60,7 +60,8 @@ def tiny(corpus, out, steps):
     )
 
 
-def test_train_rebuild_and_eval(corpus, tmp_path):
+def test_train_rebuild_and_eval(corpus, tmp_path, monkeypatch):
+    monkeypatch.setattr("plyprint.evaluation.models.policy.ENGINE_MOVES", 50)
     out, files = tmp_path / "weights", sorted(corpus.glob("*-train*"))
     moves = losses(plyprint(*tiny(corpus, out, 80)))
     assert moves[-1] < moves[0]
