@@ -130,5 +130,5 @@ def _ratio(table: Array) -> float:
 
 
 def _row(group: str, name: str, table: Array) -> LossRow:
-    loss, peers, stronger = (round(float(table[column].mean()), 4) for column in ("loss", "peers", "stronger"))
+    loss, peers, stronger = (round(float(table[column].mean()), 6) for column in ("loss", "peers", "stronger"))
     return LossRow(group=group, name=name, moves=len(table), loss=loss, peers=peers, stronger=stronger)

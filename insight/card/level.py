@@ -20,7 +20,7 @@ from models.features.game_arrays import SITES, Array
 
 FILE = "level.json"
 Z_80 = 1.2816
-PRIOR_DEVIATION = 600  # wider than any site's players, so that the strong and the weak are not drawn to the middle
+PRIOR_DEVIATION = 900  # far wider than any site's players, so that the strong and the weak are not drawn to the middle
 # A move's row has its log-probabilities at LEVELS, and then its `engine_columns`.
 COLUMNS = 2 * len(LEVELS) + 2
 FEATURES = 4  # only the first is known without the engine
@@ -31,6 +31,7 @@ FIDE = "FIDE"
 SPEEDS = {"Lichess": ("bullet", "blitz", "rapid", "classical"), "chess.com": ("bullet", "blitz", "rapid")}
 SCALES = (FIDE, *(f"{site} {speed}" for site, speeds in SPEEDS.items() for speed in speeds))
 _LIMITS = {"Lichess": (180, 480, SLOW_SECONDS), "chess.com": (180, 600)}  # of the base time plus 40 increments
+_TOP = 2700, 2450  # online and over the board: above this, shallow searches hardly tell players apart
 _FIDE_REFORM = "2024-03"
 _GRID = np.arange(400, 3201, 20)
 _WITHIN_LEVELS = _GRID[(LEVELS[0] <= _GRID) & (LEVELS[-1] >= _GRID)]
@@ -46,7 +47,6 @@ class Scale(NamedTuple):
 
 class ScaleCurve(BaseModel, frozen=True):
     rating: float  # the middle of this scale's players
-    top: float  # too few of them are above this to go by
     coefficients: list[list[float]]  # of `powers`, for each feature
 
 
@@ -91,12 +91,11 @@ class LevelModel(BaseModel, frozen=True):
     def level(self, features: Array, moves: int, scale: str, date: str = "") -> Level:
         """Return the level, on the scale as it was at that date."""
         mean, deviation = self.posterior(features, moves, scale)
-        top = self.family_of(scale).curves[scale].top
-        ratings = [max(min(mean, top) + z * deviation, 400) for z in (0, -Z_80, Z_80)]
+        ratings = [max(mean + z * deviation, 400) for z in (0, -Z_80, Z_80)]
         if scale == FIDE and date >= _FIDE_REFORM:
             ratings = [max(it, 0.6 * it + 800) for it in ratings]
         rating, low, high = (10 * round(it / 10) for it in ratings)
-        return Level(rating=rating, low=low, high=high, scale=scale, or_more=mean >= top)
+        return Level(rating=rating, low=low, high=high, scale=scale, or_more=mean >= _TOP[scale == FIDE])
 
     def of_one_game(self, log_likelihoods: Array, moves: int) -> Level:
         """Return the rough level of a live game's side, from the sums of its log-probabilities at LEVELS."""

@@ -115,9 +115,8 @@ def _fit_family(scales: Sequence[str], wide: "_Sample", narrow: "_Sample") -> Cu
     found = {}
     for scale in scales:
         ratings = wide.ratings[wide.scales == scale] if (wide.scales == scale).sum() >= MIN_PLAYERS else wide.ratings
-        middle, top = np.quantile(ratings, (0.5, 0.9)).tolist()
         coefficients = np.tensordot(_groups(scale), curves.reshape(-1, 3, curves.shape[1]), 1)
-        found[scale] = ScaleCurve(rating=middle, top=top, coefficients=coefficients.tolist())
+        found[scale] = ScaleCurve(rating=float(np.median(ratings)), coefficients=coefficients.tolist())
     return CurveFamily(curves=found, between=between.tolist(), within=within.tolist())
 
 

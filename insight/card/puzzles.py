@@ -21,7 +21,7 @@ from models.inference.predictor import Predictor
 MAX_PUZZLES = 10
 MAX_SOLUTIONS = 3  # with more, the task is only not to blunder
 DEPTH = Limit(depth=12)
-LINE_PLIES = 5
+LINE_PLIES = 4
 _MAX_TRIED = 24
 _MIN_SCORE = 0.35  # finding a slower way to lose teaches nothing
 _MAX_SCORE_AFTER = 0.72  # nor does a faster way to win
@@ -91,7 +91,7 @@ def _puzzle(engine: ValueEngine, predictor: Predictor, side: Side, ply: int) -> 
         last_move=side.game.moves[ply - 1],
         solutions=[named(board, move) for move in solutions],
         line=_san(board, line),
-        refutation=_san(board, lines[played][1][:4]),
+        refutation=_san(board, lines[played][1]),
         loss=round(losses[played], 3),
         found=round(found, 3),
         found_stronger=round(stronger, 3),
@@ -103,5 +103,10 @@ def _matters(score: Array | float, loss: Array | float) -> Array | bool:
 
 
 def _san(board: chess.Board, line: Sequence[str]) -> list[str]:
-    board = board.copy()
-    return [board.san_and_push(chess.Move.from_uci(uci)) for uci in line[:LINE_PLIES]]
+    """Return the start of a line, which does not stop in the middle of an exchange."""
+    board, found = board.copy(), list[str]()
+    for move in map(chess.Move.from_uci, line):
+        if len(found) >= LINE_PLIES and not board.is_capture(move) and not board.is_check():
+            break
+        found.append(board.san_and_push(move))
+    return found

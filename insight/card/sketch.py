@@ -72,7 +72,7 @@ def _structures(sides: Sequence[Side]) -> Iterator[str]:
     found = [(side, structures_of(side)) for side in sides if side.game.result in _POINTS]
     common = Counter(name for _, names in found for name in names).most_common(2)
     parts = [
-        f"{name} in {count} of {len(found)} games (scoring {_score([side for side, names in found if name in names])})"
+        f"{name} in {count} games (scoring {_score([side for side, names in found if name in names])})"
         for name, count in common
         if count >= MIN_GAMES
     ]

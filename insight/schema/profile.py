@@ -15,7 +15,7 @@ class Level(BaseModel):
     low: int
     high: int
     scale: str = Field("", description="Whose ratings these are, such as 'Lichess blitz' or 'FIDE'.")
-    or_more: bool = Field(False, description="The moves are too good to place: the level is `low` or more.")
+    or_more: bool = Field(False, description="The moves are too good to place well, so only `low` is shown.")
 
 
 class RatingScale(BaseModel):

@@ -31,6 +31,7 @@ TABLE_GAMES = 500  # the latest; only the match uses more, so that memory stays 
 CHECKED_GAMES = 100  # the latest, which the engine sees
 LEVEL_GAMES = 5  # a level from fewer is not worth showing
 BEYOND_ENGINE = 2400  # a FIDE rating, from which players see further than the shallow searches
+GROSS_LOSS = 0.2  # what a move of theirs must lose to be a puzzle
 
 
 class ProfileResult(NamedTuple):
@@ -121,6 +122,7 @@ def check_profile(
         losses_of(each_position_once(table), peers, beyond_engine),
         puzzles_of(engine, predictor, table, checked),
     )
+    puzzles = [puzzle for puzzle in puzzles if not beyond_engine or puzzle.loss >= GROSS_LOSS]
     return profile.model_copy(
         update={
             "engine": "done",
