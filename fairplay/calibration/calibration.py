@@ -14,11 +14,9 @@ from pydantic import BaseModel
 
 from fairplay.report.schema import Trigger
 from fairplay.stats.identity import IdentityNorm
-from fairplay.stats.ipr import RatingScale, ReferenceSet
 from fairplay.stats.likelihood import LikelihoodTest
 from fairplay.stats.norms import Norm
 from fairplay.stats.scores import ReganModel, Test
-from fairplay.stats.segments import Segments
 from games.engine_pool import Search
 from games.errors import UserError
 from models import location
@@ -45,7 +43,6 @@ class CalibrationParams(BaseModel, frozen=True):
     deep_search: Search
     regan: ReganModel
     norms: dict[Test, Norm]
-    rating_scale: RatingScale
     identity: IdentityNorm | None
     thresholds: dict[Trigger, float]
     honest_quantiles: list[float]  # of the likelihood test's z at screening
@@ -58,7 +55,6 @@ class CalibrationParams(BaseModel, frozen=True):
 @dataclass(frozen=True)
 class Calibration:
     params: CalibrationParams
-    reference_set: ReferenceSet
     path: Path
     is_first_format: bool = False  # then `params` are the shipped ones, which `first_format.remade` refits to the file
 
@@ -69,7 +65,7 @@ class Calibration:
                 fitted = json.loads(file["fitted"].tobytes())
                 if fitted["format"] == 1 and {"position", "played", "context"} <= set(file):
                     return replace(cls.load(SHIPPED), path=path, is_first_format=True)
-                return cls(CalibrationParams(**fitted), ReferenceSet(Segments(file["sizes"]), file["pawns"]), path)
+                return cls(CalibrationParams(**fitted), path)
         except (ValueError, KeyError, BadZipFile, EOFError, TypeError):
             raise CalibrationError(
                 f"{path} is not a calibration of this version of plyprint. `plyprint calibrate` makes one."
@@ -78,12 +74,8 @@ class Calibration:
     def save(self) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=self.path.parent) as folder:
-            np.savez_compressed(
-                draft := Path(folder, "draft.npz"),
-                fitted=np.frombuffer(self.params.model_dump_json().encode(), np.uint8),
-                sizes=self.reference_set.segments.sizes,
-                pawns=self.reference_set.pawns,
-            )
+            fitted = np.frombuffer(self.params.model_dump_json().encode(), np.uint8)
+            np.savez_compressed(draft := Path(folder, "draft.npz"), fitted=fitted)
             os.replace(draft, self.path)
 
 

@@ -18,7 +18,6 @@ from fairplay.intake.event import EventOptions, prepare
 from fairplay.intake.rating_choice import STATED
 from fairplay.report.schema import MIN_GAMES, MIN_POSITIONS, Trigger
 from fairplay.stats import identity
-from fairplay.stats.ipr import ReferenceSet, fit_regan, fit_scale
 from fairplay.stats.likelihood import MAX_GAMES, Choices, Evidence, GameLikelihoods, LikelihoodTest, ScoreScale, Spread
 from fairplay.stats.norms import Norm, fit_norm, game_sets
 from fairplay.stats.positions import PositionSet, concatenate
@@ -39,8 +38,8 @@ EVENT_GAMES = identity.MAX_EVENT
 MIN_PLAYERS, MAX_PLAYERS = 20, 600
 MAX_READ = 100_000  # games; no more of a larger file is read
 STAND_ALONE = 200  # with fewer players, the shipped calibration is the prior
-DEEP_PLAYERS, ASSISTED_PLAYERS = 200, 60  # one game of each
-STYLE_PLAYERS, REFERENCE_SET_TURNS = 200, 600
+DEEP_PLAYERS, ASSISTED_PLAYERS = 160, 60  # one game of each
+STYLE_PLAYERS = 100
 SET_SIZES = (4, 6, 9, MAX_GAMES)
 
 # An honest player passes these with probabilities that add up to well under the 0.5% that a whole review may have.
@@ -106,13 +105,10 @@ def calibrate(
     screening, scores = _fit_screening(analysed, everybody, first_games, assistant, shipped, prior)
     deep = _fit_deep(screening, first_games, engines, assistant, shipped, prior)
 
-    log.info("Fitting Regan's tests, the rating scale and the test of style")
+    log.info("Fitting Regan's tests and the test of style")
     regan, log_losses = _fit_regan(position_sets, prior)
     log_losses["MoveNet with the engine head"] = choices.log_loss(held_out := _held_out(position_sets), held_out.human)
     norms = _fit_norms(position_sets, regan, shipped, prior)
-    sample = choices.subsample(everybody, REFERENCE_SET_TURNS)
-    reference_set = ReferenceSet(sample.segments, sample.pawns)
-    fits = [fit_regan(positions, regan, reference_set) for positions in position_sets]
     same_player = fit_same_player(players, predictor)
     params = CalibrationParams(
         engine=engines.engine_name,
@@ -127,12 +123,11 @@ def calibrate(
         deep_search=shipped.deep_search,
         regan=regan,
         norms=norms,
-        rating_scale=fit_scale(fits, norms["scaled_loss"].dependence, prior.rating_scale if prior else None),
         identity=same_player or (shipped.identity if shipped.weights_id == predictor.weights_id else None),
         thresholds=THRESHOLDS,
         honest_quantiles=np.quantile(scores, (np.arange(200) + 0.5) / 200).round(2).tolist(),
     )
-    Calibration(params, reference_set, out).save()
+    Calibration(params, out).save()
     return params
 
 

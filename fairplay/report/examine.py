@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from models.inference.predictor import Predictor
 
 MOVES_SHOWN, PLIES_SHOWN = 8, 8
+RANKS_SHOWN, LOSS_SHOWN = 5, 0.3  # pawns; a worse move may be a deeper search's, but a reader cannot check that
 # Each sign turns a test's score back into the figure that people know, such as a loss.
 _SIGNS: dict[Test, int] = {"regan": 1, "move_match": 1, "equal_value": 1, "scaled_loss": -1, "t1": 1, "think_time": -1}
 
@@ -225,9 +226,11 @@ def _same_player(case: Case, judge: Judge, predictor: "Predictor") -> TestResult
 
 
 def _weighty_moves(case: Case, verdict: Verdict, judge: Judge) -> list[WeightyMove]:
-    """Return the moves that are likeliest for an engine user against an honest player."""
+    """Return those of the engine's moves that are likeliest for its user against an honest player."""
     positions, choices, moves = verdict.positions, verdict.test.choices, []
     weights, odds = (each[positions.chosen] for each in (choices.weights(positions), choices.honest.probs(positions)))
+    lost = positions.pawns[positions.segments.starts] - positions.pawns[positions.chosen]
+    weights[(positions.played >= RANKS_SHOWN) | (lost > LOSS_SHOWN)] = 0
     for turn in np.argsort(-weights, kind="stable")[: min(MOVES_SHOWN, (weights > 0).sum())]:
         played, ply = case.games[positions.game[turn]], int(positions.ply[turn])
         board, uci = chess.Board(f"{positions.position[turn]} 0 {ply // 2 + 1}"), played.game.moves[ply]

@@ -29,14 +29,15 @@ def field_check(screenings: Sequence[Screening]) -> FieldCheck | None:
         variance = max(EVENT_VARIANCE, shift**2 - 1 / count)  # a field that is plainly off is hardly shrunk
         by = np.clip(shift * variance / (variance + 1 / count), *SHIFTS)
         over = np.clip(np.sqrt((count * spread**2 + SPREAD_PRIOR) / (count + SPREAD_PRIOR)), *SPREADS)
+    shift, spread, by, over = (round(float(each), 2) for each in (shift, spread, by, over))  # so the figures add up
     far_off = count >= MIN_FIELD and abs(shift) >= FAR_OFF
     return FieldCheck(
         players=count,
         corrected=count >= MIN_FIELD,
-        shift=round(shift, 2),
-        spread=round(spread, 2),
-        shift_applied=round(by, 2),
-        spread_applied=round(over, 2),
+        shift=shift,
+        spread=spread,
+        shift_applied=by,
+        spread_applied=over,
         shift_after=round((shift - by) / over, 2),
         spread_after=round(spread / over, 2),
         far_off=far_off,

@@ -10,7 +10,7 @@ from fairplay.calibration.first_format import remade
 from fairplay.report.schema import MIN_POSITIONS, FieldCheck, Ipr
 from fairplay.settings import ReviewSettings
 from fairplay.stats.field import corrected
-from fairplay.stats.ipr import fit_regan
+from fairplay.stats.ipr import performance
 from fairplay.stats.likelihood import GameLikelihoods, LikelihoodTest
 from fairplay.stats.norms import TestStatistic
 from fairplay.stats.positions import PositionSet
@@ -43,7 +43,9 @@ class Verdict:
 
     def z(self, stronger: float = 0) -> float:
         """Return the score at the supported rating plus `stronger` points, corrected for the field."""
-        return corrected(self.test.z(self.games, self.raised.points + stronger), self.field)
+        points = self.raised.points + stronger
+        tried = {min(each, points) for each in (0, self.raised.points, points)}  # a higher rating never counts against
+        return corrected(min(self.test.z(self.games, each) for each in tried), self.field)
 
 
 class Judge:
@@ -81,8 +83,7 @@ class Judge:
         return {test: outcome for test, outcome in outcomes.items() if outcome}
 
     def ipr(self, positions: PositionSet) -> Ipr:
-        fit = fit_regan(positions, self.params.regan, self.calibration.reference_set)
-        return self.params.rating_scale.performance(fit)
+        return performance(positions, self.params.screening, self.params.regan)
 
     def _by_earlier_moves(self, sides: Sequence[Side], earlier: Sequence[Side]) -> Raise:
         earlier, test = same_pool(sides, earlier), self.params.screening

@@ -121,12 +121,9 @@ class Spread(BaseModel, frozen=True):
 
         `log_likelihoods` are [games, STRENGTHS, hypotheses], and `stronger` is in rating points.
         """
-        form = np.exp(-((STRENGTHS - _PLAYER_STRENGTHS[:, None]) ** 2) / 2 / self.game**2)
-        top = log_likelihoods.max(1, keepdims=True)
-        games = np.log(form / form.sum(1, keepdims=True) @ np.exp(log_likelihoods - top) + 1e-300) + top
         widths = _WIDTHS * self.player
         prior = np.exp(-(((_PLAYER_STRENGTHS[:, None] - stronger / UNIT) / widths) ** 2) / 2) @ (_SHARES / widths)
-        return np.asarray(games.sum(0) * min(1, MAX_GAMES / len(games)) + np.log(prior / prior.sum() + 1e-300)[:, None])
+        return np.asarray(self._by_strength(log_likelihoods) + np.log(prior / prior.sum() + 1e-300)[:, None])
 
     def log_factors(self, games: GameLikelihoods, stronger: float = 0) -> Floats:
         """Return each pattern's log Bayes factor against honest play, times its prior."""
@@ -135,8 +132,18 @@ class Spread(BaseModel, frozen=True):
 
     def strength(self, games: GameLikelihoods) -> float:
         """Return by how many points an honest player of these games is expected to be stronger than their rating."""
-        joint = self.joint(games.honest[..., None])[:, 0]
-        return float(UNIT * np.average(_PLAYER_STRENGTHS, weights=np.exp(joint - joint.max())))
+        return float(UNIT * softmax(self.joint(games.honest[..., None])[:, 0]) @ _PLAYER_STRENGTHS)
+
+    def performance(self, games: GameLikelihoods) -> tuple[float, float]:
+        """Return by how many points the moves alone are stronger than the rating, and the error of that."""
+        weights, points = softmax(self._by_strength(games.honest[..., None])[:, 0]), UNIT * _PLAYER_STRENGTHS
+        return float(mean := weights @ points), float(np.sqrt(weights @ (points - mean) ** 2))
+
+    def _by_strength(self, log_likelihoods: Floats) -> Floats:
+        form = np.exp(-((STRENGTHS - _PLAYER_STRENGTHS[:, None]) ** 2) / 2 / self.game**2)
+        top = log_likelihoods.max(1, keepdims=True)
+        games = np.log(form / form.sum(1, keepdims=True) @ np.exp(log_likelihoods - top) + 1e-300) + top
+        return np.asarray(games.sum(0) * min(1, MAX_GAMES / len(games)))
 
 
 class Evidence(NamedTuple):

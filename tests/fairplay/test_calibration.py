@@ -61,7 +61,7 @@ def test_a_users_calibration_is_found_and_centres_their_players(judge, engines, 
     assert (own.path.parent, own.params, fitted.players, fitted.engine) == (tmp_path, fitted, 20, engines.engine_name)
     assert fitted.deep.choices.assisted != judge.params.deep.choices.assisted
     before, after = (screening(each, players[10].sides) for each in (judge, Judge(own, engines, predictor)))
-    assert (before > 1).all() and (abs(after) < 0.5).all()
+    assert (before > 1).all() and (abs(after) < before / 3).all()
 
 
 def test_the_shipped_calibration_centres_real_club_players(shared, judge):

@@ -6,7 +6,7 @@ import pytest
 from fairplay.calibration.planting import planted, scattered
 from fairplay.report.examine import figures_of
 from fairplay.stats import identity
-from fairplay.stats.context import FEATURES
+from fairplay.stats.context import FEATURES, UNIT
 from fairplay.stats.norms import Norm, fit_norm
 from fairplay.stats.positions import PositionSet, concatenate
 from fairplay.stats.scores import TurnScores
@@ -105,15 +105,16 @@ def test_more_engine_moves_raise_regans_scores_and_the_ipr(table, judge):
         assert none < half < all_, test
     none, half, all_ = map(judge.ipr, tables)
     assert none.low < none.rating < none.high
-    assert none.rating < half.rating < all_.rating
+    assert none.rating < half.rating < all_.rating and none.s > all_.s
 
 
 def test_the_ipr_finds_the_rating_that_drew_the_moves(table, judge):
-    many, chance, found = concatenate([table] * 20), np.random.default_rng(0), []
-    for rating in (-1, 1):
-        rated = replace(many, context=np.tile([1.0, rating, 1, *[0] * (len(FEATURES) - 3)], (len(many), 1)))
-        found.append(judge.ipr(drawn_from(rated, judge.params.regan.probs(rated), chance)).rating)
-    assert found == pytest.approx([1300, 2500], abs=350)
+    many = concatenate(replace(table, game=table.game + 8 * number) for number in range(3))
+    chance, logits = np.random.default_rng(0), np.log(judge.params.screening.choices.honest.probs(many) + 1e-300)
+    for rating in (1300, 2400):
+        probs = many.segments.softmax(logits + many.slope * (rating - 1800) / UNIT)
+        found = judge.ipr(drawn_from(many, probs, chance))
+        assert found.low < rating < found.high < found.low + 800
 
 
 def test_even_think_times_stand_out_and_missing_clocks_are_not_tested(table, judge):
