@@ -193,7 +193,8 @@ def _fit_deep(
         games = [deepened(screening.choices.adopted(each), engines, shipped.deep_search) for each in first_games]
         honest = models.honest if prior else choices.fit_choice(concatenate(games), choices.BY_STRENGTH)
         models = _with_help(Choices(honest=honest, assisted=models.assisted), games, assistant)
-    return screening.model_copy(update={"choices": models})
+    # These models rest on fewer moves, so their scores are not narrowed where the screening's may be.
+    return LikelihoodTest(choices=models, spread=screening.spread, scale=ScoreScale(mean=screening.scale.mean))
 
 
 def _with_help(models: Choices, games: Sequence[PositionSet], assistant: EnginePool | None) -> Choices:
