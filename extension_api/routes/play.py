@@ -15,6 +15,7 @@ from extension_api.http.templating import render
 from extension_api.routes.lines import MAX_PLIES, Moves, moves_of, play_out
 from extension_api.routes.people import CardId, kept_profile, owner_of
 from games.game import Game, Player, Result
+from games.scheduling import with_checkpoints
 from insight import calls
 from insight.access import EVERYTHING, Access
 from insight.calls import ProfileRequest
@@ -119,7 +120,7 @@ async def play_move(call: RequestContext, body: MoveRequest) -> Position:
         ending, replay = _ending(board), chess.Board()
         return Position(
             moves=[move.uci() for move in board.move_stack],
-            san=[replay.san_and_push(move) for move in board.move_stack],
+            san=[replay.san_and_push(move) for move in with_checkpoints(board.move_stack)],
             fen=board.fen(),
             check=board.is_check(),
             legal=[] if ending else [move.uci() for move in board.legal_moves],

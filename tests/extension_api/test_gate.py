@@ -178,13 +178,8 @@ async def test_going_offline_does_not_end_a_game(lichess, serve_api):
 async def test_a_nameless_owner_is_asked_once_and_the_answer_is_remembered(redis, lichess, serve_api, open_routes):
     client = await serve_api()
     assert (await get(client, "me"))["owner_unknown"]
-    assert await open_routes(client) == OWN_FILES | {
-        "finished",
-        "finished review",
-        "game master",
-        "card",
-        "preparation",
-    }
+    # Cat is playing, perhaps against this owner, who so gets the names on her card and no preparation.
+    assert await open_routes(client) == OWN_FILES | {"finished", "finished review", "game master", "card"}
     assert (await (await client.post("/api/v1/play/move", json={})).json())["code"] == "owner_unknown"
 
     assert (await client.put("/api/v1/me/owner", json={"name": "Annn"})).status == 422

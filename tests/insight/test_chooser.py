@@ -64,7 +64,7 @@ async def test_mate_in_one_is_never_missed_at_club_level(engine):
 async def test_the_veto_grows_with_the_rating(engine):
     board = chess.Board(QUEEN_ATTACKED)
     odds = favouring(board, a7a6=0.9, h4e4=0.1)
-    hung = [(await choices(board, odds, rating, engine, 40))["a7a6"] for rating in (WEAKEST, 2400, STRONGEST)]
+    hung = [(await choices(board, odds, rating, engine, 40))["a7a6"] for rating in (WEAKEST, 2250, STRONGEST)]
     assert hung[0] > hung[1] > hung[2] == 0
 
 

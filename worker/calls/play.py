@@ -7,6 +7,7 @@ from random import Random
 import chess
 
 from games.game import Side
+from games.scheduling import with_checkpoints
 from games.stockfish import EngineError
 from insight.calls import GameReviewRequest, OverlayRequest
 from insight.live.overlay import describe
@@ -32,7 +33,7 @@ async def move(context: WorkerContext, request: PolicyRequest) -> ChosenMove:
 
     def replay() -> chess.Board:
         board = chess.Board(request.fen or chess.STARTING_FEN)
-        for uci in request.moves:
+        for uci in with_checkpoints(request.moves):
             board.push(chess.Move.from_uci(uci))
         return board
 
