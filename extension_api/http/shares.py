@@ -44,7 +44,8 @@ def paced(handler: Coroutine[Any, Any, Result]) -> Generator[Any, None, Result]:
 
     A thread is no help with work that keeps the GIL, such as parsing or writing a large model.
     """
-    share, error = SHARE.get(), None
+    share = SHARE.get()
+    error: BaseException | None = None
     awaited: list[Any] = []
     while True:
         try:
