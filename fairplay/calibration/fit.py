@@ -193,8 +193,7 @@ def _fit_deep(
         games = [deepened(screening.choices.adopted(each), engines, shipped.deep_search) for each in first_games]
         honest = models.honest if prior else choices.fit_choice(concatenate(games), choices.BY_STRENGTH)
         models = _with_help(Choices(honest=honest, assisted=models.assisted), games, assistant)
-    # These models rest on fewer moves, so their scores are not narrowed where the screening's may be.
-    return LikelihoodTest(choices=models, spread=screening.spread, scale=ScoreScale(mean=screening.scale.mean))
+    return screening.model_copy(update={"choices": models})
 
 
 def _with_help(models: Choices, games: Sequence[PositionSet], assistant: EnginePool | None) -> Choices:
@@ -220,16 +219,18 @@ def _fit_spread(players: Sequence[GameLikelihoods], prior: Spread) -> Spread:
 
 def _fit_scale(sets: Sequence[Evidence], weights: Floats, prior: ScoreScale) -> ScoreScale:
     """Fit the mean and deviation of honest scores. A cheat among the players counts as a score of 4 at most."""
-    scores, terms = np.clip([ScoreScale().z(each) for each in sets], -4, 4), np.array([(1, each.size) for each in sets])
-    start = np.array([*prior.mean, *prior.log_deviation])
+    scores, turns = np.clip([each.z for each in sets], -4, 4), np.array([each.turns for each in sets])
+    start, floor = np.array([prior.mean, prior.dependence, prior.personal]), ScoreScale()
+
+    def scale(found: Floats) -> ScoreScale:
+        return ScoreScale(mean=found[0], dependence=found[1], personal=found[2])
 
     def cost(found: Floats) -> float:
-        mean, log_deviation = terms @ found[:2], terms @ found[2:]
-        misfit = log_deviation + ((scores - mean) / np.exp(log_deviation)) ** 2 / 2
-        return float(weights @ misfit + (((found - start) / (0.1, 0.05, 0.1, 0.05)) ** 2).sum() / 2)
+        deviation = scale(found).deviation(turns)
+        misfit = np.log(deviation) + ((scores - found[0]) / deviation) ** 2 / 2
+        return float(weights @ misfit + (((found - start) / (0.1, 0.2, 0.02)) ** 2).sum() / 2)
 
-    found = minimize(cost, start).x
-    return ScoreScale(mean=found[:2], log_deviation=found[2:])
+    return scale(minimize(cost, start, bounds=[(None, None), (floor.dependence, None), (floor.personal, None)]).x)
 
 
 def _held_out(position_sets: Sequence[PositionSet]) -> PositionSet:

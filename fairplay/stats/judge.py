@@ -24,7 +24,7 @@ from games.stockfish import find_stockfish
 if TYPE_CHECKING:
     from models.inference.predictor import Predictor
 
-DEEP_SEARCH_Z = 2.0
+DEEP_SEARCH_Z = 1.5
 # The share of honest players sent to review, by their number of games: as measured in docs/fair-play-figures.md,
 # but never less than the 0.5% that the thresholds aim at.
 CHANCE_RATES = {4: 0.005, 9: 0.005, 27: 0.005}

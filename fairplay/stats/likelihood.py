@@ -56,6 +56,7 @@ class GameLikelihoods(NamedTuple):
     honest: Floats  # log-likelihoods [games, STRENGTHS]
     assisted: Floats  # [games, STRENGTHS, PATTERNS]
     information: Floats  # the variance of the sum of an honest player's weights
+    turns: Ints
 
     def where(self, keep: Mask) -> "GameLikelihoods":
         return self._make(column[keep] for column in self)
@@ -91,6 +92,7 @@ class Choices(BaseModel, frozen=True):
             by_game,
             by_game[..., None] + _forward(ratios, which, np.arange(len(which)) - firsts[which]),
             np.add.reduceat(segments.moments(_weights(assisted, honest), honest)[1], firsts),
+            np.bincount(which),
         )
 
 
@@ -148,29 +150,38 @@ class Spread(BaseModel, frozen=True):
 
 class Evidence(NamedTuple):
     log_factor: float
-    size: float  # ln of the games' information
+    information: float
+    turns: float
 
     @classmethod
     def of(cls, games: GameLikelihoods, spread: Spread, stronger: float = 0) -> "Evidence":
-        information = games.information.sum() * min(1, MAX_GAMES / len(games.game))
-        return cls(float(logsumexp(spread.log_factors(games, stronger))), float(np.log(information + 1e-3)))
+        share, log_factor = min(1, MAX_GAMES / len(games.game)), logsumexp(spread.log_factors(games, stronger))
+        return cls(float(log_factor), float(share * games.information.sum()), float(share * games.turns.sum()))
+
+    @property
+    def z(self) -> float:
+        """Return the normal variable with the same factor: help that shifts it by m has the factor exp(mz - m²/2)."""
+        shifts = np.sqrt(self.information + 1e-3) * _AT_HAND * _DOSE / SHOWN_SHARE
+        factors = np.logaddexp.reduce(_LOG_PRIOR + shifts * _Z[:, None] - shifts**2 / 2, axis=1)
+        return float(np.interp(self.log_factor, factors, _Z))
 
 
 class ScoreScale(BaseModel, frozen=True):
-    """Turns a Bayes factor into a z-score. Each field is an intercept and a slope in the evidence's size.
+    """What honest players are left with in `Evidence.z`. The defaults of the two spreads are also their floors.
 
-    For a normal z, help that shifts it by m has the factor exp(mz - m²/2). That mixture is inverted, and the mean and
-    deviation that honest players are left with are taken out.
+    Some people's taste is more like an engine's than their strength explains. A few hundred short sets of games cannot
+    show that, least of all games that MoveNet was trained on, and more games never average it away.
     """
 
-    mean: tuple[float, float] = (0, 0)
-    log_deviation: tuple[float, float] = (0, 0)
+    mean: float = 0
+    dependence: float = 1  # multiplies the variance
+    personal: float = 0.045  # the deviation of a player's own bias, in those of one turn's weight
+
+    def deviation(self, turns: Floats | float) -> Floats:
+        return np.sqrt(self.dependence + self.personal**2 * np.asarray(turns))
 
     def z(self, evidence: Evidence) -> float:
-        mean, log_deviation = np.array([self.mean, self.log_deviation]) @ (1, evidence.size)
-        shifts = np.exp(evidence.size / 2) * _AT_HAND * _DOSE / SHOWN_SHARE
-        factors = np.logaddexp.reduce(_LOG_PRIOR + shifts * _Z[:, None] - shifts**2 / 2, axis=1)
-        return float((np.interp(evidence.log_factor, factors, _Z) - mean) / np.exp(log_deviation))
+        return float((evidence.z - self.mean) / self.deviation(evidence.turns))
 
 
 class LikelihoodTest(BaseModel, frozen=True):

@@ -7,7 +7,7 @@ import pytest
 from fairplay.calibration.planting import in_runs, in_whole_games, planted, scattered
 from fairplay.stats import likelihood
 from fairplay.stats.context import UNIT
-from fairplay.stats.likelihood import PATTERNS, RUN
+from fairplay.stats.likelihood import PATTERNS, RUN, Evidence, ScoreScale
 from fairplay.stats.positions import concatenate
 from fairplay.stats.turns import screened
 from games.players import sides_of
@@ -49,9 +49,15 @@ def test_the_chain_sums_over_every_path():
 def test_honest_players_of_all_true_strengths_score_about_zero(table, test):
     chance = np.random.default_rng(0)
     errors = chance.normal(0, UNIT * test.spread.player, 300)
-    scores = np.array([z_of(honest(table, test, chance, error), test) for error in errors])
+    players = (test.choices.likelihoods(honest(table, test, chance, error)) for error in errors)
+    scores = np.array([Evidence.of(games, test.spread).z for games in players])
     assert (scores.mean(), scores.std()) == pytest.approx((0, 1), abs=0.3)
     assert (scores > 3).sum() <= 2
+
+
+def test_a_players_own_bias_does_not_grow_into_an_accusation():
+    short, long = (Evidence(log_factor, turns * 0.017, turns) for log_factor, turns in ((1, 200), (3, 700)))
+    assert long.z > short.z + 0.5 and ScoreScale().z(long) < 2.2
 
 
 def test_an_underrated_player_is_not_convicted_by_many_games(table, test):
