@@ -1,12 +1,15 @@
 """Reviews through the API, the page and real workers."""
 
 import asyncio
+import itertools
 import json
 import shutil
 import sys
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import aiohttp
 import pytest
@@ -22,6 +25,7 @@ from tests.games.formats.test_reader import zipped
 from tests.waiting import until
 from worker.context import WorkerContext
 from worker.reviews import jobs as review_worker
+from worker.reviews.pieces import Pieces
 from worker.reviews.stages import Stages
 
 REVIEWS = "/api/v1/reviews"
@@ -247,6 +251,31 @@ async def test_a_job_keeps_the_calibration_that_it_started_with(client, calibrat
     await work()
     reports = [await (await client.get(f"{address}/report")).json() for address in (early, late)]
     assert [report["method"]["calibration"] for report in reports] == [calibration.params.id, newer.id]
+
+
+async def test_reviews_that_take_turns_give_the_figures_of_one_that_runs_alone(client, redis, work, predictor):
+    pieces, order = Pieces(itertools.count().__next__), []  # by this clock, a piece ends at every chance
+    stages = Stages(ReviewSettings(), pieces.pause)
+    stages._predictor = predictor
+
+    async def ask(task, inputs, held):
+        pieces.keep_only(held)
+        if inputs:
+            pieces.begin(task.token, partial(stages.run, task, inputs))
+        order.append((task.job, task.part))
+        return pieces.run(task.token)
+
+    pgn, reviewer = as_pgn(human_games()[:4]).encode(), review_worker.Reviewer(redis, SimpleNamespace(ask=ask))
+    addresses = [await submitted(client, data=pgn) for _ in range(2)]
+    with stages:
+        while await reviewer.take_turn() or reviewer.held:
+            pass
+    screening = [job for job, _ in itertools.groupby(job for job, part in order if part == "screen:0")]
+    assert len(screening) > 4
+    addresses.append(await submitted(client, data=pgn))
+    await work()
+    first, second, alone = [(await (await client.get(f"{each}/report")).json())["players"] for each in addresses]
+    assert first == second == alone and alone[0]["score"] is not None
 
 
 async def test_the_keys_command_guards_reviews(redis, redis_url, monkeypatch):
