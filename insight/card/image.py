@@ -30,11 +30,13 @@ def draw_card(profile: Profile, whole: bool = True) -> bytes:
     y = canvas.text(MARGIN - 8, f"{name} {headline(profile.style)}", _SERIF, 34, _INK, shrink=True)
     y = canvas.text(y - 6, first.name, _SERIF, 72, _ACCENT, shrink=True)
     y = canvas.text(y, f"then {' and '.join(master.name for master in others)}", _SANS, 23, _DIM, shrink=True)
-    y = canvas.text(y + 22, (whole and profile.style.why) or first.about, _SANS, 27, _INK, lines=4)
+    y = canvas.text(y + 22, why := profile.style.why * whole or first.about, _SANS, 27, _INK, lines=4)
+    if why != first.about and y < 320:
+        y = canvas.text(y + 10, f"{first.surname}: {first.about}", _SANS, 21, _DIM, lines=3 if y < 290 else 2)
     caption = f"From {profile.games:,} game{'s' * (profile.games != 1)}"
     if not whole:
         return canvas.finish(chess.STARTING_FEN, caption)
-    canvas.chips(max(y + 24, 410), [trait.label for trait in profile.traits])
+    canvas.chips(max(y + 14, 410), [trait.label for trait in profile.traits])
     if profile.scales:
         canvas.text(484, level_text(profile.scales[0], brief=True), _SANS, 23, _DIM, shrink=True)
     habit = next((trait for trait in profile.traits if trait.examples and trait.z > 0 and trait.key != "hangs"), None)

@@ -14,10 +14,10 @@ def headline(style: StyleMatch) -> str:
 
 
 def level_text(scale: RatingScale, brief: bool = False) -> str:
-    """Return a line such as "Lichess blitz: rated 1650; the moves look like 1700 (1550 to 1850)"."""
+    """Return a line such as "Lichess blitz: rated 1650; the moves look like 1700 (probably 1550 to 1850)"."""
     parts = [f"rated {scale.rating}"] if scale.rating else []
     if level := scale.level:
-        spread = "" if brief else f" ({level.low} to {level.high})"
-        figure = f"{level.low} or more" if level.or_more else f"{level.rating}{spread}"
+        figure = f"about {level.rating}" if brief else f"{level.rating} (probably {level.low} to {level.high})"
+        figure = f"{level.low} or more" if level.or_more else figure
         parts.append(f"the moves look like {figure}{f' on the {level.scale} scale' * (level.scale != scale.name)}")
     return f"{scale.name}: {'; '.join(parts)}" if parts else ""

@@ -86,7 +86,7 @@ function Rating({ scale, pending, several }: { scale: Profile["scales"][number];
       )}
       {level && scale.rating && (scale.rating < level.low || (scale.rating > level.high && !level.or_more)) && (
         <span class="dim small">
-          {" "}
+          <br />
           That judges the moves alone, not speed or results, and one rating in five lies outside its range.
         </span>
       )}
