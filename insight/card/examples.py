@@ -24,7 +24,7 @@ DEPTH = Limit(depth=11)
 _SECOND_LOOK = Limit(depth=10)
 _MAX_TRIED = 8  # positions for each habit
 _MAX_ERRORS = 40
-_MIN_P = 0.03  # a move that nobody would play is more often a slip than a habit
+_MIN_P = 0.03  # a move that nobody would play may have been a slip, so it comes last
 _MIN_INSTEAD_P = 0.08
 _UNDECIDED = 0.27  # in winning chances, either side of level
 
@@ -129,11 +129,12 @@ def _candidates(table: Array, habit: int, often: bool, blunders: bool) -> Array:
     """Return the best row of each game, from the one in which most peers would have chosen otherwise."""
     usable = (table["shows"][:, habit] == often) & (table["instead_p"][:, habit] >= _MIN_INSTEAD_P)
     usable &= ~table["in_check"]
-    if KEYS[habit] != "sacrifices" or not often:  # a sacrifice may be rare, and may win on the spot
-        usable &= (abs(table["score"] - 0.5) < _UNDECIDED) & (blunders | (table["p"] >= _MIN_P))
+    if KEYS[habit] != "sacrifices" or not often:  # a sacrifice may win on the spot
+        usable &= abs(table["score"] - 0.5) < _UNDECIDED
     table = table[usable & (blunders | (table["loss"] < SOUND))]
     # In an endgame, a pawn that runs is no pawn storm, and a rook near the king is no attack.
     strength = table["instead_p"][:, habit] * np.where(table["endgame"], 0.3, np.where(in_middlegame(table), 1, 0.8))
+    strength[(table["p"] < _MIN_P) & (KEYS[habit] != "sacrifices")] *= 0.1
     table = table[np.argsort(-strength, kind="stable")]
     rows: Array = table[np.sort(np.unique(table["side"], return_index=True)[1])]
     return rows
