@@ -14,6 +14,7 @@ from models.features.game_arrays import Array
 MIN_MOVES = 40  # in a row of the table
 MIN_GAMES = 10  # in which a leak's positions came up
 MIN_HOLDS = 0.985
+HINT_HOLDS = 0.75
 MIN_RATIO = 1.15
 MAX_LEAKS = 2
 EDGE = 0.1  # in winning chances: about a pawn
@@ -47,7 +48,7 @@ def position_kinds(table: Array) -> list[PositionKind]:
     return [PositionKind(*kind) for kind in kinds]
 
 
-def find_leaks(table: Array) -> list[tuple[PositionKind, float]]:
+def find_leaks(table: Array, min_holds: float = MIN_HOLDS) -> list[tuple[PositionKind, float]]:
     """Return the kinds of position that leak, each with how often it does so in both halves of the games."""
     found: list[tuple[PositionKind, float]] = []
     sides = np.unique(table["side"], return_inverse=True)[1]
@@ -62,7 +63,7 @@ def find_leaks(table: Array) -> list[tuple[PositionKind, float]]:
             sums = [np.bincount(sides, mask * table[name], games) for mask in (inside, outside) for name in _PAIR]
             first, second = (_excess(part @ np.transpose(sums)) for part in (halves, 1 - halves))
             holds = float((np.minimum(first, second) > 1).mean())
-            if holds >= MIN_HOLDS and min(_excess(np.sum(sums, 1)), _ratio(table[kind.mask])) >= MIN_RATIO:
+            if holds >= min_holds and min(_excess(np.sum(sums, 1)), _ratio(table[kind.mask])) >= MIN_RATIO:
                 candidates.append(((first.mean() - 1) / max(first.std(), 1e-9), kind, holds))
         if not candidates:
             break
@@ -99,7 +100,9 @@ def losses_of(table: Array, peers: str, beyond_engine: bool) -> Losses | None:
     else:
         summary = f"Overall, {_compared(table, peers)}"
         if not leaks:
-            summary += " No one kind of position stands out in both halves of the games."
+            summary += " No leak holds up across halves of the games."
+            for kind, holds in find_leaks(table, HINT_HOLDS)[:1]:
+                summary += f" The nearest is {kind.where}, in {holds:.0%} of random splits, which may be chance."
         if phases := [kind for kind in kinds if kind.group == "Phase" and table["loss"][kind.mask].any()]:
             worst = max(phases, key=lambda kind: table["loss"][kind.mask].sum())
             summary += (

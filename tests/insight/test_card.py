@@ -106,6 +106,8 @@ def test_a_planted_leak_is_named_and_chance_or_bad_form_seldom_is():
     for factor in (1, 1.5):
         tables = (made_table(seed, endgame=factor, elsewhere=factor) for seed in range(30))
         assert sum(bool(losses_of(table, "peers", beyond_engine=False).leaks) for table in tables) <= 5
+    faint = [losses_of(made_table(seed, endgame=1.3), "peers", beyond_engine=False) for seed in range(10)]
+    assert any(not it.leaks and "The nearest is in the endgame" in it.summary for it in faint)
     assert losses_of(made_table(0, endgame=2), "peers", beyond_engine=True).leaks == []
     assert losses_of(made_table(0, games=5, endgame=4), "peers", beyond_engine=False).leaks == []
 
