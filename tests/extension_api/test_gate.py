@@ -190,7 +190,7 @@ async def test_a_nameless_owner_is_asked_once_and_the_answer_is_remembered(redis
 
     await restarted.put("/api/v1/me/owner", json={"name": None})
     assert not (await get(restarted, "me"))["owner_unknown"]
-    assert await open_routes(restarted) == ALL - {"similar"}
+    assert await open_routes(restarted) == ALL - {"similar", "preparation"}
     await get(restarted, "me?viewer=Ann")  # the extension sees that they have an account after all
     assert await open_for(restarted, OTHER) == set()
 
