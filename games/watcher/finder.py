@@ -128,7 +128,7 @@ class Finder:
 
         async def look() -> bool:
             nonlocal exported_at
-            over, round_number, running = await self._lichess.event_progress(event)
+            over, round_number, running, _ = await self._lichess.event_progress(event)
             followed = len(known & self._follower.games.keys())
             # A Swiss comes oldest first, so it must be read whole: do that only when there is something new.
             news = exported_at is None or round_number != exported_at[0] or followed < running != exported_at[1]
