@@ -56,17 +56,17 @@ def as_pgn(player: str, puzzles: Sequence[Puzzle]) -> str:
             Black=names[1 - colour],
             Orientation=("white", "black")[colour],
         )
-        game.comment = f"Find a better move than {move_label(missed.ply, missed.san)}"
+        game.comments = [f"Find a better move than {move_label(missed.ply, missed.san)}"]
         others = [[move.san] for move in puzzle.solutions[1:]]
         for line in (puzzle.line, *others, puzzle.refutation):
             node: chess.pgn.GameNode = game
             for san in line:
                 node = node.add_variation(node.board().parse_san(san))
         best, *as_good, played = game.variations
-        best.comment = f"{puzzle.found:.0%} of players of this rating find a sound move here."
+        best.comments = [f"{puzzle.found:.0%} of players of this rating find a sound move here."]
         for node in as_good:
-            node.comment = "Also sound."
-        played.comment = "Played in the game."
+            node.comments = ["Also sound."]
+        played.comments = ["Played in the game."]
         played.nags.add(chess.pgn.NAG_BLUNDER if puzzle.loss >= ERRORS["blunder"] else chess.pgn.NAG_MISTAKE)
         games.append(f"{game}\n")
     return "\n".join(games)

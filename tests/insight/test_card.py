@@ -82,6 +82,7 @@ def test_a_findable_miss_becomes_a_puzzle_that_reads_back_as_pgn(engine, predict
     assert (puzzle.missed.san, puzzle.solutions[0].san, puzzle.last_move) == ("a3", "Nxh4", "d8h4")
     assert puzzle.found_stronger > 0.5 and puzzle.loss > 0.3
     chapter = chess.pgn.read_game(io.StringIO(profile.puzzles_pgn))
+    assert chapter.comments[0].startswith("Find a better move than")
     assert not chapter.errors and chapter.board().fen() == puzzle.missed.fen
     assert [node.san() for node in chapter.variations] == [*(move.san for move in puzzle.solutions), "a3"]
     assert chapter.headers["White"] == ANN.name
