@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -41,7 +42,7 @@ class EnginePool:
     def __init__(self, program: Path, data_dir: Path, processes: int = 1, timeout: float = TIMEOUT_SECONDS) -> None:
         self._path, self._processes = data_dir / CACHE_FILE, processes
         self._cache = _open_cache(self._path)
-        self._start = lambda: ValueEngine(program, timeout)
+        self._start = partial(ValueEngine, program, timeout)
         self._threads = ThreadPoolExecutor(processes)
         self._idle: queue.SimpleQueue[ValueEngine] = queue.SimpleQueue()
         self.on_progress: Callable[[Search | None, int, int], None] = lambda *_: None

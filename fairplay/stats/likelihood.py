@@ -59,7 +59,7 @@ class GameLikelihoods(NamedTuple):
     turns: Ints
 
     def where(self, keep: Mask) -> "GameLikelihoods":
-        return self._make(column[keep] for column in self)
+        return GameLikelihoods(*(np.compress(keep, column, 0) for column in self))
 
 
 class Choices(BaseModel, frozen=True):
@@ -178,7 +178,8 @@ class ScoreScale(BaseModel, frozen=True):
     personal: float = 0.045  # the deviation of a player's own bias, in those of one turn's weight
 
     def deviation(self, turns: Floats | float) -> Floats:
-        return np.sqrt(self.dependence + self.personal**2 * np.asarray(turns))
+        deviation: Floats = np.sqrt(self.dependence + self.personal**2 * np.asarray(turns))
+        return deviation
 
     def z(self, evidence: Evidence) -> float:
         return float((evidence.z - self.mean) / self.deviation(evidence.turns))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import Any
 
 import chess
 import numpy as np
@@ -83,7 +84,7 @@ def opening_errors(engine: ValueEngine, table: Array, sides: Sequence[Side]) -> 
     """Return, by side and ply, the loss and the best move of each early error, as a deeper search sees them."""
     table = table[(table["ply"] < PLIES) & (table["loss"] >= SOUND)]
     errors: list[dict[int, tuple[float, str]]] = [{} for _ in sides]
-    same: dict[tuple[int, str], list[Array]] = defaultdict(list)
+    same: dict[tuple[int, str], list[Any]] = defaultdict(list)
     for row in table:
         same[row["position"], sides[row["side"]].game.moves[row["ply"]]].append(row)
     for (_, move), rows in sorted(same.items(), key=lambda item: (-len(item[1]), -item[1][0]["loss"]))[:_MAX_ERRORS]:

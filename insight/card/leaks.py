@@ -63,7 +63,7 @@ def find_leaks(table: Array, min_holds: float = MIN_HOLDS) -> list[tuple[Positio
             sums = [np.bincount(sides, mask * table[name], games) for mask in (inside, outside) for name in _PAIR]
             first, second = (_excess(part @ np.transpose(sums)) for part in (halves, 1 - halves))
             holds = float((np.minimum(first, second) > 1).mean())
-            if holds >= min_holds and min(_excess(np.sum(sums, 1)), _ratio(table[kind.mask])) >= MIN_RATIO:
+            if holds >= min_holds and min(float(_excess(np.sum(sums, 1))), _ratio(table[kind.mask])) >= MIN_RATIO:
                 candidates.append(((first.mean() - 1) / max(first.std(), 1e-9), kind, holds))
         if not candidates:
             break

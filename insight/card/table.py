@@ -82,7 +82,7 @@ def move_table(predictor: Predictor, encoded: EncodedMoves, values: Sequence[Mov
     judged = {"loss": losses, "safe_score": most(scores * (column("settled_loses") == 0))[owner]}
     feature: Features = lambda name: judged[name] if name in judged else column(name)  # noqa: E731
     shows = np.array([habit.counts(feature) for habit in BY_KEY.values()], bool).T
-    attacks = shows[:, [KEYS.index(key) for key in ("checks", "threats", "king_attack")]].any(1)
+    attacks = shows[:, [KEYS.index(key) for key in ("checks", "threats", "king_attack")]].max(1)
     own, sound = probs[:, 0], losses < SOUND
 
     table = np.zeros(len(played), MOVE)

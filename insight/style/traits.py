@@ -22,8 +22,8 @@ def z_scores(tally: Tally) -> Array:
 def traits(tally: Tally, rated: bool) -> list[Trait]:
     """Return the clearest traits of one game so far."""
     clear = np.flatnonzero(abs(z_scores(tally)) >= MIN_Z).tolist()
-    counts = np.array(tally[1:]).T.tolist()
-    return clearest(trait(HABITS[at], *counts[at], rated=rated) for at in clear)
+    count, expected, variance = (column.tolist() for column in tally[1:])
+    return clearest(trait(HABITS[at], count[at], expected[at], variance[at], rated) for at in clear)
 
 
 def clearest(found: Iterable[Trait]) -> list[Trait]:

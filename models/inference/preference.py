@@ -70,7 +70,7 @@ def fit_preference(observed: Sequence[ObservedMoves], prior_root: Tensor) -> Arr
         z = whiten @ x
         parts = [part.log_likelihood(root @ z) for part in observed]
         gradient = sum((root.T @ gradient for _, gradient in parts), -z)
-        return z @ z / 2 - sum(value for value, _ in parts), -whiten.T @ gradient
+        return float(z @ z) / 2 - sum(value for value, _ in parts), -whiten.T @ gradient
 
     options = {"gtol": _TOLERANCE, "ftol": 0}
     best = optimize.minimize(loss, np.zeros(len(root)), jac=True, method="L-BFGS-B", options=options)

@@ -39,7 +39,7 @@ class HeadInputs(NamedTuple):
         cls, positions: Positions, context: PlayerContext, log_probs: Array, values: Sequence[MoveValues]
     ) -> "HeadInputs":
         arrays = _value_features(positions, values), positions.features, positions.owner, log_probs.astype(np.float32)
-        return cls(*map(torch.from_numpy, arrays), context.features())
+        return cls._make([*map(torch.from_numpy, arrays), context.features()])
 
 
 def _value_features(positions: Positions, values: Sequence[MoveValues]) -> Array:

@@ -1,6 +1,7 @@
 """Trains the engine head on a frozen MoveNet, from the values of one or more versions of Stockfish."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import chess
 import numpy as np
@@ -55,10 +56,14 @@ def train_head(run: Run, arrays: GameArrays, net: MoveNet, engines: Sequence[Eng
         after = torch.cat([head(inputs)[played] for inputs, played in validation])
         return f"log-loss {-after.mean():.4f}, and {-before.mean():.4f} without the engine"
 
-    matrices = [head.values.weight, head.hidden.weight, head.position[0].weight, head.position[2].weight]
+    layers = head.values, head.hidden, head.position
+    matrices = [parameter for layer in layers for parameter in layer.parameters() if parameter.ndim > 1]
     rest = others(head, [*matrices, head.features.weight])
     # The move features are many, and MoveNet has used them already, so they are held close to zero.
-    groups = [{"params": rest}, {"params": [head.features.weight], "lr": 1e-3, "weight_decay": 2.0}]
+    groups: list[dict[str, Any]] = [
+        {"params": rest},
+        {"params": [head.features.weight], "lr": 1e-3, "weight_decay": 2.0},
+    ]
     optimisers = Muon(matrices, 0.01, 0.1), torch.optim.AdamW(groups, 4e-3, weight_decay=0.05)
     recipe = f"{head.config} {[pool.engine_name for pool in engines]} {positions} seed={run.seed} {len(arrays.moves)}"
     fit(run, "head", recipe, head, optimisers, loss_at, validate)
