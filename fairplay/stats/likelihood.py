@@ -59,7 +59,7 @@ class GameLikelihoods(NamedTuple):
     turns: Ints
 
     def where(self, keep: Mask) -> "GameLikelihoods":
-        return GameLikelihoods(*(np.compress(keep, column, 0) for column in self))
+        return GameLikelihoods._make([column[keep] for column in self])
 
 
 class Choices(BaseModel, frozen=True):
