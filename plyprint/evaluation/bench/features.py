@@ -15,6 +15,7 @@ import aiohttp
 import chess
 import chess.pgn
 import psutil
+from aiohttp.test_utils import TestServer
 from rich.progress import Progress
 from rich.table import Table
 
@@ -25,10 +26,11 @@ from plyprint.cli.terminal import console, load_predictor, progress_bar, step
 from plyprint.evaluation.bench.clients import Client, long_line
 from plyprint.evaluation.bench.load import distinct_games
 from plyprint.evaluation.bench.rig import Rig
+from plyprint.evaluation.bench.shares import idle_lichess
 from store.connection import connect
 from store.live import queue
 
-SAMPLE_SECONDS = 0.05
+SAMPLE_SECONDS = 0.1
 _READ = "import pathlib, sys; from games.formats.reader import read_games; all(read_games(pathlib.Path(sys.argv[1])))"
 
 Action = Callable[[], Awaitable[object]]
@@ -133,6 +135,8 @@ async def measure(bench: Workbench, names: Sequence[str], progress: Progress) ->
                     figures[title] = await _timed(await action if isinstance(action, Awaitable) else action)
 
     async def start_servers() -> None:
+        bench.rig.environment["PLYPRINT_TRUSTED_PROXIES"] = "1"  # as a Client names its address
+        bench.rig.environment["PLYPRINT_LICHESS_URL"] = str(lichess.make_url("")).rstrip("/")
         bench.rig.start_worker()
         _, url = await bench.rig.start_api()
         await bench.rig.until_sharing(redis, 1)
@@ -140,7 +144,11 @@ async def measure(bench: Workbench, names: Sequence[str], progress: Progress) ->
 
     await time_each(served=False)
     if any(FEATURES[name].served for name in names):
-        async with connect(bench.rig.redis.url) as redis, aiohttp.ClientSession() as session:
+        async with (
+            connect(bench.rig.redis.url) as redis,
+            aiohttp.ClientSession() as session,
+            TestServer(idle_lichess()) as lichess,
+        ):
             figures["start of a worker and the API"] = await _timed(start_servers)
             await time_each(served=True)
     return figures

@@ -59,7 +59,7 @@ def run(loads: str, seconds: float, *, as_json: bool) -> None:
 
 async def _measure(folder: Path, names: Sequence[str], seconds: float, progress: Progress) -> dict[str, Any]:
     unlimited = aiohttp.TCPConnector(limit=0)
-    async with TestServer(_lichess()) as lichess, aiohttp.ClientSession(connector=unlimited) as session:
+    async with TestServer(idle_lichess()) as lichess, aiohttp.ClientSession(connector=unlimited) as session:
         with Rig(folder, str(lichess.make_url("")).rstrip("/")) as rig:
             rig.environment |= {"PLYPRINT_TRUSTED_PROXIES": "1"}  # it still listens on loopback alone
             rig.environment |= {"PLYPRINT_READS_PER_MINUTE": UNLIMITED, "PLYPRINT_COSTLY_PER_MINUTE": UNLIMITED}
@@ -148,7 +148,7 @@ async def _drop_work(redis: Redis) -> bool:
     return not await redis.xlen(OTHER_CALLS) and not await queue.backlog(redis)
 
 
-def _lichess() -> web.Application:
+def idle_lichess() -> web.Application:
     """Return a Lichess where nobody is playing, and which sends its games at once."""
 
     async def status(_: web.Request) -> web.Response:
