@@ -33,6 +33,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/games/{id}/review": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["get_game_review"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/games/{id}/masters/{master}": {
         parameters: {
             query?: never;
@@ -97,6 +113,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/lines/review": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["get_line_review"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/lines/masters/{master}": {
         parameters: {
             query?: never;
@@ -113,7 +145,7 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/v1/profiles": {
+    "/api/v1/files/games": {
         parameters: {
             query?: never;
             header?: never;
@@ -122,7 +154,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        post: operations["upload_profile"];
+        post: operations["list_file_games"];
         delete?: never;
         options?: never;
         head?: never;
@@ -204,6 +236,54 @@ export interface paths {
         put?: never;
         post?: never;
         delete: operations["erase"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/profiles": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["upload_profile"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/profiles/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["get_kept_card"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/profiles/{id}/image.png": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["get_card_image"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -321,6 +401,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/profiles/{id}/preparation": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["get_preparation"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/reviews": {
         parameters: {
             query?: never;
@@ -331,6 +427,22 @@ export interface paths {
         get: operations["list_reviews"];
         put?: never;
         post: operations["submit_review"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/reviews/{id}/games": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["add_to_review"];
         delete?: never;
         options?: never;
         head?: never;
@@ -348,6 +460,22 @@ export interface paths {
         put?: never;
         post?: never;
         delete: operations["delete_review"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/reviews/{id}/case-file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["review_case_file"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -505,15 +633,53 @@ export interface components {
             confidence: number;
             /** @enum {string} */
             sureness: "too early to tell" | "a first hint" | "a fair guess" | "likely";
+            /** @default  */
+            why: string;
+            /** @default false */
+            from_profile: boolean;
         };
         Match: {
             name: string;
             similarity: number;
+            /** @default  */
+            surname: string;
+            /** @default  */
+            years: string;
+            /** @default  */
+            about: string;
+            /** @default [] */
+            reasons: components["schemas"]["Reason"][];
+            /** @default null */
+            positions: components["schemas"]["LikePositions"] | null;
+        };
+        Reason: {
+            /** @enum {string} */
+            kind: "opening" | "structure" | "habit";
+            brief: string;
+            text: string;
+        };
+        LikePositions: {
+            player: components["schemas"]["insight__schema__match__Moment"];
+            master: components["schemas"]["insight__schema__match__Moment"];
+        };
+        insight__schema__match__Moment: {
+            fen: string;
+            uci: string;
+            san: string;
+            ply: number;
+            opponent: string;
+            date: string;
+            /** @default  */
+            url: string;
         };
         Level: {
             rating: number;
             low: number;
             high: number;
+            /** @default  */
+            scale: string;
+            /** @default false */
+            or_more: boolean;
         };
         Trait: {
             key: string;
@@ -527,18 +693,77 @@ export interface components {
             examples: components["schemas"]["Example"][];
         };
         Example: {
-            fen: string;
             uci: string;
             san: string;
+            fen: string;
             ply: number;
             p: number;
             opponent: string;
             url: string;
+            /** @default null */
+            instead: components["schemas"]["NamedMove"] | null;
+        };
+        NamedMove: {
+            uci: string;
+            san: string;
         };
         LikelyMove: {
             uci: string;
             san: string;
             p: number;
+        };
+        GameReview: {
+            plies: components["schemas"]["ReviewedPly"][];
+            pending: number;
+            summary: components["schemas"]["ReviewSummary"] | null;
+            missing: string | null;
+        };
+        ReviewedPly: {
+            ply: number;
+            fen: string;
+            chances: number;
+            odds: {
+                [key: string]: number;
+            };
+            by_rating: {
+                [key: string]: number[];
+            };
+            losses: {
+                [key: string]: number;
+            };
+            best: string | null;
+            played: components["schemas"]["MoveQuality"] | null;
+        };
+        MoveQuality: {
+            uci: string;
+            loss: number;
+            /** @enum {string} */
+            label: "brilliant" | "best" | "good" | "inaccuracy" | "mistake" | "blunder";
+            error: ("natural" | "findable") | null;
+            found_from: number | null;
+            comment: string | null;
+        };
+        ReviewSummary: {
+            white: components["schemas"]["Accuracy"] | null;
+            black: components["schemas"]["Accuracy"] | null;
+            moments: components["schemas"]["insight__schema__game__Moment"][];
+        };
+        Accuracy: {
+            moves: number;
+            accuracy: number;
+            loss: number;
+            rating: number;
+            expected_accuracy: number;
+            expected_loss: number;
+            labels: {
+                [key: string]: number;
+            };
+        };
+        insight__schema__game__Moment: {
+            ply: number;
+            /** @enum {string} */
+            label: "brilliant" | "best" | "good" | "inaccuracy" | "mistake" | "blunder";
+            comment: string;
         };
         MasterMoves: {
             master: string;
@@ -556,6 +781,10 @@ export interface components {
             name: string;
             x: number;
             y: number;
+            /** @default  */
+            surname: string;
+            /** @default false */
+            matched: boolean;
         };
         SocketMessage: components["schemas"]["GameView"] | components["schemas"]["Waiting"] | components["schemas"]["Alive"];
         Waiting: {
@@ -587,10 +816,40 @@ export interface components {
              */
             site: "lichess" | "otb";
         };
+        LineReviewRequest: {
+            moves: string[];
+            /** @default 0 */
+            first: number;
+            /** @default null */
+            white_rating: number | null;
+            /** @default null */
+            black_rating: number | null;
+            /**
+             * @default lichess
+             * @enum {string}
+             */
+            site: "lichess" | "otb";
+            /** @default null */
+            at: number | null;
+        };
         LineMoves: {
             moves: string[];
         };
-        FileCard: {
+        FileGames: {
+            games: components["schemas"]["FileGame"][];
+        };
+        FileGame: {
+            number: number;
+            white: components["schemas"]["Player"];
+            black: components["schemas"]["Player"];
+            date: string;
+            /** @enum {string} */
+            result: "1-0" | "0-1" | "1/2-1/2" | "*" | "0-0" | "0-1/2" | "1/2-0";
+            problem: string | null;
+        };
+        PlayerCard: {
+            /** @default null */
+            id: string | null;
             player: string;
             games: number;
             masters: string[];
@@ -599,12 +858,8 @@ export interface components {
             /** @enum {string} */
             access: "everything" | "masters" | "own" | "nothing";
             held_back: string | null;
-            in_file: number;
-            players: string[];
-            skipped: number;
-            reasons: string[];
-            /** @default [] */
-            notes: string[];
+            /** @default null */
+            progress: number | null;
         };
         TraitLine: {
             label: string;
@@ -617,20 +872,106 @@ export interface components {
             moves: number;
             style: components["schemas"]["StyleMatch"];
             level: components["schemas"]["Level"];
+            /** @default [] */
+            scales: components["schemas"]["RatingScale"][];
+            /** @default [] */
+            sketch: components["schemas"]["SketchLine"][];
             traits: components["schemas"]["Trait"][];
+            /**
+             * @default pending
+             * @enum {string}
+             */
+            engine: "pending" | "done" | "missing";
+            /** @default null */
+            repertoire: components["schemas"]["Repertoire"] | null;
+            /** @default null */
+            losses: components["schemas"]["Losses"] | null;
+            /** @default [] */
+            puzzles: components["schemas"]["Puzzle"][];
+            /** @default  */
+            puzzles_pgn: string;
+            /** @default null */
             try_next: string | null;
             place: components["schemas"]["MapPoint"];
             weights: string;
         };
-        PlayerCard: {
-            player: string;
+        RatingScale: {
+            name: string;
             games: number;
-            masters: string[];
-            traits: components["schemas"]["TraitLine"][] | null;
-            profile: components["schemas"]["Profile"] | null;
+            rating: number | null;
+            level: components["schemas"]["Level"] | null;
+        };
+        SketchLine: {
+            topic: string;
+            text: string;
+        };
+        Repertoire: {
+            white: components["schemas"]["ColourRepertoire"];
+            black: components["schemas"]["ColourRepertoire"];
+        };
+        ColourRepertoire: {
+            results: components["schemas"]["Results"];
+            lines: components["schemas"]["RepertoireLine"][];
+        };
+        Results: {
+            games: number;
+            wins: number;
+            draws: number;
+            losses: number;
+        };
+        RepertoireLine: {
+            name: string;
+            eco: string;
+            results: components["schemas"]["Results"];
+            main: components["schemas"]["insight__schema__repertoire__Variation"];
+            new_from: number | null;
+            slip: components["schemas"]["Slip"] | null;
+        };
+        insight__schema__repertoire__Variation: {
+            san: string[];
+            uci: string[];
+            fen: string;
+        };
+        Slip: {
+            before: components["schemas"]["insight__schema__repertoire__Variation"];
+            uci: string;
+            san: string;
+            best_uci: string;
+            best_san: string;
             /** @enum {string} */
-            access: "everything" | "masters" | "own" | "nothing";
-            held_back: string | null;
+            label: "inaccuracy" | "mistake" | "blunder";
+            loss: number;
+            times: number;
+            reached: number;
+        };
+        Losses: {
+            games: number;
+            rows: components["schemas"]["LossRow"][];
+            leaks: components["schemas"]["Leak"][];
+            summary: string;
+        };
+        LossRow: {
+            group: string;
+            name: string;
+            moves: number;
+            loss: number;
+            peers: number;
+            stronger: number;
+        };
+        Leak: {
+            name: string;
+            holds: number;
+            text: string;
+        };
+        Puzzle: {
+            missed: components["schemas"]["Example"];
+            last_move: string;
+            solutions: components["schemas"]["NamedMove"][];
+            line: string[];
+            refutation: string[];
+            loss: number;
+            found: number;
+            found_stronger: number;
         };
         Similar: {
             players: components["schemas"]["Neighbour"][];
@@ -648,6 +989,26 @@ export interface components {
             enrolled: boolean;
             erased: boolean;
             playing: boolean;
+        };
+        FileCard: {
+            /** @default null */
+            id: string | null;
+            player: string;
+            games: number;
+            masters: string[];
+            traits: components["schemas"]["TraitLine"][] | null;
+            profile: components["schemas"]["Profile"] | null;
+            /** @enum {string} */
+            access: "everything" | "masters" | "own" | "nothing";
+            held_back: string | null;
+            /** @default null */
+            progress: number | null;
+            in_file: number;
+            players: string[];
+            skipped: number;
+            reasons: string[];
+            /** @default [] */
+            notes: string[];
         };
         OwnerAnswer: {
             name: string | null;
@@ -685,6 +1046,8 @@ export interface components {
             result: "1-0" | "0-1" | "1/2-1/2" | "*" | "0-0" | "0-1/2" | "1/2-0";
             ending: string | null;
             master: string | null;
+            mirror: string | null;
+            rating: number;
             pause: number;
         };
         MoveRequest: {
@@ -695,10 +1058,12 @@ export interface components {
              * @enum {string}
              */
             colour: "white" | "black";
-            /** @default 1500 */
-            rating: number;
+            /** @default null */
+            rating: number | null;
             /** @default  */
             master: string;
+            /** @default null */
+            mirror: string | null;
         };
         Comments: {
             greeting: string;
@@ -706,6 +1071,10 @@ export interface components {
                 [key: string]: string;
             };
             summary: string[];
+            labels: {
+                [key: string]: "brilliant" | "best" | "good" | "inaccuracy" | "mistake" | "blunder";
+            };
+            review: components["schemas"]["ReviewSummary"] | null;
         };
         CommentsRequest: {
             /** @default [] */
@@ -735,6 +1104,32 @@ export interface components {
             /** @default 1500 */
             rating: number;
         };
+        Preparation: {
+            white: components["schemas"]["ColourPreparation"];
+            black: components["schemas"]["ColourPreparation"];
+        };
+        ColourPreparation: {
+            lines: components["schemas"]["LikelyLine"][];
+            slips: components["schemas"]["Slip"][];
+        };
+        LikelyLine: {
+            name: string;
+            moves: components["schemas"]["insight__schema__repertoire__Variation"];
+            picks: components["schemas"]["Pick"][];
+            results: components["schemas"]["Results"];
+            new_to: ("you" | "them") | null;
+            /** @default [] */
+            guesses: components["schemas"]["Guess"][];
+        };
+        Pick: {
+            ply: number;
+            times: number;
+            reached: number;
+        };
+        Guess: {
+            san: string;
+            p: number;
+        };
         Job: {
             /** @default 1 */
             format: number;
@@ -744,10 +1139,23 @@ export interface components {
             state: "queued" | "running" | "done" | "failed" | "cancelled";
             /** Format: date-time */
             created: string;
+            /** @default  */
+            url: string;
+            /**
+             * @default read
+             * @enum {string}
+             */
+            stage: "read" | "screen" | "field" | "examine" | "report";
+            /** @default  */
+            progress: string;
             /** @default 0 */
             players: number;
             /** @default 0 */
+            players_screened: number;
+            /** @default 0 */
             players_done: number;
+            /** @default 0 */
+            editions: number;
             /** @default null */
             error: string | null;
             /** @default [] */
@@ -756,9 +1164,270 @@ export interface components {
         Jobs: {
             reviews: components["schemas"]["Job"][];
         };
+        CaseFile: {
+            /**
+             * @default 1
+             * @constant
+             */
+            format: 1;
+            event: components["schemas"]["EventSummary"];
+            method: components["schemas"]["Method"];
+            /** @default null */
+            made: string | null;
+            /** @default null */
+            wording: components["schemas"]["Wording"] | null;
+            /** @default null */
+            field: components["schemas"]["FieldCheck"] | null;
+            tested: number;
+            expected_by_chance: number;
+            chance_of_any: number;
+            player: components["schemas"]["PlayerReport"];
+        };
+        EventSummary: {
+            title: string;
+            source: string;
+            digest: string;
+            games: number;
+            games_left_out: {
+                [key: string]: number;
+            };
+            notes: string[];
+            /** @default {} */
+            notes_in_full: {
+                [key: string]: string[];
+            };
+            /**
+             * @default {
+             *       "time_control": [],
+             *       "rating_scale": []
+             *     }
+             */
+            assumptions: components["schemas"]["Assumptions"];
+            /** @default {} */
+            rating_sources: {
+                [key: string]: number;
+            };
+            /** @default false */
+            running: boolean;
+        };
+        Assumptions: {
+            /** @default [] */
+            time_control: components["schemas"]["Assumption"][];
+            /** @default [] */
+            rating_scale: components["schemas"]["Assumption"][];
+        };
+        Assumption: {
+            value: string;
+            source: string;
+            count: number;
+        };
+        Method: {
+            plyprint: string;
+            engine: string;
+            screening: string;
+            deep: string;
+            weights: string;
+            calibration: string;
+            calibration_engine: string;
+            calibration_players: number;
+            regan_form: string;
+            thresholds: {
+                [key: string]: number;
+            };
+            honest_quantiles: number[];
+            /**
+             * @default {
+             *       "9": 0.005,
+             *       "27": 0.014
+             *     }
+             */
+            chance_rates: {
+                [key: string]: number;
+            };
+        };
+        Wording: {
+            caution: string;
+            terms: {
+                [key: string]: string;
+            };
+            engine: string;
+        };
+        FieldCheck: {
+            players: number;
+            corrected: boolean;
+            shift: number;
+            spread: number;
+            /** @default 0 */
+            shift_applied: number;
+            /** @default 1 */
+            spread_applied: number;
+            shift_after: number;
+            spread_after: number;
+            /** @default false */
+            far_off: boolean;
+            /** @default  */
+            cause: string;
+        };
+        PlayerReport: {
+            name: string;
+            /** @enum {string} */
+            status: "nothing_unusual" | "review" | "too_little_data";
+            summary: string;
+            /** @default null */
+            title: string | null;
+            /** @default null */
+            score: number | null;
+            /** @default null */
+            score_if_stronger: number | null;
+            /** @default null */
+            score_uncorrected: number | null;
+            /** @default  */
+            pattern: string;
+            /** @default [] */
+            checks: components["schemas"]["Check"][];
+            /** @default null */
+            decided_by: components["schemas"]["Check"] | null;
+            /** @default [] */
+            triggers: ("likelihood" | "regan" | "same_player" | "think_time")[];
+            rating: components["schemas"]["Rating"];
+            /**
+             * @default {
+             *       "time_control": [],
+             *       "rating_scale": []
+             *     }
+             */
+            assumptions: components["schemas"]["Assumptions"];
+            /** @default [] */
+            notes: string[];
+            /** @default null */
+            games_played: number | null;
+            games_used: number;
+            positions_used: number;
+            games_left_out: {
+                [key: string]: number;
+            };
+            positions_left_out: {
+                [key: string]: number;
+            };
+            /** @default null */
+            screening: components["schemas"]["Look"] | null;
+            /** @default null */
+            deep: components["schemas"]["Look"] | null;
+            same_player: components["schemas"]["TestResult"];
+            think_time: components["schemas"]["TestResult"];
+            /** @default null */
+            ipr: components["schemas"]["Ipr"] | null;
+            /** @default [] */
+            games: components["schemas"]["GameUsed"][];
+            /** @default [] */
+            moves: components["schemas"]["WeightyMove"][];
+        };
+        Check: {
+            /** @enum {string} */
+            test: "likelihood" | "regan" | "same_player" | "think_time";
+            z: number;
+            threshold: number;
+            /** @default null */
+            z_if_stronger: number | null;
+        };
+        Rating: {
+            assumed: number;
+            basis: string;
+            /** @default null */
+            stated: number | null;
+            /** @default null */
+            old_scale: number | null;
+            /** @default  */
+            question: string;
+            /** @default [] */
+            tried: components["schemas"]["RatingTried"][];
+        };
+        RatingTried: {
+            rating: number;
+            score: number;
+        };
+        Look: {
+            search: string;
+            positions: number;
+            tests: {
+                [key: string]: components["schemas"]["TestResult"];
+            };
+            figures: components["schemas"]["Figures"];
+        };
+        TestResult: {
+            tested: boolean;
+            /** @default  */
+            reason: string;
+            /** @default null */
+            z: number | null;
+            /** @default null */
+            z_if_stronger: number | null;
+            /** @default null */
+            observed: number | null;
+            /** @default null */
+            expected: number | null;
+            /** @default 0 */
+            sample: number;
+        };
+        Figures: {
+            t1: components["schemas"]["Share"];
+            t2: components["schemas"]["Share"];
+            t3: components["schemas"]["Share"];
+            centipawn_loss: number;
+            lost_over: {
+                [key: string]: components["schemas"]["Share"];
+            };
+        };
+        Share: {
+            hits: number;
+            of: number;
+        };
+        Ipr: {
+            rating: number;
+            low: number;
+            high: number;
+            s: number;
+            c: number;
+        };
+        GameUsed: {
+            number: number;
+            url: string;
+            /** @enum {string} */
+            colour: "white" | "black";
+            opponent: string;
+            result: string;
+            rating: number;
+            positions: number;
+            z: number | null;
+            /** @default  */
+            round: string;
+            /** @default  */
+            date: string;
+            /** @default  */
+            moves: string;
+        };
+        WeightyMove: {
+            game: number;
+            url: string;
+            ply: number;
+            fen: string;
+            san: string;
+            uci: string;
+            engine_rank: number;
+            human_odds: number;
+            weight: number;
+            seconds: number | null;
+            /** @default [] */
+            lines: components["schemas"]["fairplay__report__schema__Variation"][];
+        };
+        fairplay__report__schema__Variation: {
+            moves: string[];
+            centipawns: number;
+        };
         Health: {
             /** @enum {string} */
             status: "ok" | "degraded";
+            full: string | null;
             workers: number;
             backlog: number;
             lichess: components["schemas"]["LichessStatus"];
@@ -874,6 +1543,40 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["GameView"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_game_review: {
+        parameters: {
+            query?: {
+                first?: number;
+                at?: number;
+                viewer?: string;
+                playing?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GameReview"];
                 };
             };
             default: {
@@ -1013,6 +1716,40 @@ export interface operations {
             };
         };
     };
+    get_line_review: {
+        parameters: {
+            query?: {
+                viewer?: string;
+                playing?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LineReviewRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GameReview"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     get_line_master_moves: {
         parameters: {
             query?: {
@@ -1049,10 +1786,9 @@ export interface operations {
             };
         };
     };
-    upload_profile: {
+    list_file_games: {
         parameters: {
             query?: {
-                player?: string;
                 viewer?: string;
                 playing?: string;
             };
@@ -1071,7 +1807,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["FileCard"];
+                    "application/json": components["schemas"]["FileGames"];
                 };
             };
             default: {
@@ -1279,6 +2015,107 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    upload_profile: {
+        parameters: {
+            query?: {
+                player?: string;
+                keep?: boolean;
+                viewer?: string;
+                playing?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+                "multipart/form-data": {
+                    games?: string[];
+                    player?: string[];
+                };
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileCard"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_kept_card: {
+        parameters: {
+            query?: {
+                viewer?: string;
+                playing?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlayerCard"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_card_image: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/png": unknown;
+                };
             };
             default: {
                 headers: {
@@ -1511,6 +2348,39 @@ export interface operations {
             };
         };
     };
+    get_preparation: {
+        parameters: {
+            query: {
+                against: string;
+                viewer?: string;
+                playing?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Preparation"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     list_reviews: {
         parameters: {
             query?: never;
@@ -1543,6 +2413,72 @@ export interface operations {
             query?: never;
             header?: never;
             path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @default  */
+                    title?: string;
+                    /** @default {} */
+                    ratings?: {
+                        [key: string]: number | null;
+                    };
+                    /** @default null */
+                    rating_scale?: ("lichess" | "chess.com" | "otb") | null;
+                    /** @default  */
+                    time_control?: string;
+                    /** @default  */
+                    url?: string;
+                    /** @default  */
+                    games?: string;
+                    /** @default  */
+                    history?: string;
+                };
+                "multipart/form-data": {
+                    /** @default  */
+                    title?: string;
+                    /** Format: binary */
+                    ratings?: string;
+                    /** @default null */
+                    rating_scale?: ("lichess" | "chess.com" | "otb") | null;
+                    /** @default  */
+                    time_control?: string;
+                    /** @default  */
+                    url?: string;
+                    /** Format: binary */
+                    games?: string;
+                    history?: string[];
+                };
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    add_to_review: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
             cookie?: never;
         };
         requestBody: {
@@ -1647,6 +2583,39 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    review_case_file: {
+        parameters: {
+            query: {
+                format?: "json" | "html" | "csv";
+                edition?: number;
+                player: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CaseFile"];
+                };
             };
             default: {
                 headers: {
