@@ -55,7 +55,8 @@ def figures(trial: Trial, other: EnginePool | None) -> Iterator[str]:
         f"Calibration `{params.id}` ({params.players} players, {params.turns:,} positions), "
         f"{judge.engines.engine_name}, weights `{judge.predictor.weights_id}`."
     )
-    yield from honest_players(trial)
+    yield honest_scores(trial)
+    yield false_alarms(trial)
     yield held_out_events(trial)
     yield underrated(trial)
     if other:
@@ -90,25 +91,29 @@ def _regan(each: GameSet) -> float:
     return each.subject.judge.statistics(each.positions)["regan"].z
 
 
-def honest_players(trial: Trial) -> Iterator[str]:
-    found = {size: [(each, each.scores()) for each in sets_of(trial.players, size)] for size in SIZES}
-    regan, rows = [(each.subject, _regan(each)) for each, _ in found[SET]], []
-    for name, holds in GROUPS.items():
-        scores = ([z["likelihood"] for each, z in found[size] if holds(each.subject)] for size in SIZES)
-        by_regan = _spread([z for subject, z in regan if holds(subject)])
-        rows.append([name, sum(map(holds, trial.players)), *map(_spread, scores), by_regan])
+def honest_scores(trial: Trial) -> str:
+    columns = [[(each.subject, each.screen().z()) for each in sets_of(trial.players, size)] for size in SIZES]
+    columns.append([(each.subject, _regan(each)) for each in sets_of(trial.players, SET)])
+    rows = [
+        [name, sum(map(holds, trial.players)), *(_spread([z for who, z in each if holds(who)]) for each in columns)]
+        for name, holds in GROUPS.items()
+    ]
     header = ["Players", "Number", *(f"{size} games" for size in SIZES), f"Regan, {SET} games"]
-    yield _section("Honest scores: mean ± deviation", header, rows)
+    return _section("Screening scores: mean ± deviation", header, rows)
+
+
+def false_alarms(trial: Trial) -> str:
     rows = []
     for size in SIZES:
-        passed = [_passed(scores, trial.judge) for _, scores in found[size]]
+        passed = [(each.subject, _passed(each.scores(), trial.judge)) for each in sets_of(trial.players, size)]
         by = Counter(
-            f"{test.replace('_', ' ')}, {each.subject.player.stratum[0]} {each.subject.rating:.0f}"
-            for (each, _), tests in zip(found[size], passed, strict=True)
+            f"{test.replace('_', ' ')}, {who.player.stratum[0]} {who.rating:.0f}"
+            for who, tests in passed
             for test in tests
         )
-        rows.append([size, _rate(list(map(bool, passed))), "; ".join(f"{who} ({n})" for who, n in by.items())])
-    yield _section("Honest sets sent to review", ["Games", "Sets (95% interval)", "Test and player"], rows)
+        rate = _rate([bool(tests) for _, tests in passed])
+        rows.append([size, rate, "; ".join(f"{who} ({count})" for who, count in by.items())])
+    return _section("Sets sent to review", ["Games", "Sets (95% interval)", "Test and player"], rows)
 
 
 def held_out_events(trial: Trial) -> str:
