@@ -165,6 +165,9 @@ def _classical_tests(sides: Sequence[Side], positions: PositionSet, judge: Judge
             expected=round(_SIGNS[test] * outcome.expected, 4),
             sample=outcome.turns,
         )
+    if judge.engines.engine_name != judge.params.engine:  # they read the raw values, whose noise differs by version
+        other = TestResult(tested=False, reason=f"calibrated for {judge.params.engine}: see `plyprint calibrate`")
+        results |= {test: other for test in _SIGNS if test != "think_time"}
     return results
 
 

@@ -25,8 +25,7 @@ if TYPE_CHECKING:
     from models.inference.predictor import Predictor
 
 DEEP_SEARCH_Z = 1.5
-# The share of honest players sent to review, by their number of games: as measured in docs/fair-play-figures.md,
-# but never less than the 0.5% that the thresholds aim at.
+# The share of honest players sent to review, by their number of games: see docs/fair-play-figures.md.
 CHANCE_RATES = {4: 0.006, 9: 0.02, 27: 0.029}
 
 

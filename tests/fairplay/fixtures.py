@@ -62,10 +62,11 @@ def engines(review_dir):
 
 
 @pytest.fixture(scope="session")
-def calibration(review_dir, predictor):
-    """The shipped one, made out to the weights at hand, and with a quick deep search."""
+def calibration(review_dir, predictor, engines):
+    """The shipped one, made out to the weights and engine at hand, and with a quick deep search."""
     shipped, path = Calibration.load(SHIPPED), review_dir / "test-calibration.npz"
     names = {"moves_id": predictor.moves_id, "weights_id": predictor.weights_id, "deep_search": Search(8, 3)}
+    names["engine"] = engines.engine_name
     replace(shipped, params=shipped.params.model_copy(update=names), path=path).save()
     return Calibration.load(path)
 

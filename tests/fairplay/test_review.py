@@ -43,6 +43,14 @@ def test_an_engine_is_sent_to_review_and_masters_are_not(review, engine_games):
     assert [move.weight for move in eve.moves] == sorted((move.weight for move in eve.moves), reverse=True)
 
 
+def test_regans_scores_are_withheld_under_another_engine(review, judge, monkeypatch):
+    monkeypatch.setattr(judge, "params", judge.params.model_copy(update={"engine": "Stockfish 99"}))
+    report = review(human_games())
+    tests = report.players[0].screening.tests
+    assert tests["likelihood"].tested and not tests["regan"].tested
+    assert "calibrated for Stockfish 99" in as_html(report) and "Hana" in as_csv(report)
+
+
 def test_games_that_end_in_the_opening_are_too_little_data(review):
     report = review([game_of("Ann", "Bob", game.moves[:12]) for game in classic_games()])
     assert [player.status for player in report.players] == ["too_little_data"] * 2
