@@ -61,15 +61,14 @@ async def get_player(call: RequestContext, path: PlayerPath) -> PlayerCard:
     in a running game gets their own masters and traits, and nobody else's card. A player who has erased their data has
     none: the answer is 410.
     """
-    await card_access(call, await call.person(path.name))
-    return await checked_card(call, await _profile_of(call, path.name))  # a game may have begun meanwhile
+    return await _card_of(call, path.name)
 
 
 @routes.post("/api/v1/me/card", costly=True)
 async def make_own_card(call: RequestContext) -> PlayerCard:
     """The viewer's own card. After an erasure, this lets the server fetch and store their games again."""
     await profiles.allow(call.redis, name := call.own_name())
-    return await get_player(call, PlayerPath(name=name))
+    return await _card_of(call, name)
 
 
 @routes.put("/api/v1/me/enrolment", costly=True, status=204)
@@ -182,6 +181,11 @@ def card(granted: Access, profile: Profile) -> PlayerCard:
 
 def _job_key(stored: StoredProfile) -> str:
     return f"{stored.id.casefold()} {stored.weights} {stored.fetched_at}"
+
+
+async def _card_of(call: RequestContext, name: str) -> PlayerCard:
+    await card_access(call, await call.person(name))
+    return await checked_card(call, await _profile_of(call, name))  # a game may have begun meanwhile
 
 
 async def _profile_of(call: RequestContext, name: str) -> StoredProfile:
