@@ -16,7 +16,8 @@ from fairplay.calibration.calibration import (
     find_calibration,
     head_id,
 )
-from fairplay.calibration.fit import calibrate, players_of
+from fairplay.calibration.fit import ListedPlayer, calibrate, players_of
+from fairplay.stats.context import with_rating
 from fairplay.stats.judge import Judge
 from fairplay.stats.turns import screened
 from games.engine_pool import EnginePool
@@ -51,23 +52,32 @@ def test_the_shipped_calibration_is_for_the_shipped_weights():
     assert fitted.head_id == head_id(folder)
 
 
-def test_a_users_calibration_is_found_and_centres_their_players(judge, engines, predictor, tmp_path, monkeypatch):
-    """These are masters who are rated as beginners."""
+def test_a_users_calibration_is_found_and_has_their_model_of_help(judge, engines, predictor, tmp_path, monkeypatch):
     monkeypatch.setattr("fairplay.calibration.fit.ASSISTED_PLAYERS", 1)
     monkeypatch.setattr("fairplay.calibration.planting.DEPTH", 6)
-    players = players_of(field(20, rating=1100))
-    fitted = calibrate(players, engines, predictor, tmp_path / USER_FILE, judge.params, assistant=engines)
+    fitted = calibrate(players_of(field(20)), engines, predictor, tmp_path / USER_FILE, judge.params, assistant=engines)
     own = find_calibration(tmp_path, predictor.moves_id)
     assert (own.path.parent, own.params, fitted.players, fitted.engine) == (tmp_path, fitted, 20, engines.engine_name)
     assert fitted.deep.choices.assisted != judge.params.deep.choices.assisted
-    before, after = (screening(each, players[10].sides) for each in (judge, Judge(own, engines, predictor)))
-    assert (before > 1).all() and (abs(after) < before / 3).all()
 
 
-def test_the_shipped_calibration_centres_real_club_players(shared, judge):
-    games = islice(read_games(shared / "corpus" / "amateurs" / "amateurs-train-3.pgn.zst"), 3000)
-    scores = [screening(judge, player.sides[:3]) for player in players_of(games)[:12]]
-    assert (abs(np.mean(scores, axis=0)) < 0.6).all()
+def test_real_club_players_are_centred_and_so_are_underrated_ones_by_their_own_calibration(
+    shared, judge, engines, predictor, tmp_path, monkeypatch
+):
+    """Those who are scored had no part in the fit."""
+
+    def mean_scores(judge, players):
+        return np.mean([screening(judge, player.sides) for player in players], axis=0)
+
+    monkeypatch.setattr("fairplay.calibration.fit.DEEP_PLAYERS", 1)
+    games = islice(read_games(shared / "corpus" / "amateurs" / "amateurs-train-3.pgn.zst"), 6000)
+    players = [ListedPlayer(player.sides[:4], []) for player in players_of(games)[:36]]
+    assert (abs(mean_scores(judge, players)) < 0.4).all()
+    players = [ListedPlayer([with_rating(side, side.player.rating - 700) for side in sides], []) for sides, _ in players]
+    calibrate(players[:26], engines, predictor, tmp_path / USER_FILE, judge.params)
+    own = Judge(Calibration.load(tmp_path / USER_FILE), engines, predictor)
+    assert (mean_scores(judge, players[26:]) > 0.4).all()
+    assert (abs(mean_scores(own, players[26:])) < 0.4).all()
 
 
 def test_a_calibration_of_release_0_3_is_made_again_from_its_positions(judge, engines, predictor, tmp_path):
