@@ -161,7 +161,7 @@ async def test_when_stopped_it_finishes_its_games_and_takes_no_more(api, start_b
     game.resign()
     await asyncio.wait([bot.task], timeout=120)
     assert bot.task.cancelled()
-    await until(lambda: re.search("odds|coming", game.lines_of_bot()[-1]))  # the summary ends with the rarest move
+    await until(lambda: re.search("winning chances|clean game", " ".join(game.lines_of_bot())))  # the summary
 
 
 @pytest.mark.parametrize(

@@ -51,9 +51,7 @@ async def test_a_sound_lichess_passes_and_every_endpoint_is_asked_within_its_lim
     found = await lichess_checks()
     assert (found["FAIL"], found["skip"], site.over_limit) == ({}, {}, 0)
     unasked = {
-        route.resource.canonical
-        for route in site.app.router.routes()
-        if not site.seen("^" + re.sub(r"\{\w+\}", r"[\\w-]+", route.resource.canonical) + "$")
+        route for route in site.lichess_routes() if not site.seen("^" + re.sub(r"\{\w+\}", r"[\\w-]+", route) + "$")
     }
     assert unasked == {"/api/token/test", "/api/account", "/api/user/{name}/current-game"}  # the last is never used
 

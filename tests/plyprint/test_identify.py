@@ -14,10 +14,7 @@ def identify(tmp_path, reference, query, *options):
     return {line["player"]: line["ranking"] for line in map(json.loads, result.stdout.splitlines())}
 
 
-TOO_FAINT = pytest.mark.xfail(strict=True, reason="From move 16 on, StyleNet needs more than 8 games of a player.")
-
-
-@pytest.mark.parametrize("skip", [0, pytest.param(15, marks=TOO_FAINT)])
+@pytest.mark.parametrize("skip", [0, 15])
 def test_players_are_named_by_their_moves_not_their_names(tmp_path, skip):
     known, asked = league(["Ann", "Bob", "Cy"], 8, 70), league(["Cy", "x", "Ann"], 8, 70, seed=1)
     rankings = identify(tmp_path, known, asked, "--skip-moves", skip)

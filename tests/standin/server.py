@@ -169,6 +169,11 @@ class StandIn:
         games = [game for game in self.games.values() if name.lower() in game.user_ids]
         return sorted(games, key=lambda game: -game.created_at)
 
+    def lichess_routes(self):
+        """The paths of the routes, without chess.com's."""
+        paths = (route.resource.canonical for route in self.app.router.routes())
+        return [path for path in paths if not path.startswith("/pub/")]
+
     def seen(self, path=""):
         """The requests whose path matches this pattern."""
         return [request for request in self.requests if re.search(path, request.path)]

@@ -199,6 +199,7 @@ async def test_what_redis_loses_is_made_again(redis, predictor, worker, lose):
     await play(redis, game.cut(10))
     await lose(redis)
     await play(redis, game.cut(11))
+    await until(lambda: workers.alive(redis))  # its heartbeat was lost too, and a game opens only beside a worker
     await assert_as_offline(redis, predictor, game.cut(11))
 
 

@@ -83,8 +83,8 @@ async def test_replies_fit_the_spec(http, spec, path, accept):
 
 
 async def test_every_route_is_checked(site):
-    for route in site.app.router.routes():
-        pattern = re.sub(r"\{\w+\}", r"\\w+", route.resource.canonical)
+    for route in site.lichess_routes():
+        pattern = re.sub(r"\{\w+\}", r"\\w+", route)
         assert any(re.fullmatch(pattern, path.partition("?")[0]) for path, _ in ASKED), pattern
 
 
