@@ -22,13 +22,13 @@ from fairplay.report.schema import (
     Look,
     Method,
     PlayerReport,
+    Proportion,
     Rating,
     RatingTried,
     Screening,
-    Share,
+    SearchedLine,
     TestResult,
     Trigger,
-    Variation,
     WeightyMove,
 )
 from fairplay.stats import identity
@@ -189,9 +189,9 @@ def _look(search: str, verdict: Verdict, higher: float, others: dict[str, TestRe
 def figures_of(positions: PositionSet) -> Figures:
     """Return the customary statistics: T1 to T3, the mean centipawn loss, and the shares of moves that lose much."""
 
-    def top(n: int) -> Share:
+    def top(n: int) -> Proportion:
         counted = top_move_counts(positions, n)
-        return Share(hits=(positions.played[counted] < n).sum(), of=counted.sum())
+        return Proportion(hits=(positions.played[counted] < n).sum(), of=counted.sum())
 
     pawns_lost = positions.pawns[positions.segments.starts] - positions.pawns[positions.chosen]
     lost = np.minimum(np.round(100 * pawns_lost), 500)
@@ -200,7 +200,7 @@ def figures_of(positions: PositionSet) -> Figures:
         t2=top(2),
         t3=top(3),
         centipawn_loss=round(lost.sum() / max(len(lost), 1), 1),
-        lost_over={limit: Share(hits=(lost > limit).sum(), of=len(lost)) for limit in (0, 10, 25, 50, 100, 200)},
+        lost_over={limit: Proportion(hits=(lost > limit).sum(), of=len(lost)) for limit in (0, 10, 25, 50, 100, 200)},
     )
 
 
@@ -256,14 +256,16 @@ def _weighty_moves(case: Case, verdict: Verdict, judge: Judge) -> list[WeightyMo
     return moves
 
 
-def _lines(verdict: Verdict, turn: int, judge: Judge) -> list[Variation]:
+def _lines(verdict: Verdict, turn: int, judge: Judge) -> list[SearchedLine]:
     """Return the engine's best lines. The screening has only their first moves."""
     positions, search = verdict.positions, judge.params.deep_search
     if verdict.screening:
         [lines] = judge.engines.lines([positions.position[turn]], search)
-        return [Variation(moves=line.pv[:PLIES_SHOWN], centipawns=line.value) for line in lines]
+        return [SearchedLine(moves=line.pv[:PLIES_SHOWN], centipawns=line.value) for line in lines]
     best = positions.segments.starts[turn] + np.arange(min(search.lines, positions.sizes[turn]))
-    return [Variation(moves=[positions.move[at].decode()], centipawns=round(100 * positions.pawns[at])) for at in best]
+    return [
+        SearchedLine(moves=[positions.move[at].decode()], centipawns=round(100 * positions.pawns[at])) for at in best
+    ]
 
 
 def _method(judge: Judge, predictor: "Predictor") -> Method:

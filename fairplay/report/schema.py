@@ -23,17 +23,17 @@ class TestResult(BaseModel):
     sample: int = Field(0, description="Positions, or games for `same_player`.")
 
 
-class Share(BaseModel):
+class Proportion(BaseModel):
     hits: int
     of: int
 
 
 class Figures(BaseModel):
-    t1: Share
-    t2: Share
-    t3: Share
+    t1: Proportion
+    t2: Proportion
+    t3: Proportion
     centipawn_loss: float = Field(description="The mean, with each move's loss capped at 500.")
-    lost_over: dict[int, Share] = Field(description="Moves that lost more than so many centipawns.")
+    lost_over: dict[int, Proportion] = Field(description="Moves that lost more than so many centipawns.")
 
 
 class Look(BaseModel):
@@ -126,7 +126,7 @@ class GameUsed(BaseModel):
     moves: str = Field("", description="In UCI, with spaces between.")
 
 
-class Variation(BaseModel):
+class SearchedLine(BaseModel):
     moves: list[str] = Field(description="In UCI.")
     centipawns: int = Field(description="For the player to move.")
 
@@ -142,7 +142,7 @@ class WeightyMove(BaseModel):
     human_odds: float
     weight: float = Field(description="Its part of the log-likelihood ratio.")
     seconds: float | None
-    lines: list[Variation] = Field([], description="The engine's best, from the search that judged the player.")
+    lines: list[SearchedLine] = Field([], description="The engine's best, from the search that judged the player.")
 
 
 class Method(BaseModel, frozen=True):

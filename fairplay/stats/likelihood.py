@@ -17,7 +17,7 @@ from fairplay.stats.scores import ChoiceModel
 from fairplay.stats.segments import Floats, Ints, Mask
 
 
-class Pattern(NamedTuple):
+class HelpPattern(NamedTuple):
     """A way of taking help, as a hidden Markov chain over a game's turns, with the engine at hand or not."""
 
     name: str
@@ -30,11 +30,11 @@ class Pattern(NamedTuple):
 
 RUN = 9.2  # moves, as in ChessFraud's logs of real cheating
 PATTERNS = (
-    *(Pattern("scattered moves", 1, rate) for rate in (0.1, 0.25, 0.5)),
-    *(Pattern("critical moments", 1, rate, critical=True, prior=0.5) for rate in (0.1, 0.25)),
-    *(Pattern("runs of moves", rate, 0.95, RUN, prior=1.5) for rate in (0.1, 0.25, 0.5)),
-    *(Pattern("some whole games", rate, 0.9, prior=0.5) for rate in (0.15, 0.5)),
-    Pattern("nearly every move", 1, 0.95),
+    *(HelpPattern("scattered moves", 1, rate) for rate in (0.1, 0.25, 0.5)),
+    *(HelpPattern("critical moments", 1, rate, critical=True, prior=0.5) for rate in (0.1, 0.25)),
+    *(HelpPattern("runs of moves", rate, 0.95, RUN, prior=1.5) for rate in (0.1, 0.25, 0.5)),
+    *(HelpPattern("some whole games", rate, 0.9, prior=0.5) for rate in (0.15, 0.5)),
+    HelpPattern("nearly every move", 1, 0.95),
 )
 _, _AT_HAND, _DOSE, _RUNS, _CRITICAL, _PRIOR = map(np.array, zip(*PATTERNS, strict=True))
 _MEMORY = 1 - 1 / (_RUNS * np.maximum(1 - _AT_HAND, 1e-9))

@@ -9,7 +9,7 @@ from games.game import UNKNOWN, Side
 from insight.masters.boards import BLACK, PAWN, board_of, replay
 from insight.masters.book import Books
 from insight.masters.facts import Half, half_of
-from insight.schema.match import LikePositions, Moment
+from insight.schema.match import ChosenMove, LikePositions
 from models.features.move_codes import UCI
 
 FIRST_MOVE, LAST_MOVE = 7, 20
@@ -78,6 +78,6 @@ def _is_free_choice(board: chess.Board, move: chess.Move) -> bool:
     return not (board.is_check() or loose or kicked)
 
 
-def _moment(board: chess.Board, move: chess.Move, opponent: str, date: str, url: str = "") -> Moment:
+def _moment(board: chess.Board, move: chess.Move, opponent: str, date: str, url: str = "") -> ChosenMove:
     san = board.san(move)
-    return Moment(fen=board.fen(), uci=move.uci(), san=san, ply=board.ply(), opponent=opponent, date=date, url=url)
+    return ChosenMove(fen=board.fen(), uci=move.uci(), san=san, ply=board.ply(), opponent=opponent, date=date, url=url)

@@ -15,7 +15,7 @@ class Reason(BaseModel):
     text: str = Field(description="A whole sentence, with how often the player, the master and other masters do it.")
 
 
-class Moment(BaseModel):
+class ChosenMove(BaseModel):
     """A position, and the move that was chosen in it."""
 
     fen: str
@@ -30,8 +30,8 @@ class Moment(BaseModel):
 class LikePositions(BaseModel):
     """A position of the player's and a like one of the master's, in which both chose the same move."""
 
-    player: Moment
-    master: Moment
+    player: ChosenMove
+    master: ChosenMove
 
 
 class Match(BaseModel):

@@ -22,7 +22,7 @@ _FAMOUS_GAMES, _OTHER_GAMES = 60, 20  # for a master's preference
 _PLACED_GAMES = 100
 
 
-class Repeats(NamedTuple):
+class MatchRepeats(NamedTuple):
     """For each draw of games: whether its first master is in the top three of HALF others, and that master's lead."""
 
     held: Array
@@ -98,18 +98,20 @@ def _tsne(styles: Array) -> Array:
     return scaled
 
 
-def match_repeats(corpus: Corpus, space: MatchSpace, players: Cohort) -> dict[int, Repeats]:
+def match_repeats(corpus: Corpus, space: MatchSpace, players: Cohort) -> dict[int, MatchRepeats]:
     """Return the repeats of matches from parts of a game and from up to HALF games, by their number of moves."""
     whole, rng = (count_games(space, players), corpus.vectors(players)), np.random.default_rng(0)
     lengths = players.arrays.moves_made(players.sides // 2, players.sides % 2).clip(0, GAME_MOVES)
-    found: dict[int, Repeats] = {}
+    found: dict[int, MatchRepeats] = {}
     for games, until in [*((1, moves) for moves in (1, 5, 10, 20)), *((n, None) for n in (1, 2, 5, 10, HALF))]:
         if (players.counts >= HALF + games).sum() < 2:
             continue
         early = (count_games(space, players, 2 * until), corpus.vectors(players, until=until)) if until else whole
         draws = players.draws(HALF + games, 12, rng)
         first, later = similarities_of(space, *early, draws[:, HALF:]), similarities_of(space, *whole, draws[:, :HALF])
-        found[round(games * lengths.clip(0, until).mean())] = Repeats(ranks(later, first.argmax(1)) < 3, lead_of(first))
+        found[round(games * lengths.clip(0, until).mean())] = MatchRepeats(
+            ranks(later, first.argmax(1)) < 3, lead_of(first)
+        )
     return found
 
 

@@ -34,7 +34,7 @@ class _Counts(NamedTuple):
         return cls(keys[firsts], owners[firsts], counts, np.add.reduceat(probs[order], firsts) / counts)
 
 
-class Repertoire:
+class OpeningCounts:
     """Each player's counts of moves and of visits, under each key of SETTINGS."""
 
     def __init__(self, cohort: Cohort, log_probs: LogProbs, skip: int = 0) -> None:
@@ -57,7 +57,7 @@ class Repertoire:
             keys = scramble(situation[mask])
             self.tallies.append((_Counts.of(keys + own[mask], owners, probs), _Counts.of(keys, owners, probs * 0 + 1)))
 
-    def evidence(self, candidates: "Repertoire") -> Array:
+    def evidence(self, candidates: "OpeningCounts") -> Array:
         """Return log-likelihood ratios [SETTINGS, queries, candidates]."""
         ratios = np.zeros((len(SETTINGS), self.players * candidates.players))
         for out, alpha, ours, theirs in zip(ratios, SETTINGS.values(), self.tallies, candidates.tallies, strict=False):

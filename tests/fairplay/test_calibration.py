@@ -73,7 +73,9 @@ def test_real_club_players_are_centred_and_so_are_underrated_ones_by_their_own_c
     games = islice(read_games(shared / "corpus" / "amateurs" / "amateurs-train-3.pgn.zst"), 6000)
     players = [ListedPlayer(player.sides[:4], []) for player in players_of(games)[:36]]
     assert (abs(mean_scores(judge, players)) < 0.4).all()
-    players = [ListedPlayer([with_rating(side, side.player.rating - 700) for side in sides], []) for sides, _ in players]
+    players = [
+        ListedPlayer([with_rating(side, side.player.rating - 700) for side in sides], []) for sides, _ in players
+    ]
     calibrate(players[:26], engines, predictor, tmp_path / USER_FILE, judge.params)
     own = Judge(Calibration.load(tmp_path / USER_FILE), engines, predictor)
     assert (mean_scores(judge, players[26:]) > 0.4).all()

@@ -15,7 +15,7 @@ from fairplay.report import wording
 from fairplay.report.describe import concluded, count_positions, untested
 from fairplay.report.export import WRITERS, as_csv, as_html, file_name
 from fairplay.report.record import assemble, case_file, opened
-from fairplay.report.schema import Check, FieldCheck, Finding, Variation
+from fairplay.report.schema import Check, FieldCheck, Finding, SearchedLine
 from games.classics import classic_games
 from plyprint.cli import app
 from tests.fairplay.fixtures import game_of, human_games
@@ -101,7 +101,7 @@ def test_four_short_draws_are_too_little_data_and_the_page_says_why(first_json):
 def test_a_case_file_has_the_games_and_lines_and_nobody_else_but_opponents(report_with):
     report = report_with(ratings={"Hana": 2700, "Stranger": 1500}, likelihood=4)
     move = next(move for move in report.players[0].moves if move.ply % 2)
-    move.lines = [Variation(moves=[move.uci], centipawns=35)]
+    move.lines = [SearchedLine(moves=[move.uci], centipawns=35)]
     case = case_file(report, "hana")
     for write in WRITERS.values():
         assert not re.search("Yorick|Zelda|Stranger", write(case))

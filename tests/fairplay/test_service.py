@@ -26,7 +26,7 @@ from tests.waiting import until
 from worker.context import WorkerContext
 from worker.reviews import jobs as review_worker
 from worker.reviews.pieces import Pieces
-from worker.reviews.stages import Stages
+from worker.reviews.stages import ReviewStages
 
 REVIEWS = "/api/v1/reviews"
 WORKER = """
@@ -63,7 +63,7 @@ async def client(serve_api, secret):
 @pytest.fixture
 def work(review_env, redis, predictor):
     """Runs the queue's tasks in this process, which is quicker than a worker's, up to a stage or to the end."""
-    with Stages(ReviewSettings(), lambda _: None) as stages:
+    with ReviewStages(ReviewSettings(), lambda _: None) as stages:
         stages._predictor = predictor
 
         async def run(until=None):
@@ -255,7 +255,7 @@ async def test_a_job_keeps_the_calibration_that_it_started_with(client, calibrat
 
 async def test_reviews_that_take_turns_give_the_figures_of_one_that_runs_alone(client, redis, work, predictor):
     pieces, order = Pieces(itertools.count().__next__), []  # by this clock, a piece ends at every chance
-    stages = Stages(ReviewSettings(), pieces.pause)
+    stages = ReviewStages(ReviewSettings(), pieces.pause)
     stages._predictor = predictor
 
     async def ask(task, inputs, held):

@@ -7,7 +7,7 @@ from games.game import Game, Player
 from models.features.game_arrays import GameArrays
 from models.identify.cohort import Cohort
 from models.identify.plda import Centroids, Plda
-from models.identify.repertoire import SETTINGS, Repertoire
+from models.identify.repertoire import SETTINGS, OpeningCounts
 from models.nets.ge2e import GE2E
 from models.training.moves import Sampler, scored_moves
 from models.training.prepare import prepare
@@ -41,7 +41,7 @@ def test_a_repertoire_counts_transpositions_and_holds_other_choices_against_a_ca
     }
     file = write_pgn(tmp_path / "games.pgn", [Game(white=Player(name=n), moves=m.split()) for n, m in lines.items()])
     players = Cohort.of(prepare([file], tmp_path / "table", print), np.ones(3, bool), 9, min_plies=0)
-    book = Repertoire(players, lambda games, plies: np.log(np.full(len(games), 0.1)), skip=2)
+    book = OpeningCounts(players, lambda games, plies: np.log(np.full(len(games), 0.1)), skip=2)
     alpha = SETTINGS["position"]
     expected = np.log([(1 + 0.1 * alpha) / (1 + alpha) / 0.1, alpha / (1 + alpha)])
     assert book.evidence(book)[0, 0, 1:] == pytest.approx(expected)

@@ -27,7 +27,7 @@ Results = list[tuple[Ticket, TicketResult | None]]
 
 
 @dataclass(slots=True)
-class Job:
+class GameJob:
     ticket: Ticket
     update: GameUpdate | None  # None if nothing usable waits
     revision: bytes  # that the cache must have, to be continued from
@@ -66,7 +66,7 @@ class GameBatcher:
         self._most_games = -(-settings.cached_games // parts)  # its share of the lane's
         self._cached: OrderedDict[str, _Cached] = OrderedDict()  # least recently used first
         self._given_up: deque[str] = deque()
-        self._long: dict[str, Job] = {}
+        self._long: dict[str, GameJob] = {}
 
     def __len__(self) -> int:
         return len(self._cached)
@@ -76,9 +76,9 @@ class GameBatcher:
         """Return whether there is work even without new tickets."""
         return bool(self._long)
 
-    def batches(self, tickets: list[Ticket]) -> Iterator[list[Job]]:
+    def batches(self, tickets: list[Ticket]) -> Iterator[list[GameJob]]:
         """Cut the tickets into batches of distinct games, by their positions to compute. A new game counts in full."""
-        batch: list[Job] = []
+        batch: list[GameJob] = []
         positions = 0.0
         seen = set()
         for ticket in tickets:
@@ -87,7 +87,7 @@ class GameBatcher:
             if ticket.game_id in seen:
                 ticket = ticket._replace(state=b"")
             seen.add(ticket.game_id)
-            job = Job(ticket, _parse(ticket), ticket.revision)
+            job = GameJob(ticket, _parse(ticket), ticket.revision)
             cost = self._positions_to_compute(job) / (BRIEF_BATCHES if job.brief else 1)
             if positions and positions + cost > self._size:
                 yield batch
@@ -99,10 +99,10 @@ class GameBatcher:
         if self._long:
             yield []
 
-    def analyse(self, batch: list[Job], revision: bytes) -> Results:
+    def analyse(self, batch: list[GameJob], revision: bytes) -> Results:
         """Run one model step. The caller stores the outcomes under this revision."""
         results: Results = []
-        work: dict[bool, list[tuple[Job, Game]]] = {False: [], True: []}
+        work: dict[bool, list[tuple[GameJob, Game]]] = {False: [], True: []}
         for job in batch:
             if not job.update:
                 results.append((job.ticket, None))
@@ -138,19 +138,19 @@ class GameBatcher:
         for game_id in [game_id for game_id in self._cached if shard_of(game_id) not in shards]:
             self._forget(game_id)
 
-    def _plies_known(self, job: Job) -> int:
+    def _plies_known(self, job: GameJob) -> int:
         """Return how far the cache has the game, or -1 if Redis no longer holds what we last wrote of it."""
         cached = self._cached.get(job.ticket.game_id)
         return cached.plies if cached and cached.revision == job.revision and cached.brief == job.brief else -1
 
-    def _positions_to_compute(self, job: Job) -> int:
+    def _positions_to_compute(self, job: GameJob) -> int:
         if not job.update:
             return 0
         known, plies = self._plies_known(job), len(job.update.game.moves)
         return max(plies - known, 1) if known <= plies else plies + 1
 
     def _advance(
-        self, pieces: list[tuple[Job, Game]], brief: bool, revision: bytes
+        self, pieces: list[tuple[GameJob, Game]], brief: bool, revision: bytes
     ) -> Iterator[tuple[Ticket, TicketResult | None]]:
         """Compute each job up to that state of its game, and yield the outcomes of those that are done."""
         for job, game in pieces:

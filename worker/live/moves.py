@@ -14,7 +14,7 @@ from store.live import tickets
 from store.live.queue import Lane
 from worker import metrics
 from worker.calls.priority import PriorityGate
-from worker.live.batcher import GameBatcher, Job, Results
+from worker.live.batcher import GameBatcher, GameJob, Results
 from worker.live.lease import ShardLease
 from worker.settings import WorkerSettings
 
@@ -101,7 +101,7 @@ class MoveLoop:
         if self._lane == Lane.OTHERS and 0 < len(taken) < batcher.most_tickets * 0.75 and not batcher.catching_up:
             await asyncio.sleep(gathered_at - loop.time())
 
-    def _analyse(self, batch: list[Job], revision: bytes) -> Results:
+    def _analyse(self, batch: list[GameJob], revision: bytes) -> Results:
         ahead = self._priority.ahead_of_calls() if batch and self._lane == Lane.WATCHED else nullcontext()
         with ahead, self._lease.stepping(), metrics.STEP.time():
             return self._batcher.analyse(batch, revision)

@@ -83,10 +83,10 @@ def _main(pipe: Connection) -> None:
 
     threading.Thread(target=listen, daemon=True).start()
 
-    from worker.reviews.stages import Stages
+    from worker.reviews.stages import ReviewStages
 
     pieces = Pieces()
-    with Stages(settings, pieces.pause) as stages:
+    with ReviewStages(settings, pieces.pause) as stages:
         while True:
             task, inputs, held = requests.get()
             pieces.keep_only(held)

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _FIELD: TypeAdapter[FieldCheck | None] = TypeAdapter(FieldCheck | None)
 
 
-class Stages(ExitStack):
+class ReviewStages(ExitStack):
     """`pause` is called often, with the progress in words, and may let other tasks run before it returns."""
 
     def __init__(self, settings: ReviewSettings, pause: Callable[[str], None]) -> None:

@@ -22,7 +22,7 @@ LONG_GAMES = 6
 _numbers = count(1)
 
 
-class Line(NamedTuple):
+class GameLine(NamedTuple):
     uci: list[str]
     san: list[str]
 
@@ -35,7 +35,7 @@ class Line(NamedTuple):
 
 
 @cache
-def long_line(number: int) -> Line:
+def long_line(number: int) -> GameLine:
     """Return a random game of the greatest length, which keeps its pieces for as long as it can."""
     board, rng, san = chess.Board(), random.Random(number), list[str]()
     while len(san) < MAX_PLIES:
@@ -46,16 +46,16 @@ def long_line(number: int) -> Line:
             del san[-2:]
             board.pop()
             board.pop()
-    return Line([move.uci() for move in board.move_stack], san)
+    return GameLine([move.uci() for move in board.move_stack], san)
 
 
 @cache
-def classic(number: int) -> Line:
+def classic(number: int) -> GameLine:
     board, moves = chess.Board(), classic_games()[number].moves
-    return Line(list(moves), [board.san_and_push(chess.Move.from_uci(move)) for move in moves])
+    return GameLine(list(moves), [board.san_and_push(chess.Move.from_uci(move)) for move in moves])
 
 
-def any_long_line() -> Line:
+def any_long_line() -> GameLine:
     return long_line(next(_numbers) % LONG_GAMES)
 
 
@@ -115,7 +115,7 @@ class Client:
         for review in self.reviews:
             await self.ask("DELETE", f"reviews/{review}")
 
-    async def upload(self, line: Line, plies: int) -> str:
+    async def upload(self, line: GameLine, plies: int) -> str:
         """Upload a game, and return its id once its first view has come."""
         game_id: str = (await self.ask("POST", "games", data=line.pgn(plies), parse=True))["id"]
         async with await self._watch(game_id) as socket:
@@ -168,7 +168,7 @@ def _played(plies: int) -> dict[str, Any]:
     return {"moves": any_long_line().uci[:plies], "rating": _rating()}
 
 
-def _line(line: Line, plies: int) -> dict[str, Any]:
+def _line(line: GameLine, plies: int) -> dict[str, Any]:
     return {"moves": line.uci[:plies], "white_rating": _rating(), "black_rating": _rating()}
 
 

@@ -16,7 +16,7 @@ from insight.masters.match import live_match, player_match
 from insight.masters.positions import plans
 from insight.masters.reasons import MAX_BRIEF, opening_line
 from insight.style.gallery import Gallery, UnknownMaster
-from insight.style.gallery_build import Repeats
+from insight.style.gallery_build import MatchRepeats
 from tests.insight.masters.test_facts import TARRASCH, game_of
 
 NAJDORF = "e4 c5 Nf3 d6 d4 cxd4 Nxd4 Nf6 Nc3 a6"
@@ -154,7 +154,7 @@ def test_a_near_tie_is_less_sure_than_a_clear_lead_and_one_game_is_only_a_hint()
     rng = np.random.default_rng(0)
     leads = rng.normal(0.08, 0.03, 20_000)
     held = rng.random(len(leads)) < 1 / (1 + np.exp(1 - 30 * leads))
-    middle, slope = Repeats(held, leads).discriminant()
+    middle, slope = MatchRepeats(held, leads).discriminant()
     measured = {"moves": [700], "confidence": [held.mean()], "leads": [middle], "slopes": [slope]}
     gallery = replace(Gallery.load(), header=Gallery.load().header.model_copy(update=measured))
     assert gallery.confidence(700, 1 / 30) == (pytest.approx(0.5, abs=0.05), "a first hint")
