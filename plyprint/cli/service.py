@@ -12,6 +12,7 @@ from typing import Any
 from prometheus_client import start_http_server
 from pythonjsonlogger.json import JsonFormatter
 
+from games.scheduling import IDLE_SWITCH_SECONDS
 from plyprint.settings import Settings
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -25,8 +26,7 @@ def run(service: Coroutine[Any, Any, object], *, own_metrics: bool = False) -> N
         start_http_server(settings.metrics_port, settings.metrics_host)
     # A full collection walks every object of every library, and holds up all overlays meanwhile.
     gc.freeze()
-    # Beside a busy thread, every socket read and tensor operation waits this long for the GIL. The default is 5 ms.
-    sys.setswitchinterval(0.0002)
+    sys.setswitchinterval(IDLE_SWITCH_SECONDS)
     asyncio.run(_until_signal(service))
 
 
