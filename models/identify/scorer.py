@@ -14,7 +14,7 @@ from models.features.game_arrays import Array, LogProbs
 from models.identify.cohort import Cohort
 from models.identify.leanings import leanings
 from models.identify.plda import Centroids, Plda
-from models.identify.repertoire import Repertoire
+from models.identify.repertoire import OpeningCounts
 from models.identify.setups import setup_centroids
 from models.identify.think_time import think_vectors
 from models.inference.policy import LOG_P
@@ -40,7 +40,7 @@ class PlayerFeatures(NamedTuple):
     kind: str
     clock: str  # a key of CLOCKS
     views: dict[str, Centroids]  # for `clock` and each of VIEWS
-    openings: Repertoire
+    openings: OpeningCounts
 
     @classmethod
     def of(cls, cohort: Cohort, styles: Array, leanings: Array, log_probs: LogProbs, skip: int) -> "PlayerFeatures":
@@ -50,7 +50,7 @@ class PlayerFeatures(NamedTuple):
         views = {view: Centroids.of(vectors, cohort.owners, len(cohort)) for view, vectors in games.items()}
         views |= {view: setup_centroids(cohort.as_colour(colour), skip) for colour, view in enumerate(SETUPS)}
         kind = KINDS[bool(cohort.plays_on("otb").mean() > 0.5), skip >= _LATE_FROM]
-        return cls(kind, clock, views, Repertoire(cohort, log_probs, skip))
+        return cls(kind, clock, views, OpeningCounts(cohort, log_probs, skip))
 
     @classmethod
     def read(cls, predictor: Predictor, cohort: Cohort, skip: int, progress: Progress) -> "PlayerFeatures":
@@ -122,7 +122,7 @@ class Scorer:
         )
         clock = self.pldas[candidates.clock].evidence(queries.views[queries.clock], candidates.views[candidates.clock])
         positions, own_moves = queries.openings.evidence(candidates.openings)
-        return LikelihoodRatios(style, means, white + black, positions, own_moves, _floored(clock))
+        return LikelihoodRatios(style, means, white + black, positions, own_moves, _bounded(clock))
 
     def scores(self, evidence: LikelihoodRatios, kind: str, clocks: bool) -> Array:
         scores: Array = evidence.moves @ self.weights[kind][:-1] + clocks * self.weights[kind][-1] * evidence.clock
@@ -133,7 +133,7 @@ def _header(folder: Path) -> dict[str, str]:
     return {"plyprint": f"format {FORMAT}, weights {location.weights_id(folder)}"}
 
 
-def _floored(ratios: Array) -> Array:
-    """Put a soft floor under the clock's ratios, since another time control makes anyone look like a stranger."""
-    floored: Array = np.logaddexp(ratios, -8.0) - np.logaddexp(0, -8.0)
-    return floored
+def _bounded(ratios: Array) -> Array:
+    """Bound the clock's ratios. Another time control makes anyone a stranger, and two very odd paces look alike."""
+    bounded: Array = np.minimum(np.logaddexp(ratios, -8.0) - np.logaddexp(0, -8.0), 40)
+    return bounded
