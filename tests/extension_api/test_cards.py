@@ -13,7 +13,7 @@ from worker.calls import profiles as handlers
 
 pytestmark = pytest.mark.usefixtures("worker")
 
-MISSED = game(f"{ITALIAN} O-O O-O Re1 Nh5 h3 Qh4 a3 Qxf2+", white=Player(name="Ann"))
+MISSED = game(f"{ITALIAN} O-O O-O Re1 Nh5 h3 Qh4 a3 Qxf2+", white=Player(name="Ann", rating=1500))
 
 
 def form(*files, players=()):

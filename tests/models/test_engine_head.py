@@ -47,6 +47,14 @@ def test_a_master_finds_that_mate_far_more_often_than_a_beginner(finds_mate, val
     assert finds_mate(2400, values[30]) > 2 * finds_mate(1000, values[30])
 
 
+@pytest.mark.xfail(strict=True, reason="Masters' games have almost no hanging queens, so the networks suspect a trap.")
+def test_a_master_takes_a_hanging_queen(predictor):
+    board = chess.Board("r1b2rk1/ppp2ppp/2np4/2b1p2n/2B1P2q/2PP1N1P/PP3PP1/RNBQR1K1 w - - 1 9")
+    with closing(ValueEngine(find_stockfish())) as engine:
+        probs = predictor.next_probs(game(2400, 0), fen=board.fen(), values=engine.move_values(board.fen()))
+    assert probs["f3h4"] > 0.9
+
+
 def test_a_position_has_the_same_odds_alone_as_in_a_batch(predictor, values):
     plies = np.arange(len(OPERA))
     together = list(predictor.probs_at([game(1800)], 0 * plies, plies, values))
