@@ -659,10 +659,10 @@ export interface components {
             text: string;
         };
         LikePositions: {
-            player: components["schemas"]["insight__schema__match__Moment"];
-            master: components["schemas"]["insight__schema__match__Moment"];
+            player: components["schemas"]["ChosenMove"];
+            master: components["schemas"]["ChosenMove"];
         };
-        insight__schema__match__Moment: {
+        ChosenMove: {
             fen: string;
             uci: string;
             san: string;
@@ -746,7 +746,7 @@ export interface components {
         ReviewSummary: {
             white: components["schemas"]["Accuracy"] | null;
             black: components["schemas"]["Accuracy"] | null;
-            moments: components["schemas"]["insight__schema__game__Moment"][];
+            moments: components["schemas"]["Moment"][];
         };
         Accuracy: {
             moves: number;
@@ -759,7 +759,7 @@ export interface components {
                 [key: string]: number;
             };
         };
-        insight__schema__game__Moment: {
+        Moment: {
             ply: number;
             /** @enum {string} */
             label: "brilliant" | "best" | "good" | "inaccuracy" | "mistake" | "blunder";
@@ -923,17 +923,17 @@ export interface components {
             name: string;
             eco: string;
             results: components["schemas"]["Results"];
-            main: components["schemas"]["insight__schema__repertoire__Variation"];
+            main: components["schemas"]["Variation"];
             new_from: number | null;
             slip: components["schemas"]["Slip"] | null;
         };
-        insight__schema__repertoire__Variation: {
+        Variation: {
             san: string[];
             uci: string[];
             fen: string;
         };
         Slip: {
-            before: components["schemas"]["insight__schema__repertoire__Variation"];
+            before: components["schemas"]["Variation"];
             uci: string;
             san: string;
             best_uci: string;
@@ -1114,7 +1114,7 @@ export interface components {
         };
         LikelyLine: {
             name: string;
-            moves: components["schemas"]["insight__schema__repertoire__Variation"];
+            moves: components["schemas"]["Variation"];
             picks: components["schemas"]["Pick"][];
             results: components["schemas"]["Results"];
             new_to: ("you" | "them") | null;
@@ -1370,15 +1370,15 @@ export interface components {
             sample: number;
         };
         Figures: {
-            t1: components["schemas"]["Share"];
-            t2: components["schemas"]["Share"];
-            t3: components["schemas"]["Share"];
+            t1: components["schemas"]["Proportion"];
+            t2: components["schemas"]["Proportion"];
+            t3: components["schemas"]["Proportion"];
             centipawn_loss: number;
             lost_over: {
-                [key: string]: components["schemas"]["Share"];
+                [key: string]: components["schemas"]["Proportion"];
             };
         };
-        Share: {
+        Proportion: {
             hits: number;
             of: number;
         };
@@ -1418,9 +1418,9 @@ export interface components {
             weight: number;
             seconds: number | null;
             /** @default [] */
-            lines: components["schemas"]["fairplay__report__schema__Variation"][];
+            lines: components["schemas"]["SearchedLine"][];
         };
-        fairplay__report__schema__Variation: {
+        SearchedLine: {
             moves: string[];
             centipawns: number;
         };
