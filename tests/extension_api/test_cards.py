@@ -13,7 +13,7 @@ from worker.calls import profiles as handlers
 
 pytestmark = pytest.mark.usefixtures("worker")
 
-MISSED = game(f"{ITALIAN} O-O O-O Re1 Nh5 h3 Qh4 a3 Qxf2+", white=Player(name="Ann", rating=1500))
+MISSED = game(f"{ITALIAN} O-O O-O Re1 Nh5 h3 Qh4 a3 Qxf2+", white=Player(name="Ann"))
 
 
 def form(*files, players=()):
@@ -106,10 +106,13 @@ async def test_a_link_preview_needs_no_sign_in_and_shows_only_the_masters(redis,
 
 
 async def test_a_miss_is_retried_on_the_board_and_the_card_outlasts_a_reload(serve_api, page):
+    def club(game):
+        return b'[WhiteElo "1500"]\n' + pgn(game, site="https://lichess.org")
+
     client = await serve_api()
     await page.goto(str(client.make_url("/players")))
     for name, played in (("a.pgn", MISSED), ("b.pgn", blitz(8, 4, black=Player(name="Cy")))):
-        await page.locator("#file").set_input_files({"name": name, "mimeType": "text/plain", "buffer": pgn(played)})
+        await page.locator("#file").set_input_files({"name": name, "mimeType": "text/plain", "buffer": club(played)})
     await page.get_by_role("button", name="Read the files").click()
     await expect(page.locator(".hero")).to_contain_text("From 2 games")
     await expect(page.locator("#retry")).to_contain_text("Find a better move than 9.\u00a0a3")
