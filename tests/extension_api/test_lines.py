@@ -27,6 +27,12 @@ async def test_a_line_gives_what_the_same_game_gives(redis, serve_api):
     assert master == await get(client, f"games/{game.id}/masters/tal?ply=12")
 
 
+async def test_a_master_calculates(serve_api):
+    opera = next(game.moves for game in CLASSICS if "Morphy" in game.white.name)
+    odds = (await line(await serve_api(me="Carl"), path="lines/masters/tal", moves=opera[:30]))["odds"]
+    assert max(odds, key=odds.get) == "b3b8"
+
+
 async def test_the_start_castling_and_mate(serve_api):
     client = await serve_api(me="Carl")
     assert len((await line(client, moves=[]))["plies"][0]["odds"]) == 20

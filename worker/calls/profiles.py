@@ -4,12 +4,16 @@ import asyncio
 import hashlib
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 
+import chess
 import numpy as np
 
 from games.errors import UserError
 from games.game import Game, Player
+from games.move_values import MoveValues, ValueEngine
 from games.players import sides_of
+from games.scheduling import with_checkpoints
 from games.stockfish import EngineError, NoStockfish
 from insight.calls import (
     CheckReply,
@@ -115,8 +119,18 @@ async def master_odds(context: WorkerContext, request: MasterOddsRequest) -> Mas
     name = gallery.find(request.master)
     # The master sits down to this position at a master's strength and with time to think.
     game = Game(white=MASTER, black=MASTER, moves=request.game.moves, site="otb", speed="classical")
-    probs = await context.compute(context.predictor.next_probs, game, gallery.preference(name))
+    values = None
+    with suppress(NoStockfish, EngineError):  # the network then answers alone
+        values = await context.search(_values_after, game)
+    probs = await context.compute(lambda: context.predictor.next_probs(game, gallery.preference(name), values=values))
     return MasterOdds(master=name, odds=follow_book(name, game.moves, probs))
+
+
+def _values_after(engine: ValueEngine, game: Game) -> MoveValues | None:
+    board = chess.Board()
+    for move in with_checkpoints(game.moves):
+        board.push(chess.Move.from_uci(move))
+    return engine.move_values(board.epd()) if any(board.legal_moves) else None
 
 
 async def _stored(context: WorkerContext, name: str) -> StoredProfile:
