@@ -72,7 +72,7 @@ class Views:
         return await self._own_page("/games/century#33", ".moments")  # before 17... Be6
 
     async def card(self):
-        return await self._own_page(f"/players/{WINNERS}", ".map", "dark")
+        return await self._own_page(f"/players/{WINNERS}", "#retry", "dark")
 
     async def play(self):
         await self._answer_owner()
