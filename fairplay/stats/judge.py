@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 DEEP_SEARCH_Z = 1.5
 # The share of honest players sent to review, by their number of games: see docs/fair-play-figures.md.
-CHANCE_RATES = {4: 0.006, 9: 0.02, 27: 0.029}
+CHANCE_RATES = {4: 0.012, 9: 0.026, 27: 0.029}
 
 
 @dataclass(frozen=True)
