@@ -73,16 +73,20 @@ function ChancesGraph({ plies, ply, choose, pending }: GraphProps & { pending: n
           </span>
         ))}
       </div>
-      <p class="marks small">
-        {Object.entries(MARKS).map(([label, mark]) => (
-          <span key={label} class={label}>
-            {label} {mark}
-          </span>
-        ))}
-      </p>
+      <MarksKey />
     </div>
   );
 }
+
+export const MarksKey = () => (
+  <p class="marks small">
+    {Object.entries(MARKS).map(([label, mark]) => (
+      <span key={label} class={label}>
+        {label} {mark}
+      </span>
+    ))}
+  </p>
+);
 
 const said = (position: CheckedPly) =>
   `${marked(position) ?? "The start"}${position.chances === undefined ? "" : `: ${whole(position.chances)}`}`;

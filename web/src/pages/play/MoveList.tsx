@@ -1,7 +1,7 @@
 // The game's moves and, once it is over, what Stockfish says of them.
 import type { MoveQuality, PlayPosition, ReviewSummary } from "../../api/types";
 import { useAction } from "../../components/action";
-import { Accuracies, Moments } from "../../components/review";
+import { Accuracies, MarksKey, Moments } from "../../components/review";
 import { MARKS } from "../../shared/review";
 import { numbered } from "../../shared/words";
 import { call, upload } from "../api";
@@ -39,13 +39,7 @@ export function MoveList({ game, position, labels = {}, review }: Props) {
       </p>
       {review && (
         <>
-          <p class="marks small">
-            {Object.entries(MARKS).map(([label, mark]) => (
-              <span key={label} class={label}>
-                {label} {mark}
-              </span>
-            ))}
-          </p>
+          <MarksKey />
           <Moments summary={review} ply={-1} choose={open} />
           <Accuracies summary={review} names={(colour) => (colour === game.colour ? "You" : "The bot")} />
         </>
