@@ -61,6 +61,15 @@ def test_a_users_calibration_is_found_and_has_their_model_of_help(judge, engines
     assert fitted.deep.choices.assisted != judge.params.deep.choices.assisted
 
 
+@pytest.mark.xfail(strict=True, reason="A calibration on 20 players brings the score down to 0.52 only.")
+def test_masters_who_are_rated_as_beginners_are_centred(judge, engines, predictor, tmp_path):
+    players = players_of(field(20, rating=1100))
+    calibrate(players, engines, predictor, tmp_path / USER_FILE, judge.params)
+    own = Judge(Calibration.load(tmp_path / USER_FILE), engines, predictor)
+    before, after = (screening(each, players[10].sides) for each in (judge, own))
+    assert (before > 1).all() and (abs(after) < 0.5).all()
+
+
 def test_real_club_players_are_centred_and_so_are_underrated_ones_by_their_own_calibration(
     shared, judge, engines, predictor, tmp_path, monkeypatch
 ):
