@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -38,11 +39,14 @@ def prepare(
     files: Sequence[Path], folder: Path, on_skip: OnSkip, progress: Progress = lambda *_: None, read: Read = read_raw
 ) -> GameArrays:
     """Return the files' games, from their `table_folder` if it holds them already."""
-    names = folder / "names.json"  # written last, so it marks a whole table
+    names = folder / "names.json"  # moved in last, so it marks a whole table
     if not names.exists():
         folder.mkdir(parents=True, exist_ok=True)
-        names.with_suffix(".partial").write_text(json.dumps(_write(files, folder, on_skip, progress, read)))
-        names.with_suffix(".partial").replace(names)
+        with TemporaryDirectory(dir=folder) as name:  # another command may be preparing or reading the same files
+            draft = Path(name)
+            (draft / names.name).write_text(json.dumps(_write(files, draft, on_skip, progress, read)))
+            for path in sorted(draft.iterdir(), key=lambda path: path.name == names.name):
+                path.replace(folder / path.name)
     moves, clocks, starts, info = (np.asarray(np.memmap(folder / name, kind, "r")) for name, kind in _COLUMNS.items())
     return GameArrays(moves, clocks, starts, info, json.loads(names.read_text()))
 
