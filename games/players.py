@@ -135,10 +135,8 @@ class Roster:
         if joined:
             yield f"Names taken as one player: {listing(joined, MAX_JOINS_LISTED)}."
         if self.unreadable:
-            yield (
-                "These names are joined to no others, and are nobody's if little of them is left:"
-                f" {listing(list(self.unreadable))}. Their {UNREADABLE_CAUSE}."
-            )
+            names = listing(list(self.unreadable))
+            yield f"Some names are damaged, so their games may be missed or split up: {names}. Their {UNREADABLE_CAUSE}."
 
     def _noting_unreadable(self, games: Iterable[Game]) -> Iterator[Game]:
         for game in games:

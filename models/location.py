@@ -13,7 +13,7 @@ HEAD_FILE = "engine-head.safetensors"
 
 
 def weights_folder() -> Path:
-    return Path(os.environ.get("PLYPRINT_WEIGHTS") or SHIPPED)
+    return Path(named) if (named := os.environ.get("PLYPRINT_WEIGHTS")) else SHIPPED
 
 
 def weights_file(folder: Path, name: str) -> Path:
