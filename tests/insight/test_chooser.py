@@ -77,10 +77,12 @@ async def test_a_won_ending_is_neither_repeated_nor_stalemated(engine):
     assert "b1g6" not in await choices(board, favouring(board, b1g6=1), WEAKEST, engine, 5)
 
 
-@pytest.mark.parametrize("ending", ["queen", "rook"])
-async def test_it_mates_a_bare_king_within_the_fifty_moves(engine, predictor, ending):
-    player = OfflineBot(predictor, engine, Random(1))
-    assert await matches.conversion(player, CLUB_RATING, matches.ENDINGS[ending], engine)
+@pytest.mark.parametrize(("ending", "rating"), [("queen", CLUB_RATING), *(("rook", it) for it in (CLUB_RATING, 2500))])
+async def test_it_mates_a_bare_king_within_the_fifty_moves(engine, predictor, ending, rating):
+    """The defender has an engine of its own, so that its searches teach the bot's nothing."""
+    async with AsyncStockfish() as defender:
+        player = OfflineBot(predictor, engine, Random(1))
+        assert await matches.conversion(player, rating, matches.ENDINGS[ending], defender)
 
 
 async def test_without_odds_or_time_it_still_saves_its_queen(engine):
