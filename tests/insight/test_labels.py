@@ -31,6 +31,9 @@ def test_morphys_queen_sacrifice_is_brilliant_and_his_other_sacrifices_are_no_er
     assert (queen, forced, mate) == ("brilliant", "best", "best")
     assert {rook, bishop} <= {"brilliant", "best", "good"}
     assert min(ply.chances for ply in plies) > 0.8  # no search has lost sight of the mate
+    assert review_plies(engine, predictor, OPERA, range(24, 33)) == plies
+    last_two = review_plies(engine, predictor, OPERA, range(31, 33))
+    assert [ply.played for ply in last_two] == [ply.played for ply in plies[-2:]]
 
 
 @pytest.mark.parametrize("effort", [QUICK, THOROUGH])
