@@ -13,10 +13,11 @@ from insight import calls
 from insight.calls import ProfileRequest
 from insight.schema.profile import Profile
 from insight.style.gallery import Gallery
-from store import profiles, scrub
+from store import scrub
 from store.calls.client import NoAnswer
 from store.calls.lane import REPLY_SECONDS
-from store.profiles import StoredProfile
+from store.people import profiles
+from store.people.profiles import StoredProfile
 
 FRESH_SECONDS = 3600
 FETCH_SECONDS = 90

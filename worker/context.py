@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar, TypeVarTuple
 from pydantic import BaseModel
 from redis.asyncio import Redis
 
-from games.move_values import ValueEngine
+from games.engine.move_values import ValueEngine
 from games.scheduling import Scheduler
 from store.calls.client import Reply, Request, WorkerCall
 from store.calls.jobs import WorkerJob

@@ -4,9 +4,9 @@ import queue
 from collections.abc import Callable
 from typing import Any, TypeVar, TypeVarTuple
 
-from games.move_values import ValueEngine
+from games.engine.move_values import ValueEngine
+from games.engine.stockfish import find_stockfish
 from games.scheduling import checkpoint
-from games.stockfish import find_stockfish
 
 TIMEOUT_SECONDS = 30
 

@@ -15,8 +15,8 @@ from insight.calls import SimilarRequest
 from insight.play.turn import Preference
 from insight.profiles import lichess_profile
 from insight.schema.profile import Profile
-from store import enrolment, profiles
 from store.calls.client import NoAnswer, Refused
+from store.people import enrolment, profiles
 
 LEARN_SECONDS = 150
 STORE_SECONDS = 5

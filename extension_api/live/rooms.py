@@ -18,7 +18,7 @@ from store.connection import CONNECTION_ERRORS
 from store.live import overlays
 from store.live.messages import GameUpdate
 from store.live.notices import Notices
-from store.match_priors import Priors, load_priors
+from store.people.match_priors import Priors, load_priors
 
 RECENT_SNAPSHOTS = 32
 PLIES_IN_LOOP = 4  # any more are rendered in a thread

@@ -12,7 +12,7 @@ from games.scheduling import with_checkpoints
 from insight.access import Access, Level, master_names
 from insight.schema.game import PlyInsight
 from store.live.messages import GameUpdate, Source
-from store.match_priors import Priors
+from store.people.match_priors import Priors
 
 Colour = Literal["white", "black"]
 COLOURS: tuple[Colour, Colour] = ("white", "black")

@@ -23,7 +23,7 @@ from insight.card.image import draw_card, draw_teaser
 from insight.gate.positions import OffLimits
 from insight.profiles import compute_profile
 from insight.schema.profile import Profile
-from store import profiles
+from store.people import profiles
 
 routes = Routes("Cards")
 

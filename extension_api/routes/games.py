@@ -21,7 +21,7 @@ from insight.schema.match import MapPoint
 from insight.style.gallery import Gallery
 from store.live import overlays, queue, workers
 from store.live.wanted import lichess_status, skip_reason, want
-from store.match_priors import NO_PRIORS, load_priors
+from store.people.match_priors import NO_PRIORS, load_priors
 
 routes = Routes("Games")
 

@@ -17,11 +17,12 @@ from insight.calls import CheckRequest, ProfileRequest, Similar, SimilarRequest
 from insight.profiles import WORKER_SECONDS, ProfileErased, compute_profile, lichess_profile
 from insight.schema.profile import Profile
 from insight.style.gallery import Gallery
-from store import enrolment, profiles, scrub, sessions, viewers
+from store import scrub, sessions, viewers
 from store.calls.client import NoAnswer
 from store.calls.jobs import TooManyJobs
 from store.connection import unless_full
-from store.profiles import StoredProfile
+from store.people import enrolment, profiles
+from store.people.profiles import StoredProfile
 
 routes = Routes("People")
 

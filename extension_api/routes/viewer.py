@@ -10,7 +10,8 @@ from extension_api.http.problems import Problem
 from extension_api.http.routing import Routes
 from games.lichess.client import LichessError
 from insight.access import Level, Line, access
-from store import enrolment, profiles, viewers
+from store import viewers
+from store.people import enrolment, profiles
 
 routes = Routes("Viewer")
 

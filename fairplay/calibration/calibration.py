@@ -17,7 +17,7 @@ from fairplay.stats.identity import IdentityNorm
 from fairplay.stats.likelihood import LikelihoodTest
 from fairplay.stats.norms import Norm
 from fairplay.stats.scores import ReganModel, Test
-from games.engine_pool import Search
+from games.engine.pool import Search
 from games.errors import UserError
 from models import location
 

@@ -18,7 +18,7 @@ from fairplay.stats.context import CENTRE, CHESS_COM, OTB, RATING, TIME, UNIT, s
 from fairplay.stats.positions import concatenate
 from fairplay.stats.segments import Floats
 from fairplay.stats.turns import Turn, undecided
-from games.engine_pool import EnginePool
+from games.engine.pool import EnginePool
 from games.game import Game, Player, Side
 
 if TYPE_CHECKING:

@@ -25,7 +25,7 @@ from fairplay.stats.rating import by_record
 from fairplay.stats.scores import ReganModel, Test, score
 from fairplay.stats.segments import Floats
 from fairplay.stats.turns import deepened, has_enough_data, screened
-from games.engine_pool import EnginePool
+from games.engine.pool import EnginePool
 from games.formats.limits import Skipped
 from games.game import Game, Side
 

@@ -8,7 +8,7 @@ import numpy as np
 from fairplay.stats.likelihood import RUN
 from fairplay.stats.positions import PositionSet
 from fairplay.stats.segments import Mask
-from games.engine_pool import EnginePool, Search
+from games.engine.pool import EnginePool, Search
 
 DEPTH = 13
 PLAYABLE = 50  # centipawns; no cheat takes a line that loses more

@@ -8,9 +8,9 @@ import chess
 import numpy as np
 
 from fairplay.report.schema import Report, WeightyMove
+from games.engine.stockfish import MATE
 from games.lichess.addresses import position_url
 from games.scheduling import checkpoint
-from games.stockfish import MATE
 
 PLOT_WIDTH, PLOT_HEIGHT = 900, 130
 LINE_PLIES = 8

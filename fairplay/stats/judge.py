@@ -17,9 +17,9 @@ from fairplay.stats.positions import PositionSet
 from fairplay.stats.rating import Raise, by_record, mean_rating, same_pool
 from fairplay.stats.scores import Test, score
 from fairplay.stats.turns import deepened, has_enough_data, screened
-from games.engine_pool import EnginePool
+from games.engine.pool import EnginePool
+from games.engine.stockfish import find_stockfish
 from games.game import Side
-from games.stockfish import find_stockfish
 
 if TYPE_CHECKING:
     from models.inference.predictor import Predictor

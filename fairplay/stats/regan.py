@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from fairplay.stats.segments import Floats, Ints, Likelihood, Segments
-from games.stockfish import WIN_SLOPE
+from games.engine.stockfish import WIN_SLOPE
 
 Form = Literal["shares", "powers"]
 Scale = Literal["pawns", "chances"]

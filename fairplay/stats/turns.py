@@ -14,9 +14,9 @@ from fairplay.stats import regan
 from fairplay.stats.context import FEATURES, UNIT, as_calibrated, context_of
 from fairplay.stats.positions import PositionSet, concatenate
 from fairplay.stats.segments import Floats, Segments
-from games.engine_pool import EnginePool, Search
+from games.engine.move_values import DEPTHS, MoveValues
+from games.engine.pool import EnginePool, Search
 from games.game import Side
-from games.move_values import DEPTHS, MoveValues
 
 if TYPE_CHECKING:
     from models.inference.predictor import Predictor

@@ -9,8 +9,8 @@ import chess
 import numpy as np
 from chess.engine import Limit
 
+from games.engine.move_values import ValueEngine
 from games.game import Side
-from games.move_values import ValueEngine
 from insight.card.table import KEYS, each_position_once, in_middlegame
 from insight.repertoire.tree import PLIES
 from insight.review.labels import ERRORS, SOUND, winning_chances

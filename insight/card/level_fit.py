@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from games.engine_pool import EnginePool
+from games.engine.pool import EnginePool
 from games.errors import UserError
 from games.game import Game, Player, Side
 from insight.card import level

@@ -7,9 +7,9 @@ import chess.pgn
 import numpy as np
 from chess.engine import Limit
 
+from games.engine.move_values import ValueEngine
 from games.formats.movetext import move_label
 from games.game import Side
-from games.move_values import ValueEngine
 from insight.card.examples import deep_lines, example, named
 from insight.card.table import each_position_once
 from insight.review.judge import check_positions

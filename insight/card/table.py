@@ -6,8 +6,8 @@ from functools import cache
 import chess
 import numpy as np
 
+from games.engine.move_values import MoveValues
 from games.game import Side
-from games.move_values import MoveValues
 from insight.card import level
 from insight.review.judge import STRONGER
 from insight.review.labels import SOUND, shallow_values, winning_chances

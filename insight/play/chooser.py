@@ -12,7 +12,7 @@ import chess
 import numpy as np
 from chess.engine import Limit
 
-from games.stockfish import EngineLine
+from games.engine.stockfish import EngineLine
 from insight.masters.book import book_moves
 from insight.play.engine import TIMEOUT_SECONDS, AsyncEngine
 from insight.play.fallback import fallback_move

@@ -10,8 +10,8 @@ from typing import Any, Self, TypeVar
 import chess
 from chess.engine import Limit
 
-from games.move_values import MoveValues, ValueEngine
-from games.stockfish import EngineError, EngineLine, NoStockfish, find_stockfish
+from games.engine.move_values import MoveValues, ValueEngine
+from games.engine.stockfish import EngineError, EngineLine, NoStockfish, find_stockfish
 
 TIMEOUT_SECONDS = 20
 RETRY_SECONDS = 30

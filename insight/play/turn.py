@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pydantic import BaseModel
 
+from games.engine.move_values import MoveValues
 from games.game import Game, Player, Seconds, Side, Site, Uci
-from games.move_values import MoveValues
 from games.players import sides_of
 from insight.style.gallery import Gallery
 from models.inference.openings import openings
-from store.profiles import StoredProfile
+from store.people.profiles import StoredProfile
 
 if TYPE_CHECKING:
     from models.inference.predictor import Predictor

@@ -6,8 +6,8 @@ from itertools import pairwise
 import chess
 import numpy as np
 
+from games.engine.move_values import ValueEngine
 from games.game import Game
-from games.move_values import ValueEngine
 from insight.review.labels import QUICK, CheckedPosition, Effort, JudgedMove, judge, judge_run
 from insight.review.summary import ended_ply, reviewed_ply
 from insight.schema.game import RATINGS, ReviewedPly

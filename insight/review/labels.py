@@ -8,8 +8,8 @@ from typing import NamedTuple
 import chess
 from chess.engine import Limit
 
-from games.move_values import MoveValues, ValueEngine
-from games.stockfish import MATE, WIN_SLOPE, EngineLine
+from games.engine.move_values import MoveValues, ValueEngine
+from games.engine.stockfish import MATE, WIN_SLOPE, EngineLine
 from insight.play.fallback import material_gain
 from insight.schema.game import RATINGS, ErrorKind, Label
 

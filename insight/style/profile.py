@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from games.engine.move_values import ValueEngine
 from games.errors import UserError
 from games.game import Side
-from games.move_values import ValueEngine
 from games.scheduling import checkpoint
 from insight.card.examples import habits_of, opening_errors, with_deep_sacrifices, with_examples
 from insight.card.leaks import losses_of

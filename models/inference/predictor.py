@@ -10,9 +10,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from games.engine.move_values import MoveValues
 from games.errors import UserError
 from games.game import Game, Side
-from games.move_values import MoveValues
 from models import location
 from models.features.game_arrays import Array, GameArrays, IllegalGame, SideMoves, ranges
 from models.features.move_codes import UCI

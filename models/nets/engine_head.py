@@ -8,8 +8,8 @@ import torch
 from pydantic import BaseModel
 from torch import Tensor, nn
 
-from games.move_values import DEPTHS, MoveValues
-from games.stockfish import WIN_SLOPE, EngineError
+from games.engine.move_values import DEPTHS, MoveValues
+from games.engine.stockfish import WIN_SLOPE, EngineError
 from models.features.context import CONTEXT
 from models.features.game_arrays import Array
 from models.features.move_codes import UCI

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from games.engine_pool import EnginePool
+from games.engine.pool import EnginePool
 from models.features.game_arrays import Array, GameArrays
 from models.features.move_codes import UCI
 from models.inference.policy import PolicyOutput

@@ -14,10 +14,10 @@ from redis.exceptions import RedisError
 from bot.settings import BotSettings
 from extension_api.settings import ApiSettings
 from games.chesscom.settings import ChessComSettings
+from games.engine.stockfish import Stockfish, find_stockfish
 from games.errors import UserError
 from games.game import Game
 from games.lichess.limiter import Limiter, LocalLimiter
-from games.stockfish import Stockfish, find_stockfish
 from insight.style.gallery import Gallery
 from models.inference.devices import DeviceConfig
 from models.inference.predictor import Predictor

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
+from games.engine.move_values import ValueEngine
+from games.engine.stockfish import find_stockfish
 from games.formats.reader import read_games
 from games.game import Game
-from games.move_values import ValueEngine
-from games.stockfish import find_stockfish
 from insight.review.judge import RUN, review_plies
 from insight.review.summary import summarise
 from models.inference.predictor import Predictor

@@ -11,8 +11,8 @@ from games.game import Player
 from insight import calls
 from insight.calls import ProfileRequest
 from insight.style.gallery import Gallery
-from store import enrolment, profiles
 from store.calls.client import OTHER_CALLS
+from store.people import enrolment, profiles
 from tests.bot.helpers import CLASSICS, SCRIPT, add_history, begin, hears, play_to
 from tests.waiting import until
 from worker.service import serve

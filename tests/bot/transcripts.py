@@ -8,11 +8,11 @@ from random import Random
 
 import typer
 
+from games.engine.move_values import ValueEngine
+from games.engine.stockfish import find_stockfish
 from games.formats.reader import RawGame, check_moves, read_raw
 from games.game import UNKNOWN, Game
-from games.move_values import ValueEngine
 from games.players import sides_of
-from games.stockfish import find_stockfish
 from insight.access import EVERYTHING, Access
 from insight.live.step import analyse
 from insight.play.comments import REMARK_MOVES, Commentator

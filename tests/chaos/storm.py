@@ -10,9 +10,10 @@ import aiohttp
 from insight.live.overlay import describe
 from insight.live.step import analyse
 from plyprint.evaluation.bench.rig import Rig
-from store import api_keys, profiles
+from store import api_keys
 from store.connection import connect
 from store.live import overlays, queue, wanted
+from store.people import profiles
 from tests.chaos.crowd import ARENA, Follower, Players, stalled_client
 from tests.standin.server import StandIn
 from tests.worker.games import assert_same_records, assert_same_styles, random_moves, send_bad_messages

@@ -2,7 +2,8 @@ import pytest
 from aiohttp import web
 from playwright.async_api import expect
 
-from store import enrolment, profiles, sessions
+from store import sessions
+from store.people import enrolment, profiles
 from tests.extension.scenes import CENTURY, add_history, held_back, running, shows
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")

@@ -5,7 +5,7 @@ from playwright.async_api import expect
 from games.game import Player
 from insight.card.image import draw_card, draw_teaser
 from insight.schema.profile import Profile
-from store import profiles
+from store.people import profiles
 from tests.extension_api.helpers import PUBLIC, add_history, blitz, checked_card, get, pgn, signed_in
 from tests.insight.test_card import ITALIAN, game
 from tests.waiting import until

@@ -8,9 +8,10 @@ import pytest
 
 from games.lichess.limiter import CALLS
 from plyprint.up.private_redis import PrivateRedis
-from store import api_keys, enrolment, profiles, reviews, scrub, sessions
+from store import api_keys, reviews, scrub, sessions
 from store.connection import probe_room
 from store.limiter import RedisLimiter
+from store.people import enrolment, profiles
 from tests.extension_api.helpers import PUBLIC, blitz, ended, get, message, pgn, put, signed_in
 from tests.waiting import until
 

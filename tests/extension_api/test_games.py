@@ -10,8 +10,9 @@ from insight.live.overlay import describe
 from insight.live.step import analyse
 from insight.style.gallery import Gallery
 from plyprint.up.watching import run_watcher
-from store import profiles, sessions
-from store.profiles import StoredProfile
+from store import sessions
+from store.people import profiles
+from store.people.profiles import StoredProfile
 from tests.extension_api.helpers import CLASSICS, PUBLIC, blitz, ended, get, message, put, signed_in
 from tests.waiting import until
 

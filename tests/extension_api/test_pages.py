@@ -7,7 +7,7 @@ import pytest
 from playwright.async_api import expect
 
 from games.game import Player
-from store import enrolment, profiles
+from store.people import enrolment, profiles
 from tests.extension_api.helpers import CLASSICS, PUBLIC, add_history, blitz, ended, pgn, put
 
 pytestmark = pytest.mark.usefixtures("worker")

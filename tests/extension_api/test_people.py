@@ -6,7 +6,7 @@ import json
 import pytest
 
 from games.game import Player
-from store import profiles
+from store.people import profiles
 from tests.cases import CASES
 from tests.extension_api.helpers import PUBLIC, add_history, blitz, checked_card, get, message, pgn, signed_in
 from tests.waiting import until

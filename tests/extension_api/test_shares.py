@@ -12,8 +12,8 @@ from extension_api.routes import uploads
 from games.lichess.limiter import EXPORTS, LocalLimiter
 from games.scheduling import SHARE, Share, checkpoint
 from insight.gate.presence import Presence
-from store import enrolment
 from store.live import overlays
+from store.people import enrolment
 from tests.extension_api.helpers import PUBLIC, signed_in
 from tests.waiting import until
 

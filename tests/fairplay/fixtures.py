@@ -10,9 +10,9 @@ import pytest
 from fairplay.calibration.calibration import SHIPPED, Calibration
 from fairplay.stats.judge import Judge
 from games.classics import classic_games
-from games.engine_pool import EnginePool, Search
+from games.engine.pool import EnginePool, Search
+from games.engine.stockfish import find_stockfish
 from games.game import Game, Player
-from games.stockfish import find_stockfish
 
 OPENINGS = (
     "e2e4 e7e5 g1f3 b8c6 f1c4 f8c5 c2c3 g8f6",

@@ -20,10 +20,10 @@ from fairplay.calibration.fit import ListedPlayer, calibrate, players_of
 from fairplay.stats.context import with_rating
 from fairplay.stats.judge import Judge
 from fairplay.stats.turns import screened
-from games.engine_pool import EnginePool
+from games.engine.pool import EnginePool
+from games.engine.stockfish import find_stockfish
 from games.formats.reader import read_games
 from games.players import sides_of
-from games.stockfish import find_stockfish
 from models import location
 from tests.fairplay.fixtures import human_games
 

@@ -8,9 +8,9 @@ import pytest
 from PIL import Image
 
 from games.classics import classic_games
+from games.engine.move_values import ValueEngine
+from games.engine.stockfish import find_stockfish
 from games.game import Game, Player, Side
-from games.move_values import ValueEngine
-from games.stockfish import find_stockfish
 from insight.card.examples import habits_of, with_examples
 from insight.card.image import draw_card
 from insight.card.leaks import losses_of

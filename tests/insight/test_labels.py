@@ -3,9 +3,9 @@ from contextlib import closing
 import pytest
 
 from games.classics import classic_games
+from games.engine.move_values import ValueEngine
+from games.engine.stockfish import find_stockfish
 from games.game import Game, Player
-from games.move_values import ValueEngine
-from games.stockfish import find_stockfish
 from insight.review.judge import judge_moves, pieces, review_plies
 from insight.review.labels import QUICK, THOROUGH, _found_from
 from insight.review.summary import summarise

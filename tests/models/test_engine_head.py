@@ -8,9 +8,9 @@ import torch
 from typer.testing import CliRunner
 
 from games.classics import classic_games
+from games.engine.move_values import ValueEngine
+from games.engine.stockfish import EngineError, find_stockfish
 from games.game import Game, Player
-from games.move_values import ValueEngine
-from games.stockfish import EngineError, find_stockfish
 from models.inference.predictor import load_engine_head
 from models.location import SHIPPED
 from models.training import engine_head

@@ -4,7 +4,8 @@ from games.classics import classic_games
 from games.errors import UserError
 from games.game import Player
 from insight.calls import ProfileRequest
-from store import enrolment, profiles, scrub
+from store import scrub
+from store.people import enrolment, profiles
 from worker.calls.profiles import embed_enrolled, profile
 from worker.context import WorkerContext
 

@@ -6,9 +6,9 @@ from random import Random
 
 import chess
 
+from games.engine.stockfish import EngineError
 from games.game import Side
 from games.scheduling import with_checkpoints
-from games.stockfish import EngineError
 from insight.calls import GameReviewRequest, OverlayRequest
 from insight.live.overlay import describe
 from insight.live.step import analyse

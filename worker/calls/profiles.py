@@ -9,12 +9,12 @@ from contextlib import suppress
 import chess
 import numpy as np
 
+from games.engine.move_values import MoveValues, ValueEngine
+from games.engine.stockfish import EngineError, NoStockfish
 from games.errors import UserError
 from games.game import Game, Player
-from games.move_values import MoveValues, ValueEngine
 from games.players import sides_of
 from games.scheduling import with_checkpoints
-from games.stockfish import EngineError, NoStockfish
 from insight.calls import (
     CheckReply,
     CheckRequest,
@@ -31,9 +31,9 @@ from insight.schema.game import RATINGS
 from insight.schema.profile import Profile
 from insight.style.gallery import Gallery
 from insight.style.profile import check_profile, check_side, compute_profile, sides_to_check
-from store import enrolment, profiles
 from store.connection import CONNECTION_ERRORS
-from store.profiles import StoredProfile
+from store.people import enrolment, profiles
+from store.people.profiles import StoredProfile
 from worker.context import WorkerContext
 
 log = logging.getLogger(__name__)

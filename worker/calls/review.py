@@ -3,8 +3,8 @@
 import asyncio
 from weakref import WeakValueDictionary
 
+from games.engine.stockfish import NoStockfish
 from games.game import Game
-from games.stockfish import NoStockfish
 from insight.calls import GameReviewRequest
 from insight.review.judge import RUN, review_plies
 from insight.review.summary import summarise

@@ -12,12 +12,12 @@ import chess
 from pydantic_core import to_json
 from rich.progress import Progress
 
+from games.engine.move_values import ValueEngine
+from games.engine.stockfish import NoStockfish, find_stockfish
 from games.errors import UserError
 from games.formats.movetext import move_label
 from games.formats.reader import Skipped, read_games
 from games.game import Game, Player
-from games.move_values import ValueEngine
-from games.stockfish import NoStockfish, find_stockfish
 from insight.review.comments import MARKS
 from insight.review.summary import summarise
 from insight.schema.game import ReviewedPly

@@ -19,12 +19,12 @@ from fairplay.report.schema import Report
 from fairplay.report.wording import progress_of
 from fairplay.settings import ReviewSettings
 from fairplay.stats.judge import open_judge
+from games.engine.stockfish import find_stockfish
 from games.errors import UserError
 from games.formats.reader import ReadError, Skipped, read_games
 from games.game import Game
 from games.lichess.client import EVENTS, Lichess, LichessSettings, LocalLimiter
 from games.lichess.targets import parse_target
-from games.stockfish import find_stockfish
 from plyprint.cli.terminal import load_predictor, open_seekable, printable, progress_bar, remark, step
 
 _REPORT_START = re.compile(rb'\s*\{\s*"format"\s*:\s*\d+\s*,\s*"event"')

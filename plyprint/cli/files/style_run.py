@@ -13,11 +13,11 @@ from rich.progress import Progress
 from rich.table import Table
 from rich.text import Text
 
+from games.engine.move_values import ValueEngine
+from games.engine.stockfish import NoStockfish, find_stockfish
 from games.errors import UserError
 from games.formats.movetext import move_label
 from games.game import UNKNOWN, Side
-from games.move_values import ValueEngine
-from games.stockfish import NoStockfish, find_stockfish
 from insight.card.words import level_text, spoken
 from insight.schema.profile import Example, Losses, Profile
 from plyprint.cli import terminal

@@ -10,8 +10,8 @@ from fairplay.calibration.calibration import SHIPPED, USER_FILE, Calibration, Ca
 from fairplay.calibration.fit import HonestPlayer, calibrate, players_of
 from fairplay.settings import ReviewSettings
 from fairplay.stats.judge import open_judge
-from games.engine_pool import EnginePool
-from games.stockfish import find_stockfish
+from games.engine.pool import EnginePool
+from games.engine.stockfish import find_stockfish
 from plyprint.cli.files.review_run import cores, games_in, remarks
 from plyprint.cli.terminal import load_predictor, progress_bar, step
 from plyprint.evaluation.fairplay.figures import figures

@@ -10,9 +10,9 @@ import numpy as np
 
 from fairplay.calibration import sample
 from fairplay.settings import ReviewSettings
-from games.engine_pool import EnginePool
+from games.engine.pool import EnginePool
+from games.engine.stockfish import NoStockfish, find_stockfish
 from games.game import Side
-from games.stockfish import NoStockfish, find_stockfish
 from insight.card.level import LevelModel
 from insight.card.level_fit import GAMES, MIN_ENGINE_PLAYERS, RatedGames, fit_level, rated_games, sample_players
 from models.identify.cohort import Cohort

@@ -10,8 +10,8 @@ import platformdirs
 
 from fairplay.calibration.calibration import USER_FILE
 from fairplay.settings import ReviewSettings
+from games.engine.stockfish import find_stockfish
 from games.errors import UserError
-from games.stockfish import find_stockfish
 from insight.masters.book_build import build_books
 from insight.masters.careers import careers
 from insight.style.gallery_build import build_gallery

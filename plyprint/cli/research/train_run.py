@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from games.engine_pool import EnginePool
+from games.engine.pool import EnginePool
+from games.engine.stockfish import find_stockfish
 from games.errors import UserError
-from games.stockfish import find_stockfish
 from models import location
 from models.features.game_arrays import GameArrays
 from models.features.warm_up import warm_up

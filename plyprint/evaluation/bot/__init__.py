@@ -7,7 +7,7 @@ from random import Random
 
 import numpy as np
 
-from games.stockfish import find_stockfish
+from games.engine.stockfish import find_stockfish
 from insight.play.engine import AsyncStockfish
 from models.inference.predictor import Predictor
 from plyprint.evaluation.bot import blunders, matches

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import chess
 from chess.engine import Limit
 
+from games.engine.stockfish import EngineLine
 from games.errors import UserError
 from games.formats.reader import RawGame, check_moves, read_raw
 from games.game import UNKNOWN, Game
-from games.stockfish import EngineLine
 from insight.play.engine import AsyncStockfish
 from plyprint.evaluation.bot.player import OfflineBot
 

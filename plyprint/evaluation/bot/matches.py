@@ -7,7 +7,7 @@ import chess
 import numpy as np
 from chess.engine import Limit
 
-from games.stockfish import Stockfish, find_stockfish
+from games.engine.stockfish import Stockfish, find_stockfish
 from insight.play.engine import TIMEOUT_SECONDS, AsyncStockfish
 from plyprint.evaluation.bot.player import OfflineBot
 

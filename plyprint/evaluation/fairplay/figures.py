@@ -13,7 +13,7 @@ from fairplay.report.schema import Trigger
 from fairplay.stats.context import with_rating
 from fairplay.stats.judge import Judge, Verdict
 from fairplay.stats.turns import has_enough_data, screened
-from games.engine_pool import EnginePool
+from games.engine.pool import EnginePool
 from games.game import Side
 from plyprint.evaluation.fairplay.trial import SET, GameSet, Subject, Trial, field_of, sets_of
 

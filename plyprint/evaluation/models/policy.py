@@ -6,8 +6,8 @@ from contextlib import closing
 
 import numpy as np
 
-from games.engine_pool import EnginePool
-from games.stockfish import find_stockfish
+from games.engine.pool import EnginePool
+from games.engine.stockfish import find_stockfish
 from models.features.game_arrays import SITES, Array, GameArrays
 from models.inference.policy import PolicyOutput
 from models.inference.precedents import Precedents

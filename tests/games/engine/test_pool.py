@@ -3,10 +3,10 @@ from contextlib import closing
 import chess
 import pytest
 
-from games.engine_pool import CACHE_FILE, EnginePool, Search
+from games.engine.move_values import ValueEngine
+from games.engine.pool import CACHE_FILE, EnginePool, Search
+from games.engine.stockfish import MATE, find_stockfish
 from games.errors import UserError
-from games.move_values import ValueEngine
-from games.stockfish import MATE, find_stockfish
 
 ITALIAN = "r1bqk2r/pppp1ppp/2n2n2/2b1p3/2B1P3/2P2N2/PP1P1PPP/RNBQK2R w KQkq -"
 BACK_RANK = "6k1/5ppp/8/8/8/8/5PPP/R5K1 w - -"

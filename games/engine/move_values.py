@@ -10,7 +10,7 @@ from statistics import mean
 import chess
 from chess.engine import Limit
 
-from games.stockfish import MATE, EngineError, Stockfish
+from games.engine.stockfish import MATE, EngineError, Stockfish
 
 DEPTHS = (1, 2, 4, 6, 8)
 ALL_MOVES = 256

@@ -2,10 +2,10 @@
 
 from redis.asyncio import Redis
 
-from store import profiles
 from store.connection import run_script, write_despite_memory
 from store.keys import ENROLLED, profile_key
-from store.profiles import StyleEntry
+from store.people import profiles
+from store.people.profiles import StyleEntry
 
 _ENROL = """
 local profile, enrolled, name, entry = unpack(ARGV)

@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 from chess.engine import Limit
 from tenacity import retry, retry_if_exception_type, stop_after_attempt
 
+from games.engine.move_values import DEPTHS, TIMEOUT_SECONDS, MoveValues, ValueEngine
+from games.engine.stockfish import EngineError, EngineLine
 from games.errors import UserError
-from games.move_values import DEPTHS, TIMEOUT_SECONDS, MoveValues, ValueEngine
-from games.stockfish import EngineError, EngineLine
 
 CACHE_FILE = "engine-cache-2.sqlite"  # the number is the format's version
 PV_PLIES = 12

@@ -4,8 +4,8 @@ import chess
 import pytest
 from chess.engine import Limit
 
-from games.move_values import DEPTHS, ValueEngine
-from games.stockfish import MATE, EngineError, NoStockfish, Stockfish, find_stockfish
+from games.engine.move_values import DEPTHS, ValueEngine
+from games.engine.stockfish import MATE, EngineError, NoStockfish, Stockfish, find_stockfish
 
 BACK_RANK = "6k1/5ppp/8/8/8/8/5PPP/R5K1 w - - 0 1"
 
