@@ -33,7 +33,7 @@ def player_match(player: str, sides: Sequence[Side], vectors: Array, folder: Pat
     gallery, moves = Gallery.load(folder), np.array([min(len(side.plies), GAME_MOVES) for side in sides])
     counts = gallery.space.count([half_of(side) for side in sides]).sum(0)
     similarities = gallery.space.similarities(counts, moves @ vectors / moves.sum())
-    sure = gallery.confidence(moves.sum(), float(lead_of(similarities)))
+    sure = gallery.confidence(moves.sum(), float(lead_of(similarities)), similarities.max())
     style = _style(gallery, similarities, sure, Explainer(gallery.space, sides, counts))
     positions, books = PlayerPositions(sides), Books.load(folder)
     for master in style.masters:
@@ -58,12 +58,13 @@ def _live(
     side, space = Side(Game.model_construct(moves=played), colour), gallery.space
     counts = space.count([half_of(side)]).toarray()[0]
     similarities = space.similarities(counts, np.frombuffer(vector, np.float32))
-    evidence, lead = float(min(moves, GAME_MOVES)), None
+    evidence, lead, nearest = float(min(moves, GAME_MOVES)), None, 1.0
     if from_profile := len(prior) == len(similarities) + 1:
         profile = np.array(prior[:-1])
-        # A player is told the sureness during the game, so it goes by their profile's lead and not by this game's.
-        (similarities, evidence), lead = blend(similarities, evidence, profile, prior[-1]), float(lead_of(profile))
-    sure = gallery.confidence(evidence, lead)
+        # A player is told the sureness during the game, so it goes by their profile and not by this game.
+        lead, nearest = float(lead_of(profile)), profile.max()
+        similarities, evidence = blend(similarities, evidence, profile, prior[-1])
+    sure = gallery.confidence(evidence, lead, nearest)
     style = _style(gallery, similarities, sure, Explainer(space, [side], counts), explained=1)
     return style.model_copy(update={"from_profile": from_profile})
 

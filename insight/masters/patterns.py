@@ -130,6 +130,9 @@ PATTERNS = (
             lambda v: (v.lead("R") == -1) & (v.lead("NB") == 1) & (v.lead("Q") == 0) & (v.lead("P") >= 0)),
 )
 # fmt: on
+# Nearly everybody has these more often than any structure with a name.
+COMMONPLACE = {"two pawns abreast in the centre", "a fianchettoed king's bishop", "a fianchettoed queen's bishop"}
+COMMONPLACE |= {"doubled pawns", "a centre with no pawns in it"}
 
 
 def patterns_in(boards: Array) -> Array:

@@ -22,10 +22,11 @@ from models.features.move_codes import UCI
 MAX_REASONS, MAX_BRIEF = 3, 60
 _MIN_TIMES = 5  # that the master did a thing, or that the player could have done what they avoid
 _RATIO, _MARGIN = 1.2, 0.04  # by which the shares of both must exceed the other masters'
-_SQUARE_RATIO = 1.35  # higher, as there are hundreds of squares to pick from
+_SQUARE_RATIO, _SQUARE_MARGIN = 1.35, 0.08  # higher, as there are hundreds of squares to pick from
+_TRIED = 0.1  # a master who does a thing less often is only said to be willing to
 _OBVIOUS = 0.7  # a move that more of the other masters play is no choice
 _MIN_CHANCES = 30  # that the master had, to be said to avoid a move
-_CANDIDATES = 8  # opening moves that are named, of which the best are kept
+_CANDIDATES = 12  # opening moves that are named, of which the best are kept
 _NAMED = 2  # a move with a name of its own says more than its neighbours in the line, whose terms it stands for
 _GENERIC = re.compile(
     r"Pawn (Game|Opening)|^(West |East )?Indian|Knight (Opening|Variation)|Normal|Main Line|Variations"
@@ -39,6 +40,7 @@ class _Shared(NamedTuple):
     kind: Literal["opening", "structure", "habit"]
     brief: str
     detail: str
+    line_terms: float = 0  # of all the moves of the opening that it stands for
 
 
 class OpeningLine(NamedTuple):
@@ -83,13 +85,13 @@ class Explainer:
         less = (np.maximum(own, theirs) < others / 2) & (others > 0.25)
         less &= space.counts[master, space.occasions[found]] >= _MIN_CHANCES
         opening, pattern = is_opening(space.facts[found]), space.facts[found] >> 16 == MIDDLEGAME
-        square = ~opening & ~pattern & (theirs > _SQUARE_RATIO * others)
+        square = ~opening & ~pattern & (theirs > np.maximum(_SQUARE_RATIO * others, others + _SQUARE_MARGIN))
 
         kept = list(islice(self._patterns(found[more & pattern]), 1))
         kept += islice(self._openings(found[more & opening], terms), MAX_REASONS - len(kept))
         fillers = self._avoided(found[less & opening]), islice(self._squares(found[more & square]), 1)
         kept += islice(chain(*fillers), max(0, MAX_REASONS - 1 - len(kept)))
-        kept.sort(key=lambda each: -terms[each.at])
+        kept.sort(key=lambda each: -max(terms[each.at], each.line_terms))
         return [self._worded(each, master, surname) for each in kept]
 
     def _worded(self, shared: _Shared, master: int, surname: str) -> Reason:
@@ -106,7 +108,7 @@ class Explainer:
                 f"{surname} in {theirs} of games, other masters in {others}",
             )
         figures = f"{here}; {masters}" if len(self._sides) > 1 else masters
-        tried = self._direction[shared.at] > 0 and self._space.shares[0, master, shared.at] < _MARGIN
+        tried = self._direction[shared.at] > 0 and self._space.shares[0, master, shared.at] < _TRIED
         brief = f"are willing to {shared.brief}" if tried else shared.brief
         text = f"Both {brief}{shared.detail}: {figures}."
         return Reason(kind=shared.kind, brief=brief if len(brief) <= MAX_BRIEF else shared.brief, text=text)
@@ -119,20 +121,21 @@ class Explainer:
     def _squares(self, candidates: Array) -> Iterator[_Shared]:
         for at in candidates.tolist():
             moves, colour, piece, square = setup_of(int(self._space.facts[at]))
-            if piece <= chess.KING and square // 8 > (piece == chess.PAWN):
+            if chess.PAWN < piece <= chess.KING and square // 8:  # a pawn's square only repeats an opening move
                 where = f"{chess.piece_name(piece)} on {chess.square_name(square ^ 56 * colour)}"
                 yield _Shared(
                     at, "structure", f"put a {where} as {_COLOURS[colour]}", f" (it stands there at move {moves})"
                 )
 
     def _openings(self, candidates: Array, terms: Array) -> Iterator[_Shared]:
-        """Yield the weightiest move of each opening."""
+        """Yield the weightiest move of each opening, in the order of the terms of all that opening's moves."""
         lines = {at: self._line(at) for at in candidates[:_CANDIDATES].tolist()}
-        taken: list[OpeningLine] = []
+        totals: dict[int, float] = {}
         for at in sorted(lines, key=lambda at: -terms[at] * (_NAMED if lines[at].is_named else 1)):
-            if not any(map((line := lines[at]).repeats, taken)):
-                taken.append(line)
-                yield _Shared(at, "opening", line.brief, line.detail)
+            first = next((other for other in totals if lines[at].repeats(lines[other])), at)
+            totals[first] = totals.get(first, 0) + terms[at]
+        for at in sorted(totals, key=lambda at: -totals[at]):
+            yield _Shared(at, "opening", lines[at].brief, lines[at].detail, totals[at])
 
     def _avoided(self, candidates: Array) -> Iterator[_Shared]:
         for at in candidates[:1].tolist():
@@ -166,7 +169,8 @@ def opening_line(moves: tuple[str, ...]) -> OpeningLine:
     last = f"{len(moves) // 2}...{sans[-1]}" if black else words[-1]
     before, now = opening_of(moves[:-1]), opening_of(moves)
     family = now.family if now else ""
-    name = _new_name(before, now, black) if before and now else None
+    # The variations that a first reply is enough to name have names that nobody uses.
+    name = _new_name(before, now, black) if before and now and (len(moves) > 2 or before.family != family) else None
     if name:
         brief = name
     elif len(moves) <= 2:

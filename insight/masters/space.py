@@ -12,12 +12,13 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from insight.masters.facts import Half, facts_of, occasion_of
+from insight.masters.facts import Half, facts_of, is_opening, occasion_of
 from models.features.game_arrays import Array
 
 NETWORK_SHARE = 0.1  # of a similarity
 # A share is shrunk towards the usual one as if by this many more games.
 PLAYER_PRIOR, MASTER_PRIOR = 8, 32
+MIN_SHARE = 1 / 30  # an opening move that a master plays less often is an experiment, and makes nobody like them
 
 
 def unit(vectors: Array) -> Array:
@@ -56,8 +57,9 @@ class Vocabulary:
     def contrasts(self, masters: Array) -> Array:
         """Return how each master departs from the others, from their counts [masters, facts]."""
         departures = self.departures(masters, MASTER_PRIOR)
-        contrasts: Array = departures - departures.mean(0)
-        return contrasts
+        contrasts = departures - departures.mean(0)
+        experiments = is_opening(self.facts) & (masters < MIN_SHARE * masters[..., self.occasions])
+        return np.where(experiments, np.minimum(contrasts, 0), contrasts)
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ FORMAT = 2
 GAME_MOVES = 40  # a longer game counts as this many moves towards confidence
 _SURENESS: tuple[tuple[float, Sureness], ...] = ((0.75, "likely"), (0.6, "a fair guess"), (0, "a first hint"))
 _MIN_MOVES = 10  # for a hint, which is also the most that one game can give
+_MIN_SIMILARITY = 0.15  # for more than a hint: the nearest master of someone who is like none repeats, but means little
 _MAX_SHIFT = 1.5  # of the log-odds; larger leads were too rare to measure
 _WHOLE = {"facts": np.int64, "counts": np.uint16}  # the other arrays are stored in half precision
 _SPACE = [field.name for field in fields(MatchSpace)]
@@ -103,7 +104,7 @@ class Gallery:
         preference: Array = self.preferences[self.names.index(self.find(name))]
         return preference
 
-    def confidence(self, moves: float, lead: float | None) -> tuple[float, Sureness]:
+    def confidence(self, moves: float, lead: float | None, similarity: float = 1) -> tuple[float, Sureness]:
         """Return how often a match holds up, given its `lead_of` or not. A game counts GAME_MOVES moves at most."""
         header = self.header
         usual, middle, slope = (
@@ -112,7 +113,8 @@ class Gallery:
         )
         odds = usual if lead is None else usual * math.exp(min(slope * (lead - middle), _MAX_SHIFT))
         confidence = odds / (odds + 1 - usual)
-        sureness = next(word for floor, word in _SURENESS if confidence * (moves > GAME_MOVES) >= floor)
+        can_be_sure = moves > GAME_MOVES and similarity >= _MIN_SIMILARITY
+        sureness = next(word for floor, word in _SURENESS if confidence * can_be_sure >= floor)
         return round(confidence, 3), sureness if moves >= _MIN_MOVES else "too early to tell"
 
     def place(self, name: str, similarities: Array) -> MapPoint:

@@ -23,10 +23,11 @@ _PLACED_GAMES = 100
 
 
 class MatchRepeats(NamedTuple):
-    """For each draw of games: whether its first master is in the top three of HALF others, and that master's lead."""
+    """For each draw of games: whether its first master is in the top three of HALF others, and how it stands."""
 
     held: Array
     leads: Array
+    similarities: Array
 
     def discriminant(self) -> tuple[float, float]:
         """Return the lead at which a match holds as often as all do, and the slope of its log-odds by the lead."""
@@ -110,7 +111,7 @@ def match_repeats(corpus: Corpus, space: MatchSpace, players: Cohort) -> dict[in
         draws = players.draws(HALF + games, 12, rng)
         first, later = similarities_of(space, *early, draws[:, HALF:]), similarities_of(space, *whole, draws[:, :HALF])
         found[round(games * lengths.clip(0, until).mean())] = MatchRepeats(
-            ranks(later, first.argmax(1)) < 3, lead_of(first)
+            ranks(later, first.argmax(1)) < 3, lead_of(first), first.max(1)
         )
     return found
 

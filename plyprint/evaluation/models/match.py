@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -81,8 +82,8 @@ def _amateurs(corpus: Corpus, gallery: Gallery, players: Cohort) -> Iterator[Fig
 
 def _repeats(corpus: Corpus, gallery: Gallery, players: Cohort) -> Iterator[Figure]:
     found = []
-    for moves, (held, leads) in match_repeats(corpus, gallery.space, players).items():
-        stated, words = map(np.array, zip(*(gallery.confidence(moves, lead) for lead in leads), strict=True))
+    for moves, (held, *standings) in match_repeats(corpus, gallery.space, players).items():
+        stated, words = map(np.array, zip(*map(partial(gallery.confidence, moves), *standings), strict=True))
         found.append((held, np.arange(len(held)) % len(players), stated, words))
         name = f"The first master repeats, after {moves} moves (stated: {stated.mean():.0%})"
         yield from mean_of(SECTION, name, held, found[-1][1], f"{len(players)} players")

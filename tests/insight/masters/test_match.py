@@ -109,6 +109,7 @@ def test_a_reason_counts_the_players_own_games(predictor):
     [
         ("c4", "open 1.c4"),
         ("e4 e5", "answer 1.e4 with 1...e5"),
+        ("c4 g6", "answer 1.c4 with 1...g6"),
         ("e4 c6", "play the Caro-Kann Defense"),
         ("e4 e5 Nf3 Nf6", "play Petrov's Defense"),
         ("e4 e5 Nf3 Nc6 Bb5", "play the Ruy Lopez"),
@@ -154,14 +155,23 @@ def test_a_near_tie_is_less_sure_than_a_clear_lead_and_one_game_is_only_a_hint()
     rng = np.random.default_rng(0)
     leads = rng.normal(0.08, 0.03, 20_000)
     held = rng.random(len(leads)) < 1 / (1 + np.exp(1 - 30 * leads))
-    middle, slope = MatchRepeats(held, leads).discriminant()
+    middle, slope = MatchRepeats(held, leads, leads).discriminant()
     measured = {"moves": [700], "confidence": [held.mean()], "leads": [middle], "slopes": [slope]}
     gallery = replace(Gallery.load(), header=Gallery.load().header.model_copy(update=measured))
     assert gallery.confidence(700, 1 / 30) == (pytest.approx(0.5, abs=0.05), "a first hint")
     assert gallery.confidence(700, 0.1) == (pytest.approx(0.88, abs=0.02), "likely")
     assert [gallery.confidence(moves, 0.1)[1] for moves in (5, 40)] == ["too early to tell", "a first hint"]
+    assert gallery.confidence(700, 0.1, similarity=0.1)[1] == "a first hint"
 
 
 def test_a_rare_opening_that_carries_a_match_is_its_first_reason(predictor):
     [first, *_] = match_of(predictor, [Side(game_of("e3 e5"), 0)] * 20).style.masters
     assert "open 1.e3: 20 of 20 times" in first.reasons[0].text
+
+
+def test_a_masters_experiments_make_nobody_like_them(predictor):
+    def nearest(opening):
+        return names(match_of(predictor, [Side(game_of(opening), 0)] * 20).style)
+
+    assert "Fabiano Caruana" not in nearest("e3 e5")
+    assert "Bent Larsen" in nearest("b3 e5 Bb2 Nc6")
