@@ -11,7 +11,7 @@ from chess.engine import Limit
 
 from games.engine.move_values import ValueEngine
 from games.game import Side
-from insight.card.table import KEYS, each_position_once, in_middlegame
+from insight.card.table import KEYS, each_position_once, in_middlegame, variance_of
 from insight.repertoire.tree import PLIES
 from insight.review.labels import ERRORS, SOUND, winning_chances
 from insight.schema.profile import Example, NamedMove, Trait
@@ -36,11 +36,7 @@ def habits_of(table: Array, habits: Sequence[Habit], rated: bool) -> list[Trait]
     found = []
     for habit in habits:
         shows, rates = (table[name][:, KEYS.index(habit.key)] for name in ("shows", "rates"))
-        # One game's moves go together, as a run of checks does, so the spread between games counts if it is larger.
-        games = np.unique(table["side"], return_inverse=True)[1]
-        gaps = np.bincount(games, shows - rates)
-        variance = max(float(rates @ (1 - rates)), float(gaps.var() * len(gaps)) if len(gaps) else 0)
-        found.append(trait(habit, float(shows.sum()), float(rates.sum()), variance, rated))
+        found.append(trait(habit, float(shows.sum()), float(rates.sum()), variance_of(table, shows, rates), rated))
     return clearest(found)
 
 

@@ -9,15 +9,17 @@ import numpy as np
 from games.eco import opening_of
 from games.game import Side
 from insight.card.leaks import EDGE
-from insight.card.table import each_position_once, in_middlegame
+from insight.card.table import each_position_once, in_middlegame, variance_of
 from insight.masters.facts import structures_of
+from insight.masters.patterns import COMMONPLACE
 from insight.review.labels import SOUND, winning_chances
 from insight.schema.profile import SketchLine
-from insight.style.traits import MIN_Z, how_often
+from insight.style.traits import how_often
 from models.features.game_arrays import Array
 
 MIN_GAMES = 3  # behind any count
 MIN_MOVES = 100
+MIN_Z = 3  # stricter than for a habit, since every card has these lines and they read as verdicts
 WINNING = winning_chances(200)
 CLOCK_MOVE = 20
 MAX_OPENINGS = 500
@@ -70,11 +72,12 @@ def _openings(sides: Sequence[Side]) -> Iterator[str]:
 
 def _structures(sides: Sequence[Side]) -> Iterator[str]:
     found = [(side, structures_of(side)) for side in sides if side.game.result in _POINTS]
-    common = Counter(name for _, names in found for name in names).most_common(2)
+    counts = Counter(name for _, names in found for name in names)
+    common = [(name, count) for name, count in counts.most_common() if count >= max(MIN_GAMES, len(found) / 10)]
+    common.sort(key=lambda each: each[0] in COMMONPLACE)
     parts = [
         f"{name} in {count} games (scoring {_score([side for side, names in found if name in names])})"
-        for name, count in common
-        if count >= MIN_GAMES
+        for name, count in common[:2]
     ]
     if parts:
         yield f"Had {', and '.join(parts)}."
@@ -82,15 +85,15 @@ def _structures(sides: Sequence[Side]) -> Iterator[str]:
 
 def _attack(table: Array, peers: str, judged: bool) -> Iterator[str]:
     if len(table) >= MIN_MOVES:
-        often = _compared(table["attacks"], table["attack_rate"])
+        often = _compared(table, table["attacks"], table["attack_rate"])
         yield f"In the middlegame, checks, threatens or aims at the king {often} {peers} do in the same positions."
     table = table[table["threatened"] & (abs(table["score"] - 0.5) < 0.35)]  # a decided game needs no defence
     if judged and len(table) >= MIN_MOVES:
-        yield f"Under threat, goes wrong {_compared(table['loss'] >= SOUND, 1 - table['found'])} they do."
+        yield f"Under threat, goes wrong {_compared(table, table['loss'] >= SOUND, 1 - table['found'])} they do."
 
 
-def _compared(seen: Array, rates: Array) -> str:
-    if abs(seen.sum() - rates.sum()) < MIN_Z * np.sqrt(max(rates @ (1 - rates), 1)):
+def _compared(table: Array, seen: Array, rates: Array) -> str:
+    if abs(seen.sum() - rates.sum()) < MIN_Z * np.sqrt(max(variance_of(table, seen, rates), 1)):
         return "about as often as"
     return how_often(seen.sum(), rates.sum(), " ").strip()
 

@@ -128,6 +128,15 @@ def each_position_once(table: Array) -> Array:
     return rows
 
 
+def variance_of(table: Array, seen: Array, rates: Array) -> float:
+    """Return the variance of a count of moves, from each row's outcome and the peers' chance of it.
+
+    One game's moves go together, as a run of checks does, so the spread between games counts if it is larger.
+    """
+    gaps = np.bincount(np.unique(table["side"], return_inverse=True)[1], seen - rates)
+    return max(float(rates @ (1 - rates)), float(gaps.var() * len(gaps)) if len(gaps) else 0)
+
+
 def in_middlegame(table: Array) -> Array:
     mask: Array = (table["ply"] >= OPENING_PLIES) & ~table["endgame"]
     return mask

@@ -112,7 +112,7 @@ def check_profile(
     scales = [
         it.model_copy(update={"level": new.level}) if (new := found.get(it.name)) and new.games >= LEVEL_GAMES else it
         for it in profile.scales
-    ] or _shown(list(found.values()))
+    ] or list(found.values())
     level, rated = scales[0].level or profile.level, _is_rated(sides)
     beyond_engine = level.scale == FIDE and (scales[0].rating or level.high) >= BEYOND_ENGINE
     peers = "players of this rating" if rated else "players of this level"
@@ -127,7 +127,7 @@ def check_profile(
         update={
             "engine": "done",
             "level": level,
-            "scales": scales,
+            "scales": _shown(scales),
             "sketch": sketch_of(sides, table, peers, checked=True, judged=not beyond_engine),
             "traits": [with_examples(trait, table, sides, engine) for trait in traits],
             "repertoire": repertoire(sides[:TABLE_GAMES], opening_errors(engine, table, checked)),
@@ -159,4 +159,9 @@ def _scales(model: LevelModel, sides: Sequence[Side], table: Array) -> list[Rati
 
 
 def _shown(scales: Sequence[RatingScale]) -> list[RatingScale]:
-    return [it if it.games >= LEVEL_GAMES else it.model_copy(update={"level": None}) for it in scales]
+    """Leave out a level from too few games, and a master's: among masters, the moves do not tell the rating."""
+
+    def is_master(scale: RatingScale) -> bool:
+        return bool(scale.level and scale.level.scale == FIDE) and (scale.rating or 0) >= BEYOND_ENGINE
+
+    return [it.model_copy(update={"level": None}) if it.games < LEVEL_GAMES or is_master(it) else it for it in scales]
