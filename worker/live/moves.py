@@ -102,7 +102,8 @@ class MoveLoop:
             await asyncio.sleep(gathered_at - loop.time())
 
     def _analyse(self, batch: list[GameJob], revision: bytes) -> Results:
-        ahead = self._priority.ahead_of_calls() if batch and self._lane == Lane.WATCHED else nullcontext()
+        awaited = any(not job.brief for job in batch)  # an upload is not yet watched when its step begins
+        ahead = self._priority.ahead_of_calls() if awaited else nullcontext()
         with ahead, self._lease.stepping(), metrics.STEP.time():
             return self._batcher.analyse(batch, revision)
 
