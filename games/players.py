@@ -136,7 +136,7 @@ class Roster:
             yield f"Names taken as one player: {listing(joined, MAX_JOINS_LISTED)}."
         if self.unreadable:
             names = listing(list(self.unreadable))
-            yield f"Some names are damaged, so their games may be missed or split up: {names}. Their {UNREADABLE_CAUSE}."
+            yield f"Some names are damaged, so their games may be missed: {names}. Their {UNREADABLE_CAUSE}."
 
     def _noting_unreadable(self, games: Iterable[Game]) -> Iterator[Game]:
         for game in games:

@@ -8,12 +8,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from games.engine.move_values import MoveValues
 from games.engine.pool import EnginePool
-from models.features.game_arrays import Array, GameArrays
+from models.features.game_arrays import SITES, Array, GameArrays
 from models.features.move_codes import UCI
 from models.inference.policy import PolicyOutput
 from models.nets.engine_head import EngineHead, EngineHeadConfig, HeadInputs
-from models.nets.move_net import MoveNet, PlayerContext
+from models.nets.move_net import MoveNet, PlayerContext, Positions
+from models.training.free_pieces import attentive_players, free_captures, with_loose_piece
 from models.training.loop import Run, fit
 from models.training.moves import dropped_out
 from models.training.muon import Muon, others
@@ -21,6 +23,9 @@ from models.training.sampler import Sampler
 
 DRAW, BATCH = 1000, 200  # positions that one engine values in its turn, and positions in a step
 _HELD_OUT = 11  # one batch in this many
+# Loose pieces are rare, but a model that is wrong about them is not believed. One draw in this many has nothing else.
+_LOOSE_EVERY, _LOOSE_SEARCH = 7, 45  # the second is the number of draws that are searched for them
+_COPIES = 2  # of a position with a free piece, each with an attentive player
 
 Batch = tuple[HeadInputs, Tensor]  # with the rows of the moves played
 
@@ -72,15 +77,38 @@ def train_head(run: Run, arrays: GameArrays, net: MoveNet, engines: Sequence[Eng
 
 @torch.no_grad()
 def _batches(run: Run, arrays: GameArrays, net: MoveNet, engines: Sequence[EnginePool], draws: int) -> Iterator[Batch]:
-    sampler = Sampler(arrays, DRAW, run.seed)
+    sampler, loose = Sampler(arrays, DRAW, run.seed), Sampler(arrays, DRAW, run.seed + 1)
     for number in range(draws):
         random = run.random(number)
         games, plies = sampler.draw(number, random)
-        for part in np.array_split(random.permutation(len(games)), DRAW // BATCH):
-            at = games[part], plies[part]
-            values = engines[number % len(engines)].values(epds(arrays, *at))
-            policy = PolicyOutput.at(net, run.device_config, arrays, *at)
-            context = dropped_out(PlayerContext.at(arrays, *at), random).column()
-            inputs = HeadInputs.of(policy.positions, context, policy.log_probs(context), values)
-            yield inputs, torch.from_numpy(policy.positions.rows_of(arrays.played(*at)))
+        if number % _LOOSE_EVERY == _LOOSE_EVERY - 1:
+            searched = range(number * _LOOSE_SEARCH, (number + 1) * _LOOSE_SEARCH)
+            games, plies = np.hstack([with_loose_piece(arrays, *loose.draw(each, random)) for each in searched])
+        for part in filter(len, np.array_split(random.permutation(len(games))[:DRAW], DRAW // BATCH)):
+            values = engines[number % len(engines)].values(epds(arrays, games[part], plies[part]))
+            yield _batch(run, arrays, net, games[part], plies[part], values, random)
         run.progress("asking Stockfish", (number + 1) * DRAW, draws * DRAW)
+
+
+def _batch(
+    run: Run,
+    arrays: GameArrays,
+    net: MoveNet,
+    games: Array,
+    plies: Array,
+    values: Sequence[MoveValues],
+    random: np.random.Generator,
+) -> Batch:
+    """Return these moves, and copies of the positions with a free piece, in which an attentive player takes it."""
+    positions = Positions.at(arrays, games, plies)
+    context, moves = dropped_out(PlayerContext.at(arrays, games, plies), random), arrays.played(games, plies)
+    free = np.flatnonzero((captures := free_captures(positions, values)) >= 0)
+    doubtful = free[arrays.info["site"][games[free]] == SITES.index("otb")]
+    real, copies = np.setdiff1d(np.arange(len(games)), doubtful), free.repeat(_COPIES)
+    kept, moves = np.append(real, copies), np.append(moves[real], positions.codes[captures[copies]])
+    context = PlayerContext(*(field[real] for field in context))
+    if len(copies):
+        context = PlayerContext(*map(np.append, context, attentive_players(len(copies), random)))
+    policy, context = PolicyOutput.at(net, run.device_config, arrays, games[kept], plies[kept]), context.column()
+    inputs = HeadInputs.of(policy.positions, context, policy.log_probs(context), [values[at] for at in kept])
+    return inputs, torch.from_numpy(policy.positions.rows_of(moves))

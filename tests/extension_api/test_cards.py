@@ -105,7 +105,6 @@ async def test_a_link_preview_needs_no_sign_in_and_shows_only_the_masters(redis,
     assert (await get(client, "profiles/Ann", 403, headers=carl))["code"] == "held_back"
 
 
-@pytest.mark.xfail(strict=True, reason="She is read as a master, and the odds doubt that masters take a hanging queen.")
 async def test_an_unrated_players_miss_becomes_a_puzzle(serve_api):
     client, files = await serve_api(), form(pgn(MISSED), pgn(blitz(8, 4, black=Player(name="Cy"))))
     first = await (await client.post("/api/v1/profiles?keep=true", data=files)).json()

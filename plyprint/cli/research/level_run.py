@@ -21,7 +21,7 @@ from plyprint.evaluation.models import card
 from plyprint.evaluation.models.figures import Figure
 from worker.settings import spare_cores
 
-ENGINE_PLAYERS, ENGINE_TEST_PLAYERS = 280, 32  # limited by engine time
+ENGINE_PLAYERS, ENGINE_TEST_PLAYERS = 1000, 100  # limited by engine time
 _MIN_PLIES = 16
 
 
