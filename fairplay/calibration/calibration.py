@@ -23,6 +23,9 @@ from models import location
 
 SHIPPED = Path(__file__).with_name("calibration.npz")
 USER_FILE = "fair-play-calibration.npz"  # in the data folder
+# The ids of the MoveNets and engine heads that earlier releases shipped. Each gives odds that are right on average for
+# the same players, so a calibration's corrections to one hold for another. Add to it before replacing either file.
+EARLIER_NETWORKS = {"88d9bf253ccf", "dcbbfb95fc4a"}
 
 
 class CalibrationError(UserError):
@@ -40,6 +43,7 @@ class CalibrationParams(BaseModel, frozen=True):
     held_out_log_loss: dict[str, float]  # of each form of Regan's model, and of the human odds
     screening: LikelihoodTest
     deep: LikelihoodTest
+    deep_spread: float = 1.22  # of honest scores under `deep`; release 0.4.0's files have none
     deep_search: Search
     regan: ReganModel
     norms: dict[Test, Norm]
@@ -84,6 +88,12 @@ def head_id(weights: Path) -> str:
     return location.fingerprint(location.head_file(weights).parent, location.HEAD_FILE)
 
 
+def interchangeable(fitted_with: str, in_use: str) -> bool:
+    """Return whether a calibration that was fitted with one MoveNet or engine head serves the other."""
+    shipped = Calibration.load(SHIPPED).params
+    return fitted_with == in_use or {fitted_with, in_use} <= {shipped.moves_id, shipped.head_id, *EARLIER_NETWORKS}
+
+
 def other_weights(calibration: Path | None, which: str) -> CalibrationError:
     return CalibrationError(
         f"{calibration or 'The fair-play calibration'} was fitted with {which}, so the scores would be wrong. "
@@ -95,6 +105,6 @@ def find_calibration(data_dir: Path, moves_id: str, named: Path | None = None) -
     """Return the named calibration, or else the user's or the shipped one. Raises CalibrationError if none fits."""
     paths = [named] if named else [path for path in (data_dir / USER_FILE, SHIPPED) if path.exists()]
     for calibration in map(Calibration.load, paths):
-        if calibration.is_first_format or calibration.params.moves_id == moves_id:
+        if calibration.is_first_format or interchangeable(calibration.params.moves_id, moves_id):
             return calibration
     raise other_weights(named, f"other MoveNet weights than these ({moves_id})")

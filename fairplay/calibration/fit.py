@@ -18,6 +18,7 @@ from fairplay.intake.event import EventOptions, prepare
 from fairplay.intake.rating_choice import STATED
 from fairplay.report.schema import MIN_GAMES, MIN_POSITIONS, Trigger
 from fairplay.stats import identity
+from fairplay.stats.judge import DEEP_SEARCH_Z, Verdict
 from fairplay.stats.likelihood import MAX_GAMES, Choices, Evidence, GameLikelihoods, LikelihoodTest, ScoreScale, Spread
 from fairplay.stats.norms import Norm, fit_norm, game_sets
 from fairplay.stats.positions import PositionSet, concatenate
@@ -40,6 +41,7 @@ MAX_READ = 100_000  # games; no more of a larger file is read
 STAND_ALONE = 200  # with fewer players, the shipped calibration is the prior
 DEEP_PLAYERS, ASSISTED_PLAYERS = 160, 60  # one game of each
 STYLE_PLAYERS = 100
+OUTLIER_GAMES = 9  # of each player whom a review would search deeply
 SET_SIZES = (4, 6, 9, MAX_GAMES)
 
 # An honest player passes these with probabilities that add up to well under the 0.5% that a whole review may have.
@@ -120,6 +122,7 @@ def calibrate(
         held_out_log_loss=log_losses,
         screening=screening,
         deep=deep,
+        deep_spread=shipped.deep_spread if prior else _fit_deep_spread(analysed, screening, deep, engines, shipped),
         deep_search=shipped.deep_search,
         regan=regan,
         norms=norms,
@@ -174,7 +177,7 @@ def _fit_screening(
                     raised = by_record(sides[number * size :][:size], ()).points
                     sets.append(Evidence.of(games.where(games.game // size == number), spread, raised))
                     weights.append(size / len(sides) / 2)  # so that a player counts about once
-    scale = _fit_scale(sets, np.array(weights), start.scale if start else ScoreScale())
+    scale = fit_scale(sets, np.array(weights), start.scale if start else None)
     return LikelihoodTest(choices=models, spread=spread, scale=scale), [scale.z(each) for each in sets]
 
 
@@ -194,6 +197,32 @@ def _fit_deep(
         honest = models.honest if prior else choices.fit_choice(concatenate(games), choices.BY_STRENGTH)
         models = _with_help(Choices(honest=honest, assisted=models.assisted), games, assistant)
     return screening.model_copy(update={"choices": models})
+
+
+def _fit_deep_spread(
+    analysed: Sequence[Analysed],
+    screening: LikelihoodTest,
+    deep: LikelihoodTest,
+    engines: EnginePool,
+    shipped: CalibrationParams,
+) -> float:
+    """Return the deviation of honest scores under the deep search, where the screening's is 1.
+
+    Only those who stand out in screening are searched. As they are chosen by that score alone, the regression of their
+    deep score on it holds for everybody, and its slope and scatter add up to the deviation.
+    """
+    pairs = []
+    for sides, positions in analysed:
+        positions, raised = positions.where(positions.game < OUTLIER_GAMES), by_record(sides[:OUTLIER_GAMES], ())
+        if has_enough_data(positions) and (first := Verdict.of(screening, positions, raised).z()) >= DEEP_SEARCH_Z:
+            log.info("Searching the games of outlier %d deeply", len(pairs) + 1)
+            searched = deepened(screening.choices.adopted(positions), engines, shipped.deep_search)
+            pairs.append((first, min(Verdict.of(deep, searched, raised).z(), 5)))
+    if len(pairs) < MIN_PLAYERS:
+        return shipped.deep_spread
+    firsts, seconds = np.array(pairs).T
+    slope = firsts @ seconds / (firsts @ firsts)
+    return max(1, float(np.hypot(slope, np.sqrt(np.mean((seconds - slope * firsts) ** 2)))))
 
 
 def _with_help(models: Choices, games: Sequence[PositionSet], assistant: EnginePool | None) -> Choices:
@@ -217,20 +246,28 @@ def _fit_spread(players: Sequence[GameLikelihoods], prior: Spread) -> Spread:
     return spread(minimize(cost, start, tol=0.1).x)
 
 
-def _fit_scale(sets: Sequence[Evidence], weights: Floats, prior: ScoreScale) -> ScoreScale:
-    """Fit the mean and deviation of honest scores. A cheat among the players counts as a score of 4 at most."""
-    scores, turns = np.clip([each.z for each in sets], -4, 4), np.array([each.turns for each in sets])
-    start, floor = np.array([prior.mean, prior.dependence, prior.personal]), ScoreScale()
+def fit_scale(sets: Sequence[Evidence], weights: Floats, prior: ScoreScale | None) -> ScoreScale:
+    """Fit the centre of honest scores, and the deviation on each side. A cheat among them counts as a 4 at most.
 
-    def scale(found: Floats) -> ScoreScale:
-        return ScoreScale(mean=found[0], dependence=found[1], personal=found[2])
+    The upper tail is the longer one, and sends people to review. A few players cannot show it, so its deviation is
+    never less than a `prior`'s.
+    """
+    scores, turns = np.clip([each.z for each in sets], -4, 4), np.array([each.turns for each in sets])
+    start, median = prior or ScoreScale(), np.quantile(scores, 0.5, method="inverted_cdf", weights=weights)
+    centre = float(np.average([median, start.mean], weights=[weights.sum(), 100]))
+    above, spreads = scores > centre, np.array([start.dependence, start.personal])
+
+    def deviations(found: Floats) -> Floats:
+        return ScoreScale(dependence=found[0], personal=found[1]).deviation(turns)
 
     def cost(found: Floats) -> float:
-        deviation = scale(found).deviation(turns)
-        misfit = np.log(deviation) + ((scores - found[0]) / deviation) ** 2 / 2
-        return float(weights @ misfit + (((found - start) / (0.1, 0.2, 0.02)) ** 2).sum() / 2)
+        misfit = np.log(deviations(found)) + ((scores - centre) / deviations(found)) ** 2 / 2
+        return float(weights[above] @ misfit[above] + (((found - spreads) / (0.2, 0.02)) ** 2).sum() / 2)
 
-    return scale(minimize(cost, start, bounds=[(None, None), (floor.dependence, None), (floor.personal, None)]).x)
+    found = minimize(cost, spreads, bounds=[(least, None) for least in (spreads if prior else (0.1, 0))]).x
+    squares = ((scores - centre) / deviations(found))[~above] ** 2
+    lower = prior.lower if prior else np.average(squares, weights=weights[~above]) ** 0.5
+    return ScoreScale(mean=centre, dependence=found[0], personal=found[1], lower=lower)
 
 
 def _held_out(position_sets: Sequence[PositionSet]) -> PositionSet:

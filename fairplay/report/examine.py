@@ -33,7 +33,6 @@ from fairplay.report.schema import (
 )
 from fairplay.stats import identity
 from fairplay.stats.context import as_calibrated, context_of, to_old_scale, with_rating
-from fairplay.stats.field import field_check
 from fairplay.stats.judge import CHANCE_RATES, Judge, Verdict
 from fairplay.stats.positions import PositionSet
 from fairplay.stats.rating import StatedRating
@@ -67,10 +66,6 @@ def screen(case: Case, judge: Judge, predictor: "Predictor") -> Screening:
         may_be_slower=mean(game.site in ONLINE and not game.speed for game in games) > 0.5,
         scale_is_guessed=mean(game.site == "unknown" for game in games) > 0.5,
     )
-
-
-def check_field(screenings: Sequence[Screening], judge: Judge) -> FieldCheck | None:
-    return field_check(screenings)
 
 
 def examine(case: Case, judge: Judge, predictor: "Predictor", field: FieldCheck | None = None) -> Finding:

@@ -5,7 +5,14 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from fairplay.calibration.calibration import Calibration, find_calibration, head_id, other_weights
+from fairplay.calibration.calibration import (
+    SHIPPED,
+    Calibration,
+    find_calibration,
+    head_id,
+    interchangeable,
+    other_weights,
+)
 from fairplay.calibration.first_format import remade
 from fairplay.report.schema import MIN_POSITIONS, FieldCheck, Ipr
 from fairplay.settings import ReviewSettings
@@ -26,7 +33,7 @@ if TYPE_CHECKING:
 
 DEEP_SEARCH_Z = 1.5
 # The share of honest players sent to review, by their number of games: see docs/fair-play-figures.md.
-CHANCE_RATES = {4: 0.012, 9: 0.026, 27: 0.029}
+CHANCE_RATES = {4: 0.007, 9: 0.007, 27: 0.02}
 
 
 @dataclass(frozen=True)
@@ -39,6 +46,10 @@ class Verdict:
     raised: Raise
     field: FieldCheck | None = None
     screening: "Verdict | None" = None  # of one who had the deep search
+
+    @classmethod
+    def of(cls, test: LikelihoodTest, positions: PositionSet, raised: Raise) -> "Verdict":
+        return cls(test, positions, test.choices.likelihoods(positions), raised)
 
     def z(self, stronger: float = 0) -> float:
         """Return the score at the supported rating plus `stronger` points, corrected for the field."""
@@ -53,12 +64,16 @@ class Judge:
     def __init__(self, calibration: Calibration, engines: EnginePool, predictor: "Predictor") -> None:
         self.calibration, self.engines, self.predictor = calibration, engines, predictor
         self.params = remade(calibration, engines, predictor) if calibration.is_first_format else calibration.params
-        if self.params.head_id != head_id(predictor.folder):
+        if not interchangeable(self.params.head_id, head_id(predictor.folder)):
             raise other_weights(calibration.path, "another engine head")
+        if self.params.weights_id != predictor.weights_id == (shipped := Calibration.load(SHIPPED).params).weights_id:
+            # The style vectors of two networks do not compare, so the same-player test takes the shipped norm.
+            self.params = self.params.model_copy(
+                update={"weights_id": shipped.weights_id, "identity": shipped.identity}
+            )
 
     def screen(self, positions: PositionSet, sides: Sequence[Side], earlier: Sequence[Side] = ()) -> Verdict:
-        test = self.params.screening
-        return Verdict(test, positions, test.choices.likelihoods(positions), by_record(sides, earlier))
+        return Verdict.of(self.params.screening, positions, by_record(sides, earlier))
 
     def decide(
         self, positions: PositionSet, sides: Sequence[Side], earlier: Sequence[Side], field: FieldCheck | None
@@ -69,9 +84,9 @@ class Judge:
             verdict = replace(verdict, raised=max(verdict.raised, self._by_earlier_moves(sides, earlier)))
         if verdict.z() < DEEP_SEARCH_Z:
             return verdict
-        test = self.params.deep
+        test = self.params.deep.widened(self.params.deep_spread)
         deep = deepened(verdict.test.choices.adopted(positions), self.engines, self.params.deep_search)
-        return Verdict(test, deep, test.choices.likelihoods(deep), verdict.raised, field, verdict)
+        return replace(Verdict.of(test, deep, verdict.raised), field=field, screening=verdict)
 
     def statistics(self, positions: PositionSet) -> dict[Test, TestStatistic]:
         """Run Regan's tests, T1 and that of think time. A test with too little data has no outcome."""

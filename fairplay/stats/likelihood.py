@@ -167,22 +167,23 @@ class Evidence(NamedTuple):
 
 
 class ScoreScale(BaseModel, frozen=True):
-    """What honest players are left with in `Evidence.z`. The defaults of the two spreads are also their floors.
+    """What honest players are left with in `Evidence.z`.
 
-    Some people's taste is more like an engine's than their strength explains. A few hundred short sets of games cannot
-    show that, least of all games that MoveNet was trained on, and more games never average it away.
+    Some people's taste is more like an engine's than their strength explains, and more games never average that away.
     """
 
-    mean: float = 0
+    mean: float = 0  # the centre, which half of honest players are over
     dependence: float = 1  # multiplies the variance
     personal: float = 0.045  # the deviation of a player's own bias, in those of one turn's weight
+    lower: float = 1  # the deviation below the centre, as a share of that above it
 
     def deviation(self, turns: Floats | float) -> Floats:
         deviation: Floats = np.sqrt(self.dependence + self.personal**2 * np.asarray(turns))
         return deviation
 
     def z(self, evidence: Evidence) -> float:
-        return float((evidence.z - self.mean) / self.deviation(evidence.turns))
+        z = float((evidence.z - self.mean) / self.deviation(evidence.turns))
+        return z if z > 0 else z / self.lower
 
 
 class LikelihoodTest(BaseModel, frozen=True):
@@ -195,6 +196,11 @@ class LikelihoodTest(BaseModel, frozen=True):
     def z(self, games: GameLikelihoods, stronger: float = 0) -> float:
         """Return the score of a player who is taken to be `stronger` points above their rating."""
         return self.scale.z(Evidence.of(games, self.spread, stronger))
+
+    def widened(self, times: float) -> "LikelihoodTest":
+        """Return the test for honest scores that spread that many times as far."""
+        wider = {"dependence": times**2 * self.scale.dependence, "personal": times * self.scale.personal}
+        return self.model_copy(update={"scale": self.scale.model_copy(update=wider)})
 
     def pattern(self, games: GameLikelihoods, stronger: float = 0) -> str:
         """Return the kind of help that would fit the moves far better than any other, or nothing if none would."""

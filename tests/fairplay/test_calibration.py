@@ -1,3 +1,4 @@
+import json
 import sys
 import tarfile
 from contextlib import closing
@@ -41,6 +42,11 @@ def field(count, rating=2400):
     return [game for n in range(count) for game in human_games(f"P{n}", rating + 10 * n)]
 
 
+def unpack(release, folder):
+    with tarfile.open(Path(__file__).parents[1] / "released" / f"{release}.tar.gz") as archive:
+        archive.extractall(folder, filter="data")
+
+
 def screening(judge, sides):
     positions = screened(sides, judge.engines, judge.predictor)[0]
     return np.array([judge.screen(positions, sides).z(), judge.statistics(positions)["regan"].z])
@@ -61,7 +67,6 @@ def test_a_users_calibration_is_found_and_has_their_model_of_help(judge, engines
     assert fitted.deep.choices.assisted != judge.params.deep.choices.assisted
 
 
-@pytest.mark.xfail(strict=True, reason="A calibration on 20 players brings the score down to 0.52 only.")
 def test_masters_who_are_rated_as_beginners_are_centred(judge, engines, predictor, tmp_path):
     players = players_of(field(20, rating=1100))
     calibrate(players, engines, predictor, tmp_path / USER_FILE, judge.params)
@@ -93,8 +98,7 @@ def test_real_club_players_are_centred_and_so_are_underrated_ones_by_their_own_c
 
 def test_a_calibration_of_release_0_3_is_made_again_from_its_positions(judge, engines, predictor, tmp_path):
     """It was fitted on `field(20)`, with other weights."""
-    with tarfile.open(Path(__file__).parents[1] / "released" / "0.3.0.tar.gz") as archive:
-        archive.extract(USER_FILE, tmp_path, filter="data")
+    unpack("0.3.0", tmp_path)
     before = (tmp_path / USER_FILE).read_bytes()
     own = Judge(find_calibration(tmp_path, predictor.moves_id), engines, predictor)
     assert (own.params.players, own.params.moves_id) == (20, predictor.moves_id)
@@ -105,6 +109,23 @@ def test_a_calibration_of_release_0_3_is_made_again_from_its_positions(judge, en
     shipped, remade = (each.params.screening.choices.honest.probs(table)[table.chosen] for each in (judge, own))
     assert np.log(remade).mean() > np.log(shipped).mean() + 0.01
     assert (abs(screening(own, sides_of(field(11), "P10")[-3:])) < 1).all()
+
+
+def test_a_calibration_of_release_0_4_still_corrects_as_much_with_todays_networks(judge, engines, predictor, tmp_path):
+    """It was fitted on `field(20, 1700)`, and that release scored one of them with it and with its shipped one."""
+    unpack("0.4.0", tmp_path)
+    before, then = (tmp_path / USER_FILE).read_bytes(), json.loads((tmp_path / "expected.json").read_text())["scores"]
+    own = Judge(find_calibration(tmp_path, predictor.moves_id), engines, predictor)
+    assert own.params.players == 20 and own.params.head_id != head_id(predictor.folder)
+    sides = players_of(field(20, 1700))[10].sides
+    assert screening(judge, sides) == pytest.approx(then["shipped"], abs=0.5) and then["shipped"][0] > 2
+    assert screening(own, sides) == pytest.approx(then["own"], abs=0.5)
+    assert (tmp_path / USER_FILE).read_bytes() == before
+
+
+def test_a_calibration_of_other_style_weights_takes_the_shipped_same_player_norm(calibration, engines, predictor):
+    older = replace(calibration, params=calibration.params.model_copy(update={"weights_id": "0", "identity": None}))
+    assert Judge(older, engines, predictor).params == calibration.params
 
 
 def test_too_few_players_are_refused_and_nothing_is_written(judge, engines, predictor, tmp_path):

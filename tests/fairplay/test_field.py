@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from fairplay.intake.event import EventOptions, prepare
-from fairplay.report.examine import check_field, examine, screen
+from fairplay.report.examine import examine, screen
 from fairplay.report.schema import Screening
 from fairplay.stats.context import has_new_scale, to_new_scale, to_old_scale
 from fairplay.stats.field import corrected, field_check
@@ -65,7 +65,7 @@ def test_a_field_that_is_far_off_says_why(mean, facts, cause):
 def test_the_score_shown_is_the_corrected_one_and_the_unrated_are_no_control(judge, predictor):
     case = prepare("event.pgn", human_games(), (), EventOptions())[1][0]
     screening = screen(case, judge, predictor)
-    field = check_field([screening.model_copy(update={"score": score}) for score in normal(30, 1)], judge)
+    field = field_check([screening.model_copy(update={"score": score}) for score in normal(30, 1)])
     player = examine(case, judge, predictor, field).player
     assert player.score_uncorrected == round(screening.score, 2)
     assert player.score == player.checks[0].z == round(corrected(screening.score, field), 2) < screening.score - 0.5

@@ -4,6 +4,7 @@ from itertools import product
 import numpy as np
 import pytest
 
+from fairplay.calibration.fit import fit_scale
 from fairplay.calibration.planting import in_runs, in_whole_games, planted, scattered
 from fairplay.stats import likelihood
 from fairplay.stats.context import UNIT
@@ -46,13 +47,16 @@ def test_the_chain_sums_over_every_path():
     assert np.exp(found) == pytest.approx([total, 1 + share])
 
 
-def test_honest_players_of_all_true_strengths_score_about_zero(table, test):
+def test_honest_players_of_all_true_strengths_have_a_standard_normal_tail(table, test):
+    """The scale is fitted on some simulated players, and others are scored."""
     chance = np.random.default_rng(0)
-    errors = chance.normal(0, UNIT * test.spread.player, 300)
-    players = (test.choices.likelihoods(honest(table, test, chance, error)) for error in errors)
-    scores = np.array([Evidence.of(games, test.spread).z for games in players])
-    assert (scores.mean(), scores.std()) == pytest.approx((0, 1), abs=0.3)
-    assert (scores > 3).sum() <= 2
+    errors = chance.normal(0, UNIT * test.spread.player, 3000)
+    players = [Evidence.of(test.choices.likelihoods(honest(table, test, chance, by)), test.spread) for by in errors]
+    scale = fit_scale(players[:1500], np.ones(1500), None)
+    scores = np.array([scale.z(each) for each in players[1500:]])
+    assert (scores.mean(), scores.std()) == pytest.approx((0, 1), abs=0.1)
+    assert (scores > 2.33).mean() < 0.018
+    assert np.mean([test.scale.z(each) > 2.33 for each in players]) < 0.018
 
 
 def test_a_players_own_bias_does_not_grow_into_an_accusation():

@@ -1,6 +1,6 @@
-"""A data folder that release 0.3.0 (commit 387f2b3) wrote. `expected.json` has what that release read back from it.
+"""Data folders that releases wrote (0.3.0 is commit 387f2b3). `expected.json` has what each read back from its own.
 
-It holds a key, an enrolled profile, a finished review, a queued one, and a user's calibration.
+Each holds a key, an enrolled profile, a finished review, a queued one, and a user's calibration.
 """
 
 import json
@@ -11,16 +11,17 @@ import pytest
 
 from insight.schema.profile import Profile
 from plyprint.up.private_redis import PrivateRedis
-from store import api_keys, enrolment, profiles
+from store import api_keys
 from store.connection import connect
+from store.people import enrolment, profiles
 from tests.extension_api.conftest import lichess, serve_api  # noqa: F401
 from tests.extension_api.helpers import checked_card
 from tests.fairplay.test_service import REVIEWS, ended, reviewing
 
 
-@pytest.fixture
-def expected(tmp_path):
-    with tarfile.open(Path(__file__).with_name("0.3.0.tar.gz")) as archive:
+@pytest.fixture(params=["0.3.0", "0.4.0"])
+def expected(tmp_path, request):
+    with tarfile.open(Path(__file__).with_name(f"{request.param}.tar.gz")) as archive:
         archive.extractall(tmp_path / "data", filter="data")
     return json.loads((tmp_path / "data" / "expected.json").read_text())
 

@@ -15,11 +15,12 @@ from pydantic import TypeAdapter
 from fairplay.calibration.calibration import find_calibration
 from fairplay.intake.event import Case
 from fairplay.intake.submission import Submission, receive
-from fairplay.report.examine import check_field, examine, screen
+from fairplay.report.examine import examine, screen
 from fairplay.report.record import assemble
 from fairplay.report.schema import EventSummary, FieldCheck, Finding, Screening
 from fairplay.report.wording import progress_of
 from fairplay.settings import ReviewSettings
+from fairplay.stats.field import field_check
 from fairplay.stats.judge import Judge, open_judge
 from store.reviews import ReviewTask
 
@@ -48,7 +49,7 @@ class ReviewStages(ExitStack):
             return {"report": zlib.compress(report.model_dump_json().encode())}
         judge = self._judge(first)
         if task.stage == "field":
-            return {"field": _FIELD.dump_json(check_field(list(map(Screening.model_validate_json, rest)), judge))}
+            return {"field": _FIELD.dump_json(field_check(list(map(Screening.model_validate_json, rest))))}
         case = Case.model_validate_json(rest[-1])
         if task.stage == "screen":
             return {task.part: screen(case, judge, self._predictor).model_dump_json().encode()}

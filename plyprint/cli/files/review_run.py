@@ -13,11 +13,12 @@ from rich.progress import Progress
 
 from fairplay.intake.event import EventOptions
 from fairplay.intake.submission import Event, Round, fetch_event
-from fairplay.report.examine import check_field, examine, screen
+from fairplay.report.examine import examine, screen
 from fairplay.report.record import assemble, find_player, opened
 from fairplay.report.schema import Report
 from fairplay.report.wording import progress_of
 from fairplay.settings import ReviewSettings
+from fairplay.stats.field import field_check
 from fairplay.stats.judge import open_judge
 from games.engine.stockfish import find_stockfish
 from games.errors import UserError
@@ -56,7 +57,7 @@ def run_review(
                 visible=bool(search) and done < total,
             )
             players = progress.track(cases, description=f"Screening {len(cases)} players")
-            field = check_field([screen(case, judge, predictor) for case in players], judge)
+            field = field_check([screen(case, judge, predictor) for case in players])
             players = progress.track(cases, description="Examining them against the field")
             return assemble(summary, [examine(case, judge, predictor, field) for case in players], field)
 

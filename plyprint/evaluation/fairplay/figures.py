@@ -17,7 +17,7 @@ from games.engine.pool import EnginePool
 from games.game import Side
 from plyprint.evaluation.fairplay.trial import SET, GameSet, Subject, Trial, field_of, sets_of
 
-PLANTED_PLAYERS, OTHER_ENGINE_PLAYERS = 4, 12  # limited by engine time
+PLANTED_PLAYERS, OTHER_ENGINE_PLAYERS = 18, 12  # limited by engine time
 SIZES, DRAWS = (4, SET, LONG_RUN), 20
 HELP = (
     *(("runs", in_runs, share) for share in (0.1, 0.25, 0.5)),
@@ -47,6 +47,7 @@ GROUPS: dict[str, Callable[[Subject], bool]] = {
     **{f"… {speed}": _group("online", speed=speed) for speed in ("bullet", "blitz", "rapid")},
     "… chess.com": _group("chess.com"),
 }
+STAND_INS = {"online": _group("online"), "club players": _group("otb", high=2300), "masters": _group("otb", 2300)}
 
 
 def figures(trial: Trial, other: EnginePool | None) -> Iterator[str]:
@@ -117,17 +118,18 @@ def false_alarms(trial: Trial) -> str:
 
 
 def held_out_events(trial: Trial) -> str:
-    rows, before, after = [], [], []
+    rows, before, after, passed = [], [], [], []
     for sets in map(sets_of, trial.events):
         before.append([each.screen().z() for each in sets])
         field = field_of(before[-1])
         scores = [each.scores(field) for each in sets]
         after.append([each["likelihood"] for each in scores])
-        sent = sum(bool(_passed(each, trial.judge)) for each in scores)
         rating, applied = np.mean([each.subject.rating for each in sets]), f"{field.shift_applied:+.2f}"
+        passed += [bool(_passed(each, trial.judge)) for each in scores]
+        sent = sum(passed[-len(scores) :])
         rows.append([len(sets), f"{rating:.0f}", _spread(before[-1]), applied, _spread(after[-1]), sent])
     everybody = [[z for event in scores for z in event] for scores in (before, after)]
-    rows.append([len(everybody[0]), "all", _spread(everybody[0]), "", _spread(everybody[1]), ""])
+    rows.append([len(everybody[0]), "all", _spread(everybody[0]), "", _spread(everybody[1]), _rate(passed)])
     header = ["Players", "Mean rating", "Screening", "Shift taken out", "Score", "Sent to review"]
     return _section("Held-out events", header, rows)
 
@@ -142,7 +144,11 @@ def underrated(trial: Trial) -> str:
 
 def power(trial: Trial, assistant: EnginePool) -> Iterator[str]:
     threshold, rng = trial.judge.params.thresholds["likelihood"], np.random.default_rng(0)
-    subjects, rows = trial.players[:PLANTED_PLAYERS], []
+    # One who is sent to review without any help would count as caught in every row.
+    subjects = [
+        it for it in trial.players[:PLANTED_PLAYERS] if all(s.decide().z() < threshold for s in it.sets(SET)[:1])
+    ]
+    rows = []
     cheats: list[Verdict] = []
     nines, fours = (
         [(each, advice(each.positions, assistant)) for each in sets_of(subjects, size) if each.numbers.stop <= SET]
@@ -201,16 +207,17 @@ def bots(trial: Trial) -> str:
 
 def same_player(trial: Trial) -> str:
     sets = [each for each in sets_of(trial.players, SET) if not each.numbers.start]
-    swapped = [
-        each.same_player(account)
-        for each in sets
-        for account in trial.players
-        if account is not each.subject
-        and account.player.stratum[:2] == each.subject.player.stratum[:2]
-        and abs(account.rating - each.subject.rating) < 150
-    ]
-    own = [each.same_player(each.subject) for each in sets]
-    groups = {"the owner": own, "another player of that site and speed, within 150 points": swapped}
+    groups = {"the owner": [each.same_player(each.subject) for each in sets]}
+    for name, holds in STAND_INS.items():
+        groups[f"another player of that site and speed, within 150 points: {name}"] = [
+            each.same_player(account)
+            for each in sets
+            for account in trial.players
+            if holds(each.subject)
+            and account is not each.subject
+            and account.player.stratum[:2] == each.subject.player.stratum[:2]
+            and abs(account.rating - each.subject.rating) < 150
+        ]
     return _tails("Same player", ["Who played", "Pairs"], groups, trial.judge.params.thresholds["same_player"])
 
 

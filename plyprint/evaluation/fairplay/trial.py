@@ -18,7 +18,7 @@ from fairplay.stats.turns import has_enough_data, screened
 from games.game import Side
 
 SET = 9  # games, as in a typical event
-PLAYERS, EVENTS = 34, 2  # limited by engine time
+PLAYERS, EVENTS = 100, 12  # limited by engine time
 
 
 class GameSet(NamedTuple):
