@@ -211,7 +211,7 @@ def _fit_deep_spread(
     Only those who stand out in screening are searched. As they are chosen by that score alone, the regression of their
     deep score on it holds for everybody, and its slope and scatter add up to the deviation.
     """
-    pairs = []
+    pairs: list[tuple[float, float]] = []
     for sides, positions in analysed:
         positions, raised = positions.where(positions.game < OUTLIER_GAMES), by_record(sides[:OUTLIER_GAMES], ())
         if has_enough_data(positions) and (first := Verdict.of(screening, positions, raised).z()) >= DEEP_SEARCH_Z:

@@ -59,7 +59,8 @@ class Vocabulary:
         departures = self.departures(masters, MASTER_PRIOR)
         contrasts = departures - departures.mean(0)
         experiments = is_opening(self.facts) & (masters < MIN_SHARE * masters[..., self.occasions])
-        return np.where(experiments, np.minimum(contrasts, 0), contrasts)
+        kept: Array = np.where(experiments, np.minimum(contrasts, 0), contrasts)
+        return kept
 
 
 @dataclass(frozen=True)

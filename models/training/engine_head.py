@@ -110,5 +110,5 @@ def _batch(
     if len(copies):
         context = PlayerContext(*map(np.append, context, attentive_players(len(copies), random)))
     policy, context = PolicyOutput.at(net, run.device_config, arrays, games[kept], plies[kept]), context.column()
-    inputs = HeadInputs.of(policy.positions, context, policy.log_probs(context), [values[at] for at in kept])
+    inputs = HeadInputs.of(policy.positions, context, policy.log_probs(context), [values[int(at)] for at in kept])
     return inputs, torch.from_numpy(policy.positions.rows_of(moves))
