@@ -20,11 +20,11 @@ from insight.play.turn import Policy, PolicyRequest
 
 CLUB_RATING = 1200  # from here up, mate in one is never missed and a won ending never given away
 WON, WON_ENDING = 400, 150  # centipawns; an engine's value for a won ending fades as the fifty moves run down
-ENDING_PIECES = 12
+ENDING_PIECES, BARE_PIECES = 12, 7
 MIN_P = 0.03  # min-p sampling, as a share of the top probability: the model's long tail is mostly its own error
 MAX_VETOES = 4
 MIN_CHECK_SECONDS = 0.1  # with less for a move, the network's odds go unchecked
-# Enough to mate with a rook from an empty hash table. The longer without progress, the harder the engine looks.
+# The longer without progress, the harder the engine looks.
 TECHNIQUE_NODES, NODES_A_PLY = 40_000, 2000
 
 
@@ -80,7 +80,9 @@ async def next_move(
         (uci,) = rng.choices(list(book), list(book.values()))
         return Choice(chess.Move.from_uci(uci), 1 - max(book.values()), book[uci])
     began = time.monotonic()
-    if seconds >= MIN_CHECK_SECONDS:
+    # Valuing the moves clears the engine's hash table, which its technique builds on from move to move.
+    grinding = board.occupied.bit_count() <= BARE_PIECES and board.halfmove_clock >= Skill.at(request.rating).patience
+    if seconds >= MIN_CHECK_SECONDS and not grinding:
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds / 2):
                 request = request.model_copy(update={"values": await engine.values(board)})

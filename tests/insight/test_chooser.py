@@ -85,6 +85,13 @@ async def test_it_mates_a_bare_king_within_the_fifty_moves(engine, predictor, en
         assert await matches.conversion(player, rating, matches.ENDINGS[ending], defender)
 
 
+async def test_a_stalled_ending_is_not_valued_as_that_would_clear_the_hash_table(engine, policy):
+    for plies_without_progress in (0, 30):
+        board = chess.Board(f"8/8/8/4k3/8/8/8/KR6 w - - {plies_without_progress} 40")
+        await next_move(board, PolicyRequest(moves=(), fen=board.fen(), rating=1500), policy, engine, Random(1))
+    assert [bool(request.values) for request in policy.asked] == [True, False]
+
+
 async def test_without_odds_or_time_it_still_saves_its_queen(engine):
     board = chess.Board(QUEEN_ATTACKED)
     for seconds in (None, 0):
