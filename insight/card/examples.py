@@ -43,22 +43,27 @@ def habits_of(table: Array, habits: Sequence[Habit], rated: bool) -> list[Trait]
 def with_examples(found: Trait, table: Array, sides: Sequence[Side], engine: ValueEngine | None = None) -> Trait:
     """Add examples from different games, in which the move played and the one passed up were both sound.
 
-    With an engine, each is confirmed by a deeper search. Blunders are the one habit whose own moves are not sound.
+    With an engine, each is confirmed by a deeper search. Blunders are the one habit whose own moves are not sound. A
+    sacrifice may be the only sound move, and is then shown alone.
     """
     habit, blunders = KEYS.index(found.key), found.key == "hangs"
+    sacrifices = found.key == "sacrifices" and found.z > 0
     if blunders and found.z < 0:
         return found
 
     def confirmed() -> Iterator[Example]:
         for row in _candidates(each_position_once(table), habit, found.z > 0, blunders)[:_MAX_TRIED]:
-            side, ply, instead = sides[row["side"]], int(row["ply"]), UCI[row["instead"][habit]]
+            side, ply = sides[row["side"]], int(row["ply"])
+            instead = UCI[row["instead"][habit]] if row["instead_p"][habit] >= _MIN_INSTEAD_P else None
             if engine:
-                lines = deep_lines(engine, side, ply, [side.game.moves[ply], instead])
-                best = max(score for score, _ in lines.values())
-                loss, other_loss = (best - lines[move][0] for move in (side.game.moves[ply], instead))
-                if other_loss > SOUND or (loss < ERRORS["blunder"] if blunders else loss > SOUND):
+                played = side.game.moves[ply]
+                lines = deep_lines(engine, side, ply, [played, instead] if instead else [played])
+                losses = {move: max(lines.values())[0] - score for move, (score, _) in lines.items()}
+                instead = instead if instead and losses[instead] <= SOUND else None
+                if losses[played] < ERRORS["blunder"] if blunders else losses[played] > SOUND:
                     continue
-            yield example(side, ply, float(row["p"]), instead)
+            if instead or sacrifices:
+                yield example(side, ply, float(row["p"]), instead)
 
     return found.model_copy(update={"examples": list(islice(confirmed(), EXAMPLES))})
 
@@ -124,10 +129,9 @@ def named(board: chess.Board, uci: str) -> NamedMove:
 
 def _candidates(table: Array, habit: int, often: bool, blunders: bool) -> Array:
     """Return the best row of each game, from the one in which most peers would have chosen otherwise."""
-    usable = (table["shows"][:, habit] == often) & (table["instead_p"][:, habit] >= _MIN_INSTEAD_P)
-    usable &= ~table["in_check"]
-    if KEYS[habit] != "sacrifices" or not often:  # a sacrifice may win on the spot
-        usable &= abs(table["score"] - 0.5) < _UNDECIDED
+    usable = (table["shows"][:, habit] == often) & ~table["in_check"]
+    if KEYS[habit] != "sacrifices" or not often:  # a sacrifice may win on the spot, and have no sound alternative
+        usable &= (abs(table["score"] - 0.5) < _UNDECIDED) & (table["instead_p"][:, habit] >= _MIN_INSTEAD_P)
     table = table[usable & (blunders | (table["loss"] < SOUND))]
     # In an endgame, a pawn that runs is no pawn storm, and a rook near the king is no attack.
     strength = table["instead_p"][:, habit] * np.where(table["endgame"], 0.3, np.where(in_middlegame(table), 1, 0.8))

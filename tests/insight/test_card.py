@@ -67,6 +67,21 @@ def test_an_example_of_less_often_shows_the_move_passed_up_and_is_no_blunder(eng
     assert (example.san, example.instead.san) == ("Nbd2", "O-O")
 
 
+def test_a_sacrifice_that_is_the_only_sound_move_is_an_example_by_itself(engine, predictor):
+    side = Side(game("e4 e5 Nf3 d6 Bc4 Bg4 Nc3 g6 Nxe5 Bxd1 Bxf7+ Ke7 Nd5#"), 0)
+    often = trait(BY_KEY["sacrifices"], 6, 1, 1, rated=True)
+    (example,) = with_examples(often, check_side(engine, predictor, side), [side], engine).examples
+    assert (example.san, example.instead) == ("Nxe5", None)
+
+
+@pytest.mark.parametrize(("rating", "has_level"), [(2100, True), (2600, False)])
+def test_a_master_is_given_no_level(predictor, rating, has_level):
+    rated = {"white": Player(name="Ann", rating=rating), "site": "otb"}
+    sides = [Side(each.model_copy(update=rated), 0) for each in classic_games()]
+    (scale,) = compute_profile(predictor, "Ann", sides).profile.scales
+    assert (scale.rating, scale.level is not None) == (rating, has_level)
+
+
 def test_an_opening_move_that_is_repeated_counts_once(predictor):
     side = Side(game(f"{ITALIAN} Kf1 O-O Kg1"), 0)
     table = np.concatenate([move_table(predictor, encoded) for encoded in predictor.encode([side] * 12)])
