@@ -14,7 +14,8 @@ from fairplay.report.schema import EventSummary
 from games.errors import UserError
 from games.formats.reader import UPLOAD_LIMITS, ReadError, Skipped, read_games
 from games.game import Game
-from games.lichess.client import Lichess, NotFound
+from games.lichess.client import Lichess
+from games.lichess.failures import Forbidden, NotFound
 from games.lichess.targets import Target, parse_target
 
 MAX_GAMES, MAX_EARLIER_GAMES = UPLOAD_LIMITS.max_games or 5000, 20_000
@@ -94,9 +95,9 @@ class Submission(BaseModel):
 async def fetch_event(lichess: Lichess, address: str, max_games: int | None = None) -> Round:
     """Return the games of an arena, a Swiss or a broadcast. Raises UserError past `max_games`, or LichessError."""
     target, name, running = parse_target(address), "", False
-    for kind in ("arena", "swiss"):  # asked first, so that an event is never taken as over with games missing
+    for kind in ("arena", "swiss", "broadcast"):  # asked first, so that none is taken as over with games missing
         if target.kind in (kind, "any") and not name:
-            with suppress(NotFound):
+            with suppress(NotFound, Forbidden):
                 progress = await lichess.event_progress(Target(kind, target.id))
                 name, running = progress.name, not progress.over
     games = await lichess.event_games(target, most=max_games and max_games + 1)

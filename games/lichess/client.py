@@ -191,7 +191,15 @@ class Lichess(Connection):
         return self._broadcast(event, live=True)
 
     async def event_progress(self, event: Target) -> EventProgress:
-        """Return how far an arena or a Swiss has got."""
+        """Return how far an arena, a Swiss or a whole broadcast has got.
+
+        A broadcast raises Forbidden without a token that has study:read, as Lichess is closing this to others.
+        """
+        if event.kind == "broadcast":
+            if not (token := await self.token_with("study:read")):
+                raise Forbidden(await self.why_not("study:read"), 403)
+            tour = await self._get(replies.BroadcastInfo, f"/api/broadcast/{event.id}", token)
+            return EventProgress(all(each.finished_at for each in tour.rounds), name=tour.name)
         if event.kind == "arena":
             arena = await self._get(replies.ArenaInfo, f"/api/tournament/{event.id}")
             return EventProgress(arena.finished, name=arena.name)

@@ -64,6 +64,15 @@ class SwissInfo(BaseModel):
     running_games: int = Field(alias="nbOngoing")
 
 
+class BroadcastRound(BaseModel):
+    finished_at: int | None = Field(None, alias="finishedAt")
+
+
+class BroadcastInfo(BaseModel):
+    name: str = Field(validation_alias=AliasPath("tour", "name"))
+    rounds: list[BroadcastRound]
+
+
 class ListedArena(BaseModel):
     id: str
     players: int = Field(alias="nbPlayers")

@@ -152,6 +152,16 @@ async def top_broadcasts(request):
     return web.json_response({"active": active, "past": {"currentPage": 1, "currentPageResults": past}})
 
 
+@routes.get("/api/broadcast/{id:[A-Za-z0-9]{8}}")
+async def broadcast_info(request):
+    """It has one round that is over, and another that is over only if the broadcast is."""
+    event, _ = broadcast_of(request)
+    info = {"id": event.id, "name": "Test Open", "slug": "open", "createdAt": 1_750_000_000_000}
+    info["url"] = f"https://lichess.org/broadcast/open/{event.id}"
+    over = info | {"finishedAt": 1_750_003_420_000}
+    return web.json_response({"tour": info, "rounds": [over, over if event.finished else info]})
+
+
 @routes.get("/api/tournament")
 async def arenas(request):
     listed = {"created": [], "started": [], "finished": []}

@@ -36,6 +36,7 @@ ASKED = [
     ("/api/tournament", JSON),
     ("/api/team/ann/swiss?max=1", NDJSON),
     ("/api/broadcast/top", JSON),
+    ("/api/broadcast/Whole001", JSON),
     ("/api/tv/channels", JSON),
     ("/api/tv/feed", NDJSON),
     ("/api/stream/game/Finished", NDJSON),
