@@ -4,7 +4,7 @@ from pydantic import BaseModel, Field
 
 from games.game import Game
 from insight.play.summary import GameSummary, SummaryRequest
-from insight.play.turn import ChosenMove, PolicyReply, PolicyRequest
+from insight.play.turn import MoveReply, PolicyReply, PolicyRequest
 from insight.schema.game import GameReview, LineOverlay
 from insight.schema.profile import Profile
 from store.calls.client import WorkerCall
@@ -75,7 +75,7 @@ class GameReviewRequest(OverlayRequest):
 
 
 POLICY = WorkerCall("bot_odds", PolicyRequest, PolicyReply)
-MOVE = WorkerCall("play_move", PolicyRequest, ChosenMove)
+MOVE = WorkerCall("play_move", PolicyRequest, MoveReply)
 SUMMARY = WorkerCall("bot_reading", SummaryRequest, GameSummary)
 OVERLAY = WorkerCall("overlay", OverlayRequest, LineOverlay)
 GAME_REVIEW = WorkerCall("game_review", GameReviewRequest, GameReview)

@@ -72,7 +72,7 @@ class PolicyReply(BaseModel):
     odds: Policy
 
 
-class ChosenMove(BaseModel):
+class MoveReply(BaseModel):
     uci: Uci
     doubt: float
 

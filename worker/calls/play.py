@@ -15,7 +15,7 @@ from insight.live.step import analyse
 from insight.play.chooser import next_move
 from insight.play.engine import AsyncEngine
 from insight.play.summary import CheckedGame, GameSummary, SummaryRequest, checked_game, summarise_side
-from insight.play.turn import ChosenMove, Policy, PolicyReply, PolicyRequest
+from insight.play.turn import MoveReply, Policy, PolicyReply, PolicyRequest
 from insight.schema.game import LineOverlay
 from worker.calls.review import review
 from worker.context import WorkerContext
@@ -28,7 +28,7 @@ async def policy(context: WorkerContext, request: PolicyRequest) -> PolicyReply:
     return PolicyReply(odds=await context.compute(request.probs, context.predictor))
 
 
-async def move(context: WorkerContext, request: PolicyRequest) -> ChosenMove:
+async def move(context: WorkerContext, request: PolicyRequest) -> MoveReply:
     """Choose a move as the bot does. The caller has checked that the moves are legal, and that there is another."""
 
     def replay() -> chess.Board:
@@ -42,7 +42,7 @@ async def move(context: WorkerContext, request: PolicyRequest) -> ChosenMove:
 
     board = await context.compute(replay)
     choice = await next_move(board, request, probs, AsyncEngine(context.search), Random(), ENGINE_SECONDS)
-    return ChosenMove(uci=choice.move.uci(), doubt=choice.doubt)
+    return MoveReply(uci=choice.move.uci(), doubt=choice.doubt)
 
 
 async def summary(context: WorkerContext, request: SummaryRequest) -> GameSummary:
