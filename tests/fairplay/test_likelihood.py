@@ -57,6 +57,7 @@ def test_honest_players_of_all_true_strengths_have_a_standard_normal_tail(table,
     assert (scores.mean(), scores.std()) == pytest.approx((0, 1), abs=0.1)
     assert (scores > 2.33).mean() < 0.018
     assert np.mean([test.scale.z(each) > 2.33 for each in players]) < 0.018
+    assert np.mean([each.z > 3 for each in players]) <= 2 / 300
 
 
 def test_a_players_own_bias_does_not_grow_into_an_accusation():
