@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from models.features import read_only
 from models.features.context import CONTEXT, context_features
 from models.features.encode import BOARD_PLANES, FLAGS, PLANES, encode
-from models.features.game_arrays import SITES, Array, GameArrays, grid
+from models.features.game_arrays import SITES, Array, GameArrays
 from models.features.move_features import MOVE_FEATURES
 from models.nets.dense import Dense
 
@@ -100,16 +100,15 @@ class Positions:
         arrays = [_padded(array, step) for group, step in zip(self.groups, steps, strict=True) for array in group]
         return [torch.from_numpy(array).to(device) for array in arrays]
 
-    def grid(self, device: torch.device) -> tuple[Tensor, Tensor]:
-        """Return each position's rows as [positions, most moves], and a mask of those that are not padding."""
-        rows, legal = grid(np.diff(self.offsets))
-        return torch.from_numpy(rows).to(device), torch.from_numpy(legal).to(device)
+
+def padded_length(length: int, step: int) -> int:
+    """Round up to a step. Larger batches take coarser steps, up to a sixteenth, so that few shapes need kernels."""
+    step = max(step, 1 << max(length.bit_length() - 5, 0))
+    return length + -length % step or step
 
 
 def _padded(array: Array, step: int) -> Array:
-    """Pad with zeros. Larger batches take coarser steps, up to a sixteenth, so that few shapes need kernels."""
-    step = max(step, 1 << max(len(array).bit_length() - 5, 0))
-    missing = -len(array) % step if len(array) else step
+    missing = padded_length(len(array), step) - len(array)
     return np.concatenate([array, np.zeros((missing, *array.shape[1:]), array.dtype)]) if missing else array
 
 

@@ -17,7 +17,7 @@ from models.nets.engine_head import EngineHead, EngineHeadConfig, HeadInputs
 from models.nets.move_net import MoveNet, PlayerContext, Positions
 from models.training.free_pieces import attentive_players, free_captures, with_loose_piece
 from models.training.loop import Run, fit
-from models.training.moves import dropped_out
+from models.training.move_batches import dropped_out
 from models.training.muon import Muon, others
 from models.training.sampler import Sampler
 
@@ -49,9 +49,11 @@ def train_head(run: Run, arrays: GameArrays, net: MoveNet, engines: Sequence[Eng
     training = [batch for number, batch in enumerate(batches) if number % _HELD_OUT]
     head = EngineHead(EngineHeadConfig())
 
-    def loss_at(step: int) -> Tensor:
+    def batch_at(step: int) -> Batch:
         epoch, place = divmod(step, len(training))
-        inputs, played = training[run.random(epoch).permutation(len(training))[place]]
+        return training[int(run.random(epoch).permutation(len(training))[place])]
+
+    def loss_of(inputs: HeadInputs, played: Tensor) -> Tensor:
         loss: Tensor = -head(inputs)[played].mean()
         return loss
 
@@ -71,7 +73,7 @@ def train_head(run: Run, arrays: GameArrays, net: MoveNet, engines: Sequence[Eng
     ]
     optimisers = Muon(matrices, 0.01, 0.1), torch.optim.AdamW(groups, 4e-3, weight_decay=0.05)
     recipe = f"{head.config} {[pool.engine_name for pool in engines]} {positions} seed={run.seed} {len(arrays.moves)}"
-    fit(run, "head", recipe, head, optimisers, loss_at, validate)
+    fit(run, "head", recipe, head, optimisers, batch_at, loss_of, validate)
     return head
 
 

@@ -3,26 +3,27 @@
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVarTuple
 
 import numpy as np
 import torch
 import torch.distributed as dist
 from torch import Tensor, nn
 
+from games.errors import UserError
 from models.inference.devices import DeviceConfig
 from models.training.checkpoint import Checkpointer
+from models.training.feeding import made_ahead
 from models.training.prepare import OnSkip, Progress
 
 CHECKPOINT_SECONDS = 120
 VALIDATION_STEPS = 2000  # at most, between two validations
 
-Batch = TypeVar("Batch")
+Batch = TypeVarTuple("Batch")
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,8 @@ def fit(
     recipe: str,
     net: nn.Module,
     optimisers: Sequence[torch.optim.Optimizer],
-    loss_at: Callable[[int], Tensor],
+    batch_at: Callable[[int], tuple[*Batch]],
+    loss_of: Callable[[*Batch], Tensor],
     validate: Callable[[], str],
 ) -> None:
     """Train to `run.steps`, from the checkpoint if there is one. `recipe` is what a checkpoint must agree on."""
@@ -97,30 +99,34 @@ def fit(
     # Fresh optimisers know nothing of the gradients' size yet, so they warm up, at the start or after a snapshot.
     warm_from = 0 if optimisers[0].state else first
     groups = [group for optimiser in optimisers for group in optimiser.param_groups]
-    saved, losses = time.monotonic(), []
-    for step in range(first, run.steps):
+    saved = time.monotonic()
+    losses: list[Tensor] = []
+    for step, batch in enumerate(made_ahead(run.device_config, batch_at, range(first, run.steps)), first):
         for group, rate in zip(groups, rates, strict=True):
             group["lr"] = rate * lr_schedule(step, run.steps, warm_from)
-        loss = loss_at(step)
+        loss = loss_of(*batch)
         loss.backward()
         if run.world > 1:
             _average_gradients(net, run.world)
-        nn.utils.clip_grad_norm_(net.parameters(), 2.0, error_if_nonfinite=True)
+        nn.utils.clip_grad_norm_(net.parameters(), 2.0)
         for optimiser in optimisers:
             optimiser.step()
         net.zero_grad()
-        losses.append(loss.item())
+        losses.append(loss.detach())  # reading it would stall an accelerator
         state.step = done = step + 1
         run.progress("training", done, run.steps)
         if run.rank:
+            losses = []
             continue
         if done % VALIDATION_STEPS == 0 or done * 10 // run.steps > step * 10 // run.steps:
             net.eval()
             state.curve[done] = validate()
-            run.report(f"step {done:,}: loss {np.mean(losses):.3f}; validation: {state.curve[done]}")
+            run.report(f"step {done:,}: loss {torch.stack(losses).mean():.3f}; validation: {state.curve[done]}")
             net.train()
             losses = []
         if time.monotonic() - saved > CHECKPOINT_SECONDS or done == run.steps:
+            if not all(parameter.isfinite().all() for parameter in net.parameters()):
+                raise UserError(f"Training diverged before step {done:,}. The last checkpoint, if any, is kept.")
             checkpointer.save(state)
             saved = time.monotonic()
     net.eval()
@@ -130,22 +136,6 @@ def lr_schedule(step: int, steps: int, warm_from: int) -> float:
     """Return the share of the full learning rate: a short warm-up, a plateau, and a linear decay over the last 70%."""
     warm_up = (step - warm_from + 1) / min(100, 1 + steps / 20)
     return min(warm_up, 1.0) * min(1.0, (1.003 - step / steps) / 0.7)
-
-
-@contextmanager
-def prefetching(run: Run, batch_at: Callable[[int], Batch]) -> Iterator[Callable[[int], Batch]]:
-    """Yield `batch_at`, with the coming steps' batches made ahead on the cores that an accelerator leaves idle."""
-    threads = 1 if run.device_config.device.type == "cpu" else max(1, (os.cpu_count() or 1) // run.world - 1)
-    pending: dict[int, Future[Batch]] = {}
-    with ThreadPoolExecutor(threads) as pool:
-
-        def fetch(step: int) -> Batch:
-            for coming in range(step, step + threads):
-                if coming not in pending:
-                    pending[coming] = pool.submit(batch_at, coming)
-            return pending.pop(step).result()
-
-        yield fetch
 
 
 def _average_gradients(net: nn.Module, world: int) -> None:

@@ -64,14 +64,13 @@ def train_style(run: Run, store: TokenStore, config: StyleNetConfig, batch_confi
     net.centre.copy_(tokens[mask].float().mean(0))
     net.spread.copy_(tokens[mask].float().std(0) + 0.02)
 
-    def loss_at(step: int) -> Tensor:
-        rng = run.random(step)
-        sides = batches.draw(rng)
-        skip = (0, LATE, 0, 8, LATE)[step % 5]
-        tokens, numbers, mask = store.window(sides.ravel(), skip, 32)
+    def batch_at(step: int) -> tuple[Tensor, Tensor, Tensor]:
+        return store.window(batches.draw(run.random(step)).ravel(), (0, LATE, 0, 8, LATE)[step % 5], 32)
+
+    def loss_of(tokens: Tensor, numbers: Tensor, mask: Tensor) -> Tensor:
         with run.device_config.precision(training=True):
             vectors = net(tokens.to(torch.bfloat16 if run.device_config.half else torch.float32), numbers, mask)
-        return torch.stack([loss(vectors.view(*sides.shape, -1)) for loss in losses]).sum()
+        return torch.stack([loss(vectors.view(batches.players, batches.games, -1)) for loss in losses]).sum()
 
     def validate() -> str:
         return _validate(validation, lambda skip: torch.from_numpy(store.embed(net, validation.sides, skip)))
@@ -81,7 +80,8 @@ def train_style(run: Run, store: TokenStore, config: StyleNetConfig, batch_confi
         Muon(matrices, 0.02, 0.06),
         torch.optim.AdamW(others(learner, matrices), 3e-3, weight_decay=0, fused=True),
     )
-    fit(run, "style", f"{config} {batch_config} seed={run.seed} {store.name}", learner, optimisers, loss_at, validate)
+    recipe = f"{config} {batch_config} seed={run.seed} {store.name}"
+    fit(run, "style", recipe, learner, optimisers, batch_at, loss_of, validate)
     return net
 
 
@@ -91,10 +91,12 @@ def train_paper(run: Run, arrays: GameArrays, config: PaperNetConfig, batch_conf
     batches, net, loss = PlayerBatches(training, batch_config.players, batch_config.games), PaperNet(config), GE2E()
     learner = nn.ModuleList([net, loss]).to(run.device_config.device)
 
-    def loss_at(step: int) -> Tensor:
+    def batch_at(step: int) -> tuple[Array, Array]:
         rng = run.random(step)
         sides = batches.draw(rng, alike=False).ravel()
-        skip = rng.integers((arrays.moves_made(sides // 2, sides % 2) - WINDOW).clip(0) + 1)
+        return sides, rng.integers((arrays.moves_made(sides // 2, sides % 2) - WINDOW).clip(0) + 1)
+
+    def loss_of(sides: Array, skip: Array) -> Tensor:
         return loss.forward(
             net.embed(run.device_config, arrays, sides, skip).view(batches.players, batch_config.games, -1)
         )
@@ -106,7 +108,7 @@ def train_paper(run: Run, arrays: GameArrays, config: PaperNetConfig, batch_conf
 
     optimiser = torch.optim.SGD(learner.parameters(), 0.01, momentum=0.9)
     recipe = f"{config} {batch_config} seed={run.seed} plies={len(arrays.moves)}"
-    fit(run, "paper", recipe, learner, [optimiser], loss_at, lambda: _validate(validation, embed))
+    fit(run, "paper", recipe, learner, [optimiser], batch_at, loss_of, lambda: _validate(validation, embed))
     return net
 
 

@@ -1,6 +1,7 @@
 """A disk cache of the style tokens of prepared games."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from models.inference.policy import LOG_P, token_size
 from models.inference.predictor import EncodedMoves
 from models.nets.move_net import MoveNet
 from models.nets.style_net import StyleNet
+from models.training.feeding import made_ahead
 from models.training.prepare import Progress
 
 _BATCH = 64
@@ -41,15 +43,20 @@ class TokenStore:
         self._rows = _sparse(folder / f"tokens-{net_id}", np.float16, len(arrays.moves), self.size)
         self._filled = _sparse(folder / f"tokens-{net_id}.filled", np.uint8, 2 * len(arrays))
 
-    @torch.inference_mode()
     def fill(self, sides: Array) -> None:
-        missing, done = np.unique(sides[self._filled[sides] == 0]), 0
-        for moves in SideMoves.batches(self.arrays, missing // 2, missing % 2, 0, self.device_config.batch):
-            encoded, batch = EncodedMoves.of(self.net, self.device_config, self.arrays, moves), missing[moves.sides]
-            rows = ranges(self._first(batch), moves.counts)[1]
-            self._rows[rows] = encoded.tokens.half().cpu().numpy()
+        missing, done, config = np.unique(sides[self._filled[sides] == 0]), 0, self.device_config
+        # Beside an accelerator each core takes its own batches, small enough that their memory is reused.
+        size, alone = (config.batch // 3, replace(config, feeders=1)) if config.feeders else (config.batch, config)
+
+        @torch.inference_mode()
+        def keep(moves: SideMoves) -> int:
+            encoded, batch = EncodedMoves.of(self.net, alone, self.arrays, moves), missing[moves.sides]
+            self._rows[ranges(self._first(batch), moves.counts)[1]] = encoded.tokens.half().cpu().numpy()
             self._filled[batch] = 1
-            self.progress("reading moves", done := done + len(batch), len(missing))
+            return len(batch)
+
+        for count in made_ahead(config, keep, SideMoves.batches(self.arrays, missing // 2, missing % 2, 0, size)):
+            self.progress("reading moves", done := done + count, len(missing))
 
     def window(self, sides: Array, skip: int | Array, length: int) -> tuple[Tensor, Tensor, Tensor]:
         """Return StyleNet's inputs for the moves `skip:skip + length` of each side."""

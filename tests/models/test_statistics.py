@@ -9,8 +9,9 @@ from models.identify.cohort import Cohort
 from models.identify.plda import Centroids, Plda
 from models.identify.repertoire import SETTINGS, OpeningCounts
 from models.nets.ge2e import GE2E
-from models.training.moves import Sampler, scored_moves
+from models.training.move_batches import scored_moves
 from models.training.prepare import prepare
+from models.training.sampler import Sampler
 from models.training.splits import validation_games
 from tests.models.made_games import random_game, write_pgn
 

@@ -31,6 +31,9 @@ def moves(
     start: Annotated[
         Path | None, typer.Option(exists=True, dir_okay=False, help="Go on from these weights, in their size.")
     ] = None,
+    teacher: Annotated[
+        bool, typer.Option("--teacher", help="Train a large MoveNet too, and learn from its odds. It needs a GPU.")
+    ] = False,
     snapshot: Annotated[
         Path | None,
         typer.Option(dir_okay=False, help="Keep a small copy of the run here, to go on from on any machine."),
@@ -42,7 +45,7 @@ def moves(
     from plyprint.cli.research.train_run import run_moves, training_run
 
     with training_run(work or out / "work", steps, seed, half, snapshot) as run:
-        run_moves(run, files, out, size, batch, start)
+        run_moves(run, files, out, size, batch, start, teacher)
 
 
 @app.command()

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
+import torch
+
 from games.engine.pool import EnginePool
 from games.engine.stockfish import find_stockfish
 from games.errors import UserError
@@ -21,7 +23,7 @@ from models.nets.style_net import StyleNetConfig
 from models.nets.weights_file import save_weights
 from models.training.engine_head import train_head
 from models.training.loop import Run, joined
-from models.training.moves import train_moves
+from models.training.moves import from_weights, train_moves
 from models.training.preferences import preference_prior
 from models.training.prepare import prepare, table_folder
 from models.training.style import StyleBatchConfig, train_paper, train_style
@@ -50,17 +52,28 @@ def training_run(work: Path, steps: int, seed: int, half: bool | None, snapshot:
             progress=shown.progress,
             on_skip=shown.skip,
         )
+        if run.device_config.feeders:  # every core has a batch of its own to make
+            torch.set_num_threads(1)
+            torch.backends.cudnn.benchmark = True
         with joined(run) as run:
             yield run
 
 
-def run_moves(run: Run, files: Sequence[Path], out: Path, size: str, batch: int, start: Path | None) -> None:
+def run_moves(
+    run: Run, files: Sequence[Path], out: Path, size: str, batch: int, start: Path | None, teacher: bool
+) -> None:
     _, arrays = _prepared(run, files)
-    net = train_moves(run, arrays, MOVE_SHAPES[size], batch, start)
+    torch.manual_seed(run.seed)
+    nets = {location.MOVES_FILE: from_weights(start) if start else MoveNet(MOVE_SHAPES[size])}
+    if teacher:
+        nets[location.TEACHER_FILE] = MoveNet(MOVE_SHAPES["large"])
+    train_moves(run, arrays, list(nets.values()), batch)
     if not run.rank:
-        net.taste_prior.copy_(preference_prior(run, arrays, net))
-        save_weights(out / location.MOVES_FILE, net, net.config)
-        run.report(f"Saved {out / location.MOVES_FILE}. Next: plyprint train style, with the same --out.")
+        first = nets[location.MOVES_FILE]
+        first.taste_prior.copy_(preference_prior(run, arrays, first))
+        for name, net in nets.items():
+            save_weights(out / name, net, net.config)
+        run.report(f"Saved {' and '.join(nets)} in {out}. Next: plyprint train style, with the same --out.")
 
 
 def run_head(run: Run, files: Sequence[Path], out: Path, positions: int, programs: Sequence[Path] | None) -> None:

@@ -15,7 +15,7 @@ from models.inference.preference import fit_preference
 from models.nets.move_net import PlayerContext
 from models.training.corpus import Corpus
 from models.training.engine_head import epds
-from models.training.moves import FIRST_SCORED_PLY, scored_moves
+from models.training.move_batches import FIRST_SCORED_PLY, scored_moves
 from plyprint.evaluation.models.figures import Figure, mean_of
 
 SECTION = "Move odds"
