@@ -48,8 +48,7 @@ class PolicyOutput:
         cls, net: MoveNet, device_config: DeviceConfig, arrays: GameArrays, games: Array, plies: Array
     ) -> "PolicyOutput":
         checkpoint()
-        positions = staging.encoded(device_config, arrays, games, plies)
-        return cls.of(net, device_config, positions, staging.send(device_config, positions))
+        return cls.of(net, device_config, *staging.staged(device_config, arrays, games, plies))
 
     @classmethod
     def of(

@@ -28,8 +28,8 @@ class StyleStream:
     def append_moves(self, arrays: GameArrays, games: Array, plies: Array, slots: Array) -> Array:
         """Append the moves played at these plies. It takes one copy to the device, and one back."""
         net, config = self._predictor.move_net, self._predictor.device_config
-        positions, (places, ends) = staging.encoded(config, arrays, games, plies), self._rounds(plies // 2, slots)
-        *inputs, played, sent = staging.send(config, positions, positions.rows_of(arrays.played(games, plies)), places)
+        places, ends = self._rounds(plies // 2, slots)
+        positions, (*inputs, sent, played) = staging.staged(config, arrays, games, plies, places, played=True)
         return self._step(PolicyOutput.of(net, config, positions, inputs).tokens(played), sent, ends)
 
     def append_tokens(self, tokens: Tensor, numbers: Array, slots: Array) -> Array:

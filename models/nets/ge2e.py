@@ -62,7 +62,8 @@ class PlayerBatches:
         cohort, keys = self.cohort, np.log(self.weights) + rng.gumbel(size=len(self.cohort))
         if alike:
             keys -= abs(self.metadata - self.metadata[rng.choice(len(cohort), p=self.weights)]).sum(1) * rng.random()
-        who = np.argsort(-keys)[: self.players]
-        places = [rng.choice(count, self.games, replace=False) for count in cohort.counts[who]]
-        sides: Array = cohort.sides[cohort.firsts[who, None] + np.array(places)]
+        who = np.argpartition(-keys, self.players - 1)[: self.players]
+        order = rng.random((self.players, cohort.counts[who].max()))
+        order[np.arange(order.shape[1]) >= cohort.counts[who, None]] = 1
+        sides: Array = cohort.sides[cohort.firsts[who, None] + order.argsort(1)[:, : self.games]]
         return sides

@@ -1,6 +1,5 @@
 """MoveNet: a vector for each legal move, from which a preference vector gives the moves' probabilities."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -73,23 +72,8 @@ class Positions:
         encoded = encode(*map(read_only, (arrays.board, arrays.moves, arrays.starts[games], plies)))
         return cls(*encoded, np.repeat(np.arange(len(games)), np.diff(encoded[2])))
 
-    @classmethod
-    def joined(cls, parts: Sequence["Positions"]) -> "Positions":
-        """Return the batches as one, in order."""
-        fields = zip(
-            *((p.planes, p.flags, np.diff(p.offsets), p.codes, p.seen, p.features) for p in parts), strict=True
-        )
-        planes, flags, counts, codes, seen, features = map(np.concatenate, fields)
-        offsets, owner = np.append(0, counts.cumsum()), np.repeat(np.arange(len(counts)), counts)
-        return cls(planes, flags, offsets, codes, seen, features, owner)
-
     def __len__(self) -> int:
         return len(self.planes)
-
-    @property
-    def groups(self) -> tuple[list[Array], list[Array]]:
-        """MoveNet's arguments: those with an entry for each position, and those with one for each row."""
-        return [self.planes, self.flags], [self.seen, self.features, self.owner]
 
     def rows_of(self, moves: Array) -> Array:
         """Return the rows of these moves, one legal move for each position."""
@@ -97,7 +81,8 @@ class Positions:
 
     def inputs(self, device: torch.device, steps: tuple[int, int] = (1, 1)) -> list[Tensor]:
         """Return MoveNet's arguments, with positions and rows padded to multiples of `steps`."""
-        arrays = [_padded(array, step) for group, step in zip(self.groups, steps, strict=True) for array in group]
+        groups = (self.planes, self.flags), (self.seen, self.features, self.owner)
+        arrays = [_padded(array, step) for group, step in zip(groups, steps, strict=True) for array in group]
         return [torch.from_numpy(array).to(device) for array in arrays]
 
 

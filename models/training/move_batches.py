@@ -9,12 +9,12 @@ from torch import Tensor
 
 from models.features.game_arrays import SITES, Array, GameArrays, ranges
 from models.inference.devices import DeviceConfig
+from models.inference.staging import MAX_PIECE, in_one_copy
 from models.nets.move_net import MoveNet, PlayerContext, Positions, padded_length
 from models.training.splits import validation_games
 
 FIRST_SCORED_PLY = 10
 CONTEXT_DROPOUT = 0.06  # how often each part of the context is hidden, so that the network can do without it
-_PIECE = 256  # positions whose features stay in a core's cache
 
 
 class MoveBatch(NamedTuple):
@@ -30,8 +30,8 @@ class MoveBatch(NamedTuple):
         cls, config: DeviceConfig, arrays: GameArrays, games: Array, plies: Array, context: PlayerContext, slots: Array
     ) -> "MoveBatch":
         pieces = []
-        for first in range(0, len(games), _PIECE):
-            at = games[first : first + _PIECE], plies[first : first + _PIECE]
+        for first in range(0, len(games), MAX_PIECE):
+            at = games[first : first + MAX_PIECE], plies[first : first + MAX_PIECE]
             positions = Positions.at(arrays, *at)
             places = np.arange(len(positions.owner)) - positions.offsets[positions.owner]
             planes, flags, features = (
@@ -64,19 +64,13 @@ class MoveBatch(NamedTuple):
 
 
 def _sent(fields: list[tuple[Tensor, ...]], lengths: list[int], device: torch.device) -> list[Tensor]:
-    """Join each field's pieces, pad it with zeros to its length, and copy it to the device."""
-    joined = []
-    for pieces, length in zip(fields, lengths, strict=True):
-        whole = torch.empty(length, *pieces[0].shape[1:], dtype=pieces[0].dtype, pin_memory=device.type == "cuda")
-        torch.cat([*pieces, whole.new_zeros(length - sum(map(len, pieces)), *whole.shape[1:])], out=whole)
-        joined.append(whole)
     if device.type != "cuda":
-        return [tensor.to(device) for tensor in joined]
+        return in_one_copy(fields, lengths, device)[1]
     with torch.cuda.stream(stream := _copy_stream(device)):
-        sent = [tensor.to(device, non_blocking=True) for tensor in joined]
+        sent = in_one_copy(fields, lengths, device)[1]
     stream.synchronize()
-    for tensor in sent:  # or its memory could be handed out again while a step still reads it
-        tensor.record_stream(torch.cuda.default_stream(device))
+    # Or their memory could be handed out again while a step still reads it.
+    sent[0].record_stream(torch.cuda.default_stream(device))
     return sent
 
 

@@ -45,8 +45,8 @@ class TokenStore:
 
     def fill(self, sides: Array) -> None:
         missing, done, config = np.unique(sides[self._filled[sides] == 0]), 0, self.device_config
-        # Beside an accelerator each core takes its own batches, small enough that their memory is reused.
-        size, alone = (config.batch // 3, replace(config, feeders=1)) if config.feeders else (config.batch, config)
+        # Beside an accelerator each core takes batches of its own, a little under the size that they are padded to.
+        size, alone = (config.batch * 2 // 5, replace(config, feeders=1)) if config.feeders else (config.batch, config)
 
         @torch.inference_mode()
         def keep(moves: SideMoves) -> int:

@@ -66,10 +66,10 @@ def test_an_accelerators_path_gives_the_same_records(exact, expected):
 
 def test_an_accelerator_gets_one_buffer_with_few_shapes():
     arrays, plies = GameArrays.of(GAMES[1:2]), np.arange(70)
-    positions, alone = staging.encoded(STAGED, arrays, 0 * plies, plies), Positions.at(arrays, 0 * plies, plies)
+    positions, sent = staging.staged(STAGED, arrays, 0 * plies, plies, plies)
+    alone = Positions.at(arrays, 0 * plies, plies)
     for name, array in vars(alone).items():
         assert np.array_equal(getattr(positions, name), array)
-    sent = staging.send(STAGED, positions, plies)
     assert len({tensor.untyped_storage().data_ptr() for tensor in sent}) == 1
     rows = 2048 if len(alone.codes) <= 2048 else 4096
     assert [len(tensor) for tensor in sent] == [128, 128, rows, rows, rows, 70]

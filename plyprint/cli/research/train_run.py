@@ -33,7 +33,7 @@ from plyprint.cli.stages import stages
 MOVE_SHAPES = {
     "tiny": MoveNetConfig(channels=8, blocks=1, width=32, layers=0, move_attention=True),
     "default": MoveNetConfig(move_attention=True),
-    "large": MoveNetConfig(channels=128, blocks=10, width=256, layers=2, move_attention=True),
+    "large": MoveNetConfig(channels=96, blocks=8, width=192, layers=2, move_attention=True),
 }
 PAPER_FILE = "paper.safetensors"
 
