@@ -4,7 +4,8 @@ Four features of the moves change smoothly with rating. They scatter about that 
 move, by chance. Bayes' rule turns them back into a rating with an interval.
 """
 
-from functools import cache
+import math
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -33,7 +34,7 @@ SCALES = (FIDE, *(f"{site} {speed}" for site, speeds in SPEEDS.items() for speed
 _LIMITS = {"Lichess": (180, 480, SLOW_SECONDS), "chess.com": (180, 600)}  # of the base time plus 40 increments
 _TOP = 2700, 2450  # online and over the board: above this, shallow searches hardly tell players apart
 _FIDE_REFORM = "2024-03"
-_GRID = np.arange(400, 3201, 20)
+_GRID = np.arange(400.0, 3201, 20)
 _WITHIN_LEVELS = _GRID[(LEVELS[0] <= _GRID) & (LEVELS[-1] >= _GRID)]
 _POWERS = [np.vander((np.array(ratings) - 1750) / 1000, 5) for ratings in (_WITHIN_LEVELS, LEVELS)]
 _SMOOTH = _POWERS[0] @ np.linalg.pinv(_POWERS[1])  # from values at LEVELS to a quartic through them
@@ -63,6 +64,9 @@ class LevelModel(BaseModel, frozen=True):
     moves: str  # the id of the MoveNet
     families: list[CurveFamily]
 
+    def __hash__(self) -> int:
+        return hash(self.moves)
+
     @staticmethod
     def load(folder: Path | None = None) -> "LevelModel":
         return _load(folder or location.weights_folder())
@@ -80,12 +84,10 @@ class LevelModel(BaseModel, frozen=True):
 
     def posterior(self, features: Array, moves: int, scale: str) -> tuple[float, float]:
         """Return the rating's mean and deviation. Features that are NaN, or were not fitted, are left out."""
-        family = self.family_of(scale)
-        curve, used = family.curves[scale], np.flatnonzero(~np.isnan(features[: len(family.between)]))
-        noise = (np.array(family.between) + np.array(family.within) / max(moves, 1))[np.ix_(used, used)]
-        gaps = features[used] - (powers(_GRID) @ curve.coefficients)[:, used]
-        distances = (gaps @ np.linalg.inv(noise) * gaps).sum(1) + ((_GRID - curve.rating) / PRIOR_DEVIATION) ** 2
-        mean = (weights := _softmax(-distances / 2)) @ _GRID
+        known = features[: len(self.family_of(scale).between)].tolist()
+        used = tuple(at for at, value in enumerate(known) if not math.isnan(value))
+        slopes, offsets = _log_density(self, scale, used, max(moves, 1))
+        mean = (weights := _softmax(slopes @ [known[at] for at in used] + offsets)) @ _GRID
         return float(mean), float(weights @ (_GRID - mean) ** 2) ** 0.5
 
     def level(self, features: Array, moves: int, scale: str, date: str = "") -> Level:
@@ -100,6 +102,16 @@ class LevelModel(BaseModel, frozen=True):
     def of_one_game(self, log_likelihoods: Array, moves: int) -> Level:
         """Return the rough level of a live game's side, from the sums of its log-probabilities at LEVELS."""
         return self.level(np.array([_likeliest(log_likelihoods / moves)]), moves, "Lichess blitz")
+
+
+@lru_cache(1024)
+def _log_density(model: LevelModel, scale: str, used: tuple[int, ...], moves: int) -> tuple[Array, Array]:
+    """Return the slopes and offsets that turn the used features into each rating's log-density, up to a constant."""
+    family = model.family_of(scale)
+    curve, noise = family.curves[scale], np.array(family.between) + np.array(family.within) / moves
+    usual = (powers(_GRID) @ curve.coefficients)[:, used]
+    slopes = usual @ np.linalg.inv(noise[np.ix_(used, used)])
+    return slopes, -((slopes * usual).sum(1) + ((_GRID - curve.rating) / PRIOR_DEVIATION) ** 2) / 2
 
 
 def scale_of(game: Game) -> Scale:
@@ -159,7 +171,7 @@ def powers(ratings: Array) -> Array:
 
 def _likeliest(mean_log_probs: Array) -> float:
     """Return, in thousands, a soft maximum over ratings of a mean log-probability that is given at LEVELS."""
-    return float(_softmax(_SHARPNESS * _SMOOTH @ mean_log_probs) @ _WITHIN_LEVELS) / 1000
+    return float(_softmax(_SMOOTH @ (_SHARPNESS * mean_log_probs)) @ _WITHIN_LEVELS) / 1000
 
 
 def _softmax(logits: Array) -> Array:
