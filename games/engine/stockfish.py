@@ -38,7 +38,12 @@ class EngineLine(NamedTuple):
 
     @property
     def expected_score(self) -> float:
-        return 1 / (1 + math.exp(-WIN_SLOPE * self.value))
+        return winning_chances(self.value)
+
+
+def winning_chances(centipawns: float) -> float:
+    """Return the expected score, from 0 to 1, by Lichess's curve."""
+    return 1 / (1 + math.exp(-WIN_SLOPE * centipawns))
 
 
 def find_stockfish() -> Path:

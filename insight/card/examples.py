@@ -10,10 +10,11 @@ import numpy as np
 from chess.engine import Limit
 
 from games.engine.move_values import ValueEngine
+from games.engine.stockfish import winning_chances
 from games.game import Side
 from insight.card.table import KEYS, each_position_once, in_middlegame, variance_of
 from insight.repertoire.tree import PLIES
-from insight.review.labels import ERRORS, SOUND, winning_chances
+from insight.review.labels import ERRORS, SOUND
 from insight.schema.profile import Example, NamedMove, Trait
 from insight.style.habits import CLEAN, Habit
 from insight.style.traits import clearest, trait

@@ -7,12 +7,13 @@ from statistics import median
 import numpy as np
 
 from games.eco import opening_of
+from games.engine.stockfish import winning_chances
 from games.game import Side
 from insight.card.leaks import EDGE
 from insight.card.table import each_position_once, in_middlegame, variance_of
 from insight.masters.facts import structures_of
 from insight.masters.patterns import COMMONPLACE
-from insight.review.labels import SOUND, winning_chances
+from insight.review.labels import SOUND
 from insight.schema.profile import SketchLine
 from insight.style.traits import how_often
 from models.features.game_arrays import Array

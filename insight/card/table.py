@@ -7,10 +7,11 @@ import chess
 import numpy as np
 
 from games.engine.move_values import MoveValues
+from games.engine.stockfish import winning_chances
 from games.game import Side
 from insight.card import level
 from insight.review.judge import STRONGER
-from insight.review.labels import SOUND, shallow_values, winning_chances
+from insight.review.labels import SOUND, shallow_values
 from insight.style.habits import BY_KEY, Features
 from insight.style.tally import LEVELS
 from models.features.game_arrays import SITES, Array

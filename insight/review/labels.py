@@ -1,6 +1,5 @@
 """Says whether a move was good, from Stockfish's values, and how hard it was, from the odds."""
 
-import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,7 +8,7 @@ import chess
 from chess.engine import Limit
 
 from games.engine.move_values import MoveValues, ValueEngine
-from games.engine.stockfish import MATE, WIN_SLOPE, EngineLine
+from games.engine.stockfish import MATE, EngineLine, winning_chances
 from insight.play.fallback import material_gain
 from insight.schema.game import RATINGS, ErrorKind, Label
 
@@ -42,11 +41,6 @@ class Effort(NamedTuple):
 
 
 QUICK, THOROUGH = Effort(None, 9, 12), Effort(9, 11, 16)
-
-
-def winning_chances(centipawns: float) -> float:
-    """Return the expected score, from 0 to 1, by Lichess's curve."""
-    return 1 / (1 + math.exp(-WIN_SLOPE * centipawns))
 
 
 def shallow_values(values: MoveValues) -> Centipawns:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from games.engine.move_values import MoveValues
-from games.engine.stockfish import EngineLine
+from games.engine.stockfish import winning_chances
 from models.features.game_arrays import SITES, Array, GameArrays
 from models.features.move_codes import UCI
 from models.features.move_features import NAMES
@@ -41,7 +41,7 @@ def free_captures(positions: Positions, values: Sequence[MoveValues]) -> Array:
         row = positions.offsets[at] + ucis.index(best)
         if won[row] >= MIN_PAWNS and others:
             least = min(value for value in moves[best] if value is not None)
-            if EngineLine([], least).expected_score - EngineLine([], max(others)).expected_score >= MIN_GAIN:
+            if winning_chances(least) - winning_chances(max(others)) >= MIN_GAIN:
                 rows[at] = row
     return rows
 
