@@ -87,8 +87,8 @@ class PrivateRedis:
                     orphan.shutdown()
 
     def _settings(self) -> str:
-        # Under load the log is rewritten every few seconds, and compressing it would double that work.
-        storage = 'appendonly yes\nsave ""\nrdbcompression no\n'
+        # Under load the log grows by megabytes a second. Each rewrite holds up overlays, the more so if it compresses.
+        storage = 'appendonly yes\nsave ""\nrdbcompression no\nauto-aof-rewrite-min-size 256mb\n'
         return f"bind 127.0.0.1\nport {self._port}\nrequirepass {self._password}\n{storage}"
 
     def _wait_until_ready(self) -> None:

@@ -116,4 +116,11 @@ def _script_arguments(update: GameUpdate) -> tuple[str, ...]:
     # Whoever writes a file chooses its names, so a file says nothing of who is playing now.
     live = update.source not in ("replay", "upload")
     playing = (playing_key(player.name) if live and player.name != UNKNOWN else "" for player in game.players)
-    return game.id, game_key(game.id), str(shard_of(game.id)), state, update.model_dump_json(), *playing
+    return (
+        game.id,
+        game_key(game.id),
+        str(shard_of(game.id)),
+        state,
+        update.model_dump_json(exclude_defaults=True),
+        *playing,
+    )
