@@ -41,7 +41,7 @@ MAX_READ = 100_000  # games; no more of a larger file is read
 STAND_ALONE = 200  # with fewer players, the shipped calibration is the prior
 DEEP_PLAYERS, ASSISTED_PLAYERS = 160, 60  # one game of each
 STYLE_PLAYERS = 100
-OUTLIER_GAMES = 9  # of each player whom a review would search deeply
+OUTLIERS, OUTLIER_GAMES = 80, 9  # players whom a review would search deeply, and the games of each
 SET_SIZES = (4, 6, 9, MAX_GAMES)
 
 # An honest player passes these with probabilities that add up to well under the 0.5% that a whole review may have.
@@ -218,6 +218,8 @@ def _fit_deep_spread(
             log.info("Searching the games of outlier %d deeply", len(pairs) + 1)
             searched = deepened(screening.choices.adopted(positions), engines, shipped.deep_search)
             pairs.append((first, min(Verdict.of(deep, searched, raised).z(), 5)))
+            if len(pairs) == OUTLIERS:
+                break
     if len(pairs) < MIN_PLAYERS:
         return shipped.deep_spread
     firsts, seconds = np.array(pairs).T
