@@ -8,7 +8,6 @@ from games.errors import UserError
 
 SHIPPED = Path(__file__).parent / "weights"
 MOVES_FILE = "moves.safetensors"
-TEACHER_FILE = "moves-large.safetensors"
 STYLE_FILE = "style.safetensors"
 HEAD_FILE = "engine-head.safetensors"
 

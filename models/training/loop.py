@@ -22,6 +22,7 @@ from models.training.prepare import OnSkip, Progress
 
 CHECKPOINT_SECONDS = 120
 VALIDATION_STEPS = 2000  # at most, between two validations
+DIVERGED_LOSS = 100  # guessing scores under 20
 
 Batch = TypeVarTuple("Batch")
 
@@ -115,18 +116,20 @@ def fit(
         losses.append(loss.detach())  # reading it would stall an accelerator
         state.step = done = step + 1
         run.progress("training", done, run.steps)
-        if run.rank:
+        validating = done % VALIDATION_STEPS == 0 or done * 10 // run.steps > step * 10 // run.steps
+        saving = time.monotonic() - saved > CHECKPOINT_SECONDS or done == run.steps
+        if (validating or saving) and not losses[-1] < DIVERGED_LOSS:
+            raise UserError(
+                f"Training has diverged: the loss at step {done:,} is {losses[-1]:.3g}. No weights were written."
+            )
+        if validating:
+            if not run.rank:
+                net.eval()
+                state.curve[done] = validate()
+                run.report(f"step {done:,}: loss {torch.stack(losses).mean():.3f}; validation: {state.curve[done]}")
+                net.train()
             losses = []
-            continue
-        if done % VALIDATION_STEPS == 0 or done * 10 // run.steps > step * 10 // run.steps:
-            net.eval()
-            state.curve[done] = validate()
-            run.report(f"step {done:,}: loss {torch.stack(losses).mean():.3f}; validation: {state.curve[done]}")
-            net.train()
-            losses = []
-        if time.monotonic() - saved > CHECKPOINT_SECONDS or done == run.steps:
-            if not all(parameter.isfinite().all() for parameter in net.parameters()):
-                raise UserError(f"Training diverged before step {done:,}. The last checkpoint, if any, is kept.")
+        if saving and not run.rank:
             checkpointer.save(state)
             saved = time.monotonic()
     net.eval()

@@ -23,7 +23,8 @@ _VALIDATION_GAMES, _VALIDATION_PLAYERS = 10, 300
 _MAX_PLAYERS = 50_000
 MASTER_GAMES = 100  # needed of a master in a mixed corpus: masters are plentiful, and tokens take time to compute
 MASTER_GAMES_USED = 40
-CLUB_GAMES = 20  # needed of a club player, who gives one batch's worth: more players teach more than more games do
+CLUB_GAMES, CLUB_GAMES_USED = 20, 12  # of a club player: more players teach more than more games do
+_HIDDEN_MOVES = 0.2  # the share that is left out of a game's mean in training, or the games are learned by heart
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,8 @@ def split_players(arrays: GameArrays, batch_config: StyleBatchConfig) -> tuple[C
         needed = np.where(everyone.in_clubs, CLUB_GAMES, otb * MASTER_GAMES).clip(max=batch_config.most_games)
         everyone = everyone.only(everyone.counts >= needed)
         kinds = everyone.in_clubs, everyone.plays_on("otb")
-        everyone = everyone.games(0, np.select(kinds, (batch_config.games, MASTER_GAMES_USED), batch_config.most_games))
+        used = np.select(kinds, (CLUB_GAMES_USED, MASTER_GAMES_USED), batch_config.most_games)
+        everyone = everyone.games(0, used.clip(batch_config.games))
     held_out, otb = validation_players(arrays)[everyone.players], everyone.plays_on("otb")
     validation = everyone.only(held_out & (everyone.counts >= 2 * _VALIDATION_GAMES) & (otb.all() | ~otb))
     validation = validation.only(np.arange(len(validation)) < _VALIDATION_PLAYERS)
@@ -65,7 +67,9 @@ def train_style(run: Run, store: TokenStore, config: StyleNetConfig, batch_confi
     net.spread.copy_(tokens[mask].float().std(0) + 0.02)
 
     def batch_at(step: int) -> tuple[Tensor, Tensor, Tensor]:
-        return store.window(batches.draw(run.random(step)).ravel(), (0, LATE, 0, 8, LATE)[step % 5], 32)
+        rng = run.random(step)
+        tokens, numbers, mask = store.window(batches.draw(rng).ravel(), (0, LATE, 0, 8, LATE)[step % 5], 32)
+        return tokens, numbers, mask & torch.from_numpy(rng.random(mask.shape) >= _HIDDEN_MOVES).to(mask.device)
 
     def loss_of(tokens: Tensor, numbers: Tensor, mask: Tensor) -> Tensor:
         with run.device_config.precision(training=True):

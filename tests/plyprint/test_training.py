@@ -100,6 +100,15 @@ def test_an_interrupted_run_ends_where_an_unbroken_one_does(corpus, tmp_path, mo
         plyprint(*tiny(corpus, tmp_path / "broken", 20), "--seed", 1)
 
 
+def test_a_run_that_diverges_stops_and_keeps_its_last_sound_checkpoint(corpus, tmp_path, monkeypatch):
+    plyprint(*tiny(corpus, tmp_path, 4))
+    before = {path: path.read_bytes() for path in (tmp_path / "moves.safetensors", tmp_path / "work/moves.checkpoint")}
+    monkeypatch.setattr(loop, "lr_schedule", lambda *_: 3000)
+    with pytest.raises(UserError, match="has diverged"):
+        plyprint(*tiny(corpus, tmp_path, 50))
+    assert {path: path.read_bytes() for path in before} == before
+
+
 def test_a_snapshot_alone_carries_a_run_to_another_machine(corpus, tmp_path):
     snapshot = "--snapshot", tmp_path / "run.snapshot"
     plyprint(*tiny(corpus, tmp_path / "here", 12), *snapshot)
@@ -133,7 +142,7 @@ def test_the_papers_model_learns(corpus, tmp_path):
 
 def test_too_few_players_and_bad_games_are_named(tmp_path):
     games = write_pgn(tmp_path / "few.pgn", league(["Ann"], 2))
-    with pytest.raises(UserError, match="two players with 12 games"):
+    with pytest.raises(UserError, match="two players with 8 games"):
         plyprint("train", "style", games, "--out", tmp_path)
     with games.open("a") as file:
         file.write('[White "Bob"]\n\n1. e4 e5 2. Ke3 1-0\n')

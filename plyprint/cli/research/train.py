@@ -31,9 +31,6 @@ def moves(
     start: Annotated[
         Path | None, typer.Option(exists=True, dir_okay=False, help="Go on from these weights, in their size.")
     ] = None,
-    teacher: Annotated[
-        bool, typer.Option("--teacher", help="Train a large MoveNet too, and learn from its odds. It needs a GPU.")
-    ] = False,
     snapshot: Annotated[
         Path | None,
         typer.Option(dir_okay=False, help="Keep a small copy of the run here, to go on from on any machine."),
@@ -45,7 +42,7 @@ def moves(
     from plyprint.cli.research.train_run import run_moves, training_run
 
     with training_run(work or out / "work", steps, seed, half, snapshot) as run:
-        run_moves(run, files, out, size, batch, start, teacher)
+        run_moves(run, files, out, size, batch, start)
 
 
 @app.command()
@@ -79,8 +76,8 @@ def style(
         Literal["default", "large", "paper", "paper-small"],
         typer.Option(help="StyleNet on the MoveNet in OUT (else the one in use), or the stylometry paper's model."),
     ] = "default",
-    players: Annotated[int | None, typer.Option(min=2, help="In a batch.", show_default="64; the paper's 40")] = None,
-    games: Annotated[int | None, typer.Option(min=2, help="Of each.", show_default="12; the paper's 20")] = None,
+    players: Annotated[int | None, typer.Option(min=2, help="In a batch.", show_default="192; the paper's 40")] = None,
+    games: Annotated[int | None, typer.Option(min=2, help="Of each.", show_default="8; the paper's 20")] = None,
     most_games: Annotated[int, typer.Option(min=20, help="The most that one player contributes.")] = 100,
     seed: Seed = 0,
     half: Half = None,

@@ -23,7 +23,7 @@ from models.nets.style_net import StyleNetConfig
 from models.nets.weights_file import save_weights
 from models.training.engine_head import train_head
 from models.training.loop import Run, joined
-from models.training.moves import from_weights, train_moves
+from models.training.moves import train_moves
 from models.training.preferences import preference_prior
 from models.training.prepare import prepare, table_folder
 from models.training.style import StyleBatchConfig, train_paper, train_style
@@ -33,7 +33,7 @@ from plyprint.cli.stages import stages
 MOVE_SHAPES = {
     "tiny": MoveNetConfig(channels=8, blocks=1, width=32, layers=0, move_attention=True),
     "default": MoveNetConfig(move_attention=True),
-    "large": MoveNetConfig(channels=96, blocks=8, width=192, layers=2, move_attention=True),
+    "large": MoveNetConfig(channels=128, blocks=10, width=256, layers=2, move_attention=True),
 }
 PAPER_FILE = "paper.safetensors"
 
@@ -59,21 +59,13 @@ def training_run(work: Path, steps: int, seed: int, half: bool | None, snapshot:
             yield run
 
 
-def run_moves(
-    run: Run, files: Sequence[Path], out: Path, size: str, batch: int, start: Path | None, teacher: bool
-) -> None:
+def run_moves(run: Run, files: Sequence[Path], out: Path, size: str, batch: int, start: Path | None) -> None:
     _, arrays = _prepared(run, files)
-    torch.manual_seed(run.seed)
-    nets = {location.MOVES_FILE: from_weights(start) if start else MoveNet(MOVE_SHAPES[size])}
-    if teacher:
-        nets[location.TEACHER_FILE] = MoveNet(MOVE_SHAPES["large"])
-    train_moves(run, arrays, list(nets.values()), batch)
+    net = train_moves(run, arrays, MOVE_SHAPES[size], batch, start)
     if not run.rank:
-        first = nets[location.MOVES_FILE]
-        first.taste_prior.copy_(preference_prior(run, arrays, first))
-        for name, net in nets.items():
-            save_weights(out / name, net, net.config)
-        run.report(f"Saved {' and '.join(nets)} in {out}. Next: plyprint train style, with the same --out.")
+        net.taste_prior.copy_(preference_prior(run, arrays, net))
+        save_weights(out / location.MOVES_FILE, net, net.config)
+        run.report(f"Saved {out / location.MOVES_FILE}. Next: plyprint train style, with the same --out.")
 
 
 def run_head(run: Run, files: Sequence[Path], out: Path, positions: int, programs: Sequence[Path] | None) -> None:
@@ -103,7 +95,7 @@ def run_style(
     config = StyleNetConfig(token=token_size(moves.config.width))
     if model == "large":
         config = config.model_copy(update={"width": 384, "depth": 4, "size": 512})
-    net = train_style(run, store, config, StyleBatchConfig(players or 64, games or 12, most_games))
+    net = train_style(run, store, config, StyleBatchConfig(players or 192, games or 8, most_games))
     if not run.rank:
         save_weights(out / location.STYLE_FILE, net, config, moves=moves_id)
         run.report(f"Saved {out / location.STYLE_FILE}. Next: plyprint rebuild CORPUS --weights {out}")
