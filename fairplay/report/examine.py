@@ -95,7 +95,7 @@ def _player(case: Case, judge: Judge, predictor: "Predictor", field: FieldCheck 
     clocks = "too few moves have clocks" if np.isfinite(positions.seconds).any() else "the games have no clocks"
     report.think_time = timed if (timed := tests.pop("think_time")).tested else TestResult(tested=False, reason=clocks)
     report.screening = _look(SCREENING, screening, higher, tests)
-    report.deep = _look(str(judge.params.deep_search), verdict, higher, {}) if verdict.screening else None
+    report.deep = _look(str(judge.params.deep_search), verdict.search_alone, higher, {}) if verdict.screening else None
     report.same_player = _same_player(case, judge, predictor)
     scores: dict[Trigger, tuple[float | None, float | None]] = {
         "likelihood": (report.score, report.score_if_stronger),
@@ -107,12 +107,12 @@ def _player(case: Case, judge: Judge, predictor: "Predictor", field: FieldCheck 
         for test, (z, z_if_stronger) in scores.items()
         if z is not None
     ]
-    report.pattern = verdict.test.pattern(verdict.games, verdict.raised.points) if report.checks[0].passes else ""
+    report.pattern = verdict.pattern() if report.checks[0].passes else ""
     report.ipr = judge.ipr(positions)
     for field_name in ("rating", "low", "high"):
         setattr(report.ipr, field_name, stated.on_own_scale(getattr(report.ipr, field_name)))
     for number in verdict.games.game.tolist():
-        alone = replace(verdict, games=verdict.games.where(verdict.games.game == number), field=None)
+        alone = replace(verdict.search_alone, games=verdict.games.where(verdict.games.game == number), field=None)
         report.games[number].z = round(alone.z(), 2)
     report.moves = _weighty_moves(case, verdict, judge)
     return report

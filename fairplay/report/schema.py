@@ -170,7 +170,7 @@ class PlayerReport(BaseModel):
     status: Status
     summary: str
     title: str | None = None
-    score: float | None = Field(None, description="The likelihood test's z; after a deep look, the mean of both.")
+    score: float | None = Field(None, description="The likelihood test's z, as it is compared with the threshold.")
     score_if_stronger: float | None = None
     score_uncorrected: float | None = Field(None, description="The screening score before the field's correction.")
     pattern: str = Field("", description="For `review`: the kind of help that would fit the moves best.")

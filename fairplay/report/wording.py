@@ -38,7 +38,7 @@ def wording_now() -> Wording:
         "Score": "It weighs how much likelier each move was for an engine user than for an honest player of that"
         " rating, allowing for help in runs, at scattered moves or for whole games. An engine move that people"
         " rarely find weighs much, and an obvious one nothing. Whoever stands out in screening is searched again more"
-        " deeply, and that score decides.",
+        " deeply, and that score decides. It is never more than 2 under the screening's.",
         "Regan": "Move match, equal value and scaled loss under Regan and Haworth's model, and the three combined. They"
         " are shown for comparison, are not corrected for the field, and decide nothing.",
         "Minimum": f"{MIN_GAMES} games and {MIN_POSITIONS} positions. Positions count from move 9 to 60, unless"

@@ -32,8 +32,10 @@ if TYPE_CHECKING:
     from models.inference.predictor import Predictor
 
 DEEP_SEARCH_Z = 1.5
+# A weak engine's moves fit the screening better than the deep search, which may take this much off a score, no more.
+MAX_DEEP_DROP = 2
 # The share of honest players sent to review, by their number of games: see docs/fair-play-figures.md.
-CHANCE_RATES = {4: 0.007, 9: 0.007, 27: 0.02}
+CHANCE_RATES = {4: 0.005, 9: 0.007, 27: 0.02}
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,20 @@ class Verdict:
         """Return the score at the supported rating plus `stronger` points, corrected for the field."""
         points = self.raised.points + stronger
         tried = {min(each, points) for each in (0, self.raised.points, points)}  # a higher rating never counts against
-        return corrected(min(self.test.z(self.games, each) for each in tried), self.field)
+        own = corrected(min(self.test.z(self.games, each) for each in tried), self.field)
+        if not self.screening:
+            return own
+        return max(own, replace(self.screening, field=self.field).z(stronger) - MAX_DEEP_DROP)
+
+    @property
+    def search_alone(self) -> "Verdict":
+        """The verdict of its own search, whatever the screening found."""
+        return replace(self, screening=None)
+
+    def pattern(self) -> str:
+        """Return the kind of help that fits best, by the search that gave the score."""
+        decided = self.screening if self.screening and self.z() > self.search_alone.z() else self
+        return decided.test.pattern(decided.games, self.raised.points)
 
 
 class Judge:

@@ -92,6 +92,14 @@ def test_results_and_earlier_ratings_raise_a_rating_but_never_lower_it():
     assert by_record(sides("1-0"), sides("1-0", 1760, site="chess.com")).points == 0
 
 
+def test_a_weak_engine_is_not_cleared_by_the_deep_search(judge, predictor, engine_games):
+    games = [game.model_copy(update={"site": "otb", "date": "2025", "result": "1/2-1/2"}) for game in engine_games]
+    eve = examine(prepare("event.pgn", games, (), EventOptions())[1][0], judge, predictor).player
+    screening, deep = (look.tests["likelihood"].z for look in (eve.screening, eve.deep))
+    assert deep < 3 < eve.score == pytest.approx(screening - 2, abs=0.011)
+    assert eve.status == "review"
+
+
 def test_a_player_is_judged_at_the_strength_of_their_earlier_moves(judge, predictor, engine_games):
     games = [game.model_copy(update={"site": "otb", "date": "2025", "result": "1/2-1/2"}) for game in engine_games]
     case = prepare("event.pgn", games, (), EventOptions())[1][0]
