@@ -256,7 +256,8 @@ def fit_scale(sets: Sequence[Evidence], weights: Floats, prior: ScoreScale | Non
     """
     scores, turns = np.clip([each.z for each in sets], -4, 4), np.array([each.turns for each in sets])
     start, median = prior or ScoreScale(), np.quantile(scores, 0.5, method="inverted_cdf", weights=weights)
-    centre = float(np.average([median, start.mean], weights=[weights.sum(), 100]))
+    variance = max(0.1**2, (median - start.mean) ** 2 - 1 / weights.sum())  # a centre plainly off is hardly shrunk
+    centre = float(np.average([median, start.mean], weights=[weights.sum(), 1 / variance]))
     above, spreads = scores > centre, np.array([start.dependence, start.personal])
 
     def deviations(found: Floats) -> Floats:
