@@ -15,7 +15,7 @@ from models.features.move_codes import UCI
 from models.inference.policy import PolicyOutput
 from models.nets.engine_head import EngineHead, EngineHeadConfig, HeadInputs
 from models.nets.move_net import MoveNet, PlayerContext, Positions
-from models.training.free_pieces import attentive_players, free_captures, with_loose_piece
+from models.training.free_pieces import attentive_players, copies_of, doubted, free_captures, with_loose_piece
 from models.training.loop import Run, fit
 from models.training.move_batches import dropped_out
 from models.training.muon import Muon, others
@@ -25,7 +25,6 @@ DRAW, BATCH = 1000, 200  # positions that one engine values in its turn, and pos
 _HELD_OUT = 11  # one batch in this many
 # Loose pieces are rare, but a model that is wrong about them is not believed. One draw in this many has nothing else.
 _LOOSE_EVERY, _LOOSE_SEARCH = 7, 45  # the second is the number of draws that are searched for them
-_COPIES = 2  # of a position with a free piece, each with an attentive player
 
 Batch = tuple[HeadInputs, Tensor]  # with the rows of the moves played
 
@@ -106,11 +105,13 @@ def _batch(
     context, moves = dropped_out(PlayerContext.at(arrays, games, plies), random), arrays.played(games, plies)
     free = np.flatnonzero((captures := free_captures(positions, values)) >= 0)
     doubtful = free[arrays.info["site"][games[free]] == SITES.index("otb")]
-    real, copies = np.setdiff1d(np.arange(len(games)), doubtful), free.repeat(_COPIES)
+    real, copies = np.setdiff1d(np.arange(len(games)), doubtful), free.repeat(copies_of(positions, captures[free]))
     kept, moves = np.append(real, copies), np.append(moves[real], positions.codes[captures[copies]])
     context = PlayerContext(*(field[real] for field in context))
     if len(copies):
         context = PlayerContext(*map(np.append, context, attentive_players(len(copies), random)))
     policy, context = PolicyOutput.at(net, run.device_config, arrays, games[kept], plies[kept]), context.column()
-    inputs = HeadInputs.of(policy.positions, context, policy.log_probs(context), [values[int(at)] for at in kept])
-    return inputs, torch.from_numpy(policy.positions.rows_of(moves))
+    played = policy.positions.rows_of(moves)
+    log_probs = doubted(policy.positions, policy.log_probs(context), played, len(real), random)
+    inputs = HeadInputs.of(policy.positions, context, log_probs, [values[int(at)] for at in kept])
+    return inputs, torch.from_numpy(played)

@@ -19,7 +19,14 @@ MIN_PAWNS = 3
 MIN_GAIN = 0.25  # in winning chances, at every depth, over all moves that do not take the piece
 HIGHEST_RATING = 2800
 # Who does not overlook it: a site, the length of a game in seconds, and the lowest rating.
-ATTENTIVE = (("otb", np.nan, 1500), ("lichess", 1200, 1900), ("lichess", np.nan, 1900), ("unknown", np.nan, 1900))
+ATTENTIVE = (
+    ("otb", np.nan, 1500),
+    ("lichess", 1200, 1900),
+    ("lichess", 300, 2300),
+    ("lichess", np.nan, 1900),
+    ("unknown", np.nan, 1900),
+)
+MAX_DOUBT = 3  # nats
 
 
 def with_loose_piece(arrays: GameArrays, games: Array, plies: Array) -> Array:
@@ -46,11 +53,29 @@ def free_captures(positions: Positions, values: Sequence[MoveValues]) -> Array:
     return rows
 
 
+def copies_of(positions: Positions, captures: Array) -> Array:
+    """Return how often to show each of these captures. A free queen is rare, and least of all overlooked."""
+    return np.select([_pawns_won(positions)[captures] >= pawns for pawns in (6, 5)], (10, 3), 2)
+
+
 def attentive_players(count: int, random: np.random.Generator) -> PlayerContext:
     """Return that many contexts of ATTENTIVE players."""
     sites, seconds, lowest = zip(*(ATTENTIVE[at] for at in random.integers(len(ATTENTIVE), size=count)), strict=True)
     rating, duration = random.uniform(lowest, HIGHEST_RATING).astype(np.float32), np.array(seconds, np.float32)
     return PlayerContext(rating, rating, duration, duration / 2, np.array([SITES.index(site) for site in sites]))
+
+
+def doubted(positions: Positions, log_probs: Array, taken: Array, first: int, random: np.random.Generator) -> Array:
+    """Make MoveNet's odds [rows, 1] doubt the captures in the rows `taken`, from position `first` on.
+
+    Between strong players it takes a hanging piece for bait, as it mostly is. The free pieces that the games have were
+    left by weaker ones, where it does not, so the head would never learn to overrule it.
+    """
+    owner, targets = positions.owner, positions.codes >> 6 & 63
+    doubts = random.uniform(0, MAX_DOUBT, len(positions)) * (np.arange(len(positions)) >= first)
+    logits: Array = log_probs - (doubts[owner] * (targets == targets[taken][owner]))[:, None]
+    logits -= np.logaddexp.reduceat(logits, positions.offsets[:-1])[owner]
+    return logits
 
 
 def _pawns_won(positions: Positions) -> Array:
