@@ -25,7 +25,7 @@ SHIPPED = Path(__file__).with_name("calibration.npz")
 USER_FILE = "fair-play-calibration.npz"  # in the data folder
 # The ids of the MoveNets and engine heads that earlier releases shipped. Each gives odds that are right on average for
 # the same players, so a calibration's corrections to one hold for another. Add to it before replacing either file.
-EARLIER_NETWORKS = {"88d9bf253ccf", "dcbbfb95fc4a"}
+EARLIER_NETWORKS = {"88d9bf253ccf", "dcbbfb95fc4a", "08056c153981"}
 
 
 class CalibrationError(UserError):

@@ -25,7 +25,7 @@ LONG_EVERY = 6  # of the players who have that many games
 FIELD_SIZES = range(15, 27)  # players with a SHORT_RUN each; larger events cost more and say no more
 FIELD_EVERY = 90  # players
 STRONG_BOT = 2500
-TRAINING_PLAYERS = 1000  # limited by engine time
+TRAINING_PLAYERS = 2400  # limited by engine time
 
 _TAG = re.compile(r'\[(\w+) "(.*)"\]')
 

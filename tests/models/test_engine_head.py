@@ -47,9 +47,6 @@ def test_a_master_finds_that_mate_far_more_often_than_a_beginner(finds_mate, val
     assert finds_mate(2400, values[30]) > 2 * finds_mate(1000, values[30])
 
 
-@pytest.mark.xfail(
-    strict=True, reason="The odds are 89%: the head does not quite outweigh MoveNet, which fears a trap."
-)
 def test_a_master_takes_a_hanging_queen(predictor):
     board = chess.Board("r1b2rk1/ppp2ppp/2np4/2b1p2n/2B1P2q/2PP1N1P/PP3PP1/RNBQR1K1 w - - 1 9")
     with closing(ValueEngine(find_stockfish())) as engine:
