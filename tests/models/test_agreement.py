@@ -16,6 +16,7 @@ from models.inference.devices import DeviceConfig
 from models.inference.predictor import Predictor
 from models.inference.self_check import MAX_PROB_GAP, MIN_COSINE, Precision
 from models.nets.dense import ONEDNN
+from models.nets.int8_resnet import Int8ResNet
 from models.nets.move_net import Positions
 from tests.models.made_games import random_game
 from tests.worker.games import assert_same_records, assert_same_styles
@@ -54,6 +55,11 @@ def test_a_lower_precision_is_used_only_if_it_agrees(exact, monkeypatch):
     assert self_check.for_embeddings(exact) is not exact
     monkeypatch.setattr(self_check, "CHECK_COSINE", 1.01)
     assert self_check.for_embeddings.__wrapped__(exact) is exact
+
+
+@pytest.mark.skipif(not ONEDNN, reason="this processor computes only in float32")
+def test_the_shipped_weights_run_in_the_fastest_precision(exact):
+    assert isinstance(self_check.for_embeddings(exact).move_net.resnet, Int8ResNet)
 
 
 def test_an_accelerators_path_gives_the_same_records(exact, expected):
