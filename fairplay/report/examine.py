@@ -33,7 +33,7 @@ from fairplay.report.schema import (
 )
 from fairplay.stats import identity
 from fairplay.stats.context import as_calibrated, context_of, to_old_scale, with_rating
-from fairplay.stats.judge import CHANCE_RATES, Judge, Verdict
+from fairplay.stats.judge import CHANCE_RATES, MAX_DEEP_DROP, Judge, Verdict
 from fairplay.stats.positions import PositionSet
 from fairplay.stats.rating import StatedRating
 from fairplay.stats.scores import Test, TurnScores, top_move_counts
@@ -96,6 +96,9 @@ def _player(case: Case, judge: Judge, predictor: "Predictor", field: FieldCheck 
     report.think_time = timed if (timed := tests.pop("think_time")).tested else TestResult(tested=False, reason=clocks)
     report.screening = _look(SCREENING, screening, higher, tests)
     report.deep = _look(str(judge.params.deep_search), verdict.search_alone, higher, {}) if verdict.screening else None
+    if report.score > round(verdict.search_alone.z(), 2):
+        why = f"The score is the screening's less {MAX_DEEP_DROP}, which is the most that the deep search takes off."
+        report.notes = [*report.notes, why]
     report.same_player = _same_player(case, judge, predictor)
     scores: dict[Trigger, tuple[float | None, float | None]] = {
         "likelihood": (report.score, report.score_if_stronger),

@@ -97,7 +97,7 @@ def test_a_weak_engine_is_not_cleared_by_the_deep_search(judge, predictor, engin
     eve = examine(prepare("event.pgn", games, (), EventOptions())[1][0], judge, predictor).player
     screening, deep = (look.tests["likelihood"].z for look in (eve.screening, eve.deep))
     assert deep < 3 < eve.score == pytest.approx(screening - 2, abs=0.011)
-    assert eve.status == "review"
+    assert eve.status == "review" and "The score is the screening's less 2" in eve.notes[-1]
 
 
 def test_a_player_is_judged_at_the_strength_of_their_earlier_moves(judge, predictor, engine_games):

@@ -31,7 +31,8 @@ def test_an_engine_is_sent_to_review_and_masters_are_not(review, engine_games):
     assert [(each.name, each.status) for each in (eve, hana)] == [("Eve", "review"), ("Hana", "nothing_unusual")]
     assert {each.status for each in others} == {"too_little_data"}
     assert (report.tested, report.for_review, report.expected_by_chance) == (2, 1, 0.012)
-    assert eve.score == eve.deep.tests["likelihood"].z == eve.decided_by.z
+    screening, deep = (look.tests["likelihood"].z for look in (eve.screening, eve.deep))
+    assert deep > 3 and eve.score == eve.decided_by.z == pytest.approx(max(deep, screening - 2), abs=0.011)
     assert eve.score_if_stronger < eve.score
     assert eve.screening.tests["move_match"].observed == 1 > eve.screening.tests["move_match"].expected
     assert not eve.think_time.tested
