@@ -109,7 +109,7 @@ def fit(
         loss.backward()
         if run.world > 1:
             _average_gradients(net, run.world)
-        nn.utils.clip_grad_norm_(net.parameters(), 2.0)
+        norm = nn.utils.clip_grad_norm_(net.parameters(), 2.0)
         for optimiser in optimisers:
             optimiser.step()
         net.zero_grad()
@@ -118,10 +118,10 @@ def fit(
         run.progress("training", done, run.steps)
         validating = done % VALIDATION_STEPS == 0 or done * 10 // run.steps > step * 10 // run.steps
         saving = time.monotonic() - saved > CHECKPOINT_SECONDS or done == run.steps
-        if (validating or saving) and not losses[-1] < DIVERGED_LOSS:
-            raise UserError(
-                f"Training has diverged: the loss at step {done:,} is {losses[-1]:.3g}. No weights were written."
-            )
+        # The loss is from before the step, so only the gradient shows that this very step has spoilt the weights.
+        if (validating or saving) and not (losses[-1] < DIVERGED_LOSS and norm.isfinite()):
+            found = f"the loss at step {done:,} is {losses[-1]:.3g}, and its gradient's norm {norm:.3g}"
+            raise UserError(f"Training has diverged: {found}. No weights were written.")
         if validating:
             if not run.rank:
                 net.eval()

@@ -14,6 +14,7 @@ from typer.testing import CliRunner
 
 from fairplay.calibration.calibration import CalibrationError
 from games.errors import UserError
+from models.inference.devices import DeviceConfig
 from models.nets.weights_file import load_weights
 from models.training import loop
 from plyprint.cli import app
@@ -107,6 +108,14 @@ def test_a_run_that_diverges_stops_and_keeps_its_last_sound_checkpoint(corpus, t
     with pytest.raises(UserError, match="has diverged"):
         plyprint(*tiny(corpus, tmp_path, 50))
     assert {path: path.read_bytes() for path in before} == before
+
+
+def test_a_last_step_with_a_sound_loss_and_no_finite_gradient_is_not_saved(tmp_path):
+    net = torch.nn.Linear(1, 1)
+    run, optimisers = loop.Run(DeviceConfig.on(torch.device("cpu")), tmp_path, 1), [torch.optim.SGD(net.parameters())]
+    with pytest.raises(UserError, match="has diverged"):
+        loop.fit(run, "root", "", net, optimisers, lambda _: (), lambda: (0 * net.weight).sqrt().sum(), str)
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_snapshot_alone_carries_a_run_to_another_machine(corpus, tmp_path):
