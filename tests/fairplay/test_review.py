@@ -32,7 +32,7 @@ def test_an_engine_is_sent_to_review_and_masters_are_not(review, engine_games):
     assert {each.status for each in others} == {"too_little_data"}
     assert (report.tested, report.for_review, report.expected_by_chance) == (2, 1, 0.012)
     screening, deep = (look.tests["likelihood"].z for look in (eve.screening, eve.deep))
-    assert deep > 3 and eve.score == eve.decided_by.z == pytest.approx(max(deep, screening - 2), abs=0.011)
+    assert deep > 3 and eve.score == eve.decided_by.z == max(deep, round(screening - 2, 2))
     assert eve.score_if_stronger < eve.score
     assert eve.screening.tests["move_match"].observed == 1 > eve.screening.tests["move_match"].expected
     assert not eve.think_time.tested
@@ -42,6 +42,13 @@ def test_an_engine_is_sent_to_review_and_masters_are_not(review, engine_games):
         game = engine_games[move.game - 1 - len(human_games())]
         assert chess.Board(move.fen).parse_san(move.san).uci() == game.moves[move.ply]
     assert [move.weight for move in eve.moves] == sorted((move.weight for move in eve.moves), reverse=True)
+
+
+def test_within_its_limit_the_deep_search_gives_the_score(review, engine_games, monkeypatch):
+    monkeypatch.setattr("fairplay.stats.judge.MAX_DEEP_DROP", 10)
+    eve = review(engine_games).players[0]
+    assert eve.score == eve.deep.tests["likelihood"].z == eve.decided_by.z
+    assert not any("screening's less" in note for note in eve.notes)
 
 
 def test_regans_scores_are_withheld_under_another_engine(review, judge, monkeypatch):
