@@ -18,6 +18,7 @@ from fairplay.intake.event import EventOptions, prepare
 from fairplay.intake.rating_choice import STATED
 from fairplay.report.schema import MIN_GAMES, MIN_POSITIONS, Trigger
 from fairplay.stats import identity
+from fairplay.stats.field import shrunk
 from fairplay.stats.judge import DEEP_SEARCH_Z, Verdict
 from fairplay.stats.likelihood import MAX_GAMES, Choices, Evidence, GameLikelihoods, LikelihoodTest, ScoreScale, Spread
 from fairplay.stats.norms import Norm, fit_norm, game_sets
@@ -256,8 +257,7 @@ def fit_scale(sets: Sequence[Evidence], weights: Floats, prior: ScoreScale | Non
     """
     scores, turns = np.clip([each.z for each in sets], -4, 4), np.array([each.turns for each in sets])
     start, median = prior or ScoreScale(), np.quantile(scores, 0.5, method="inverted_cdf", weights=weights)
-    variance = max(0.1**2, (median - start.mean) ** 2 - 1 / weights.sum())  # a centre plainly off is hardly shrunk
-    centre = float(np.average([median, start.mean], weights=[weights.sum(), 1 / variance]))
+    centre = shrunk(float(median), weights.sum(), start.mean, 0.1**2)
     above, spreads = scores > centre, np.array([start.dependence, start.personal])
 
     def deviations(found: Floats) -> Floats:

@@ -96,7 +96,7 @@ def _player(case: Case, judge: Judge, predictor: "Predictor", field: FieldCheck 
     report.think_time = timed if (timed := tests.pop("think_time")).tested else TestResult(tested=False, reason=clocks)
     report.screening = _look(SCREENING, screening, higher, tests)
     report.deep = _look(str(judge.params.deep_search), verdict.search_alone, higher, {}) if verdict.screening else None
-    if report.score > round(verdict.search_alone.z(), 2):
+    if verdict.screening_decides:
         why = f"The score is the screening's less {MAX_DEEP_DROP}, which is the most that the deep search takes off."
         report.notes = [*report.notes, why]
     report.same_player = _same_player(case, judge, predictor)

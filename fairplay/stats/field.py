@@ -26,8 +26,7 @@ def field_check(screenings: Sequence[Screening]) -> FieldCheck | None:
     (shift, spread), count = _robust(np.array(scores)), len(scores)
     by, over = 0.0, 1.0
     if count >= MIN_FIELD:
-        variance = max(EVENT_VARIANCE, shift**2 - 1 / count)  # a field that is plainly off is hardly shrunk
-        by = np.clip(shift * variance / (variance + 1 / count), *SHIFTS)
+        by = np.clip(shrunk(shift, count, 0, EVENT_VARIANCE), *SHIFTS)
         over = np.clip(np.sqrt((count * spread**2 + SPREAD_PRIOR) / (count + SPREAD_PRIOR)), *SPREADS)
     shift, spread, by, over = (round(float(each), 2) for each in (shift, spread, by, over))  # so the figures add up
     far_off = count >= MIN_FIELD and abs(shift) >= FAR_OFF
@@ -43,6 +42,12 @@ def field_check(screenings: Sequence[Screening]) -> FieldCheck | None:
         far_off=far_off,
         cause=_cause(shift, [each for each in screenings if each.score is not None]) if far_off else "",
     )
+
+
+def shrunk(centre: float, count: float, usual: float, variance: float) -> float:
+    """Shrink the centre of that many scores towards the `usual` one. A centre that is plainly off is hardly shrunk."""
+    variance = max(variance, (centre - usual) ** 2 - 1 / count)
+    return float(np.average([centre, usual], weights=[count, 1 / variance]))
 
 
 def corrected(z: float, field: FieldCheck | None) -> float:

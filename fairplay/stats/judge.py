@@ -67,9 +67,14 @@ class Verdict:
         """The verdict of its own search, whatever the screening found."""
         return replace(self, screening=None)
 
+    @property
+    def screening_decides(self) -> bool:
+        """Whether the deep search would have taken off more than it may."""
+        return self.z() > self.search_alone.z()
+
     def pattern(self) -> str:
         """Return the kind of help that fits best, by the search that gave the score."""
-        decided = self.screening if self.screening and self.z() > self.search_alone.z() else self
+        decided = self.screening if self.screening and self.screening_decides else self
         return decided.test.pattern(decided.games, self.raised.points)
 
 

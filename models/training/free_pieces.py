@@ -55,7 +55,8 @@ def free_captures(positions: Positions, values: Sequence[MoveValues]) -> Array:
 
 def copies_of(positions: Positions, captures: Array) -> Array:
     """Return how often to show each of these captures. A free queen is rare, and least of all overlooked."""
-    return np.select([_pawns_won(positions)[captures] >= pawns for pawns in (6, 5)], (10, 3), 2)
+    won = _pawns_won(positions)[captures]
+    return np.select([won >= 6, won >= 5], (10, 3), 2)
 
 
 def attentive_players(count: int, random: np.random.Generator) -> PlayerContext:

@@ -43,10 +43,8 @@ class MoveBatch(NamedTuple):
             pieces.append((planes, flags, seen, features, *others))
         fields = [*zip(*pieces, strict=True), (context.features(),), (torch.from_numpy(slots),)]
         rows, most = sum(map(len, fields[5])), 1 + max(int(places.numpy().max()) for places in fields[5])
-        lengths = [padded_length(len(games), config.steps[0])] * 2 + [
-            padded_length(rows, max(512, config.steps[1]))
-        ] * 3
-        lengths += [rows] + [len(games)] * 3
+        boards, moves = padded_length(len(games), config.steps[0]), padded_length(rows, max(512, config.steps[1]))
+        lengths = [boards, boards, moves, moves, moves, rows, len(games), len(games), len(games)]
         *inputs, all_places, played, contexts, people = _sent(fields, lengths, config.device)
         return cls(inputs, contexts, all_places, played, people, most)
 
