@@ -10,7 +10,7 @@ from statistics import mean
 import chess
 from chess.engine import Limit
 
-from games.engine.stockfish import MATE, EngineError, Stockfish
+from games.engine.stockfish import MATE, EngineError, EngineLine, Stockfish
 
 DEPTHS = (1, 2, 4, 6, 8)
 ALL_MOVES = 256
@@ -52,6 +52,14 @@ class ValueEngine(Stockfish):
     def standard(self, value: int) -> int:
         """Convert one of this engine's values to standard centipawns. Mates stay as they are."""
         return value if abs(value) > MATE - 300 else round(value * self.scale)
+
+    def best_lines(self, position: str, depth: int, lines: int) -> list[EngineLine]:
+        """Return the best lines from an EPD, best first. The table doubles with each ply past 12, as the search does."""
+        self.set_option("Hash", 2 ** min(max(depth - 12, 0), 8))
+        self.new_game()
+        found = self.analyse(f"{position} 0 1", Limit(depth=depth), lines=lines)
+        self.set_option("Hash", 1)
+        return [EngineLine(pv, self.standard(value)) for pv, value in found]
 
     def move_values(self, position: str) -> MoveValues:
         """Search a position, given as an EPD or a FEN, which must have a legal move. It takes 5 to 15 ms."""

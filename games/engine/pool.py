@@ -10,7 +10,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from chess.engine import Limit
 from tenacity import retry, retry_if_exception_type, stop_after_attempt
 
 from games.engine.move_values import DEPTHS, TIMEOUT_SECONDS, MoveValues, ValueEngine
@@ -58,9 +57,7 @@ class EnginePool:
         """Return each position's best lines, best first, in standard centipawns."""
 
         def best(engine: ValueEngine, position: str) -> list[tuple[str, int]]:
-            engine.new_game()
-            found = engine.analyse(f"{position} 0 1", Limit(depth=search.depth), lines=search.lines)
-            return [(" ".join(pv[:PV_PLIES]), engine.standard(value)) for pv, value in found]
+            return [(" ".join(pv[:PV_PLIES]), value) for pv, value in engine.best_lines(position, *search)]
 
         found = self._cached(search, positions, best)
         return [[EngineLine(pv.split(), value) for pv, value in each] for each in found]

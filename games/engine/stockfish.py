@@ -72,6 +72,10 @@ class Stockfish:
         self._process: subprocess.Popen[bytes] | None = None
         self.name = self._start()
 
+    def set_option(self, name: str, value: object) -> None:
+        """Set an option of the running process. One that replaces it has the options that were given at first."""
+        self._ask(f"setoption name {name} value {value}\nisready", "readyok")
+
     def new_game(self) -> None:
         """Clear the engine's memory, so that earlier searches do not affect the next."""
         self._ask("ucinewgame\nisready", "readyok")
