@@ -51,7 +51,7 @@ class LiveEngine:
 
     def __init__(self, predictor: Predictor, *, brief: bool = False) -> None:
         self._predictor, self._brief = for_embeddings(predictor) if brief else predictor, brief
-        self._styles = StyleStream(self._predictor)
+        self._styles = StyleStream(self._predictor, predictor)
         self._games: dict[str, _LiveGame] = {}
 
     def __len__(self) -> int:

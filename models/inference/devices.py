@@ -54,6 +54,12 @@ class DeviceConfig:
         return torch.autocast(self.device.type, half, enabled=self.half)
 
 
+def release_freed_memory() -> None:
+    """Return to the system what glibc has kept for reuse."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def _reuse_freed_memory() -> None:
     """Stop glibc from returning each batch's memory to the system. Faulting it back in takes a fifth of a step."""
     if platform.libc_ver()[0] == "glibc":

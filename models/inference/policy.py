@@ -58,6 +58,7 @@ class PolicyOutput:
         with device_config.precision():
             vectors = net(*inputs)
         rows, (*_, features, owner) = len(positions.codes), inputs
+        features = torch.from_numpy(positions.features) if features.is_cpu else features  # as they were before rounding
         return cls(net, positions, vectors[:rows].float(), features[:rows], owner[:rows])
 
     def log_probs(self, context: PlayerContext, personal: Array | float = 0.0) -> Array:

@@ -12,30 +12,49 @@ from models.inference.policy import PolicyOutput
 from models.inference.predictor import Predictor
 from models.nets.style_net import StyleCache
 
+# A style vector of one move has no others to even out the rounding of a lower precision. And these first plies have
+# only 9,322 move orders, so their exact tokens are kept.
+OPENING_PLIES = 3
+
 
 class StyleStream:
     """Appends moves to the slots of a StyleNet cache, each of which holds one side of one game.
 
     A slot's moves must come in order. `numbers` counts them from 0, and the result is [moves, size]: the side's style
-    vector after each.
+    vector after each. `exact` is for a predictor in a lower precision, and reads the first plies of games.
     """
 
-    def __init__(self, predictor: Predictor) -> None:
-        self._predictor = predictor
+    def __init__(self, predictor: Predictor, exact: Predictor | None = None) -> None:
+        self._predictor, self._exact = predictor, None if exact is predictor else exact
         self.cache = StyleCache(predictor.style_net)
         self._spare_slot = self.cache.take()  # for padding
+        self._openings: dict[bytes, Tensor] = {}
 
     def append_moves(self, arrays: GameArrays, games: Array, plies: Array, slots: Array) -> Array:
         """Append the moves played at these plies. It takes one copy to the device, and one back."""
-        net, config = self._predictor.move_net, self._predictor.device_config
         places, ends = self._rounds(plies // 2, slots)
-        positions, (*inputs, sent, played) = staging.staged(config, arrays, games, plies, places, played=True)
-        return self._step(PolicyOutput.of(net, config, positions, inputs).tokens(played), sent, ends)
+        early = plies < OPENING_PLIES
+        if not self._exact or not early.any():
+            tokens, sent = _tokens(self._predictor, arrays, games, plies, places)
+            return self._step(tokens, sent, ends)
+        tokens = self._opening_tokens(self._exact, arrays, games[early], plies[early])
+        if not early.all():
+            tokens = torch.cat([tokens, *_tokens(self._predictor, arrays, games[~early], plies[~early])])
+        places[0] = np.argsort(np.argsort(~early, kind="stable"))[places[0]]
+        return self._step(tokens, torch.from_numpy(places), ends)
 
     def append_tokens(self, tokens: Tensor, numbers: Array, slots: Array) -> Array:
         """Append moves whose style tokens are known."""
         (places, ends), device = self._rounds(numbers, slots), self._predictor.device
         return self._step(tokens.to(device), torch.from_numpy(places).to(device), ends)
+
+    def _opening_tokens(self, exact: Predictor, arrays: GameArrays, games: Array, plies: Array) -> Tensor:
+        firsts = arrays.starts[games]
+        lines = [arrays.moves[first : last + 1].tobytes() for first, last in zip(firsts, firsts + plies, strict=True)]
+        if new := {line: number for number, line in enumerate(lines) if line not in self._openings}:
+            at = list(new.values())
+            self._openings.update(zip(new, _tokens(exact, arrays, games[at], plies[at])[0], strict=True))
+        return torch.stack([self._openings[line] for line in lines])
 
     def _rounds(self, numbers: Array, slots: Array) -> tuple[Array, list[int]]:
         """Sort moves into rounds of distinct slots, as StyleNet needs, each padded like a batch of positions.
@@ -59,3 +78,11 @@ class StyleStream:
                 moves, rows, numbers, slots = places[:, start:end]
                 vectors.index_copy_(0, rows, net.step(tokens.index_select(0, moves), numbers, self.cache, slots))
         return vectors[:-1].cpu().numpy()
+
+
+def _tokens(predictor: Predictor, arrays: GameArrays, games: Array, plies: Array, *others: Array) -> list[Tensor]:
+    """Return the tokens of the moves played, and then the other arrays, which go to the device in the same copy."""
+    config = predictor.device_config
+    positions, (*inputs, played) = staging.staged(config, arrays, games, plies, *others, played=True)
+    own = len(inputs) - len(others)
+    return [PolicyOutput.of(predictor.move_net, config, positions, inputs[:own]).tokens(played), *inputs[own:]]

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from games.scheduling import checkpoint
 from models.nets.move_net import Residual
 
 _GEOMETRY = [1, 1], [1, 1], [1, 1], 1  # stride, padding, dilation and groups
@@ -34,6 +35,7 @@ class Int8ResNet(nn.Module):
     def forward(self, image: Tensor) -> Tensor:
         x = self._stem(image.mul(1 / _PLANE_STEP).to(torch.uint8))
         for first, second in self._blocks:
+            checkpoint()
             x = second(first(x), residual=x)
         return x.to(self._dtype).mul_(self._unit)
 

@@ -7,13 +7,14 @@ import numpy as np
 import torch
 from pydantic import BaseModel
 from torch import Tensor, nn
+from torch.nn import functional
 
 from models.features import read_only
 from models.features.context import CONTEXT, context_features
 from models.features.encode import BOARD_PLANES, FLAGS, PLANES, encode
 from models.features.game_arrays import SITES, Array, GameArrays
 from models.features.move_features import MOVE_FEATURES
-from models.nets.dense import Dense
+from models.nets.dense import Dense, relu_
 
 
 class MoveNetConfig(BaseModel, frozen=True):
@@ -79,11 +80,12 @@ class Positions:
         """Return the rows of these moves, one legal move for each position."""
         return np.flatnonzero(self.codes == moves[self.owner])
 
-    def inputs(self, device: torch.device, steps: tuple[int, int] = (1, 1)) -> list[Tensor]:
+    def inputs(
+        self, device: torch.device, steps: tuple[int, int] = (1, 1), floats: torch.dtype = torch.float32
+    ) -> list[Tensor]:
         """Return MoveNet's arguments, with positions and rows padded to multiples of `steps`."""
         groups = (self.planes, self.flags), (self.seen, self.features, self.owner)
-        arrays = [_padded(array, step) for group, step in zip(groups, steps, strict=True) for array in group]
-        return [torch.from_numpy(array).to(device) for array in arrays]
+        return [_padded(it, step, floats).to(device) for group, step in zip(groups, steps, strict=True) for it in group]
 
 
 def padded_length(length: int, step: int) -> int:
@@ -92,9 +94,15 @@ def padded_length(length: int, step: int) -> int:
     return length + -length % step or step
 
 
-def _padded(array: Array, step: int) -> Array:
-    missing = padded_length(len(array), step) - len(array)
-    return np.concatenate([array, np.zeros((missing, *array.shape[1:]), array.dtype)]) if missing else array
+def _padded(array: Array, step: int, floats: torch.dtype) -> Tensor:
+    """Pad an array with zeros and convert its floats, in one copy at most."""
+    tensor, length = torch.from_numpy(array), padded_length(len(array), step)
+    dtype = floats if tensor.is_floating_point() else tensor.dtype
+    if length == len(array):
+        return tensor.to(dtype)
+    padded = torch.empty(length, *array.shape[1:], dtype=dtype)
+    padded[: len(array)], padded[len(array) :] = tensor, 0
+    return padded
 
 
 def image_of(planes: Tensor) -> Tensor:
@@ -112,6 +120,16 @@ class Residual(nn.Module):
         return torch.relu_(self.second(self.first(x).relu_()).add_(x))
 
 
+class DenseResidual(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.first, self.second = Dense(width, width), Dense(width, width)
+
+    def forward(self, x: Tensor) -> Tensor:
+        output: Tensor = self.second(self.first(x, relu=True), x, relu=True)
+        return output
+
+
 class MoveAttention(nn.Module):
     """Lets each move see its rivals: a softmax over a position's legal moves pools them, and the pool gates each move.
 
@@ -125,14 +143,15 @@ class MoveAttention(nn.Module):
             nn.init.zeros_(parameter)
 
     def forward(self, moves: Tensor, boards: Tensor, owner: Tensor, real: Tensor) -> Tensor:
-        """Take moves [rows, width] and boards [positions, width]. `real` is [rows, 1], and 0 for padding."""
+        """Take moves [rows, width] and boards [positions, width]. `real` is [rows, 1], and false for padding."""
         weights = self.score(moves).float().clamp(-20, 20).exp() * real
         weights = weights / weights.new_full((len(boards), 1), 1e-12).index_add(0, owner, weights).index_select(
             0, owner
         )
         pooled = moves.new_zeros(boards.shape).index_add(0, owner, moves * weights.to(moves.dtype))
-        shift, scale = self.gate(self.hidden(torch.cat([pooled, boards], 1)).relu_()).chunk(2, 1)
-        return torch.addcmul(moves + shift.index_select(0, owner), moves, scale.index_select(0, owner))
+        shift, scale = self.gate(self.hidden(torch.cat([pooled, boards], 1), relu=True)).chunk(2, 1)
+        gated: Tensor = shift.index_select(0, owner).addcmul_(moves, (1 + scale).index_select(0, owner))
+        return gated
 
 
 class MoveNet(nn.Module):
@@ -161,7 +180,7 @@ class MoveNet(nn.Module):
         self.facts = Dense(MOVE_FEATURES, width)
         self.source, self.target, self.meet = (nn.Parameter(s * torch.randn(6 * 64, width)) for s in (0.03, 0.03, 0.2))
         self.attention = MoveAttention(width) if config.move_attention else None
-        self.deep = nn.Sequential(*(Residual(Dense(width, width), Dense(width, width)) for _ in range(config.layers)))
+        self.deep = nn.Sequential(*(DenseResidual(width) for _ in range(config.layers)))
         self.mix = Dense(width, width)
         self.taste = nn.Sequential(Dense(CONTEXT, width), nn.ReLU(), Dense(width, width))
 
@@ -169,14 +188,16 @@ class MoveNet(nn.Module):
         """Return the move vectors, [rows, width]. The arguments are those of `Positions.inputs`."""
         squares = self.resnet(image_of(planes)).permute(0, 2, 3, 1).flatten(1, 2)
         board = self.board(torch.cat([planes[:, :, :BOARD_PLANES].flatten(1), flags], 1))
-        board = board + self.overview(squares.mean(1))
+        board = self.overview(squares.mean(1), board)
         shift, scale = self.gate(board).chunk(2, 1)
         ends = squares.flatten(0, 1).index_select(0, (seen[:, 1:] + 64 * owner[:, None]).flatten())
         source, target = (64 * seen[:, :1] + seen[:, 1:]).T.contiguous()
-        x = self.facts(features).add_(self.squares(ends.view(len(seen), -1))).add_(shift.index_select(0, owner))
-        x.add_(self.source.to(x.dtype).index_select(0, source)).add_(self.target.to(x.dtype).index_select(0, target))
-        x.addcmul_(scale.index_select(0, owner), self.meet.to(x.dtype).index_select(0, target))
-        x = x.relu_()
-        if self.attention:  # the first six features say which piece moves, so only padding has none of them
-            x = self.attention(x, board, owner, features[:, :6].sum(1, keepdim=True))
-        return torch.relu_(self.mix(self.deep(x)))
+        # One lookup sums the three tables' rows, in one pass over the moves.
+        table, size = torch.cat([self.source, self.target, shift]), len(self.source)
+        x = functional.embedding_bag(torch.stack([source, size + target, 2 * size + owner], 1), table, mode="sum")
+        x = self.facts(features, self.squares(ends.view(len(seen), -1), x))
+        x = relu_(x.addcmul_(scale.index_select(0, owner), self.meet.to(x.dtype).index_select(0, target)))
+        if self.attention:  # only padding moves from a square to itself
+            x = self.attention(x, board, owner, (source != target)[:, None])
+        vectors: Tensor = self.mix(self.deep(x), relu=True)
+        return vectors

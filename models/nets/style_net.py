@@ -32,9 +32,11 @@ class Block(nn.Module):
         return heads
 
     def forward(self, x: Tensor, queries: Tensor, memory: Tensor, visible: Tensor) -> Tensor:
-        attended = functional.scaled_dot_product_attention(queries, memory[:, 0], memory[:, 1], visible)
+        with torch.autocast("cpu", enabled=False):  # there, attention takes three times as long in bfloat16
+            queries, memory = (each.float() if each.is_cpu else each for each in (queries, memory))
+            attended = functional.scaled_dot_product_attention(queries, memory[:, 0], memory[:, 1], visible)
         x = x + self.out(attended.transpose(1, 2).flatten(2))
-        return torch.add(x, self.down(self.up(self.norm2(x)).relu_()))
+        return torch.add(x, self.down(self.up(self.norm2(x), relu=True)))
 
 
 class StyleNet(nn.Module):
@@ -90,7 +92,8 @@ class StyleNet(nn.Module):
         return tokens, self.move(tokens) + self.number(numbers.clamp(max=self.config.numbers - 1)).to(tokens.dtype)
 
     def _output(self, x: Tensor) -> Tensor:
-        return torch.relu_(self.expand(self.norm(x)))
+        output: Tensor = self.expand(self.norm(x), relu=True)
+        return output
 
     def _vector(self, mean: Tensor) -> Tensor:
         return functional.normalize(self.project(mean).float(), dim=1)

@@ -3,12 +3,14 @@
 import copy
 from dataclasses import replace
 
+import chess
 import numpy as np
 import pytest
 import torch
 
 from games.classics import classic_games
 from games.game import Game, Side
+from insight.live.records import unpack
 from insight.live.step import LiveEngine, analyse
 from models.features.game_arrays import GameArrays
 from models.inference import self_check, staging
@@ -60,6 +62,17 @@ def test_a_lower_precision_is_used_only_if_it_agrees(exact, monkeypatch):
 @pytest.mark.skipif(not ONEDNN, reason="this processor computes only in float32")
 def test_the_shipped_weights_run_in_the_fastest_precision(exact):
     assert isinstance(self_check.for_embeddings(exact).move_net.resnet, Int8ResNet)
+
+
+def test_first_moves_are_read_in_full_precision_among_any_others(exact, expected):
+    firsts = [Game(id=move.uci(), moves=(move.uci(), "g8f6")) for move in chess.Board().legal_moves]
+    engine = LiveEngine(exact, brief=True)
+    engine.step([GAMES[0].cut(7), *firsts[:5]])
+    later, *updates = engine.step([GAMES[0].cut(10), *(game.model_copy(update={"id": game.id * 2}) for game in firsts)])
+    assert_same_styles(later.records, expected[0][later.first : 11])
+    for update, records in zip(updates, analyse(exact, firsts), strict=True):
+        for ours, theirs in zip(update.records[1:], records[1:], strict=True):
+            assert unpack(ours)[0].vector @ unpack(theirs)[0].vector > 0.9999
 
 
 def test_an_accelerators_path_gives_the_same_records(exact, expected):

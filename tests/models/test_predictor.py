@@ -93,6 +93,8 @@ def test_a_large_product_comes_out_as_a_plain_linear_layers(bias):
     expected = torch.nn.functional.linear(x, layer.weight, layer.bias).detach()
     with torch.inference_mode():
         assert torch.allclose(layer(x), expected, atol=1e-5)
+        assert torch.allclose(layer(x, relu=True), expected.relu(), atol=1e-5)
+        assert torch.allclose(layer(x, -expected / 2, relu=True), expected.relu() / 2, atol=1e-5)
     layer(x).sum().backward()
     assert layer.weight.grad.any()
 
