@@ -25,7 +25,7 @@ x-plyprint: &plyprint
 services:
   redis:
     image: redis:7.2
-    command: [redis-server, --appendonly, "yes", --save, "", --rdbcompression, "no", --auto-aof-rewrite-min-size, 256mb, --requirepass, "${REDIS_PASSWORD}"]
+    command: [redis-server, --appendonly, "yes", --save, "", --rdbcompression, "no", --auto-aof-rewrite-min-size, 256mb, --stream-node-max-entries, "16", --requirepass, "${REDIS_PASSWORD}"]
     environment:
       REDISCLI_AUTH: ${REDIS_PASSWORD}
     volumes: [redis:/data]

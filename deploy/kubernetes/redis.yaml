@@ -24,7 +24,7 @@ spec:
       containers:
         - name: redis
           image: redis:7.2
-          args: [redis-server, --appendonly, "yes", --save, "", --rdbcompression, "no", --auto-aof-rewrite-min-size, 256mb, --requirepass, $(REDISCLI_AUTH)]
+          args: [redis-server, --appendonly, "yes", --save, "", --rdbcompression, "no", --auto-aof-rewrite-min-size, 256mb, --stream-node-max-entries, "16", --requirepass, $(REDISCLI_AUTH)]
           env:
             - name: REDISCLI_AUTH
               valueFrom:

@@ -7,17 +7,18 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import chess
 from redis.asyncio import Redis
 
 from extension_api import metrics
 from extension_api.http.shares import compute
 from extension_api.live.views import Board, view_without_plies
 from insight.access import Access
-from insight.live.overlay import describe
+from insight.live.overlay import describe, position_after
 from store.connection import CONNECTION_ERRORS
 from store.live import overlays
 from store.live.messages import GameUpdate
-from store.live.notices import Notices
+from store.live.notices import NewPly, Notices
 from store.people.match_priors import Priors, load_priors
 
 RECENT_SNAPSHOTS = 32
@@ -34,11 +35,14 @@ class GameSnapshot:
 
     def __init__(self, update: GameUpdate, records: list[bytes], priors: Priors, before: "GameSnapshot | None") -> None:
         self.update, self.records, self.priors = update, records, priors
+        self.revision: bytes | None = None  # under which Redis held it when it was last read
         self._plies: list[_RenderedPly] = []
         self._views: dict[tuple[Access, int], str] = {}
         self._rendering = asyncio.Lock()
+        self._board: chess.Board | None = None  # at the last of `_plies`, if it is at hand
         if before is not None:
             self._plies = before._plies[: self.shared_with(before)]
+            self._board = before._board if len(self._plies) == len(before._plies) else None
 
     def shared_with(self, other: "GameSnapshot") -> int:
         """Return how many positions, from the start, are the same in both snapshots."""
@@ -65,15 +69,15 @@ class GameSnapshot:
             first = len(self._plies)
             if missing := len(self.records) - first:
                 few = missing <= PLIES_IN_LOOP
-                self._plies += self._describe(first) if few else await compute(self._describe, first)
+                plies, self._board = self._describe(first) if few else await compute(self._describe, first)
+                self._plies += plies
                 metrics.RENDERED.inc(missing)
 
-    def _describe(self, first: int) -> list[_RenderedPly]:
-        before = self._plies[first - 1].board.fen if first else None
-        return [
-            _RenderedPly(ply.model_dump_json(), Board.of(ply))
-            for ply in describe(self.update.game, self.records[first:], first, before, self.priors)
-        ]
+    def _describe(self, first: int) -> tuple[list[_RenderedPly], chess.Board]:
+        game = self.update.game
+        board = self._board.copy(stack=False) if self._board else position_after(game.moves[: max(0, first - 1)])
+        plies = describe(game, self.records[first:], first, board, self.priors)
+        return [_RenderedPly(ply.model_dump_json(), Board.of(ply)) for ply in plies], board
 
 
 @dataclass
@@ -126,9 +130,8 @@ class Rooms:
         async with self._notices.follow(game_id) as changes:
             async for first in changes:
                 try:
-                    room.snapshot = (
-                        await self._read(game_id, room.snapshot or self._recent.get(game_id), first) or room.snapshot
-                    )
+                    before = room.snapshot or self._recent.get(game_id)
+                    room.snapshot = await self._read(game_id, before, first, changes.new_ply) or room.snapshot
                 except CONNECTION_ERRORS:
                     await asyncio.sleep(0.5)
                     changes.note(0)
@@ -137,10 +140,18 @@ class Rooms:
                 for follower in room.followers:
                     follower.set()
 
-    async def _read(self, game_id: str, before: GameSnapshot | None, first: int) -> GameSnapshot | None:
+    async def _read(
+        self, game_id: str, before: GameSnapshot | None, first: int, new_ply: NewPly | None = None
+    ) -> GameSnapshot | None:
         """Read the game's records from ply `first` on, and take the earlier ones from `before`."""
         kept = before.records[:first] if before else []
-        stored = await overlays.read(self._redis, game_id, len(kept))
+        stored: overlays.StoredGame | None
+        if before and new_ply and new_ply.over == before.revision:
+            stored = overlays.StoredGame(
+                GameUpdate.model_validate_json(new_ply.update), [new_ply.record], new_ply.revision
+            )
+        else:
+            stored = await overlays.read(self._redis, game_id, len(kept))
         if stored is None:
             return None
         records, moves = kept + stored.records, stored.update.game.moves
@@ -150,9 +161,10 @@ class Rooms:
                 return await self._read(game_id, before, 0)  # moves were taken back since the notice
         priors = before.priors if before and kept else await load_priors(self._redis, stored.update.game)
         state = stored.update.game, stored.update.source, records, priors
-        if before and (before.update.game, before.update.source, before.records, before.priors) == state:
-            return before
-        return GameSnapshot(stored.update, records, priors, before)
+        if not before or (before.update.game, before.update.source, before.records, before.priors) != state:
+            before = GameSnapshot(stored.update, records, priors, before)
+        before.revision = stored.revision
+        return before
 
 
 def _common(one: Sequence[Any], other: Sequence[Any]) -> int:

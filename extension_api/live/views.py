@@ -8,8 +8,8 @@ import chess
 from pydantic import BaseModel, Field, RootModel
 
 from games.game import Game, Player, Result, Side, Speed
-from games.scheduling import with_checkpoints
 from insight.access import Access, Level, master_names
+from insight.live.overlay import position_after
 from insight.schema.game import PlyInsight
 from store.live.messages import GameUpdate, Source
 from store.people.match_priors import Priors
@@ -125,14 +125,6 @@ def listed_game(
         masters = _masters(granted, update.game, last_records, len(update.game.moves) + 1 - len(last_records), priors)
     ply = None if moves is None else len(moves)
     return ListedGame(source=update.source, ply=ply, board=board, masters=masters, **dict(update.game))
-
-
-def position_after(moves: Sequence[str]) -> chess.Board:
-    """Return the board after these legal moves."""
-    board = chess.Board()
-    for move in with_checkpoints(moves):
-        board.push(chess.Move.from_uci(move))
-    return board
 
 
 @lru_cache(1024)

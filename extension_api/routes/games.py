@@ -11,11 +11,12 @@ from extension_api.http.problems import Problem
 from extension_api.http.routing import Routes
 from extension_api.http.shares import compute
 from extension_api.live.rooms import GameSnapshot
-from extension_api.live.views import GameView, ListedGame, Waiting, listed_game, position_after
+from extension_api.live.views import GameView, ListedGame, Waiting, listed_game
 from extension_api.routes.lines import WORKER_SECONDS, First, InView, MasterMoves, MasterName, master_moves
 from insight import calls
 from insight.access import REFRESH_MOVES, access
 from insight.calls import GameReviewRequest
+from insight.live.overlay import position_after
 from insight.schema.game import GameReview
 from insight.schema.match import MapPoint
 from insight.style.gallery import Gallery
@@ -74,7 +75,7 @@ async def list_games(call: RequestContext, query: ListQuery) -> GameList:
         if query.detail:
             first = max(len(update.game.moves) - 2 * REFRESH_MOVES, 0)
             if stored := await overlays.peek(call.redis, update.game.id, first):
-                (update, records), priors = stored, await load_priors(call.redis, update.game)
+                update, records, priors = stored.update, stored.records, await load_priors(call.redis, update.game)
         games.append(listed_game(access(viewer, update), update, records, priors))
     return GameList(games=games)
 

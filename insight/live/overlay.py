@@ -21,17 +21,17 @@ def describe(
     game: Game,
     records: Sequence[bytes],
     first: int = 0,
-    before: str | None = None,
+    board: chess.Board | None = None,
     priors: Sequence[Sequence[float]] = ((), ()),
 ) -> list[PlyInsight]:
     """Return one entry for each record. The records are those of plies `first`, `first + 1` and so on.
 
-    `before` is the FEN at ply `first - 1`. It saves replaying the game up to there. `priors` are those of
-    White's and Black's profiles.
+    A `board` at ply `first - 1` saves replaying the game up to there, and is left at the last ply. `priors` are those
+    of White's and Black's profiles.
     """
-    board, plies = chess.Board(before or chess.STARTING_FEN), []
-    for uci in () if before else game.moves[: max(0, first - 1)]:
-        board.push(chess.Move.from_uci(uci))
+    if board is None:
+        board = position_after(game.moves[: max(0, first - 1)])
+    plies = []
     for ply, record in enumerate(with_checkpoints(records), first):
         mover, legal = unpack(record)
         last = side = None
@@ -49,6 +49,14 @@ def describe(
             PlyInsight(ply=ply, fen=board.fen(), last=last, mover=side, odds=probs, by_rating=by_rating, likely=likely)
         )
     return plies
+
+
+def position_after(moves: Sequence[str]) -> chess.Board:
+    """Return the board after these legal moves."""
+    board = chess.Board()
+    for move in with_checkpoints(moves):
+        board.push(chess.Move.from_uci(move))
+    return board
 
 
 def likely_moves(board: chess.Board, probs: Mapping[str, float]) -> list[LikelyMove]:

@@ -89,6 +89,7 @@ class PrivateRedis:
     def _settings(self) -> str:
         # Under load the log grows by megabytes a second. Each rewrite holds up overlays, the more so if it compresses.
         storage = 'appendonly yes\nsave ""\nrdbcompression no\nauto-aof-rewrite-min-size 256mb\n'
+        storage += "stream-node-max-entries 16\n"  # deleting a ticket walks its node
         return f"bind 127.0.0.1\nport {self._port}\nrequirepass {self._password}\n{storage}"
 
     def _wait_until_ready(self) -> None:

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from typing import Self
+from typing import NamedTuple, Self
 
 from redis.asyncio import Redis
 
@@ -16,6 +16,15 @@ log = logging.getLogger(__name__)
 _KEEP_OPEN = key("no-notices")  # a subscription that stays, so that there is always something to read
 
 
+class NewPly(NamedTuple):
+    """What a notice carries when a single record was stored, so that followers need not read it."""
+
+    over: bytes  # the revision that it replaced
+    revision: bytes
+    update: bytes
+    record: bytes
+
+
 class Changes:
     """Yields the first ply whose record has changed since the last time; 0 at the start and after an outage.
 
@@ -25,9 +34,10 @@ class Changes:
     def __init__(self) -> None:
         self._first = 0
         self._changed = asyncio.Event()
+        self.new_ply: NewPly | None = None  # of the last change, unless that was merged from several notices
 
-    def note(self, first: int) -> None:
-        self._first = min(self._first, first) if self._changed.is_set() else first
+    def note(self, first: int, new_ply: NewPly | None = None) -> None:
+        self._first, self.new_ply = (min(self._first, first), None) if self._changed.is_set() else (first, new_ply)
         self._changed.set()
 
     def __aiter__(self) -> Self:
@@ -95,9 +105,10 @@ class Notices:
     async def _listen(self) -> None:
         async for message in self._pubsub.listen():
             if message["type"] != "unsubscribe":
-                is_notice = message["type"] == "message" and message["data"].isdigit()
+                first, *rest = message["data"].split(b"\n", 4) if message["type"] == "message" else [b""]
+                new_ply = NewPly(*rest) if len(rest) == len(NewPly._fields) else None
                 for changes in self._followers.get(message["channel"], ()):
-                    changes.note(int(message["data"]) if is_notice else 0)
+                    changes.note(int(first) if first.isdigit() else 0, new_ply)
 
     async def _keep_subscribed(self) -> None:
         while True:

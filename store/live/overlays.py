@@ -21,7 +21,7 @@ OPENING_SECONDS = 10  # the longest wait for a game's full records
 # Records that other weights made, or a release that did not say which, count as missing.
 _STORED = f"""
 local id, game, list, first, shard = unpack(ARGV)
-local update, detail, opened = unpack(redis.call('HMGET', game, 'update', 'records', 'opened'))
+local update, detail, opened, revision = unpack(redis.call('HMGET', game, 'update', 'records', 'opened', 'revision'))
 local weights = redis.call('GET', '{WEIGHTS}') or ''
 local full, brief = detail == 'full ' .. weights, detail == 'brief ' .. weights
 """
@@ -32,10 +32,10 @@ _READ = (
     ENQUEUE
     + _STORED
     + """
-if full then return {update, redis.call('LRANGE', list, first, -1)} end
+if full then return {update, redis.call('LRANGE', list, first, -1), revision} end
 if not opened and redis.call('EXISTS', game) == 1 then redis.call('HSET', game, 'opened', 1) end
 if update and redis.call('HSETNX', game, 'next', update) == 1 then enqueue(id, shard) end
-return {update, false}
+return {update, false, false}
 """
 )
 
@@ -51,6 +51,7 @@ return page[1]
 class StoredGame(NamedTuple):
     update: GameUpdate
     records: list[bytes]  # of the positions after `first`, `first + 1`, ... plies
+    revision: bytes | None = None
 
 
 async def read(redis: Redis, game_id: str, first: int = 0) -> StoredGame | None:
@@ -60,9 +61,9 @@ async def read(redis: Redis, game_id: str, first: int = 0) -> StoredGame | None:
     """
     give_up_at, pause = time.monotonic() + OPENING_SECONDS, 0.005
     while True:
-        update, records = await _run(redis, _READ, game_id, first)
+        update, records, revision = await _run(redis, _READ, game_id, first)
         if update and records is not None:
-            return StoredGame(GameUpdate.model_validate_json(update), records)
+            return StoredGame(GameUpdate.model_validate_json(update), records, revision)
         if not update or time.monotonic() > give_up_at or not await workers.alive(redis):
             return None
         await asyncio.sleep(pause := min(1.3 * pause, 0.2))

@@ -9,6 +9,7 @@ Each shard has two lanes, and a game that has a follower takes the quick one, so
 A game is `opened` once somebody has followed or read it. Until then its records are brief, which costs far less.
 """
 
+import time
 import zlib
 from collections.abc import Iterable
 from enum import StrEnum
@@ -19,6 +20,7 @@ from redis.asyncio import Redis
 from games.game import UNKNOWN, Game
 from store.connection import run_script
 from store.keys import game_key, key, notice_channel, playing_key
+from store.leases import NOW
 from store.live.messages import GameUpdate, Source
 
 SHARDS = 16
@@ -35,28 +37,35 @@ class Lane(StrEnum):
 ENQUEUE = f"""
 local function enqueue(id, shard)
     local watched = redis.call('PUBSUB', 'NUMSUB', '{notice_channel("")}' .. id)[2] > 0
-    if watched then redis.call('HSET', '{game_key("")}' .. id, 'opened', 1) end
+    if watched then redis.call('HSET', '{game_key("")}' .. id, 'opened', '1') end
     redis.call('XADD', (watched and '{key(Lane.WATCHED, "")}' or '{key(Lane.OTHERS, "")}') .. shard, '*', 'game', id)
 end
 """
 
+# Lua. A running game's life is extended, and its place on the lists checked, only once in a minute. Its hash says when.
+MINUTE = NOW + "local minute = string.format('%d', now / 60)"
+
 _SUBMIT = (
     ENQUEUE
-    + """
-local idle = ARGV[1]
-for i = 2, #ARGV, 7 do
-    local id, game, shard, state, update = unpack(ARGV, i, i + 4)
+    + MINUTE
+    + f"""
+local idle, i = ARGV[1], 2
+while i <= #ARGV do
+    local state, shard, players, id = ARGV[i]:match('(%a+) (%d+) (%d) (.*)')
+    local game, update, first_player = '{game_key("")}' .. id, ARGV[i + 1], i + 2
+    local held = redis.call('HMGET', game, 'finished', 'extended')
+    i = first_player + players
     -- A slow source may still report as running what a quicker one has seen end.
-    if state ~= 'running' or redis.call('HEXISTS', game, 'finished') == 0 then
+    if state ~= 'running' or not held[1] then
         if redis.call('HSET', game, 'next', update) == 1 then enqueue(id, shard) end
-        redis.call('EXPIRE', game, idle)
-        if state == 'finished' then redis.call('HSET', game, 'finished', 1) end
-        for _, playing in ipairs({ARGV[i + 5], ARGV[i + 6]}) do
-            if playing ~= '' and state == 'running' then
-                redis.call('SADD', playing, id)
-                redis.call('EXPIRE', playing, idle)
-            elseif playing ~= '' then
-                redis.call('SREM', playing, id)
+        if held[2] ~= minute then redis.call('EXPIRE', game, idle) end
+        if state == 'finished' then redis.call('HSET', game, 'finished', '1') end
+        for player = first_player, i - 1 do
+            if state == 'running' then
+                redis.call('SADD', ARGV[player], id)
+                redis.call('EXPIRE', ARGV[player], idle)
+            else
+                redis.call('SREM', ARGV[player], id)
             end
         end
     end
@@ -80,7 +89,7 @@ def held_back(game: Game, source: Source, *, behind: int) -> GameUpdate:
     """
     if not game.finished and source not in ("replay", "broadcast"):
         game = game.cut(max(len(game.moves) - max(DELAY_PLIES - behind, 0), 0))
-    return GameUpdate(game=game, source=source)
+    return GameUpdate(game=game, source=source, sent_at=time.time())
 
 
 async def submit(redis: Redis, game: Game, source: Source, *, behind: int) -> None:
@@ -100,27 +109,22 @@ async def waiting(redis: Redis, game_id: str) -> GameUpdate | None:
     return GameUpdate.model_validate_json(state) if state else None
 
 
-async def backlog(redis: Redis) -> int:
-    """Return how many games wait for a worker."""
+async def backlog(redis: Redis, shards: Iterable[int] = range(SHARDS), lanes: Iterable[Lane] = Lane) -> int:
+    """Return how many games wait for a worker, or are with one."""
     pipe = redis.pipeline(transaction=False)
-    for shard, lane in product(range(SHARDS), Lane):
+    for shard, lane in product(shards, lanes):
         pipe.xlen(stream_key(shard, lane))
     return sum(await pipe.execute())
 
 
 def _script_arguments(update: GameUpdate) -> tuple[str, ...]:
+    """Return a state's arguments to the script. The small ones go as one, which is quicker for both sides."""
     game = update.game
     if not game.id:
         raise ValueError("A game needs an id to enter the queue.")
     state = "replay" if update.source == "replay" else "finished" if game.finished else "running"
     # Whoever writes a file chooses its names, so a file says nothing of who is playing now.
     live = update.source not in ("replay", "upload")
-    playing = (playing_key(player.name) if live and player.name != UNKNOWN else "" for player in game.players)
-    return (
-        game.id,
-        game_key(game.id),
-        str(shard_of(game.id)),
-        state,
-        update.model_dump_json(exclude_defaults=True),
-        *playing,
-    )
+    playing = [playing_key(player.name) for player in game.players if player.name != UNKNOWN] if live else []
+    small = f"{state} {shard_of(game.id)} {len(playing)} {game.id}"
+    return small, update.model_dump_json(exclude_unset=True, exclude_none=True), *playing

@@ -5,6 +5,7 @@ A result is stored only over the revision that it was computed from. Leases ther
 that both believe they hold a shard still leave every game right.
 """
 
+import asyncio
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
@@ -12,12 +13,12 @@ from redis.asyncio import Redis
 
 from store.connection import run_script
 from store.keys import FINISHED_GAMES, RUNNING_GAMES, game_key, key, notice_channel, records_key
-from store.leases import NOW
 from store.live.messages import GameUpdate
-from store.live.queue import ENQUEUE, IDLE_SECONDS, Lane, stream_key
+from store.live.queue import ENQUEUE, IDLE_SECONDS, MINUTE, Lane, stream_key
 
 GROUP = "workers"
 WEIGHTS = key("live-weights")  # the id of the weights that made the newest records
+_UNSETTLED_SECONDS = 0.01  # between looks at streams that hold only tickets which were taken already
 
 
 class Ticket(NamedTuple):
@@ -60,7 +61,7 @@ end
 _TAKE = (
     _NAMES
     + """
-local streams, tickets, newest = {unpack(ARGV, 3)}, {}, {}
+local streams, tickets = {unpack(ARGV, 3)}, {}
 for i = 3, #ARGV do table.insert(streams, '>') end
 local read = redis.call('XREADGROUP', 'GROUP', group, ARGV[1], 'COUNT', ARGV[2], 'NOACK', 'STREAMS', unpack(streams))
 for _, stream in ipairs(read or {}) do
@@ -70,24 +71,19 @@ for _, stream in ipairs(read or {}) do
         table.insert(tickets, {stream[1], entry[1], id, unpack(held)})
     end
 end
-for i = 3, read and 0 or #ARGV do
-    local last = redis.call('XREVRANGE', ARGV[i], '+', '-', 'COUNT', 1)[1]
-    table.insert(newest, last and last[1] or '0')
-end
-return {tickets, newest}
+return tickets
 """
 )
 
 _SETTLE = (
     _NAMES
     + ENQUEUE
-    + NOW
+    + MINUTE
     + """
 local new_revision, weights, keep_running, keep_finished = unpack(ARGV, 1, 4)
 redis.call('SET', newest_weights, weights)
 
-local function store(id, state, kind, detail, first, from, to)
-    local game, list = games .. id, records .. id
+local function append(list, first, from, to)
     local length = redis.call('LLEN', list)
     if length < first then return false end
     if first == 0 then
@@ -96,43 +92,58 @@ local function store(id, state, kind, detail, first, from, to)
         redis.call('LTRIM', list, 0, first - 1)
     end
     if from <= to then redis.call('RPUSH', list, unpack(ARGV, from, to)) end
-    redis.call('HSET', game, 'update', state, 'revision', new_revision, 'records', detail .. ' ' .. weights)
+    return true
+end
+
+local function extend(id, kind)
     local keep = kind == 'running' and keep_running or keep_finished
-    redis.call('EXPIRE', game, keep)
-    redis.call('EXPIRE', list, keep)
+    redis.call('HSET', games .. id, 'extended', kind == 'running' and minute or '')
+    redis.call('EXPIRE', games .. id, keep)
+    redis.call('EXPIRE', records .. id, keep)
     if kind == 'running' then
         if redis.call('ZADD', running, 'NX', now, id) == 1 then redis.call('ZREM', finished, id) end
     elseif kind == 'finished' then
         redis.call('ZREM', running, id)
         redis.call('ZADD', finished, 'NX', now, id)
     end
-    redis.call('PUBLISH', channels .. id, first)
-    return true
 end
 
-local i = 5
+local i, settled = 5, {}
 while i <= #ARGV do
-    local stream, entry, id, state, revision, kind, detail, first, count = unpack(ARGV, i, i + 8)
-    local game, from = games .. id, i + 9
-    first, i = tonumber(first), from + count
-    local held = redis.call('HMGET', game, 'next', 'revision', 'opened')
-    local waiting = held[1]
-    if waiting and (held[2] or '') == revision then
+    local stream, entry, revision, kind, detail, first, count, id =
+        ARGV[i]:match('(%S+) (%S+) (%S*) (%a+) (%a*) (%d+) (%d+) (.*)')
+    local game, state, from = games .. id, ARGV[i + 1], i + 2
+    local held = redis.call('HMGET', game, 'next', 'revision', 'opened', 'extended')
+    local waiting, stored, opened, extended = unpack(held)
+    i = from + count
+    if waiting and (stored or '') == revision then
         if kind == 'bad' then
             if not redis.call('ZSCORE', finished, id) and waiting == state then redis.call('HDEL', game, 'finished') end
-        elseif not store(id, state, kind, detail, first, from, i - 1) then
+        elseif append(records .. id, tonumber(first), from, i - 1) then
+            redis.call('HSET', game, 'update', state, 'revision', new_revision, 'records', detail .. ' ' .. weights)
+            if kind ~= 'running' or first == '0' or extended ~= minute then extend(id, kind) end
+            if opened then
+                local one_ply = detail == 'full' and count == '1' and {first, revision, new_revision, state, ARGV[from]}
+                redis.call('PUBLISH', channels .. id, one_ply and table.concat(one_ply, '\\n') or first)
+            end
+            if opened and detail == 'brief' then state = false end  -- it was opened meanwhile
+        else
             redis.call('HDEL', game, 'revision')  -- records were lost: have it analysed afresh
             state = false
-        elseif held[3] and detail == 'brief' then
-            state = false  -- it was opened meanwhile
         end
         if waiting == state then
             redis.call('HDEL', game, 'next')
             waiting = false
         end
     end
-    if redis.call('XDEL', stream, entry) == 1 and waiting then enqueue(id, stream:match('%d+$')) end
+    if not waiting then
+        settled[stream] = settled[stream] or {}
+        table.insert(settled[stream], entry)
+    elseif redis.call('XDEL', stream, entry) == 1 then
+        enqueue(id, stream:match('%d+$'))
+    end
 end
+for stream, entries in pairs(settled) do redis.call('XDEL', stream, unpack(entries)) end
 """
 )
 
@@ -147,10 +158,13 @@ async def take(
 ) -> list[Ticket]:
     """Take up to about `most` of these shards' oldest tickets, waiting a while if there are none."""
     streams = [stream_key(shard, lane) for shard in shards]
-    found, newest = await run_script(redis, _TAKE, worker, -(-most // len(streams)), *streams)
-    if not found and wait_seconds:
-        came = await redis.xread(dict(zip(streams, newest, strict=True)), count=1, block=round(wait_seconds * 1000))
-        return await take(redis, worker, shards, lane, most, None) if came else []
+    pipe = redis.pipeline(transaction=False)
+    if wait_seconds:  # Redis runs the script as soon as the wait ends, which saves a watched game a round trip
+        pipe.xread(dict.fromkeys(streams, "0"), count=1, block=round(wait_seconds * 1000))
+    pipe.eval(_TAKE, 0, worker, -(-most // len(streams)), *streams)
+    *present, found = await pipe.execute()
+    if any(present) and not found:
+        await asyncio.sleep(_UNSETTLED_SECONDS)
     return [
         Ticket(stream, entry, game_id.decode(errors="replace"), state or b"", revision or b"", bool(opened))
         for stream, entry, game_id, state, revision, opened in found
@@ -165,16 +179,15 @@ async def settle(
     keep_finished_seconds: int,
 ) -> None:
     """Store each outcome and tell its followers. With no outcome, the ticket's state is dropped as unusable."""
-    args: list[bytes | str | int] = []
-    for ticket, outcome in results:
-        args += ticket[:5]
-        if outcome is None:
-            args += "bad", "", 0, 0
-        else:
-            args += _kind(outcome.update), "brief" if outcome.brief else "full", outcome.first, len(outcome.records)
-            args += outcome.records
+    args = [arg for ticket, outcome in results for arg in _script_arguments(ticket, outcome)]
     await run_script(redis, _SETTLE, revision, weights_id, IDLE_SECONDS, keep_finished_seconds, *args)
 
 
-def _kind(update: GameUpdate) -> str:
-    return "unlisted" if update.source == "upload" else "finished" if update.game.finished else "running"
+def _script_arguments(ticket: Ticket, outcome: TicketResult | None) -> tuple[bytes, ...]:
+    stream, entry, game_id, state, revision, _ = ticket
+    if outcome is None:
+        return b"%b %b %b bad  0 0 %b" % (stream, entry, revision, game_id.encode()), state
+    update, first, records, brief = outcome
+    kind = b"unlisted" if update.source == "upload" else b"finished" if update.game.finished else b"running"
+    small = stream, entry, revision, kind, b"brief" if brief else b"full", first, len(records), game_id.encode()
+    return b"%b %b %b %b %b %d %d %b" % small, state, *records

@@ -141,7 +141,7 @@ class Storm:
         return finished >= set(self.players.moves) and all(follower.finished for follower in self.followers)
 
     async def check_follower(self, follower):
-        update, records = await overlays.read(self.redis, follower.game_id)
+        update, records, _ = await overlays.read(self.redis, follower.game_id)
         stored = [ply.model_dump(mode="json") for ply in describe(update.game, records)]
         with suppress(TimeoutError):
             async with asyncio.timeout(DELIVERY_SECONDS), follower.updated:
@@ -151,7 +151,7 @@ class Storm:
     async def check(self, predictor):
         for id in self.players.moves:
             unopened = await overlays.peek(self.redis, id)
-            update, records = await overlays.read(self.redis, id)
+            update, records, _ = await overlays.read(self.redis, id)
             assert update.game.moves == self.players.played(id), id
             [offline] = analyse(predictor, [update.game])
             assert_same_styles(unopened.records, offline)

@@ -11,6 +11,8 @@ from insight.live.step import analyse
 from insight.style.gallery import Gallery
 from plyprint.up.watching import run_watcher
 from store import sessions
+from store.keys import notice_channel
+from store.live import overlays
 from store.people import profiles
 from store.people.profiles import StoredProfile
 from tests.extension_api.helpers import CLASSICS, PUBLIC, blitz, ended, get, message, put, signed_in
@@ -57,6 +59,26 @@ async def test_a_socket_sends_only_what_changed_through_moves_and_takebacks(redi
             plies[view["first"] :] = view["plies"]
             assert view["first"] == first
             assert plies == (await get(other, "games/AnnVsBob"))["plies"]
+
+
+async def test_a_next_move_comes_with_its_notice_and_a_stale_notice_changes_nothing(redis, serve_api, monkeypatch):
+    client, reads, read = await serve_api(me="Carl"), [], overlays.read
+    await put(redis, blitz(10))
+    async with client.ws_connect(SOCKET) as socket, redis.pubsub(ignore_subscribe_messages=True) as pubsub:
+        assert (await message(socket))["ply"] == 10
+        await pubsub.subscribe(notice_channel("AnnVsBob"))
+        monkeypatch.setattr(overlays, "read", lambda *args: reads.append(args[2:]) or read(*args))
+        for plies in (11, 12, 13):  # at the first, the watched lane reads the game from its start
+            await put(redis, blitz(plies))
+            assert (await message(socket))["ply"] == plies
+        assert not {(12,), (13,)} & set(reads)
+
+        notices = (notice["data"] async for notice in pubsub.listen() if notice["data"].startswith(b"12"))
+        await redis.publish(notice_channel("AnnVsBob"), await anext(notices))
+        await until(lambda: (12,) in reads)
+        await put(redis, blitz(14))
+        view = await message(socket)
+        assert (view["first"], view["ply"]) == (14, 14)
 
 
 async def test_a_ply_is_rendered_once_for_all_viewers_and_never_for_none(redis, serve_api):

@@ -1,7 +1,7 @@
 import asyncio
 
 from store.keys import notice_channel
-from store.live.notices import Changes, Notices
+from store.live.notices import Changes, NewPly, Notices
 from tests.waiting import until
 
 
@@ -16,6 +16,15 @@ async def test_a_slow_follower_hears_of_the_earliest_change():
     assert await heard(changes) == 4
     changes.note(10)
     assert await heard(changes) == 10
+
+
+async def test_only_a_lone_notice_brings_its_ply():
+    changes, ply = Changes(), NewPly(b"r1", b"r2", b"{}", b"record")
+    changes.note(5, ply)
+    assert (await heard(changes), changes.new_ply) == (5, ply)
+    changes.note(0)
+    changes.note(6, ply)
+    assert (await heard(changes), changes.new_ply) == (0, None)
 
 
 async def test_followers_share_a_subscription_that_ends_with_the_last(redis):

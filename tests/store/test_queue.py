@@ -185,3 +185,28 @@ async def test_games_leave_redis(redis):
     await overlays.prune_lists(redis)
     assert await redis.zcard(RUNNING_GAMES) == 0
     assert len(await overlays.listed(redis, 10)) == 1
+
+
+async def test_a_move_extends_a_games_life_unless_that_was_done_this_minute(redis):
+    async def move(plies):
+        await queue.submit(redis, game(plies), "replay", behind=0)
+        await settle(redis, await take(redis), first=plies if plies > 1 else 0)
+
+    await move(1)
+    await redis.hset(game_key("g1"), "extended", "long ago")
+    for key in (game_key("g1"), records_key("g1")):
+        await redis.expire(key, 100)
+    await redis.delete(RUNNING_GAMES)
+    await move(2)
+    await move(3)
+    assert min(await redis.ttl(game_key("g1")), await redis.ttl(records_key("g1"))) > queue.IDLE_SECONDS - 120
+    assert await redis.zrange(RUNNING_GAMES, 0, -1) == [b"g1"]
+
+
+async def test_a_worker_that_waits_gets_the_next_ticket_whatever_its_games_id(redis):
+    await take(redis)
+    taking = asyncio.create_task(tickets.take(redis, "w", ALL_SHARDS, queue.Lane.OTHERS, 10, 60))
+    await queue.submit(redis, game(2, id=" a 1\n% "), "replay", behind=0)
+    await settle(redis, await taking)
+    assert len((await overlays.read(redis, " a 1\n% ")).records) == 3
+    assert await queue.backlog(redis) == 0
