@@ -6,7 +6,6 @@ pieces run. A light client's piece therefore starts at once, and a heavy client'
 
 import asyncio
 import math
-import sys
 import threading
 import time
 from collections import Counter
@@ -23,8 +22,6 @@ from games.errors import UserError
 HEAD_START_SECONDS = 0.1  # of a newcomer over those who have been working, however long that was
 SLICE_SECONDS = 0.002  # a piece runs at least this long between two pauses
 TICK_SECONDS = 0.05
-# Beside a busy thread, every socket read and tensor operation waits this long for the GIL. Short waits cost throughput.
-BUSY_SWITCH_SECONDS, IDLE_SWITCH_SECONDS = 0.0002, 0.002
 MAX_PAUSE_SECONDS = 0.5  # then it runs a slice out of turn, so that a lock which it holds cannot stop the others
 MAX_WORK_SECONDS = 30
 MAX_BEGUN = 16  # pieces, running or paused: each has a thread, and perhaps an engine or a file
@@ -51,6 +48,16 @@ def checkpoint() -> None:
     """Let others have their turn, and stop if nobody waits for the result. Outside a scheduler it does nothing."""
     if pause := _PAUSE.get():
         pause()
+
+
+@contextmanager
+def pausing(pause: Callable[[], None] | None) -> Iterator[None]:
+    """Have every checkpoint in the block call `pause`."""
+    token = _PAUSE.set(pause)
+    try:
+        yield
+    finally:
+        _PAUSE.reset(token)
 
 
 def with_checkpoints(items: Iterable[Result]) -> Iterable[Result]:
@@ -190,7 +197,6 @@ class Scheduler:
                 self._begun.add(piece)
                 self._running[piece] = piece.resumed = self._clock()
                 piece.begin()
-            sys.setswitchinterval(BUSY_SWITCH_SECONDS if self._begun else IDLE_SWITCH_SECONDS)
             self._changed.notify_all()
 
     def _charge(self) -> None:

@@ -1,8 +1,10 @@
 """The worker: moves, calls and reviews, on one predictor."""
 
 import asyncio
+import os
 import secrets
 import socket
+import sys
 from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, closing, suppress
@@ -18,6 +20,7 @@ from store.calls.client import OTHER_CALLS, URGENT_CALLS
 from store.calls.lane import CallLane
 from store.connection import CONNECTION_ERRORS, unless_full
 from store.live import workers
+from store.live.queue import Lane
 from store.persist import keep_running
 from worker import metrics
 from worker.calls import play, profiles, review
@@ -32,6 +35,7 @@ from worker.reviews import jobs as reviews
 from worker.settings import WorkerSettings
 
 BOT_MOVES_AT_ONCE = 4
+UNWATCHED_NICENESS = 5
 
 HANDLERS: Mapping[str, Handler] = {
     **handler(calls.POLICY, play.policy),
@@ -59,9 +63,9 @@ async def serve(
     priority = PriorityGate(scheduler)
     async with AsyncExitStack() as stack:
 
-        def threads(purpose: str, count: int) -> ThreadPoolExecutor:
-            """Each lane of moves has its own pool, so that no call holds up a move."""
-            pool = ThreadPoolExecutor(count, purpose)
+        def thread_for(lane: Lane) -> ThreadPoolExecutor:
+            """Each loop of moves has its own, so that no call holds up a move."""
+            pool = ThreadPoolExecutor(1, lane, _lower_thread_priority if lane == Lane.OTHERS else None)
             stack.callback(pool.shutdown, wait=False, cancel_futures=True)
             return pool
 
@@ -79,7 +83,7 @@ async def serve(
             "Embedding enrolled profiles": partial(profiles.embed_enrolled, background),
         }
         for part in LANE_PARTS:
-            moves = MoveLoop(redis, lease, part, batchers, threads(part.lane, 1), priority, settings)
+            moves = MoveLoop(redis, lease, part, batchers, thread_for(part.lane), priority, settings)
             jobs[f"The lane of {part.lane}, part {part.part + 1}"] = moves.run
         for purpose, stream in (("urgent", URGENT_CALLS), ("other", OTHER_CALLS)):
             server = CallServer(
@@ -97,6 +101,12 @@ async def serve(
         async with asyncio.TaskGroup() as tasks:
             for title, job in jobs.items():
                 tasks.create_task(keep_running(title, job))
+
+
+def _lower_thread_priority() -> None:
+    """Let the API and the watched games go first. Any lower, and others would wait long for a GIL that it holds."""
+    if sys.platform == "linux":  # elsewhere, it would apply to the whole process
+        os.nice(UNWATCHED_NICENESS)
 
 
 async def _resign(redis: Redis, name: str) -> None:

@@ -54,7 +54,7 @@ class ValueEngine(Stockfish):
         return value if abs(value) > MATE - 300 else round(value * self.scale)
 
     def best_lines(self, position: str, depth: int, lines: int) -> list[EngineLine]:
-        """Return the best lines from an EPD, best first. The table doubles with each ply past 12, as the search does."""
+        """Return the best lines from an EPD, best first. The table doubles with each ply past 12, like the search."""
         self.set_option("Hash", 2 ** min(max(depth - 12, 0), 8))
         self.new_game()
         found = self.analyse(f"{position} 0 1", Limit(depth=depth), lines=lines)

@@ -12,10 +12,10 @@ from typing import Any
 from prometheus_client import start_http_server
 from pythonjsonlogger.json import JsonFormatter
 
-from games.scheduling import IDLE_SWITCH_SECONDS
 from plyprint.settings import Settings
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+SWITCH_SECONDS = 0.0001  # beside a busy thread, every socket read and tensor operation waits this long for the GIL
 
 
 def run(service: Coroutine[Any, Any, object], *, own_metrics: bool = False) -> None:
@@ -26,7 +26,8 @@ def run(service: Coroutine[Any, Any, object], *, own_metrics: bool = False) -> N
         start_http_server(settings.metrics_port, settings.metrics_host)
     # A full collection walks every object of every library, and holds up all overlays meanwhile.
     gc.freeze()
-    sys.setswitchinterval(IDLE_SWITCH_SECONDS)
+    gc.set_threshold(50_000)  # or each batch of moves would be walked several times before it is dropped
+    sys.setswitchinterval(SWITCH_SECONDS)
     asyncio.run(_until_signal(service))
 
 

@@ -5,6 +5,7 @@ import time
 from collections import OrderedDict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
 from pydantic import ValidationError
@@ -13,7 +14,7 @@ from games.errors import UserError
 from games.game import Game
 from insight.live.step import BRIEF_BATCHES, LiveEngine, RecordUpdate
 from models.inference.predictor import Predictor
-from store.live.messages import GameUpdate
+from store.live.messages import BareUpdate, GameUpdate
 from store.live.queue import IDLE_SECONDS, shard_of
 from store.live.tickets import Ticket, TicketResult
 from worker import metrics
@@ -30,14 +31,18 @@ Results = list[tuple[Ticket, TicketResult | None]]
 class GameJob:
     ticket: Ticket
     update: GameUpdate | None  # None if nothing usable waits
-    revision: bytes  # that the cache must have, to be continued from
+    brief: bool
+    known: int  # how far the cache has the game, or -1 if it cannot be continued from
     first: int = 0
     records: list[bytes] = field(default_factory=list)  # from ply `first`, as far as they are computed
 
     @property
-    def brief(self) -> bool:
-        """Return whether brief records will do. Whoever uploads a game is about to open it."""
-        return not self.ticket.opened and not (self.update and self.update.source == "upload")
+    def positions(self) -> int:
+        """Return how many are left to compute."""
+        if not self.update:
+            return 0
+        plies = len(self.update.game.moves)
+        return (plies - self.known or 1) if self.known <= plies else plies + 1
 
     def add(self, advance: RecordUpdate) -> None:
         kept = self.records[: max(advance.first - self.first, 0)]
@@ -87,8 +92,8 @@ class GameBatcher:
             if ticket.game_id in seen:
                 ticket = ticket._replace(state=b"")
             seen.add(ticket.game_id)
-            job = GameJob(ticket, _parse(ticket), ticket.revision)
-            cost = self._positions_to_compute(job) / (BRIEF_BATCHES if job.brief else 1)
+            job = self._job(ticket)
+            cost = job.positions / (BRIEF_BATCHES if job.brief else 1)
             if positions and positions + cost > self._size:
                 yield batch
                 batch, positions = [], 0
@@ -106,13 +111,13 @@ class GameBatcher:
         for job in batch:
             if not job.update:
                 results.append((job.ticket, None))
-            elif self._positions_to_compute(job) > self._size:
+            elif job.positions > self._size:
                 self._long[job.ticket.game_id] = job
             else:
                 self._long.pop(job.ticket.game_id, None)
                 work[job.brief].append((job, job.update.game))
-        if not batch and self._long and (job := min(self._long.values(), key=self._positions_to_compute)).update:
-            work[job.brief].append((job, job.update.game.cut(self._plies_known(job) + max(self._size // PIECES, 1))))
+        if not batch and self._long and (job := min(self._long.values(), key=attrgetter("positions"))).update:
+            work[job.brief].append((job, job.update.game.cut(job.known + max(self._size // PIECES, 1))))
         for brief, pieces in work.items():
             if pieces:
                 results += self._advance(pieces, brief, revision)
@@ -138,23 +143,19 @@ class GameBatcher:
         for game_id in [game_id for game_id in self._cached if shard_of(game_id) not in shards]:
             self._forget(game_id)
 
-    def _plies_known(self, job: GameJob) -> int:
-        """Return how far the cache has the game, or -1 if Redis no longer holds what we last wrote of it."""
-        cached = self._cached.get(job.ticket.game_id)
-        return cached.plies if cached and cached.revision == job.revision and cached.brief == job.brief else -1
-
-    def _positions_to_compute(self, job: GameJob) -> int:
-        if not job.update:
-            return 0
-        known, plies = self._plies_known(job), len(job.update.game.moves)
-        return max(plies - known, 1) if known <= plies else plies + 1
+    def _job(self, ticket: Ticket) -> GameJob:
+        """Return the ticket's job. The cache counts only while Redis holds what we last wrote of the game."""
+        update, cached = _parse(ticket), self._cached.get(ticket.game_id)
+        brief = type(update) is BareUpdate
+        is_current = cached and cached.revision == ticket.revision and cached.brief == brief
+        return GameJob(ticket, update, brief, cached.plies if cached and is_current else -1)
 
     def _advance(
         self, pieces: list[tuple[GameJob, Game]], brief: bool, revision: bytes
     ) -> Iterator[tuple[Ticket, TicketResult | None]]:
         """Compute each job up to that state of its game, and yield the outcomes of those that are done."""
         for job, game in pieces:
-            if self._plies_known(job) < 0:
+            if job.known < 0:
                 self._forget(game.id)
         advances, now = self._step(self._engines[brief], [game for _, game in pieces]), time.monotonic()
         for (job, game), advance in zip(pieces, advances, strict=True):
@@ -167,7 +168,7 @@ class GameBatcher:
             if advance and job.update:
                 job.add(advance)
                 if game is not job.update.game:
-                    job.revision = revision
+                    job.known = len(game.moves)
                     continue
                 outcome = TicketResult(job.update, job.first, job.records, brief)
             self._long.pop(game.id, None)
@@ -191,15 +192,20 @@ class GameBatcher:
 
     def _forget(self, game_id: str) -> None:
         self._cached.pop(game_id, None)
+        if job := self._long.get(game_id):
+            job.known = -1
         for engine in self._engines.values():
             engine.forget(game_id)
 
 
 def _parse(ticket: Ticket) -> GameUpdate | None:
+    """Return the ticket's state, as a BareUpdate if brief records will do."""
     if not ticket.state:
         return None
     try:
-        update = GameUpdate.model_validate_json(ticket.state)
+        update = (GameUpdate if ticket.opened else BareUpdate).model_validate_json(ticket.state)
+        if update.source == "upload" and not ticket.opened:  # its sender is about to open it
+            update = GameUpdate.model_validate_json(ticket.state)
     except ValidationError as error:
         _drop(ticket.game_id, error.errors()[0]["msg"])
         return None

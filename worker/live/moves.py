@@ -1,16 +1,17 @@
 """The worker's main loop: tickets in, overlays out."""
 
 import asyncio
-import itertools
+import secrets
 import time
 from collections.abc import Mapping
 from concurrent.futures import Executor
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import NamedTuple
 
 from redis.asyncio import Redis
 
-from store.live import tickets
+from store.live import queue, tickets
 from store.live.queue import Lane
 from worker import metrics
 from worker.calls.priority import PriorityGate
@@ -19,7 +20,8 @@ from worker.live.lease import ShardLease
 from worker.settings import WorkerSettings
 
 WAIT_SECONDS = 0.25  # how soon an idle worker notices that its shards have changed
-GATHER_SECONDS = 0.04  # games that nobody watches can wait for a larger step, which is cheaper by the move
+GATHER_SECONDS = 0.05  # games that nobody watches can wait for a larger step, which is cheaper by the move
+POSITIONS_IN_LOOP = 4  # a step of no more takes about 2 ms, to which handing it to a thread would add half
 
 
 class LanePart(NamedTuple):
@@ -57,7 +59,6 @@ class MoveLoop:
         self._settings = settings
         self._serving: set[int] = set()  # the shards as the loop has them, which may lag behind the lease
         self._rewound_at = 0.0
-        self._revisions = (f"{lease.name}:{part.lane}{part.part}:{number}".encode() for number in itertools.count())
 
     async def run(self) -> None:
         self._rewound_at = -float("inf")
@@ -90,21 +91,28 @@ class MoveLoop:
         batcher, loop = self._batcher, asyncio.get_running_loop()
         wait = None if batcher.catching_up else WAIT_SECONDS
         taken = await tickets.take(self._redis, self._lease.name, self._serving, self._lane, batcher.most_tickets, wait)
-        gathered_at = loop.time() + GATHER_SECONDS
+        gathered_at, few = loop.time() + GATHER_SECONDS, batcher.most_tickets * 0.6
+        has_time = self._lane == Lane.OTHERS and len(taken) < few and not batcher.catching_up
         for other in self._other_batchers:
             other.give_up(ticket.game_id for ticket in taken)
         for batch in list(batcher.batches(taken)):
             await self._priority.give_way()
-            revision = next(self._revisions)
-            if results := await loop.run_in_executor(self._thread, self._analyse, batch, revision):
-                await self._settle(results, revision)
-        if self._lane == Lane.OTHERS and 0 < len(taken) < batcher.most_tickets * 0.75 and not batcher.catching_up:
+            with self._priority.watched_step() if self._lane == Lane.WATCHED else nullcontext():
+                revision = secrets.token_hex(8).encode()
+                step = partial(self._analyse, batch, revision, has_time=has_time)
+                is_small = self._lane == Lane.WATCHED and 0 < sum(job.positions for job in batch) <= POSITIONS_IN_LOOP
+                if results := step() if is_small else await loop.run_in_executor(self._thread, step):
+                    await self._settle(results, revision)
+        if has_time and taken and await queue.backlog(self._redis, self._serving, [self._lane]) < few / 2:
             await asyncio.sleep(gathered_at - loop.time())
 
-    def _analyse(self, batch: list[GameJob], revision: bytes) -> Results:
-        awaited = any(not job.brief for job in batch)  # an upload is not yet watched when its step begins
-        ahead = self._priority.ahead_of_calls() if awaited else nullcontext()
-        with ahead, self._lease.stepping(), metrics.STEP.time():
+    def _analyse(self, batch: list[GameJob], revision: bytes, *, has_time: bool) -> Results:
+        priority: AbstractContextManager[None]
+        if any(not job.brief for job in batch):  # an upload is not yet watched when its step begins
+            priority = self._priority.ahead_of_calls()
+        else:
+            priority = self._priority.behind_watched() if has_time else nullcontext()
+        with priority, self._lease.stepping(), metrics.STEP.time():
             return self._batcher.analyse(batch, revision)
 
     async def _settle(self, results: Results, revision: bytes) -> None:

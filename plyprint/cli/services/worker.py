@@ -1,3 +1,4 @@
+import asyncio
 import gc
 import logging
 import os
@@ -28,7 +29,8 @@ async def _work(redis_url: str) -> None:
     import torch
 
     from games.classics import classic_games
-    from insight.live.step import analyse
+    from insight.live.step import BRIEF_BATCHES, analyse
+    from models.inference.kernels import build_kernels
     from models.inference.predictor import Predictor
     from models.inference.self_check import checked, for_embeddings
     from store.connection import connect
@@ -42,7 +44,11 @@ async def _work(redis_url: str) -> None:
     for_embeddings(predictor)
     gc.freeze()  # again, now that PyTorch is loaded
     log.info("The worker is ready, on %s", predictor.device, extra={"weights": predictor.weights_id})
-    async with connect(redis_url) as redis:
+    async with connect(redis_url) as redis, asyncio.TaskGroup() as tasks:
+        if predictor.device.type == "cpu":
+            tasks.create_task(
+                asyncio.to_thread(build_kernels, predictor, BRIEF_BATCHES * predictor.device_config.batch)
+            )
         await serve(redis, predictor, settings)
 
 
