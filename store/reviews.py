@@ -30,6 +30,7 @@ TURNS = key("review-turns")  # the jobs under way, by the seconds charged to eac
 MAX_ATTEMPTS = 4
 MAX_ACTIVE, MAX_KEPT = 5, 200  # for each key
 MAX_EDITIONS = 50
+HEAD_START_SECONDS = 0.5  # of a new job, so that its short first tasks do not each wait for a piece of every other job
 MAX_DEBT_SECONDS = 5  # a job that had spare workers to itself does not pay for that later
 
 _FIRST_QUEUE = key("review-tasks")  # where releases up to 0.3.0 queued every job's tasks
@@ -92,7 +93,7 @@ local function start(first_input)
     redis.call('HSET', job, 'state', 'queued', 'stage', 'read', 'players', 0, 'players_screened', 0, 'players_done', 0)
     redis.call('HDEL', job, 'error')
     redis.call('ZADD', job .. ':tasks', 0, 'read')
-    redis.call('ZADD', turns, least() - 0.001, id)
+    redis.call('ZADD', turns, least() - {HEAD_START_SECONDS}, id)
 end
 local function stop(state)
     redis.call('ZREM', turns, id)

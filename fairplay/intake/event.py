@@ -19,6 +19,7 @@ from games.formats.timing import ASSUMPTION, stated_timing
 from games.game import ONLINE, Game, Side, Site
 from games.person import Person
 from games.players import Roster, was_joined
+from games.scheduling import with_checkpoints
 from games.selection import UniqueGames, name_games, notes_on
 
 RatingScale = Literal["lichess", "chess.com", "otb"]
@@ -147,11 +148,11 @@ def prepare(
             notes=[f"Names taken as this player's: {'; '.join(person.spellings)}."] * was_joined(person.spellings)
             + _game_notes({number: side.game for number, side in own.items()}, on_time=False),
         )
-        for person, own in played.items()
+        for person, own in with_checkpoints(played.items())
     ]
 
     digest = hashlib.sha256()
-    for number in games:
+    for number in with_checkpoints(games):
         digest.update(read[number].model_dump_json().encode())
     event, count = Counter(game.event for game in games.values()).most_common(1)[0]
     summary = EventSummary(
@@ -177,7 +178,7 @@ def _sort_out(
         timing = stated_timing(options.time_control)
         changes |= {"base": timing.base, "increment": timing.increment, "speed": timing.speed}
     unique, reasons = UniqueGames(), {}
-    for number, game in read.items():
+    for number, game in with_checkpoints(read.items()):
         if reason := reason_to_leave_out(game):
             reasons[number] = reason
         elif repeat := unique.add(number, roster.renamed(game)):

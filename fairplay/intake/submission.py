@@ -3,7 +3,7 @@
 import io
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Literal
 
@@ -105,8 +105,8 @@ async def fetch_event(lichess: Lichess, address: str, max_games: int | None = No
     return Round(source=address, games=games, name=name[:200], running=running)
 
 
-def receive(kept: bytes, submission: Submission, files: Sequence[bytes], pause: Callable[[], None]) -> Event:
-    """Return the event that was kept, if any, with the submission added. `pause` is called between games.
+def receive(kept: bytes, submission: Submission, files: Sequence[bytes]) -> Event:
+    """Return the event that was kept, if any, with the submission added.
 
     A fetched event's first file is its Round as JSON. Options that are given replace the earlier ones.
     """
@@ -115,10 +115,10 @@ def receive(kept: bytes, submission: Submission, files: Sequence[bytes], pause: 
     if submission.fetch:
         event.add(Round.model_validate_json(files[0]))
     elif submission.source:
-        event.add(Round(source=submission.source, games=list(_read(files[:1], "The games", pause))))
+        event.add(Round(source=submission.source, games=list(_read(files[:1], "The games"))))
     _check_size(event.games, MAX_GAMES)
     known = set(event.history)
-    for game in _read(files[bool(submission.source) :], "The earlier games", pause):
+    for game in _read(files[bool(submission.source) :], "The earlier games"):
         if game not in known:
             event.history.append(game)
         if len(event.history) > MAX_EARLIER_GAMES:
@@ -144,11 +144,9 @@ def _check_size(games: Sequence[object], max_games: int | None) -> None:
         raise UserError(f"The event has over {max_games:,} games, the server's limit. `plyprint review` has none.")
 
 
-def _read(files: Sequence[bytes], what: str, pause: Callable[[], None]) -> Iterator[Game | Skipped]:
+def _read(files: Sequence[bytes], what: str) -> Iterator[Game | Skipped]:
     try:
         for file in files:
-            for game in read_games(io.BytesIO(file), UPLOAD_LIMITS):
-                pause()
-                yield game
+            yield from read_games(io.BytesIO(file), UPLOAD_LIMITS)
     except ReadError as error:
         raise UserError(f"{what} cannot be read: {error}.") from None

@@ -22,6 +22,7 @@ from fairplay.report.wording import progress_of
 from fairplay.settings import ReviewSettings
 from fairplay.stats.field import field_check
 from fairplay.stats.judge import Judge, open_judge
+from games.scheduling import pausing, with_checkpoints
 from store.reviews import ReviewTask
 
 if TYPE_CHECKING:
@@ -42,7 +43,8 @@ class ReviewStages(ExitStack):
         """Return the task's outputs. Raises UserError."""
         first, *rest = inputs
         if task.stage == "read":
-            return self._read(first, Submission.model_validate_json(rest[0]), rest[1:])
+            with pausing(lambda: self._pause("")):  # not in later stages, as PyTorch's modes belong to the thread
+                return self._read(first, Submission.model_validate_json(rest[0]), rest[1:])
         if task.stage == "report":
             findings = map(Finding.model_validate_json, rest[1:])
             report = assemble(EventSummary.model_validate_json(first), findings, _FIELD.validate_json(rest[0]))
@@ -58,7 +60,7 @@ class ReviewStages(ExitStack):
 
     def _read(self, kept: bytes, submission: Submission, files: list[bytes]) -> dict[str, bytes]:
         """Read the event. The job takes a copy of the calibration, so a newer one does not change it half way."""
-        settings, event = self._settings, receive(kept, submission, files, lambda: self._pause(""))
+        settings, event = self._settings, receive(kept, submission, files)
         summary, cases = event.prepare()
         calibration = find_calibration(settings.data_dir, self._predictor.moves_id, settings.calibration)
         texts = {
@@ -67,7 +69,7 @@ class ReviewStages(ExitStack):
             "job:players": str(len(cases)),
             **({"job:url": submission.source} if submission.fetch else {}),
             "summary": summary.model_dump_json(),
-            **{f"case:{number}": case.model_dump_json() for number, case in enumerate(cases)},
+            **{f"case:{number}": case.model_dump_json() for number, case in enumerate(with_checkpoints(cases))},
         }
         outputs = {name: text.encode() for name, text in texts.items()}
         return outputs | {"event": event.packed(), "calibration": calibration.path.read_bytes()}

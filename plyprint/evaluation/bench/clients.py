@@ -1,5 +1,6 @@
 """What the clients of the fair-shares benchmark send: a bystander's small requests, and the heaviest loads."""
 
+import asyncio
 import gzip
 import io
 import random
@@ -19,6 +20,7 @@ from store import api_keys, sessions
 from store.live import queue
 
 LONG_GAMES = 6
+SHORT_PLIES = 60
 _numbers = count(1)
 
 
@@ -35,10 +37,10 @@ class GameLine(NamedTuple):
 
 
 @cache
-def long_line(number: int) -> GameLine:
-    """Return a random game of the greatest length, which keeps its pieces for as long as it can."""
+def long_line(number: int, plies: int = MAX_PLIES) -> GameLine:
+    """Return a random game, which keeps its pieces for as long as it can."""
     board, rng, san = chess.Board(), random.Random(number), list[str]()
-    while len(san) < MAX_PLIES:
+    while len(san) < plies:
         if moves := list(board.legal_moves):
             fitting = [move for move in moves if board.is_zeroing(move) == (board.halfmove_clock > 60)]
             san.append(board.san_and_push(rng.choice(fitting or moves)))
@@ -134,6 +136,15 @@ class Client:
         form = aiohttp.FormData({name: io.BytesIO(data) for name, data in files.items()})
         self.reviews.append((await self.ask("POST", "reviews", data=form, parse=True))["id"])
 
+    async def small_review(self) -> None:
+        """Have three games reviewed that the engine has not seen, and wait for the end."""
+        await self.review(games=b"".join(long_line(next(_numbers), SHORT_PLIES).pgn(SHORT_PLIES) for _ in range(3)))
+        while (job := await self.ask("GET", f"reviews/{self.reviews[-1]}", parse=True))["state"] != "done":
+            if job["state"] == "failed":
+                raise Refusal(500, str(job))
+            await asyncio.sleep(0.05)
+        await self.ask("DELETE", f"reviews/{self.reviews.pop()}")
+
     def _headers(self, token: str) -> dict[str, str]:
         return {"Authorization": f"Bearer {token}", "X-Forwarded-For": self.address}
 
@@ -181,6 +192,10 @@ PROBES: dict[str, Request] = {
     "labels": lambda it: it.ask("POST", "lines/review", json={**_line(classic(3), 24), "first": 23, "at": 24}),
     "card": lambda it: it.ask("POST", "profiles", data=b"".join(classic(n).pgn(100) for n in range(4))),
 }
+
+# Reviews take seconds and have a process of their own, so one is timed only under these loads.
+REVIEW_LOADS = "review", "ratings"
+ALL_PROBES: dict[str, Request] = {**PROBES, "review": Client.small_review}
 
 # How many requests are kept open, and the request.
 LOADS: dict[str, tuple[int, Request]] = {

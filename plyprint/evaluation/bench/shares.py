@@ -21,7 +21,7 @@ from rich.table import Table
 
 from games.errors import UserError
 from plyprint.cli.terminal import console, progress_bar, step
-from plyprint.evaluation.bench.clients import LOADS, PROBES, Client, Refusal, lichess_games
+from plyprint.evaluation.bench.clients import ALL_PROBES, LOADS, PROBES, REVIEW_LOADS, Client, Refusal, lichess_games
 from plyprint.evaluation.bench.rig import Rig
 from store.calls.client import OTHER_CALLS, request_key
 from store.connection import connect
@@ -48,10 +48,10 @@ def run(loads: str, seconds: float, *, as_json: bool) -> None:
     if as_json:
         print(json.dumps(figures))
         return
-    table = Table("Under", *PROBES, "slowest", "the load's answers", box=None)
+    table = Table("Under", *figures["quiet_ms"], "slowest", "the load's answers", box=None)
     table.add_row("nothing", *(f"{ms:.0f} ms" for ms in figures["quiet_ms"].values()))
     for name, load in figures["loads"].items():
-        ratios = (f"{ratio:.1f}" for ratio in load["ratios"].values())
+        ratios = (f"{load['ratios'][it]:.1f}" if it in load["ratios"] else "" for it in figures["quiet_ms"])
         answers = ", ".join(f"{answer}: {times}" for answer, times in load["answers"].items())
         table.add_row(name, *ratios, f"{max(load['slowest_ms'].values()):,} ms", answers)
     console().print(table)
@@ -71,9 +71,9 @@ async def _measure(folder: Path, names: Sequence[str], seconds: float, progress:
                     bystander = await Client.sign_in(redis, session, url, 0)
                     await bystander.prepare()
                     await rig.until(lambda: _drop_work(redis))
-                    await _probe(bystander, 0)
+                    await _probe(bystander, 0, names)
                 with step(progress, "Timing a quiet server"):
-                    quiet = await _probe(bystander, seconds)
+                    quiet = await _probe(bystander, seconds, names)
                 loaded = {}
                 for number, name in enumerate(names, 1):
                     with step(progress, f"Timing under {name}"):
@@ -82,7 +82,7 @@ async def _measure(folder: Path, names: Sequence[str], seconds: float, progress:
                         loaded[name] = await _under(name, flooder, bystander, seconds)
                         await rig.until(lambda: _drop_work(redis))
                 with step(progress, "Timing a quiet server again"):
-                    for probe, samples in (await _probe(bystander, seconds)).items():
+                    for probe, samples in (await _probe(bystander, seconds, names)).items():
                         quiet[probe] += samples
     base = {probe: median(samples) for probe, samples in quiet.items()}
     loads = {
@@ -96,14 +96,15 @@ async def _measure(folder: Path, names: Sequence[str], seconds: float, progress:
     return {"quiet_ms": {probe: round(1000 * it, 1) for probe, it in base.items()}, "loads": loads}
 
 
-async def _probe(client: Client, seconds: float) -> Samples:
-    """Send each probe in turn, round after round, and return their times."""
-    samples: Samples = {name: [] for name in PROBES}
+async def _probe(client: Client, seconds: float, loads: Sequence[str]) -> Samples:
+    """Send each probe that these loads call for in turn, round after round, and return their times."""
+    probes = ALL_PROBES if set(loads) & set(REVIEW_LOADS) else PROBES
+    samples: Samples = {name: [] for name in probes}
     until = time.perf_counter() + seconds
     for rounds in count():
         if rounds >= MIN_ROUNDS and time.perf_counter() > until:
             break
-        for name, probe in PROBES.items():
+        for name, probe in probes.items():
             started = time.perf_counter()
             try:
                 await probe(client)
@@ -132,7 +133,7 @@ async def _under(name: str, flooder: Client, bystander: Client, seconds: float) 
     senders = asyncio.gather(*(keep_sending(request) for _ in range(at_once)))
     try:
         await asyncio.sleep(LEAD_SECONDS)
-        samples = await _probe(bystander, seconds)
+        samples = await _probe(bystander, seconds, [name])
     finally:
         senders.cancel()
         with suppress(asyncio.CancelledError):
