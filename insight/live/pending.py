@@ -31,7 +31,7 @@ class PendingPosition(NamedTuple):
     @classmethod
     def each(cls, policy: PolicyOutput, rated: RatingProbs) -> Iterator["PendingPosition"]:
         """Yield the positions of a batch, in order."""
-        positions, (log_probs, expected) = policy.positions, (part.cpu().numpy() for part in policy.baseline)
+        positions, (log_probs, expected) = policy.positions, (part.cpu().numpy() for part in policy.baseline())
         columns = positions.codes[:, None], log_probs[:, None], positions.features, rated.shows, rated.odds
         rows, means = (
             np.concatenate([*columns, policy.host_vectors], 1),

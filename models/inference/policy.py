@@ -66,8 +66,7 @@ class PolicyOutput:
         preferences: Array = _preferences(self.net, context).cpu().numpy() + personal
         return log_softmax(self.host_vectors, preferences, self.positions.offsets)
 
-    @cached_property
-    def baseline(self) -> BaselinePolicy:
+    def baseline(self) -> BaselinePolicy:  # not a cached_property, whose lock in Python 3.11 all threads would share
         owner, logits = self.owner, self.vectors @ _baseline_preference(self.net)
         rows, count = torch.arange(len(owner), device=owner.device), len(self.positions)
         offsets = torch.searchsorted(owner, torch.arange(count + 1, device=owner.device))
@@ -85,7 +84,7 @@ class PolicyOutput:
     def tokens(self, rows: Array | Tensor) -> Tensor:
         """Return the style tokens [positions, token] of the moves in `rows`, one in each position."""
         at = torch.as_tensor(rows, device=self.vectors.device)
-        log_probs, expected = self.baseline
+        log_probs, expected = self.baseline()
         return tokens(self.vectors.index_select(0, at), self.features.index_select(0, at), log_probs[at], expected)
 
     @cached_property

@@ -44,6 +44,11 @@ class GameJob:
         plies = len(self.update.game.moves)
         return (plies - self.known or 1) if self.known <= plies else plies + 1
 
+    @property
+    def is_next_move(self) -> bool:
+        """Return whether one move was added. A game's last state may bring finer clocks for all its moves."""
+        return bool(self.update and len(self.update.game.moves) == self.known + 1 and not self.update.game.finished)
+
     def add(self, advance: RecordUpdate) -> None:
         kept = self.records[: max(advance.first - self.first, 0)]
         self.first, self.records = advance.first - len(kept), kept + advance.records

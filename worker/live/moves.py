@@ -21,7 +21,7 @@ from worker.settings import WorkerSettings
 
 WAIT_SECONDS = 0.25  # how soon an idle worker notices that its shards have changed
 GATHER_SECONDS = 0.05  # games that nobody watches can wait for a larger step, which is cheaper by the move
-POSITIONS_IN_LOOP = 4  # a step of no more takes about 2 ms, to which handing it to a thread would add half
+MOVES_IN_LOOP = 4  # a watched step of no more takes about 2 ms, to which handing it to a thread would add half
 
 
 class LanePart(NamedTuple):
@@ -88,20 +88,20 @@ class MoveLoop:
 
     async def _work_off(self) -> None:
         """Take the tickets that wait, and compute and store them a batch at a time."""
-        batcher, loop = self._batcher, asyncio.get_running_loop()
+        batcher, loop, is_watched = self._batcher, asyncio.get_running_loop(), self._lane == Lane.WATCHED
         wait = None if batcher.catching_up else WAIT_SECONDS
         taken = await tickets.take(self._redis, self._lease.name, self._serving, self._lane, batcher.most_tickets, wait)
         gathered_at, few = loop.time() + GATHER_SECONDS, batcher.most_tickets * 0.6
-        has_time = self._lane == Lane.OTHERS and len(taken) < few and not batcher.catching_up
+        has_time = not is_watched and len(taken) < few and not batcher.catching_up
         for other in self._other_batchers:
             other.give_up(ticket.game_id for ticket in taken)
         for batch in list(batcher.batches(taken)):
             await self._priority.give_way()
-            with self._priority.watched_step() if self._lane == Lane.WATCHED else nullcontext():
+            with self._priority.watched_step() if is_watched else nullcontext():
                 revision = secrets.token_hex(8).encode()
                 step = partial(self._analyse, batch, revision, has_time=has_time)
-                is_small = self._lane == Lane.WATCHED and 0 < sum(job.positions for job in batch) <= POSITIONS_IN_LOOP
-                if results := step() if is_small else await loop.run_in_executor(self._thread, step):
+                is_small = 0 < len(batch) <= MOVES_IN_LOOP and all(job.is_next_move for job in batch)
+                if results := step() if is_watched and is_small else await loop.run_in_executor(self._thread, step):
                     await self._settle(results, revision)
         if has_time and taken and await queue.backlog(self._redis, self._serving, [self._lane]) < few / 2:
             await asyncio.sleep(gathered_at - loop.time())

@@ -26,6 +26,7 @@ def worker(
 
 async def _work(redis_url: str) -> None:
     log.info("Loading the models")
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # huge pages for large tensors; PyTorch reads it once
     import torch
 
     from games.classics import classic_games
