@@ -19,7 +19,7 @@ from fairplay.intake.rating_choice import STATED
 from fairplay.report.schema import MIN_GAMES, MIN_POSITIONS, Trigger
 from fairplay.stats import identity
 from fairplay.stats.field import shrunk
-from fairplay.stats.judge import DEEP_SEARCH_Z, Verdict
+from fairplay.stats.judge import Verdict
 from fairplay.stats.likelihood import MAX_GAMES, Choices, Evidence, GameLikelihoods, LikelihoodTest, ScoreScale, Spread
 from fairplay.stats.norms import Norm, fit_norm, game_sets
 from fairplay.stats.positions import PositionSet, concatenate
@@ -42,7 +42,8 @@ MAX_READ = 100_000  # games; no more of a larger file is read
 STAND_ALONE = 200  # with fewer players, the shipped calibration is the prior
 DEEP_PLAYERS, ASSISTED_PLAYERS = 160, 60  # one game of each
 STYLE_PLAYERS = 100
-OUTLIERS, OUTLIER_GAMES = 80, 9  # players whom a review would search deeply, and the games of each
+OUTLIER_Z = 1.5
+OUTLIERS, OUTLIER_GAMES = 55, 9  # players who screen at OUTLIER_Z or more, and the games of each
 SET_SIZES = (4, 6, 9, MAX_GAMES)
 
 # An honest player passes these with probabilities that add up to well under the 0.5% that a whole review may have.
@@ -215,7 +216,7 @@ def _fit_deep_spread(
     pairs: list[tuple[float, float]] = []
     for sides, positions in analysed:
         positions, raised = positions.where(positions.game < OUTLIER_GAMES), by_record(sides[:OUTLIER_GAMES], ())
-        if has_enough_data(positions) and (first := Verdict.of(screening, positions, raised).z()) >= DEEP_SEARCH_Z:
+        if has_enough_data(positions) and (first := Verdict.of(screening, positions, raised).z()) >= OUTLIER_Z:
             log.info("Searching the games of outlier %d deeply", len(pairs) + 1)
             searched = deepened(screening.choices.adopted(positions), engines, shipped.deep_search)
             pairs.append((first, min(Verdict.of(deep, searched, raised).z(), 5)))

@@ -10,7 +10,7 @@ from fairplay.stats.positions import PositionSet
 from fairplay.stats.segments import Mask
 from games.engine.pool import EnginePool, Search
 
-DEPTH = 13
+DEPTH = 18
 PLAYABLE = 50  # centipawns; no cheat takes a line that loses more
 # Percentiles at which a further line is wanted. Since some are not playable, about 70% of the moves taken are the
 # first line's, 15% the second's, and 15% those of the third to fifth.

@@ -31,11 +31,11 @@ from games.game import Side
 if TYPE_CHECKING:
     from models.inference.predictor import Predictor
 
-DEEP_SEARCH_Z = 1.5
+DEEP_SEARCH_Z = 1.75  # hardly any helped player who screens lower would reach the threshold
 # A weak engine's moves fit the screening better than the deep search, which may take this much off a score, no more.
 MAX_DEEP_DROP = 2
 # The share of honest players sent to review, by their number of games: see docs/fair-play-figures.md.
-CHANCE_RATES = {4: 0.005, 9: 0.007, 27: 0.02}
+CHANCE_RATES = {4: 0.005, 9: 0.009, 27: 0.02}
 
 
 @dataclass(frozen=True)

@@ -71,8 +71,8 @@ class EnginePool:
     def _cached(
         self, search: Search | None, positions: Sequence[str], run: Callable[[ValueEngine, str], Any]
     ) -> list[Any]:
-        """Search the positions that the cache lacks, in batches of about a third of a second."""
-        label, step = f"{self.engine_name}; {search or DEPTHS}", (4 if search else 40) * self._processes
+        """Search the positions that the cache lacks, in batches of a third of a second, or a second of deep search."""
+        label, step = f"{self.engine_name}; {search or DEPTHS}", (2 if search else 40) * self._processes
         query = "SELECT result FROM analysis WHERE search = ? AND position = ?"
         try:
             rows = {each: self._cache.execute(query, (label, each)).fetchone() for each in positions}

@@ -21,7 +21,7 @@ from fairplay.calibration.fit import ListedPlayer, calibrate, players_of
 from fairplay.stats.context import with_rating
 from fairplay.stats.judge import Judge
 from fairplay.stats.turns import screened
-from games.engine.pool import EnginePool
+from games.engine.pool import EnginePool, Search
 from games.engine.stockfish import find_stockfish
 from games.formats.reader import read_games
 from games.players import sides_of
@@ -146,7 +146,7 @@ def test_a_calibration_of_release_0_4_1_still_centres_the_underrated_players_tha
     unpack("0.4.1", tmp_path)
     then = json.loads((tmp_path / "expected.json").read_text())["mean_scores"]
     own = Judge(find_calibration(tmp_path, predictor.moves_id), engines, predictor)
-    assert own.params.moves_id != predictor.moves_id
+    assert own.params.moves_id != predictor.moves_id and own.params.deep_search == Search(12, 3)
     assert mean_scores(own, underrated(club_players(shared))[26:]) == pytest.approx(then, abs=0.4)
 
 

@@ -30,7 +30,7 @@ def test_an_engine_is_sent_to_review_and_masters_are_not(review, engine_games):
     eve, hana, *others = report.players
     assert [(each.name, each.status) for each in (eve, hana)] == [("Eve", "review"), ("Hana", "nothing_unusual")]
     assert {each.status for each in others} == {"too_little_data"}
-    assert (report.tested, report.for_review, report.expected_by_chance) == (2, 1, 0.012)
+    assert (report.tested, report.for_review, report.expected_by_chance) == (2, 1, 0.014)
     screening, deep = (look.tests["likelihood"].z for look in (eve.screening, eve.deep))
     assert deep > 3 and eve.score == eve.decided_by.z == max(deep, round(screening - 2, 2))
     assert eve.score_if_stronger < eve.score

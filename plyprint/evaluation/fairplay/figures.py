@@ -17,7 +17,7 @@ from games.engine.pool import EnginePool
 from games.game import Side
 from plyprint.evaluation.fairplay.trial import SET, GameSet, Subject, Trial, field_of, sets_of
 
-PLANTED_PLAYERS, OTHER_ENGINE_PLAYERS = 18, 12  # limited by engine time
+PLANTED_PLAYERS, OTHER_ENGINE_PLAYERS = 10, 12  # limited by engine time
 SIZES, DRAWS = (4, SET, LONG_RUN), 20
 HELP = (
     *(("runs", in_runs, share) for share in (0.1, 0.25, 0.5)),

@@ -38,6 +38,12 @@ def test_lines_come_best_first_and_their_progress_is_told(pool):
     assert told == [(search, 2, 2)]
 
 
+def test_a_deep_search_and_the_screening_leave_no_trace_on_each_other(pool):
+    values, lines = pool.values([ITALIAN]), pool.lines([ITALIAN], Search(14, 2))
+    pool.engine_name = "not in the cache"
+    assert (pool.values([ITALIAN]), pool.lines([ITALIAN], Search(14, 2))) == (values, lines)
+
+
 def test_an_engine_that_is_killed_is_replaced_and_gives_the_same_values(pool):
     first = pool.values([ITALIAN])
     pool._idle.put(engine := pool._idle.get())
