@@ -51,7 +51,7 @@ def checkpoint() -> None:
 
 
 @contextmanager
-def pausing(pause: Callable[[], None] | None) -> Iterator[None]:
+def pausing(pause: Callable[[], None]) -> Iterator[None]:
     """Have every checkpoint in the block call `pause`."""
     token = _PAUSE.set(pause)
     try:
@@ -123,10 +123,10 @@ class Scheduler:
             )
 
         def work(thread: ThreadPoolExecutor) -> Result:
-            _PAUSE.set(lambda: self._pause(piece))
             try:
                 self._pause(piece, due=self._holds > 0)
-                return function(*args)
+                with pausing(lambda: self._pause(piece)):
+                    return function(*args)
             finally:
                 with self._changing():
                     self._remove(piece)

@@ -14,7 +14,7 @@ from extension_api import metrics
 from extension_api.http.shares import compute
 from extension_api.live.views import Board, view_without_plies
 from insight.access import Access
-from insight.live.overlay import describe, position_after
+from insight.live.overlay import board_before, describe
 from store.connection import CONNECTION_ERRORS
 from store.live import overlays
 from store.live.messages import GameUpdate
@@ -68,14 +68,14 @@ class GameSnapshot:
         async with self._rendering:
             first = len(self._plies)
             if missing := len(self.records) - first:
-                few = missing <= PLIES_IN_LOOP
+                few = (missing if self._board else len(self.records)) <= PLIES_IN_LOOP  # a lost board is replayed
                 plies, self._board = self._describe(first) if few else await compute(self._describe, first)
                 self._plies += plies
                 metrics.RENDERED.inc(missing)
 
     def _describe(self, first: int) -> tuple[list[_RenderedPly], chess.Board]:
         game = self.update.game
-        board = self._board.copy(stack=False) if self._board else position_after(game.moves[: max(0, first - 1)])
+        board = self._board.copy(stack=False) if self._board else board_before(game, first)
         plies = describe(game, self.records[first:], first, board, self.priors)
         return [_RenderedPly(ply.model_dump_json(), Board.of(ply)) for ply in plies], board
 

@@ -29,8 +29,7 @@ def describe(
     A `board` at ply `first - 1` saves replaying the game up to there, and is left at the last ply. `priors` are those
     of White's and Black's profiles.
     """
-    if board is None:
-        board = position_after(game.moves[: max(0, first - 1)])
+    board = board or board_before(game, first)
     plies = []
     for ply, record in enumerate(with_checkpoints(records), first):
         mover, legal = unpack(record)
@@ -49,6 +48,11 @@ def describe(
             PlyInsight(ply=ply, fen=board.fen(), last=last, mover=side, odds=probs, by_rating=by_rating, likely=likely)
         )
     return plies
+
+
+def board_before(game: Game, first: int) -> chess.Board:
+    """Return the board that `describe` starts from."""
+    return position_after(game.moves[: max(0, first - 1)])
 
 
 def position_after(moves: Sequence[str]) -> chess.Board:
