@@ -102,7 +102,7 @@ def view_without_plies(
     moves = _moves_shown(granted, update)
     return GameView(
         type="game",
-        game=GameInfo(source=update.source, **dict(update.game)),
+        game=GameInfo(source=update.source, **vars(update.game)),
         access=granted.level,
         held_back=granted.reason,
         you=None if granted.colour is None else COLOURS[granted.colour],
@@ -124,7 +124,7 @@ def listed_game(
         board = None if moves is None else board_after(moves)
         masters = _masters(granted, update.game, last_records, len(update.game.moves) + 1 - len(last_records), priors)
     ply = None if moves is None else len(moves)
-    return ListedGame(source=update.source, ply=ply, board=board, masters=masters, **dict(update.game))
+    return ListedGame(source=update.source, ply=ply, board=board, masters=masters, **vars(update.game))
 
 
 @lru_cache(1024)

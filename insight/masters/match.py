@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from games.game import Game, Side
 from insight.live.records import checkpoint
+from insight.masters.boards import codes_of
 from insight.masters.book import Books
 from insight.masters.facts import PLIES, half_of
 from insight.masters.famous import famous_entry
@@ -56,7 +58,7 @@ def _live(
     gallery: Gallery, played: tuple[str, ...], colour: int, moves: int, vector: bytes, prior: tuple[float, ...]
 ) -> StyleMatch:
     side, space = Side(Game.model_construct(moves=played), colour), gallery.space
-    counts = space.count([half_of(side)]).toarray()[0]
+    counts = _counts(gallery, played, colour).toarray()[0]
     similarities = space.similarities(counts, np.frombuffer(vector, np.float32))
     evidence, lead, nearest = float(min(moves, GAME_MOVES)), None, 1.0
     if from_profile := len(prior) == len(similarities) + 1:
@@ -67,6 +69,12 @@ def _live(
     sure = gallery.confidence(evidence, lead, nearest)
     style = _style(gallery, similarities, sure, Explainer(space, [side], counts), explained=1)
     return style.model_copy(update={"from_profile": from_profile})
+
+
+@lru_cache(4096)
+def _counts(gallery: Gallery, played: tuple[str, ...], colour: int) -> sparse.csr_array:
+    """Count a side's facts. Games share their openings, and a long one has no new facts after its first PLIES."""
+    return gallery.space.count([(codes_of(played), colour)])
 
 
 def blend(game: Array, moves: float, profile: Array, profile_moves: float) -> tuple[Array, float]:
