@@ -2,6 +2,7 @@
 
 from typing import Annotated, Literal, NamedTuple
 
+from msgspec import Meta, Struct
 from pydantic import BaseModel, Field, StringConstraints
 
 UNKNOWN = "?"
@@ -86,6 +87,17 @@ class Game(BaseModel, frozen=True):
         if self.base is not None and self.players[colour].berserk:
             return self.base / 2, 0
         return self.base, self.increment
+
+
+class BareGame(Struct, gc=False):
+    """As much of a game as its players' style depends on. It is far quicker to read, and its moves are unchecked."""
+
+    id: str = ""
+    moves: Annotated[tuple[str, ...], Meta(max_length=MAX_PLIES)] = ()
+    finished: bool = True
+
+    def cut(self, plies: int) -> "BareGame":
+        return self if plies >= len(self.moves) else BareGame(self.id, self.moves[:plies], finished=False)
 
 
 class Side(NamedTuple):

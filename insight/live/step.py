@@ -3,19 +3,20 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
-from typing import NamedTuple
+from typing import cast
 
 import numpy as np
 import torch
+from msgspec import Struct
 
-from games.game import Game
+from games.game import BareGame, Game
 from insight.live.pending import PendingPosition, PlayedBatch
 from insight.live.rating_probs import RatingProbs
 from insight.live.records import NOBODY, MoveProbs, MoverRecord, checkpoint, pack, pack_brief
 from models.features.game_arrays import Array, GameArrays, IllegalGame, ranges
 from models.inference.policy import PolicyOutput
 from models.inference.predictor import Predictor
-from models.inference.self_check import for_embeddings
+from models.inference.self_check import for_embeddings, in_graphs
 from models.inference.style_stream import StyleStream
 from models.nets.move_net import PlayerContext
 
@@ -24,7 +25,7 @@ __all__ = ["BRIEF_BATCHES", "IllegalGame", "LiveEngine", "RecordUpdate", "analys
 BRIEF_BATCHES = 2  # this many batches of brief records take as long as one of full records
 
 
-class RecordUpdate(NamedTuple):
+class RecordUpdate(Struct):
     """Keep a game's records before `first`, and append these. A game of n plies has n + 1 records."""
 
     first: int
@@ -49,9 +50,10 @@ class LiveEngine:
     Brief records hold no odds, so they are computed in the lowest precision that keeps the style vectors right.
     """
 
-    def __init__(self, predictor: Predictor, *, brief: bool = False) -> None:
-        self._predictor, self._brief = for_embeddings(predictor) if brief else predictor, brief
-        self._styles = StyleStream(self._predictor, predictor)
+    def __init__(self, predictor: Predictor, *, brief: bool = False, traced: bool = True) -> None:
+        quick = for_embeddings(predictor) if brief else predictor
+        self._predictor, self._brief = in_graphs(quick) if traced else quick, brief
+        self._styles = StyleStream(self._predictor, None if quick is predictor else predictor)
         self._games: dict[str, _LiveGame] = {}
 
     def __len__(self) -> int:
@@ -64,9 +66,12 @@ class LiveEngine:
                 self._styles.cache.give_back(slot)
 
     @torch.inference_mode()
-    def step(self, games: Sequence[Game]) -> list[RecordUpdate | IllegalGame]:
-        """Return each game's new records, or the error if it has an illegal move. The ids must be distinct."""
-        arrays = GameArrays.of_moves(games) if self._brief else GameArrays.of(games)
+    def step(self, games: Sequence[Game | BareGame]) -> list[RecordUpdate | IllegalGame]:
+        """Return each game's new records, or the error if it has an illegal move.
+
+        The ids must be distinct, and only brief records can be made of a BareGame.
+        """
+        arrays = GameArrays.of_moves(games) if self._brief else GameArrays.of(cast(Sequence[Game], games))
         inputs = list(self._inputs(arrays))
         states = [self._continued(game.id, now) for game, now in zip(games, inputs, strict=True)]
         firsts = np.array([state.records if state else 0 for state in states], np.int64)
@@ -162,7 +167,7 @@ def analyse(predictor: Predictor, games: Sequence[Game]) -> list[list[bytes]]:
     """Return each game's records, with nothing cached. Raises IllegalGame."""
     numbered = [game.model_copy(update={"id": str(i)}) for i, game in enumerate(games, 1)]
     records = []
-    for result in LiveEngine(predictor).step(numbered):
+    for result in LiveEngine(predictor, traced=False).step(numbered):
         if isinstance(result, IllegalGame):
             raise result
         records.append(result.records)

@@ -14,9 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from games.errors import UserError
-from games.game import Game
+from games.game import BareGame, Game
 from models.features import rules
-from models.features.move_codes import CODE
 
 Array = NDArray[Any]
 LogProbs = Callable[[Array, Array], Array]  # (games, plies) to the baseline log-probability of each move played
@@ -37,7 +36,7 @@ INFO = np.dtype(
 
 
 class IllegalGame(UserError):
-    def __init__(self, game: Game, ply: int) -> None:
+    def __init__(self, game: Game | BareGame, ply: int) -> None:
         super().__init__(f"move {ply // 2 + 1} of game {game.id or '?'} is illegal: {game.moves[ply]}")
 
 
@@ -57,10 +56,12 @@ class GameArrays:
         return replace(cls.of_moves(games), clocks=clocks, info=info, board=_board(fen) if fen else rules.START)
 
     @classmethod
-    def of_moves(cls, games: Sequence[Game]) -> "GameArrays":
+    def of_moves(cls, games: Sequence[Game | BareGame]) -> "GameArrays":
         """Convert the moves alone, which is quicker. The clocks and `info` say nothing."""
         starts = np.cumsum([0, *(len(game.moves) for game in games)])
-        moves = np.fromiter(map(CODE.__getitem__, chain.from_iterable(game.moves for game in games)), np.uint16)
+        text, moves = " ".join([" ".join(game.moves) for game in games if game.moves]), np.empty(starts[-1], np.uint16)
+        if not rules.moves_from_uci(np.frombuffer(f"{text} ".encode(), np.uint8), moves):
+            raise ValueError("a move is not in UCI notation")
         return cls(moves, np.full_like(moves, NO_CLOCK), starts, np.zeros(len(games), INFO), board=rules.START)
 
     def __len__(self) -> int:

@@ -1,4 +1,4 @@
-"""Legal move generation, making moves, and a fast parser for plain SAN.
+"""Legal move generation, making moves, and fast parsers for UCI and plain SAN.
 
 A move is `from + 64 * to + 4096 * promotion` (1-4 for NBRQ), and castling is the king's two steps. A board is 67 bytes:
 the squares (0 empty, 1-6 White's PNBRQK, 7-12 Black's), then castling rights, en passant square and turn.
@@ -36,6 +36,8 @@ _RIGHTS_LOST = np.zeros(64, np.int8)
 _RIGHTS_LOST[[7, 0, 4, 63, 56, 60]] = 1, 2, 3, 4, 8, 12
 _KIND_OF_LETTER = np.zeros(256, np.int64)
 _KIND_OF_LETTER[list(b"NBRQK")] = 2, 3, 4, 5, 6
+_PROMOTION_OF_LETTER = np.zeros(256, np.int64)
+_PROMOTION_OF_LETTER[list(b"nbrq")] = 1, 2, 3, 4
 _LAST_RANKS = 0xFF | -(1 << 56)
 
 
@@ -256,3 +258,23 @@ def moves_from_san(text: Ints, moves: Ints) -> bool:
         play(board, as_int64(moves[ply]))
         begin = end + 1
     return True
+
+
+@entry
+def moves_from_uci(text: Ints, moves: Ints) -> bool:
+    """Parse `len(moves)` UCI words, each followed by a space, into `moves`. Return False if it is other text."""
+    at = 0
+    for ply in range(len(moves)):
+        if at + 4 >= len(text):
+            return False
+        move = 0
+        for place in range(4):
+            digit = text[at + place] - (ord("1") if place & 1 else ord("a"))
+            if not 0 <= digit < 8:
+                return False
+            move |= digit << 3 * place
+        promotion = _PROMOTION_OF_LETTER[text[at + 4]]
+        moves[ply], at = move | promotion << 12, at + 5 + (promotion > 0)
+        if at > len(text) or text[at - 1] != ord(" "):
+            return False
+    return at == len(text) or not len(moves)

@@ -10,7 +10,7 @@ from numba.core import event
 from models.features import CACHE, read_only
 from models.features.context import context_features
 from models.features.encode import encode
-from models.features.rules import START, boards_at, first_illegal, moves_from_san
+from models.features.rules import START, boards_at, first_illegal, moves_from_san, moves_from_uci
 from models.features.softmax import expected, log_softmax
 
 
@@ -41,6 +41,7 @@ def warm_up() -> None:
         _load(log_softmax, ones, ones[:1, None], offsets)
         _load(expected, ones, ones, offsets)
         _load(moves_from_san, np.frombuffer(b"", np.uint8), moves)
+        _load(moves_from_uci, np.frombuffer(b"", np.uint8), moves)
         _load(encode, read_only(START), read_only(moves), read_only(zero), read_only(zero))
 
 

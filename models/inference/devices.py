@@ -3,11 +3,17 @@
 import ctypes
 import os
 import platform
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
 import torch
+from torch import Tensor, nn
 
 from games.errors import UserError
+from models.inference import graphs
+
+Result = TypeVar("Result")
 
 MAX_FEEDERS = 8
 _M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD = -1, -2, -3  # from glibc's malloc.h
@@ -19,6 +25,8 @@ class DeviceConfig:
     half: bool = False
     steps: tuple[int, int] = (1, 1)  # positions and moves are padded to multiples of these
     feeders: int = 0  # the CPU's threads that compute features for an accelerator; 0 if there is none to feed
+    floats: torch.dtype = torch.float32  # of MoveNet's weights and inputs
+    traced: bool = False
 
     @classmethod
     def best(cls, half: bool | None = None) -> "DeviceConfig":
@@ -52,6 +60,10 @@ class DeviceConfig:
         """Return the autocast context. float16 is finer, but bfloat16 needs no loss scaling, and CPUs have it."""
         half = torch.bfloat16 if training or self.device.type == "cpu" else torch.float16
         return torch.autocast(self.device.type, half, enabled=self.half)
+
+    def run(self, function: Callable[..., Result], net: nn.Module, *tensors: Tensor) -> Result:
+        """Return `function(net, *tensors)` for inference, as a traced graph if this is `traced`."""
+        return graphs.run(function, net, *tensors) if self.traced else function(net, *tensors)
 
 
 def release_freed_memory() -> None:

@@ -1,4 +1,4 @@
-"""Builds oneDNN's kernels ahead of need. It compiles for each new shape, which would hold up the moves of that step."""
+"""Builds graphs and oneDNN's kernels ahead of need. Each new shape would otherwise hold up the moves of its step."""
 
 import numpy as np
 import torch
@@ -7,7 +7,7 @@ from games.classics import classic_games
 from models.features.game_arrays import GameArrays
 from models.inference.devices import release_freed_memory
 from models.inference.predictor import Predictor
-from models.inference.self_check import for_embeddings
+from models.inference.self_check import for_embeddings, in_graphs
 from models.inference.style_stream import StyleStream
 
 WATCHED_POSITIONS = 16  # in one step, as a rule
@@ -19,7 +19,7 @@ def build_kernels(predictor: Predictor, most_embedded: int) -> None:
     arrays = GameArrays.of(classic_games())
     usual = (predictor, range(1, WATCHED_POSITIONS + 1)), (for_embeddings(predictor), range(8, most_embedded + 1, 8))
     for networks, sizes in usual:
-        styles = StyleStream(networks)
+        styles = StyleStream(in_graphs(networks))
         slots = np.array([styles.cache.take() for _ in range(max(sizes))])
         for size in sizes:
             games = np.arange(size) % len(arrays)

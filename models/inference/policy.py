@@ -38,6 +38,7 @@ class PolicyOutput:
     """The tensors are on the network's device, and have a row for each legal move."""
 
     net: MoveNet
+    device_config: DeviceConfig
     positions: Positions
     vectors: Tensor  # [rows, width]
     features: Tensor
@@ -56,30 +57,21 @@ class PolicyOutput:
     ) -> "PolicyOutput":
         """Run the network on positions whose `inputs` are on its device already."""
         with device_config.precision():
-            vectors = net(*inputs)
+            vectors = device_config.run(MoveNet.forward, net, *inputs)
         rows, (*_, features, owner) = len(positions.codes), inputs
         features = torch.from_numpy(positions.features) if features.is_cpu else features  # as they were before rounding
-        return cls(net, positions, vectors[:rows].float(), features[:rows], owner[:rows])
+        return cls(net, device_config, positions, vectors[:rows].float(), features[:rows], owner[:rows])
 
     def log_probs(self, context: PlayerContext, personal: Array | float = 0.0) -> Array:
         """Return log-probabilities [rows, k], for contexts [positions, k] plus a personal preference [width]."""
-        preferences: Array = _preferences(self.net, context).cpu().numpy() + personal
+        features = context.features().to(self.vectors.device)
+        preferences: Array = self.device_config.run(_preferences, self.net, features).cpu().numpy() + personal
         return log_softmax(self.host_vectors, preferences, self.positions.offsets)
 
     def baseline(self) -> BaselinePolicy:  # not a cached_property, whose lock in Python 3.11 all threads would share
-        owner, logits = self.owner, self.vectors @ _baseline_preference(self.net)
-        rows, count = torch.arange(len(owner), device=owner.device), len(self.positions)
-        offsets = torch.searchsorted(owner, torch.arange(count + 1, device=owner.device))
-
-        def sums(values: Tensor, weights: Tensor | None = None) -> Tensor:
-            return functional.embedding_bag(rows, values, offsets[:-1], mode="sum", per_sample_weights=weights)
-
-        logits -= logits.new_zeros(count).scatter_reduce_(0, owner, logits, "amax", include_self=False)[owner]
-        totals = sums(logits.exp()[:, None]).clamp_(min=1)  # only a position with no legal move has less
-        log_probs = logits - totals.log()[owner, 0]
-        probs = log_probs.exp()
-        stats = sums(-log_probs[:, None], probs), 1 / totals, offsets.diff().log1p()[:, None]
-        return BaselinePolicy(log_probs, torch.cat([sums(self.vectors, probs), sums(self.features, probs), *stats], 1))
+        starts = torch.searchsorted(self.owner, torch.arange(len(self.positions) + 1, device=self.owner.device))
+        inputs = self.vectors, self.features, self.owner, starts, _baseline_preference(self.net)
+        return BaselinePolicy(*self.device_config.run(_baseline, self.net, *inputs))
 
     def tokens(self, rows: Array | Tensor) -> Tensor:
         """Return the style tokens [positions, token] of the moves in `rows`, one in each position."""
@@ -102,11 +94,27 @@ def tokens(vectors: Tensor, features: Tensor, log_probs: Tensor, expected: Tenso
     return torch.cat([vectors, residuals, log_probs.clamp(min=-12)[:, None], expected[:, -3:]], 1)
 
 
-def _preferences(net: MoveNet, context: PlayerContext) -> Tensor:
-    preferences: Tensor = net.taste(context.features().to(net.taste_prior.device))
+def _baseline(
+    _net: MoveNet, vectors: Tensor, features: Tensor, owner: Tensor, offsets: Tensor, preference: Tensor
+) -> tuple[Tensor, Tensor]:
+    logits, rows, firsts = vectors @ preference, torch.arange(owner.shape[0], device=owner.device), offsets[:-1]
+
+    def sums(values: Tensor, weights: Tensor | None = None) -> Tensor:
+        return functional.embedding_bag(rows, values, firsts, mode="sum", per_sample_weights=weights)
+
+    logits -= logits.new_zeros(firsts.shape).scatter_reduce_(0, owner, logits, "amax", include_self=False)[owner]
+    totals = sums(logits.exp()[:, None]).clamp_(min=1)  # only a position with no legal move has less
+    log_probs = logits - totals.log()[owner, 0]
+    probs = log_probs.exp()
+    stats = sums(-log_probs[:, None], probs), 1 / totals, offsets.diff().log1p()[:, None]
+    return log_probs, torch.cat([sums(vectors, probs), sums(features, probs), *stats], 1)
+
+
+def _preferences(net: MoveNet, context: Tensor) -> Tensor:
+    preferences: Tensor = net.taste(context)
     return preferences
 
 
 @lru_cache(4)
 def _baseline_preference(net: MoveNet) -> Tensor:
-    return _preferences(net, PlayerContext.anybody())[0]
+    return _preferences(net, PlayerContext.anybody().features().to(net.taste_prior.device))[0]

@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 MAX_PROB_GAP = 0.01
 MIN_COSINE = 0.999
-CHECK_PLIES = 36
+CHECK_GAMES, CHECK_PLIES = 3, 36
 CHECK_COSINE = 0.9995  # stricter, as a few games do not show the worst case
 _STEPS = 16, 512  # oneDNN compiles kernels for each new shape, which costs more than this padding
 
@@ -39,8 +39,9 @@ class _KnownResults(NamedTuple):
 
     @classmethod
     @torch.inference_mode()
-    def of(cls, predictor: Predictor) -> "_KnownResults":
-        arrays, styles = GameArrays.of([game.cut(CHECK_PLIES) for game in classic_games()[:3]]), StyleStream(predictor)
+    def of(cls, predictor: Predictor, count: int = CHECK_GAMES) -> "_KnownResults":
+        arrays = GameArrays.of([game.cut(CHECK_PLIES) for game in classic_games()[:count]])
+        styles = StyleStream(predictor)
         games, plies = ranges(np.zeros(len(arrays), np.int64), np.diff(arrays.starts))
         policy = PolicyOutput.at(predictor.move_net, predictor.device_config, arrays, games, plies)
         slots = np.array([styles.cache.take() for _ in range(2 * len(arrays))])[2 * games + plies % 2]
@@ -96,18 +97,34 @@ def for_embeddings(predictor: Predictor) -> Predictor:
     return predictor
 
 
+@cache
+def in_graphs(predictor: Predictor) -> Predictor:
+    """Return a predictor on the CPU that runs as traced graphs, if they work and agree. They have no checkpoints."""
+    if predictor.device_config.feeders:
+        return predictor
+    traced = replace(predictor, device_config=replace(predictor.device_config, traced=True))
+    try:
+        _KnownResults.of(traced, CHECK_GAMES - 1)  # so that the graphs are checked at another size than they are traced
+        ours, theirs = _KnownResults.of(traced), _KnownResults.of(predictor)
+        if ours.same_odds(theirs) and ours.same_styles(theirs):
+            return traced
+    except (RuntimeError, AttributeError):
+        log.debug("Graphs cannot be traced", exc_info=True)
+    return predictor
+
+
 def lowered(predictor: Predictor, precision: Precision) -> Predictor:
     """Return a copy of a predictor on the CPU, in a lower precision."""
     moves, style = copy.deepcopy(predictor.move_net), copy.deepcopy(predictor.style_net)
     dtype = torch.bfloat16 if precision.bfloat16 else torch.float32
+    moves.to(dtype).taste = predictor.move_net.taste
     if precision.int8:
         arrays = GameArrays.of(classic_games())
         games, plies = ranges(np.zeros(len(arrays), np.int64), np.diff(arrays.starts) // 3, 3)
         sample = image_of(torch.from_numpy(Positions.at(arrays, games, plies).planes))
         moves.resnet = Int8ResNet(predictor.move_net.resnet, sample, dtype)  # type: ignore[assignment]
-    moves.to(dtype).taste = predictor.move_net.taste
     for layer in style.modules():
         if isinstance(layer, Dense):
             layer.to(dtype)
-    config = replace(predictor.device_config, half=precision.bfloat16, steps=_STEPS)
+    config = replace(predictor.device_config, half=False, steps=_STEPS, floats=dtype)
     return replace(predictor, move_net=moves, style_net=style, device_config=config)

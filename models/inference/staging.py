@@ -30,7 +30,7 @@ def staged(
     if not config.feeders:
         positions = Positions.at(arrays, games, plies)
         others += (positions.rows_of(arrays.played(games, plies)),) if played else ()
-        inputs = positions.inputs(config.device, config.steps, torch.bfloat16 if config.half else torch.float32)
+        inputs = positions.inputs(config.device, config.steps, config.floats)
         return positions, [*inputs, *map(torch.from_numpy, others)]
     count = max(1, min(config.feeders, len(games) // MIN_PIECE), len(games) // MAX_PIECE)
     each: Callable[..., Iterable[Any]] = _pool(config.feeders).map if min(count, config.feeders) > 1 else map

@@ -10,7 +10,7 @@ from models.features.game_arrays import Array, GameArrays, ranges
 from models.inference import staging
 from models.inference.policy import PolicyOutput
 from models.inference.predictor import Predictor
-from models.nets.style_net import StyleCache
+from models.nets.style_net import StyleCache, StyleNet
 
 # A style vector of one move has no others to even out the rounding of a lower precision. And these first plies have
 # only 9,322 move orders, so their exact tokens are kept.
@@ -25,7 +25,7 @@ class StyleStream:
     """
 
     def __init__(self, predictor: Predictor, exact: Predictor | None = None) -> None:
-        self._predictor, self._exact = predictor, None if exact is predictor else exact
+        self._predictor, self._exact = predictor, exact
         self.cache = StyleCache(predictor.style_net)
         self._spare_slot = self.cache.take()  # for padding
         self._openings: dict[bytes, Tensor] = {}
@@ -71,12 +71,13 @@ class StyleStream:
         return places, ends.tolist()
 
     def _step(self, tokens: Tensor, places: Tensor, ends: list[int]) -> Array:
-        net = self._predictor.style_net
+        net, config, cache = self._predictor.style_net, self._predictor.device_config, self.cache
         vectors = tokens.new_empty(len(tokens) + 1, net.config.size)
-        with self._predictor.device_config.precision():
+        with config.precision():
             for start, end in pairwise([0, *ends]):
                 moves, rows, numbers, slots = places[:, start:end]
-                vectors.index_copy_(0, rows, net.step(tokens.index_select(0, moves), numbers, self.cache, slots))
+                inputs = tokens.index_select(0, moves), numbers, slots, cache.sums, *cache.memory
+                vectors.index_copy_(0, rows, config.run(StyleNet.step, net, *inputs))
         return vectors[:-1].cpu().numpy()
 
 

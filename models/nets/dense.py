@@ -1,5 +1,8 @@
 """A linear layer that is fast on both Intel and AMD processors."""
 
+from collections.abc import Callable
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -10,12 +13,15 @@ ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_cap
 _MIN_WORK = 1_500_000  # multiplications; below this, the call costs more than it saves
 
 
-def relu_(x: Tensor) -> Tensor:
-    """Apply a ReLU in place. A CPU is slow to compare in bfloat16, whose bits have the same sign as an integer."""
-    if x.dtype == torch.bfloat16 and not x.requires_grad:
-        x.view(torch.int16).clamp_min_(0)
-        return x
-    return x.relu_()
+def traceable(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    """Let a call of a oneDNN operator be traced. Its list of scalars cannot be recorded, but it can be scripted."""
+    return cast(Callable[..., Tensor], torch.jit.script_if_tracing(function))
+
+
+@traceable
+def _onednn_linear(x: Tensor, weight: Tensor, bias: Tensor | None, then: str) -> Tensor:
+    output: Tensor = torch.ops.mkldnn._linear_pointwise(x, weight, bias, then, [], "")
+    return output
 
 
 class Dense(nn.Linear):
@@ -24,19 +30,17 @@ class Dense(nn.Linear):
     def forward(self, x: Tensor, plus: Tensor | None = None, *, relu: bool = False) -> Tensor:
         """Return the layer's output, with `plus` added and then a ReLU if asked. oneDNN does one of these for free."""
         weight = self.weight
+        x = x if weight.dtype == torch.float32 else x.to(weight.dtype)
         if x.numel() * self.out_features < _MIN_WORK or not self._suits_onednn(x):
             output = functional.linear(x, weight, self.bias)
             output = output if plus is None else output.add_(plus)
         else:
             checkpoint()
-            fused, x = torch.ops.mkldnn._linear_pointwise, x.to(weight.dtype)
             if plus is None:
-                whole: Tensor = fused.default(x, weight, self.bias, "relu" if relu else "none", [], "")
-                return whole
-            output = fused.binary(x, plus, weight, self.bias, "add")
-        return relu_(output) if relu else output
+                return _onednn_linear(x, weight, self.bias, "relu" if relu else "none")
+            output = torch.ops.mkldnn._linear_pointwise.binary(x, plus, weight, self.bias, "add")
+        return output.relu_() if relu else output
 
     def _suits_onednn(self, x: Tensor) -> bool:
         learning = torch.is_grad_enabled() and (self.weight.requires_grad or x.requires_grad)
-        must_cast = torch.is_autocast_enabled("cpu") and self.weight.dtype == torch.float32
-        return ONEDNN and x.is_cpu and not learning and not must_cast
+        return ONEDNN and x.is_cpu and not learning and not torch.is_autocast_enabled("cpu")

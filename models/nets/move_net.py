@@ -14,7 +14,7 @@ from models.features.context import CONTEXT, context_features
 from models.features.encode import BOARD_PLANES, FLAGS, PLANES, encode
 from models.features.game_arrays import SITES, Array, GameArrays
 from models.features.move_features import MOVE_FEATURES
-from models.nets.dense import Dense, relu_
+from models.nets.dense import Dense
 
 
 class MoveNetConfig(BaseModel, frozen=True):
@@ -145,7 +145,7 @@ class MoveAttention(nn.Module):
     def forward(self, moves: Tensor, boards: Tensor, owner: Tensor, real: Tensor) -> Tensor:
         """Take moves [rows, width] and boards [positions, width]. `real` is [rows, 1], and false for padding."""
         weights = self.score(moves).float().clamp(-20, 20).exp() * real
-        weights = weights / weights.new_full((len(boards), 1), 1e-12).index_add(0, owner, weights).index_select(
+        weights = weights / weights.new_full((boards.shape[0], 1), 1e-12).index_add(0, owner, weights).index_select(
             0, owner
         )
         pooled = moves.new_zeros(boards.shape).index_add(0, owner, moves * weights.to(moves.dtype))
@@ -195,8 +195,8 @@ class MoveNet(nn.Module):
         # One lookup sums the three tables' rows, in one pass over the moves.
         table, size = torch.cat([self.source, self.target, shift]), len(self.source)
         x = functional.embedding_bag(torch.stack([source, size + target, 2 * size + owner], 1), table, mode="sum")
-        x = self.facts(features, self.squares(ends.view(len(seen), -1), x))
-        x = relu_(x.addcmul_(scale.index_select(0, owner), self.meet.to(x.dtype).index_select(0, target)))
+        x = self.facts(features, self.squares(ends.view(seen.shape[0], -1), x))
+        x = x.addcmul_(scale.index_select(0, owner), self.meet.to(x.dtype).index_select(0, target)).relu_()
         if self.attention:  # only padding moves from a square to itself
             x = self.attention(x, board, owner, (source != target)[:, None])
         vectors: Tensor = self.mix(self.deep(x), relu=True)

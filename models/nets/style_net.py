@@ -73,18 +73,16 @@ class StyleNet(nn.Module):
         share = (mask / mask.sum(1, keepdim=True).clamp(min=1))[:, None]
         return self._vector(torch.cat([share @ self._output(x), share @ tokens], 2)[:, 0])
 
-    def step(self, tokens: Tensor, numbers: Tensor, cache: "StyleCache", slots: Tensor) -> Tensor:
-        """Append one token to each of these distinct cache slots, and return what `forward` would for those games."""
+    def step(self, tokens: Tensor, numbers: Tensor, slots: Tensor, all_sums: Tensor, *memories: Tensor) -> Tensor:
+        """Append one token to each of these distinct slots of a cache, and return what `forward` would for them."""
         tokens, x = self._embed(tokens[:, None], numbers[:, None])
         visible = torch.arange(self.config.window, device=x.device) <= numbers[:, None, None, None]
-        for block, memory in zip(self.layers, cache.memory, strict=True):
+        for block, memory in zip(self.layers, memories, strict=True):
             heads = block.heads(x)
             memory[slots, :, :, numbers % self.config.window] = heads[:, 1:, :, 0].to(memory.dtype)
             x = block(x, heads[:, 0], memory.index_select(0, slots), visible)
-        sums = (
-            cache.sums.index_select(0, slots) * (numbers > 0)[:, None] + torch.cat([self._output(x), tokens], 2)[:, 0]
-        )
-        cache.sums.index_copy_(0, slots, sums)
+        sums = all_sums.index_select(0, slots) * (numbers > 0)[:, None] + torch.cat([self._output(x), tokens], 2)[:, 0]
+        all_sums.index_copy_(0, slots, sums)
         return self._vector(sums / (numbers + 1)[:, None])
 
     def _embed(self, tokens: Tensor, numbers: Tensor) -> tuple[Tensor, Tensor]:

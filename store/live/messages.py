@@ -3,12 +3,12 @@
 import time
 from typing import Literal
 
+from msgspec import Struct
 from pydantic import BaseModel, Field
 
-from games.game import Game, Player
+from games.game import BareGame, Game
 
 Source = Literal["lichess", "tv", "broadcast", "bot", "replay", "upload"]
-_NO_SUCH_KEY = "unread"
 
 
 class GameUpdate(BaseModel, frozen=True):
@@ -27,14 +27,9 @@ class GameUpdate(BaseModel, frozen=True):
         return self.game.finished or self.source == "replay"
 
 
-class _BareGame(Game, frozen=True):
-    white: Player = Field(Player(), validation_alias=_NO_SUCH_KEY)
-    black: Player = Field(Player(), validation_alias=_NO_SUCH_KEY)
-    clocks: tuple[float | None, ...] = Field((), validation_alias=_NO_SUCH_KEY)
-    think_times: tuple[float | None, ...] = Field((), validation_alias=_NO_SUCH_KEY)
+class BareUpdate(Struct, gc=False):
+    """The part of a GameUpdate that an unopened game needs."""
 
-
-class BareUpdate(GameUpdate, frozen=True):
-    """An update that is read without its players and clocks. That takes half the time, and style needs neither."""
-
-    game: _BareGame
+    game: BareGame
+    source: Source
+    sent_at: float

@@ -7,13 +7,13 @@ that both believe they hold a shard still leave every game right.
 
 import asyncio
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
 
+from msgspec import Struct
 from redis.asyncio import Redis
 
 from store.connection import run_script
 from store.keys import FINISHED_GAMES, RUNNING_GAMES, game_key, key, notice_channel, records_key
-from store.live.messages import GameUpdate
+from store.live.messages import BareUpdate, GameUpdate
 from store.live.queue import ENQUEUE, IDLE_SECONDS, MINUTE, Lane, stream_key
 
 GROUP = "workers"
@@ -21,7 +21,7 @@ WEIGHTS = key("live-weights")  # the id of the weights that made the newest reco
 _UNSETTLED_SECONDS = 0.01  # between looks at streams that hold only tickets which were taken already
 
 
-class Ticket(NamedTuple):
+class Ticket(Struct, gc=False):
     stream: bytes
     entry: bytes
     game_id: str
@@ -30,10 +30,10 @@ class Ticket(NamedTuple):
     opened: bool
 
 
-class TicketResult(NamedTuple):
+class TicketResult(Struct, gc=False):
     """Keep the first `first` stored records, and append these."""
 
-    update: GameUpdate
+    update: GameUpdate | BareUpdate
     first: int
     records: list[bytes]
     brief: bool = False
@@ -110,8 +110,8 @@ end
 
 local i, settled = 5, {}
 while i <= #ARGV do
-    local stream, entry, revision, kind, detail, first, count, id =
-        ARGV[i]:match('(%S+) (%S+) (%S*) (%a+) (%a*) (%d+) (%d+) (.*)')
+    local kind, detail, first, count, stream, entry, revision, id =
+        ARGV[i]:match('(%a+) (%a*) (%d+) (%d+) (%S+) (%S+) (%S*) (.*)')
     local game, state, from = games .. id, ARGV[i + 1], i + 2
     local held = redis.call('HMGET', game, 'next', 'revision', 'opened', 'extended')
     local waiting, stored, opened, extended = unpack(held)
@@ -179,15 +179,17 @@ async def settle(
     keep_finished_seconds: int,
 ) -> None:
     """Store each outcome and tell its followers. With no outcome, the ticket's state is dropped as unusable."""
-    args = [arg for ticket, outcome in results for arg in _script_arguments(ticket, outcome)]
+    args: list[bytes] = []
+    for ticket, outcome in results:
+        place = ticket.stream, ticket.entry, ticket.revision, ticket.game_id.encode()
+        if outcome is None:
+            args += b"bad  0 0 %b %b %b %b" % place, ticket.state
+        else:
+            update, detail = outcome.update, b"brief" if outcome.brief else b"full"
+            kind = b"unlisted" if update.source == "upload" else b"finished" if update.game.finished else b"running"
+            args += (
+                b"%b %b %d %d %b %b %b %b" % (kind, detail, outcome.first, len(outcome.records), *place),
+                ticket.state,
+            )
+            args += outcome.records
     await run_script(redis, _SETTLE, revision, weights_id, IDLE_SECONDS, keep_finished_seconds, *args)
-
-
-def _script_arguments(ticket: Ticket, outcome: TicketResult | None) -> tuple[bytes, ...]:
-    stream, entry, game_id, state, revision, _ = ticket
-    if outcome is None:
-        return b"%b %b %b bad  0 0 %b" % (stream, entry, revision, game_id.encode()), state
-    update, first, records, brief = outcome
-    kind = b"unlisted" if update.source == "upload" else b"finished" if update.game.finished else b"running"
-    small = stream, entry, revision, kind, b"brief" if brief else b"full", first, len(records), game_id.encode()
-    return b"%b %b %b %b %b %d %d %b" % small, state, *records

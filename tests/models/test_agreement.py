@@ -75,6 +75,35 @@ def test_first_moves_are_read_in_full_precision_among_any_others(exact, expected
             assert unpack(ours)[0].vector @ unpack(theirs)[0].vector > 0.9999
 
 
+def test_the_shipped_weights_run_as_graphs(exact):
+    assert self_check.in_graphs(exact).device_config.traced
+    assert self_check.in_graphs(self_check.for_embeddings(exact)).device_config.traced
+
+
+def test_graphs_give_the_same_records_at_every_size(exact):
+    mate = Game(moves=("f2f3", "e7e5", "g2g4", "d8h4"))
+    wholes = [mate, *(random_game(seed, 4) for seed in range(39))]
+    expected = analyse(exact, wholes)
+    for count in (1, 2, 7, 3, 8, 31, 40, 1):
+        engine, games = LiveEngine(exact), [it.model_copy(update={"id": str(n)}) for n, it in enumerate(wholes[:count])]
+        steps = [engine.step([game.cut(ply) for game in games]) for ply in range(5)]
+        for updates, records in zip(zip(*steps, strict=True), expected, strict=False):
+            assert_same_records([record for update in updates for record in update.records], records)
+
+
+def test_a_graph_that_keeps_its_first_size_is_not_used(exact):
+    net = copy.deepcopy(exact.move_net)
+    net.facts.register_forward_hook(lambda _layer, _inputs, output: output[: len(output)])
+    assert not self_check.in_graphs(replace(exact, move_net=net)).device_config.traced
+
+
+def test_without_tracing_the_networks_still_run(exact, expected, monkeypatch):
+    monkeypatch.delattr(torch.jit, "trace")
+    fresh = replace(exact, move_net=copy.deepcopy(exact.move_net))
+    assert not self_check.in_graphs(fresh).device_config.traced
+    assert_same_records(LiveEngine(fresh).step(GAMES)[0].records, expected[0])
+
+
 def test_an_accelerators_path_gives_the_same_records(exact, expected):
     staged = replace(exact, device_config=STAGED)
     assert self_check.checked(staged) is staged

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 
 from games.errors import UserError
-from games.game import Game
+from games.game import BareGame, Game
 from models.features.game_arrays import GameArrays
 from models.features.move_codes import UCI
 from models.features.move_features import NAMES
@@ -83,3 +83,15 @@ def test_san_resolves_as_python_chess_writes_it(game):
 @pytest.mark.parametrize("text", ["e5", "O-O", "Nf3 a6 d3 a5 Nd2", "e4 d5 d5", "e4 e5 Ke3", "e", "Nf3x!"])
 def test_illegal_or_ambiguous_san_is_not_guessed(text):
     assert from_san(text.split()) is None
+
+
+def test_every_uci_move_is_read_as_its_code():
+    games = [BareGame(moves=tuple(UCI[:5000])), BareGame(), BareGame(moves=tuple(UCI[5000:]))]
+    assert GameArrays.of_moves(games).moves.tolist() == list(range(len(UCI)))
+
+
+@pytest.mark.parametrize("move", ["", "e2e", "e2e9", "i2e4", "E2E4", "e7e8k", "e7e8qq", "e2e4 e7e5", "e2e4 ", "é2e4"])
+@pytest.mark.parametrize("after", [(), ("e2e4",)])
+def test_a_word_that_is_no_uci_move_is_refused(move, after):
+    with pytest.raises(ValueError, match="UCI"):
+        GameArrays.of_moves([BareGame(moves=(move, *after))])

@@ -32,6 +32,10 @@ async def send_bad_messages(redis):
         for number, state in enumerate(states):
             pipe.hset(game_key(f"{id}-{number}"), "next", state)
             pipe.xadd(stream, {"game": f"{id}-{number}"}).xadd(stream, {"game": f"{id}-{number}"})
+        for number, moves in enumerate((("e2e4", "e9"), ("e2e4 e7e5",), ("",))):
+            game = Game.model_construct(id=f"{id}-moves{number}", moves=moves)
+            pipe.hset(game_key(game.id), "next", GameUpdate(game=game, source="tv").model_dump_json())
+            pipe.xadd(stream, {"game": game.id})
     await pipe.execute()
     await queue.submit_many(redis, [Game(id=id, moves=("e2e4", "e2e4")) for id in ids.values()], "tv", behind=0)
 

@@ -4,14 +4,13 @@ import logging
 import time
 from collections import OrderedDict, deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from operator import attrgetter
-from typing import NamedTuple
 
+from msgspec import DecodeError, Struct, field, json, structs
 from pydantic import ValidationError
 
 from games.errors import UserError
-from games.game import Game
+from games.game import BareGame, Game
 from insight.live.step import BRIEF_BATCHES, LiveEngine, RecordUpdate
 from models.inference.predictor import Predictor
 from store.live.messages import BareUpdate, GameUpdate
@@ -24,13 +23,14 @@ log = logging.getLogger(__name__)
 
 PIECES = 4  # of a long game, in a batch's worth of positions
 
+_read_bare = json.Decoder(BareUpdate).decode
+
 Results = list[tuple[Ticket, TicketResult | None]]
 
 
-@dataclass(slots=True)
-class GameJob:
+class GameJob(Struct):
     ticket: Ticket
-    update: GameUpdate | None  # None if nothing usable waits
+    update: GameUpdate | BareUpdate | None  # None if nothing usable waits
     brief: bool
     known: int  # how far the cache has the game, or -1 if it cannot be continued from
     first: int = 0
@@ -54,7 +54,7 @@ class GameJob:
         self.first, self.records = advance.first - len(kept), kept + advance.records
 
 
-class _Cached(NamedTuple):
+class _Cached(Struct, gc=False):
     revision: bytes
     plies: int
     brief: bool
@@ -95,7 +95,7 @@ class GameBatcher:
             if ticket.game_id in self._long:  # it was delivered again
                 continue
             if ticket.game_id in seen:
-                ticket = ticket._replace(state=b"")
+                ticket = structs.replace(ticket, state=b"")
             seen.add(ticket.game_id)
             job = self._job(ticket)
             cost = job.positions / (BRIEF_BATCHES if job.brief else 1)
@@ -112,7 +112,7 @@ class GameBatcher:
     def analyse(self, batch: list[GameJob], revision: bytes) -> Results:
         """Run one model step. The caller stores the outcomes under this revision."""
         results: Results = []
-        work: dict[bool, list[tuple[GameJob, Game]]] = {False: [], True: []}
+        work: dict[bool, list[tuple[GameJob, Game | BareGame]]] = {False: [], True: []}
         for job in batch:
             if not job.update:
                 results.append((job.ticket, None))
@@ -156,7 +156,7 @@ class GameBatcher:
         return GameJob(ticket, update, brief, cached.plies if cached and is_current else -1)
 
     def _advance(
-        self, pieces: list[tuple[GameJob, Game]], brief: bool, revision: bytes
+        self, pieces: list[tuple[GameJob, Game | BareGame]], brief: bool, revision: bytes
     ) -> Iterator[tuple[Ticket, TicketResult | None]]:
         """Compute each job up to that state of its game, and yield the outcomes of those that are done."""
         for job, game in pieces:
@@ -179,7 +179,7 @@ class GameBatcher:
             self._long.pop(game.id, None)
             yield job.ticket, outcome
 
-    def _step(self, engine: LiveEngine, games: list[Game]) -> list[RecordUpdate | None]:
+    def _step(self, engine: LiveEngine, games: list[Game | BareGame]) -> list[RecordUpdate | None]:
         try:
             advances = engine.step(games)
         except Exception:
@@ -203,16 +203,16 @@ class GameBatcher:
             engine.forget(game_id)
 
 
-def _parse(ticket: Ticket) -> GameUpdate | None:
+def _parse(ticket: Ticket) -> GameUpdate | BareUpdate | None:
     """Return the ticket's state, as a BareUpdate if brief records will do."""
     if not ticket.state:
         return None
     try:
-        update = (GameUpdate if ticket.opened else BareUpdate).model_validate_json(ticket.state)
-        if update.source == "upload" and not ticket.opened:  # its sender is about to open it
+        update: GameUpdate | BareUpdate | None = None if ticket.opened else _read_bare(ticket.state)
+        if update is None or update.source == "upload":  # an upload's sender is about to open it
             update = GameUpdate.model_validate_json(ticket.state)
-    except ValidationError as error:
-        _drop(ticket.game_id, error.errors()[0]["msg"])
+    except (DecodeError, ValidationError, UnicodeDecodeError, RecursionError) as error:
+        _drop(ticket.game_id, error.errors()[0]["msg"] if isinstance(error, ValidationError) else str(error))
         return None
     if update.game.id != ticket.game_id:
         _drop(ticket.game_id, "it is another game's")

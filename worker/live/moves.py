@@ -5,7 +5,7 @@ import secrets
 import time
 from collections.abc import Mapping
 from concurrent.futures import Executor
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 from functools import partial
 from typing import NamedTuple
 
@@ -97,21 +97,17 @@ class MoveLoop:
             other.give_up(ticket.game_id for ticket in taken)
         for batch in list(batcher.batches(taken)):
             await self._priority.give_way()
-            with self._priority.watched_step() if is_watched else nullcontext():
-                revision = secrets.token_hex(8).encode()
-                step = partial(self._analyse, batch, revision, has_time=has_time)
-                is_small = 0 < len(batch) <= MOVES_IN_LOOP and all(job.is_next_move for job in batch)
-                if results := step() if is_watched and is_small else await loop.run_in_executor(self._thread, step):
-                    await self._settle(results, revision)
+            revision = secrets.token_hex(8).encode()
+            step = partial(self._analyse, batch, revision)
+            is_small = 0 < len(batch) <= MOVES_IN_LOOP and all(job.is_next_move for job in batch)
+            if results := step() if is_watched and is_small else await loop.run_in_executor(self._thread, step):
+                await self._settle(results, revision)
         if has_time and taken and await queue.backlog(self._redis, self._serving, [self._lane]) < few / 2:
             await asyncio.sleep(gathered_at - loop.time())
 
-    def _analyse(self, batch: list[GameJob], revision: bytes, *, has_time: bool) -> Results:
-        priority: AbstractContextManager[None]
-        if any(not job.brief for job in batch):  # an upload is not yet watched when its step begins
-            priority = self._priority.ahead_of_calls()
-        else:
-            priority = self._priority.behind_watched() if has_time else nullcontext()
+    def _analyse(self, batch: list[GameJob], revision: bytes) -> Results:
+        is_awaited = any(not job.brief for job in batch)  # an upload is not yet watched when its step begins
+        priority = self._priority.ahead_of_calls() if is_awaited else nullcontext()
         with priority, self._lease.stepping(), metrics.STEP.time():
             return self._batcher.analyse(batch, revision)
 

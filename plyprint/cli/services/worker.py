@@ -33,7 +33,7 @@ async def _work(redis_url: str) -> None:
     from insight.live.step import BRIEF_BATCHES, analyse
     from models.inference.kernels import build_kernels
     from models.inference.predictor import Predictor
-    from models.inference.self_check import checked, for_embeddings
+    from models.inference.self_check import checked, for_embeddings, in_graphs
     from store.connection import connect
     from worker.service import serve
     from worker.settings import WorkerSettings
@@ -42,7 +42,8 @@ async def _work(redis_url: str) -> None:
     torch.set_num_threads(settings.threads)
     predictor = checked(Predictor.load())
     analyse(predictor, classic_games()[:1])  # warm up before we hold shards and calls wait on us
-    for_embeddings(predictor)
+    in_graphs(predictor)
+    in_graphs(for_embeddings(predictor))
     gc.freeze()  # again, now that PyTorch is loaded
     log.info("The worker is ready, on %s", predictor.device, extra={"weights": predictor.weights_id})
     async with connect(redis_url) as redis, asyncio.TaskGroup() as tasks:
