@@ -37,14 +37,14 @@ from fairplay.stats.judge import CHANCE_RATES, MAX_DEEP_DROP, Judge, Verdict
 from fairplay.stats.positions import PositionSet
 from fairplay.stats.rating import StatedRating
 from fairplay.stats.scores import Test, TurnScores, top_move_counts
-from fairplay.stats.turns import SCREENING, has_enough_data, screened
+from fairplay.stats.turns import DECIDED, SCREENING, has_enough_data, screened
 from games.game import ONLINE, Side
 
 if TYPE_CHECKING:
     from models.inference.predictor import Predictor
 
 MOVES_SHOWN, PLIES_SHOWN = 8, 8
-RANKS_SHOWN, LOSS_SHOWN = 5, 0.3  # pawns; a worse move may be a deeper search's, but a reader cannot check that
+LOSS_SHOWN = 0.3  # pawns; a worse move may be a deeper search's, but a reader cannot check that
 # Each sign turns a test's score back into the figure that people know, such as a loss.
 _SIGNS: dict[Test, int] = {"regan": 1, "move_match": 1, "equal_value": 1, "scaled_loss": -1, "t1": 1, "think_time": -1}
 
@@ -230,11 +230,16 @@ def _weighty_moves(case: Case, verdict: Verdict, judge: Judge) -> list[WeightyMo
     """Return those of the engine's moves that are likeliest for its user against an honest player."""
     positions, choices, moves = verdict.positions, verdict.test.choices, []
     weights, odds = (each[positions.chosen] for each in (choices.weights(positions), choices.honest.probs(positions)))
-    lost = positions.pawns[positions.segments.starts] - positions.pawns[positions.chosen]
-    weights[(positions.played >= RANKS_SHOWN) | (lost > LOSS_SHOWN)] = 0
+    best = positions.pawns[positions.segments.starts]
+    is_listed = (positions.played < judge.params.deep_search.lines) & (
+        best - positions.pawns[positions.chosen] <= LOSS_SHOWN
+    )
+    weights[~is_listed | (abs(best) > DECIDED / 100)] = 0  # the deep search finds more positions decided
     for turn in np.argsort(-weights, kind="stable")[: min(MOVES_SHOWN, (weights > 0).sum())]:
         played, ply = case.games[positions.game[turn]], int(positions.ply[turn])
         board, uci = chess.Board(f"{positions.position[turn]} 0 {ply // 2 + 1}"), played.game.moves[ply]
+        lines = _lines(verdict, turn, judge)
+        ranks = {line.moves[0]: rank for rank, line in enumerate(lines, 1)}  # tied moves count as they are listed
         on_lichess = played.game.url.startswith("https://lichess.org/")
         moves.append(
             WeightyMove(
@@ -244,11 +249,11 @@ def _weighty_moves(case: Case, verdict: Verdict, judge: Judge) -> list[WeightyMo
                 fen=board.fen(),
                 san=board.san(chess.Move.from_uci(uci)),
                 uci=uci,
-                engine_rank=positions.played[turn] + 1,
+                engine_rank=ranks.get(uci, positions.played[turn] + 1),
                 human_odds=round(odds[turn], 4),
                 weight=round(weights[turn], 2),
                 seconds=None if np.isnan(positions.seconds[turn]) else round(positions.seconds[turn], 1),
-                lines=_lines(verdict, turn, judge),
+                lines=lines,
             )
         )
     return moves

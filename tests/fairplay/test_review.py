@@ -39,6 +39,7 @@ def test_an_engine_is_sent_to_review_and_masters_are_not(review, engine_games):
     assert not eve.same_player.tested
     assert eve.positions_used + sum(eve.positions_left_out.values()) == sum(len(g.moves[::2]) for g in engine_games)
     for move in eve.moves:
+        assert move.lines[move.engine_rank - 1].moves[0] == move.uci and abs(move.lines[0].centipawns) <= 300
         game = engine_games[move.game - 1 - len(human_games())]
         assert chess.Board(move.fen).parse_san(move.san).uci() == game.moves[move.ply]
     assert [move.weight for move in eve.moves] == sorted((move.weight for move in eve.moves), reverse=True)
