@@ -14,6 +14,7 @@ from store.keys import key
 
 # Redis is down, restarting or still loading its data: worth waiting for.
 CONNECTION_ERRORS = (exceptions.ConnectionError, exceptions.TimeoutError)
+DISK_FULL = "Redis cannot write to its disk, which may be full, so nothing can be stored or computed."
 
 # Once a script has written, Redis lets it finish whatever its memory. Deleting nothing counts as a write.
 _DESPITE_MEMORY = f"""
@@ -55,7 +56,7 @@ def why_full(error: BaseException) -> str | None:
     if isinstance(error, exceptions.OutOfMemoryError) or "'maxmemory'" in str(error):
         return "Redis is out of memory, so nothing new can be stored or computed."
     if "MISCONF" in str(error):
-        return "Redis cannot write to its disk, which may be full, so nothing can be stored, computed or erased."
+        return DISK_FULL
     return None
 
 

@@ -17,7 +17,7 @@ from pydantic import BaseModel, Field
 from redis.asyncio import Redis
 
 from games.errors import UserError
-from store import scrub
+from store import reserve, scrub
 from store.connection import run_script
 from store.keys import key
 from store.leases import NOW
@@ -245,6 +245,7 @@ async def cancel(redis: Redis, job_id: str) -> None:
 
 
 async def delete(redis: Redis, owner: str, job_id: str) -> None:
+    await reserve.make_room(redis)
     await run_script(redis, _DELETE, job_id, _owned(owner))
     await scrub.request(redis)
 

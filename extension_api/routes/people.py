@@ -109,9 +109,10 @@ async def erase(call: RequestContext) -> web.Response:
     No profile of theirs is made again until they ask for their card, or enrol.
     """
     name = call.own_name()
-    if stored := await profiles.load(call.redis, name):
-        await calls.CHECK.forget(call.redis, _job_key(stored))
+    stored = await profiles.load(call.redis, name)
     await profiles.erase(call.redis, name)
+    if stored:
+        await calls.CHECK.forget(call.redis, _job_key(stored))
     await viewers.forget(call.redis, name)
     await sessions.end_all(call.redis, name)
     await scrub.request(call.redis)

@@ -14,6 +14,7 @@ from typing import Self
 import redis
 
 from games.errors import UserError
+from store import reserve
 
 INSTALL_COMMAND = "brew install redis" if sys.platform == "darwin" else "sudo apt-get install redis-server"
 START_SECONDS = 300  # a large append-only file takes a while to load
@@ -47,6 +48,8 @@ class PrivateRedis:
             self._stop_orphan()
             self.start()
             stack.callback(self.stop)
+            reserve.set_aside(self.folder)
+            stack.callback((self.folder / reserve.FILE).unlink, missing_ok=True)
             self._held = stack.pop_all()
         return self
 

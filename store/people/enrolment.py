@@ -2,6 +2,7 @@
 
 from redis.asyncio import Redis
 
+from store import reserve
 from store.connection import run_script, write_despite_memory
 from store.keys import ENROLLED, profile_key
 from store.people import profiles
@@ -26,6 +27,7 @@ async def enrol(redis: Redis, name: str) -> bool:
 
 async def withdraw(redis: Redis, name: str) -> None:
     """Leave the search. The profile becomes a cache again."""
+    await reserve.make_room(redis)
     expire = ("EXPIRE", profile_key(name), profiles.CACHE_SECONDS)
     await write_despite_memory(redis, ("HDEL", ENROLLED, name.casefold()), expire)
 

@@ -15,7 +15,7 @@ from pydantic import BaseModel, Field
 from redis.asyncio import Redis
 
 from games.game import Game
-from store import scrub
+from store import reserve, scrub
 from store.connection import run_script, write_despite_memory
 from store.keys import ENROLLED, key, profile_key
 
@@ -123,6 +123,7 @@ async def save_table(redis: Redis, name: str, digest: str, table: bytes) -> None
 
 async def erase(redis: Redis, name: str) -> None:
     """Remove the profile, its games and the enrolment, from the disk too, and store none again until `allow`."""
+    await reserve.make_room(redis)
     marks = ("SADD", ERASED, _digest(name)), ("HDEL", ENROLLED, name.casefold())
     await write_despite_memory(redis, *marks, ("DEL", profile_key(name), _tables_key(name)))
     await scrub.request(redis)

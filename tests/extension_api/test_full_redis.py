@@ -1,5 +1,6 @@
 """A real Redis that is out of memory, or cannot write its log."""
 
+import asyncio
 import functools
 import resource
 import subprocess
@@ -8,7 +9,7 @@ import pytest
 
 from games.lichess.limiter import CALLS
 from plyprint.up.private_redis import PrivateRedis
-from store import api_keys, reviews, scrub, sessions
+from store import api_keys, reserve, reviews, scrub, sessions
 from store.connection import probe_room
 from store.limiter import RedisLimiter
 from store.people import enrolment, profiles
@@ -100,6 +101,38 @@ async def test_erasing_goes_on_without_memory(redis, fill, serve_api):
         return await redis.zrange(scrub.MARKS, 0, -1) == [b"routine"]
 
     await until(scrubbed)
+
+
+async def test_erasing_on_a_full_disk_uses_up_the_reserve(server, redis, fill, serve_api):
+    file = server.folder / reserve.FILE
+
+    async def room_when_freed(size):  # a file's size limit stands in for the disk, and knows nothing of other files
+        await until(lambda: file.stat().st_size < size)
+        await fill(None)
+
+    stored = profiles.StoredProfile(player="Ann", weights="w", vector=[], games=[], taste=[], profile={})
+    await profiles.save(redis, stored)
+    await enrolment.enrol(redis, "Ann")
+    secret = await api_keys.create(redis, "club")
+    job = await reviews.submit(redis, (await api_keys.check(redis, secret)).id, "Open", [b"games"])
+    client, ann = await serve_api(**PUBLIC), await signed_in(redis, "Ann")
+    for path, headers in (
+        ("me/enrolment", ann),
+        ("me", ann),
+        (f"reviews/{job.id}", {"Authorization": f"Bearer {secret}"}),
+    ):
+        await fill("disk")
+        size = file.stat().st_size
+        assert (await client.delete(f"/api/v1/{path}")).status == 401 and file.stat().st_size == size
+        response, _ = await asyncio.gather(client.delete(f"/api/v1/{path}", headers=headers), room_when_freed(size))
+        assert response.status == 204
+    assert await profiles.load(redis, "Ann") is None and not await redis.keys(f"*{job.id}*")
+
+    bob = await signed_in(redis, "Bob")
+    file.write_bytes(b"")
+    await fill("disk")
+    response = await client.delete("/api/v1/me", headers=bob)
+    assert response.status == 503 and CAUSES["disk"] in (await response.json())["error"]
 
 
 @pytest.mark.parametrize("what", CAUSES)
