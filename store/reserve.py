@@ -29,7 +29,7 @@ async def make_room(redis: Redis) -> None:
     if await probe_room(redis) != DISK_FULL:
         return
     try:
-        _shrink(Path((await redis.config_get("dir"))["dir"], FILE))
+        _shrink(Path(str((await redis.config_get("dir"))["dir"]), FILE))
     except (ResponseError, OSError):  # this Redis is not ours, or the reserve is used up
         return
     give_up_at = time.monotonic() + WAIT_SECONDS

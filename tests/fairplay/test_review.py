@@ -45,6 +45,15 @@ def test_an_engine_is_sent_to_review_and_masters_are_not(review, engine_games):
     assert [move.weight for move in eve.moves] == sorted((move.weight for move in eve.moves), reverse=True)
 
 
+def test_a_move_in_a_position_that_proves_decided_counts_but_is_not_shown(review, engine_games, monkeypatch):
+    before = review(engine_games).players[0]
+    limit = abs(before.moves[0].lines[0].centipawns) - 1
+    monkeypatch.setattr("fairplay.report.examine.DECIDED", limit)
+    after = review(engine_games).players[0]
+    assert after.score == before.score and before.moves[0] not in after.moves
+    assert all(abs(move.lines[0].centipawns) <= limit for move in after.moves)
+
+
 def test_within_its_limit_the_deep_search_gives_the_score(review, engine_games, monkeypatch):
     monkeypatch.setattr("fairplay.stats.judge.MAX_DEEP_DROP", 10)
     eve = review(engine_games).players[0]
