@@ -13,10 +13,9 @@ from numpy.typing import NDArray
 
 from insight.schema.game import RATINGS
 from insight.style.tally import TALLY
+from models.inference.checkpoints import checkpoint
 
 Array = NDArray[Any]
-
-CHECKPOINT_MOVES = 5
 
 # The number of legal moves; then of the last mover: moves so far, whether rated, the move's rank and probability,
 # and the size of the style vector.
@@ -50,11 +49,6 @@ class MoveProbs(NamedTuple):
 _NO_MOVES = MoveProbs(np.zeros(0, np.uint16), np.zeros(0), np.zeros((0, len(RATINGS))))
 
 
-def checkpoint(moves: int) -> int:
-    """Return the last of a player's moves 1, 5, 10, 15 and so on. A match that shifted with each would jump about."""
-    return moves - moves % CHECKPOINT_MOVES or min(moves, 1)
-
-
 def pack(movers: Sequence[MoverRecord], legal_moves: MoveProbs, offsets: Sequence[int]) -> list[bytes]:
     """Return one record for each mover. The i-th has the rows `offsets[i]:offsets[i + 1]` of `legal_moves`."""
     by_rating = (legal_moves.by_rating * _STEPS + 0.5).astype("<u2", "C")
@@ -75,11 +69,11 @@ def pack(movers: Sequence[MoverRecord], legal_moves: MoveProbs, offsets: Sequenc
 
 
 def pack_brief(moves: Sequence[int], vectors: Array) -> list[bytes]:
-    """Return the brief records of players who have made so many moves, and have these style vectors."""
-    whole = _whole(vectors)
+    """Return the brief records of players who have made so many moves. Those at a checkpoint each have a vector."""
+    whole, size = iter(_whole(vectors)), vectors.shape[1]
     return [
-        _HEAD.pack(0, count, False, 0, 0, whole.shape[1]) + whole[i].tobytes() if checkpoint(count) == count else b""
-        for i, count in enumerate(moves)
+        _HEAD.pack(0, count, False, 0, 0, size) + next(whole).tobytes() if checkpoint(count) == count else b""
+        for count in moves
     ]
 
 

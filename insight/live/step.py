@@ -1,4 +1,4 @@
-"""The model step for live games: one MoveNet pass and one cached StyleNet step for each new ply."""
+"""The model step for live games: one MoveNet pass for each new ply, and a cached StyleNet step at each checkpoint."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,8 +12,9 @@ from msgspec import Struct
 from games.game import BareGame, Game
 from insight.live.pending import PendingPosition, PlayedBatch
 from insight.live.rating_probs import RatingProbs
-from insight.live.records import NOBODY, MoveProbs, MoverRecord, checkpoint, pack, pack_brief
+from insight.live.records import NOBODY, MoveProbs, MoverRecord, pack, pack_brief
 from models.features.game_arrays import Array, GameArrays, IllegalGame, ranges
+from models.inference.checkpoints import checkpoint
 from models.inference.policy import PolicyOutput
 from models.inference.predictor import Predictor
 from models.inference.self_check import for_embeddings, in_graphs
@@ -149,11 +150,11 @@ class LiveEngine:
     ) -> Iterator[MoverRecord]:
         """Yield each player's record after their move in the corresponding pending position."""
         played = PlayedBatch.of(pending, arrays.played(games, plies).tolist())
-        vectors = self._styles.append_tokens(played.tokens, plies // 2, _slots(states, plies))
+        vectors = iter(self._styles.append_tokens(played.tokens, plies // 2, _slots(states, plies)))
         rated = (~np.isnan(arrays.info["rating"][games, plies % 2])).tolist()
         for i, (state, ply) in enumerate(zip(states, plies.tolist(), strict=True)):
             before, moves = state.movers[ply % 2], ply // 2 + 1
-            vector = vectors[i].copy() if checkpoint(moves) == moves else before.vector
+            vector = next(vectors).copy() if checkpoint(moves) == moves else before.vector
             tally = before.tally + played.tallies[i]
             state.movers[ply % 2] = MoverRecord(moves, rated[i], played.ranks[i], played.probs[i], tally, vector)
             yield state.movers[ply % 2]

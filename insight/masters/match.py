@@ -10,7 +10,6 @@ import numpy as np
 from scipy import sparse
 
 from games.game import Game, Side
-from insight.live.records import checkpoint
 from insight.masters.boards import codes_of
 from insight.masters.book import Books
 from insight.masters.facts import PLIES, half_of
@@ -20,6 +19,7 @@ from insight.masters.reasons import Explainer
 from insight.schema.match import MapPoint, Match, StyleMatch, Sureness
 from insight.style.gallery import GAME_MOVES, Gallery, lead_of
 from models.features.game_arrays import Array
+from models.inference.checkpoints import checkpoint
 
 PROFILE_MOVES = 4 * GAME_MOVES  # the most that a profile weighs against a live game, which could otherwise not move it
 

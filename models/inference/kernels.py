@@ -24,4 +24,6 @@ def build_kernels(predictor: Predictor, most_embedded: int) -> None:
         for size in sizes:
             games = np.arange(size) % len(arrays)
             styles.append_moves(arrays, games, 7 * np.arange(size) % arrays.plies(games), slots[:size])
+            due = slots[: 1 + size // 2]
+            styles.append_tokens(torch.zeros(len(due), networks.style_net.config.token), 0 * due, due)
     release_freed_memory()

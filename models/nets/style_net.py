@@ -1,4 +1,4 @@
-"""StyleNet turns one player's moves in one game into a game vector, all at once or a move at a time."""
+"""StyleNet turns one player's moves in one game into a game vector, all at once or a few moves at a time."""
 
 import torch
 from pydantic import BaseModel
@@ -73,17 +73,26 @@ class StyleNet(nn.Module):
         share = (mask / mask.sum(1, keepdim=True).clamp(min=1))[:, None]
         return self._vector(torch.cat([share @ self._output(x), share @ tokens], 2)[:, 0])
 
-    def step(self, tokens: Tensor, numbers: Tensor, slots: Tensor, all_sums: Tensor, *memories: Tensor) -> Tensor:
-        """Append one token to each of these distinct slots of a cache, and return what `forward` would for them."""
-        tokens, x = self._embed(tokens[:, None], numbers[:, None])
-        visible = torch.arange(self.config.window, device=x.device) <= numbers[:, None, None, None]
+    def step(self, slots: Tensor, last: Tensor, blocks: Tensor, all_sums: Tensor, *memories: Tensor) -> Tensor:
+        """Read the block of tokens in each of these distinct slots of a cache, up to move number `last`.
+
+        Return what `forward` would for those games. Only a game's first block may be read before it is full.
+        """
+        size, past = int(blocks.shape[1]), self.config.window - 1
+        places = torch.arange(size, device=slots.device)
+        numbers = (last - last % size)[:, None] + places
+        tokens, x = self._embed(blocks.index_select(0, slots).float(), numbers)
+        age = past + places[:, None] - torch.arange(past + size, device=slots.device)
+        visible = (age >= 0) & (age <= numbers.clamp(max=past)[:, None, :, None])
         for block, memory in zip(self.layers, memories, strict=True):
             heads = block.heads(x)
-            memory[slots, :, :, numbers % self.config.window] = heads[:, 1:, :, 0].to(memory.dtype)
-            x = block(x, heads[:, 0], memory.index_select(0, slots), visible)
-        sums = all_sums.index_select(0, slots) * (numbers > 0)[:, None] + torch.cat([self._output(x), tokens], 2)[:, 0]
+            seen = torch.cat([memory.index_select(0, slots), heads[:, 1:].to(memory.dtype)], 3)
+            memory.index_copy_(0, slots, seen[:, :, :, size:])
+            x = block(x, heads[:, 0], seen, visible)
+        added = (torch.cat([self._output(x), tokens], 2) * (numbers <= last[:, None])[:, :, None]).sum(1)
+        sums = all_sums.index_select(0, slots) * (last >= size)[:, None] + added
         all_sums.index_copy_(0, slots, sums)
-        return self._vector(sums / (numbers + 1)[:, None])
+        return self._vector(sums / (last + 1)[:, None])
 
     def _embed(self, tokens: Tensor, numbers: Tensor) -> tuple[Tensor, Tensor]:
         tokens = (tokens - self.centre.to(tokens.dtype)) / self.spread.to(tokens.dtype)
@@ -98,22 +107,30 @@ class StyleNet(nn.Module):
 
 
 class StyleCache:
-    """The KV cache and running sums of many sides, on the network's device. Move 0 resets a slot."""
+    """Many sides' latest block of tokens, running sums and KV cache, on the network's device. Move 0 resets a slot."""
 
-    def __init__(self, net: StyleNet) -> None:
+    def __init__(self, net: StyleNet, block: int) -> None:
         config, like = net.config, net.move.weight
-        self.memory = [like.new_zeros(0, 2, config.width // HEAD, config.window, HEAD) for _ in range(config.depth)]
-        self.sums = net.centre.new_zeros(0, net.project.in_features)
+        shape = 0, 2, config.width // HEAD, config.window - 1, HEAD
+        self.tensors = [
+            like.new_zeros(0, block, config.token, dtype=torch.float32 if like.dtype == torch.float32 else torch.half),
+            net.centre.new_zeros(0, net.project.in_features),
+            *(like.new_zeros(shape) for _ in range(config.depth)),
+        ]
         self._free: list[int] = []
 
     @torch.inference_mode()
     def take(self) -> int:
         if not self._free:
-            have, more = len(self.sums), max(16, len(self.sums) // 2)
-            old = (self.sums, *self.memory)
-            self.sums, *self.memory = (torch.cat([x, x.new_zeros(1).expand(more, *x.shape[1:])]) for x in old)
+            have = len(self.tensors[0])
+            more = max(16, have // 2)
+            self.tensors = [torch.cat([x, x.new_zeros(1).expand(more, *x.shape[1:])]) for x in self.tensors]
             self._free += range(have + more - 1, have - 1, -1)
         return self._free.pop()
+
+    def put(self, places: Tensor, tokens: Tensor) -> None:
+        """Write tokens into the blocks. Slot s has the places from s times a block's size on."""
+        self.tensors[0].flatten(0, 1).index_copy_(0, places, tokens.to(self.tensors[0].dtype))
 
     def give_back(self, slot: int) -> None:
         self._free.append(slot)

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 from games.classics import classic_games
 from games.game import Game, Player, Side
 from insight.live.overlay import describe
-from insight.live.records import checkpoint, unpack
+from insight.live.records import unpack
 from insight.live.step import IllegalGame, LiveEngine, analyse
 from models.features.move_codes import UCI
+from models.inference.checkpoints import checkpoint
 from models.inference.devices import DeviceConfig
 from models.inference.policy import PolicyOutput
 from tests.models.made_games import random_game

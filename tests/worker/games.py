@@ -6,7 +6,8 @@ import chess
 import numpy as np
 
 from games.game import Game
-from insight.live.records import checkpoint, unpack
+from insight.live.records import unpack
+from models.inference.checkpoints import checkpoint
 from models.inference.self_check import MIN_COSINE
 from store.keys import game_key
 from store.live import queue
