@@ -84,6 +84,7 @@ class Positions:
         self, device: torch.device, steps: tuple[int, int] = (1, 1), floats: torch.dtype = torch.float32
     ) -> list[Tensor]:
         """Return MoveNet's arguments, with positions and rows padded to multiples of `steps`."""
+        steps = (1, 1) if len(self) == steps[0] == 1 else steps  # too little work for oneDNN, so any shape will do
         groups = (self.planes, self.flags), (self.seen, self.features, self.owner)
         return [_padded(it, step, floats).to(device) for group, step in zip(groups, steps, strict=True) for it in group]
 

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable
 
 from msgspec import Struct
 from redis.asyncio import Redis
+from redis.asyncio.client import Pipeline
 
 from store.connection import run_script
 from store.keys import FINISHED_GAMES, RUNNING_GAMES, game_key, key, notice_channel, records_key
@@ -156,14 +157,17 @@ async def rewind(redis: Redis, worker: str, shards: Iterable[int], lane: Lane) -
 async def take(
     redis: Redis, worker: str, shards: Collection[int], lane: Lane, most: int, wait_seconds: float | None
 ) -> list[Ticket]:
-    """Take up to about `most` of these shards' oldest tickets, waiting a while if there are none."""
+    """Take up to about `most` of these shards' oldest tickets, waiting a while if there are none.
+
+    Given a pipeline, it sends the commands that wait there first, in the same round trip.
+    """
     streams = [stream_key(shard, lane) for shard in shards]
-    pipe = redis.pipeline(transaction=False)
+    pipe = redis if isinstance(redis, Pipeline) else redis.pipeline(transaction=False)
     if wait_seconds:  # Redis runs the script as soon as the wait ends, which saves a watched game a round trip
         pipe.xread(dict.fromkeys(streams, "0"), count=1, block=round(wait_seconds * 1000))
     pipe.eval(_TAKE, 0, worker, -(-most // len(streams)), *streams)
-    *present, found = await pipe.execute()
-    if any(present) and not found:
+    *earlier, found = await pipe.execute()
+    if wait_seconds and earlier[-1] and not found:
         await asyncio.sleep(_UNSETTLED_SECONDS)
     return [
         Ticket(stream, entry, game_id.decode(errors="replace"), state or b"", revision or b"", bool(opened))
@@ -192,4 +196,4 @@ async def settle(
                 ticket.state,
             )
             args += outcome.records
-    await run_script(redis, _SETTLE, revision, weights_id, IDLE_SECONDS, keep_finished_seconds, *args)
+    await redis.eval(_SETTLE, 0, revision, weights_id, IDLE_SECONDS, keep_finished_seconds, *args)

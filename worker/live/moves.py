@@ -50,6 +50,7 @@ class MoveLoop:
         settings: WorkerSettings,
     ) -> None:
         self._redis = redis
+        self._outbox = redis.pipeline(transaction=False)  # a step's results, which may leave with the next take
         self._lease = lease
         self._part, self._lane = part, part.lane
         self._batcher = batchers[part]
@@ -79,6 +80,7 @@ class MoveLoop:
         return {shard for shard in self._lease.shards if shard % self._part.parts == self._part.part}
 
     async def _rewind(self) -> None:
+        await self._outbox.execute()
         if self._serving != self._held():
             self._serving = self._held()
             self._batcher.keep_only(self._serving)
@@ -90,20 +92,25 @@ class MoveLoop:
         """Take the tickets that wait, and compute and store them a batch at a time."""
         batcher, loop, is_watched = self._batcher, asyncio.get_running_loop(), self._lane == Lane.WATCHED
         wait = None if batcher.catching_up else WAIT_SECONDS
-        taken = await tickets.take(self._redis, self._lease.name, self._serving, self._lane, batcher.most_tickets, wait)
+        taken = await tickets.take(
+            self._outbox, self._lease.name, self._serving, self._lane, batcher.most_tickets, wait
+        )
         gathered_at, few = loop.time() + GATHER_SECONDS, batcher.most_tickets * 0.6
         has_time = not is_watched and len(taken) < few and not batcher.catching_up
         for other in self._other_batchers:
             other.give_up(ticket.game_id for ticket in taken)
         for batch in list(batcher.batches(taken)):
+            await self._outbox.execute()
             await self._priority.give_way()
             revision = secrets.token_hex(8).encode()
             step = partial(self._analyse, batch, revision)
             is_small = 0 < len(batch) <= MOVES_IN_LOOP and all(job.is_next_move for job in batch)
             if results := step() if is_watched and is_small else await loop.run_in_executor(self._thread, step):
                 await self._settle(results, revision)
-        if has_time and taken and await queue.backlog(self._redis, self._serving, [self._lane]) < few / 2:
-            await asyncio.sleep(gathered_at - loop.time())
+        if has_time and taken:
+            await self._outbox.execute()
+            if await queue.backlog(self._redis, self._serving, [self._lane]) < few / 2:
+                await asyncio.sleep(gathered_at - loop.time())
 
     def _analyse(self, batch: list[GameJob], revision: bytes) -> Results:
         is_awaited = any(not job.brief for job in batch)  # an upload is not yet watched when its step begins
@@ -113,7 +120,7 @@ class MoveLoop:
 
     async def _settle(self, results: Results, revision: bytes) -> None:
         keep_seconds = self._settings.keep_finished_seconds
-        await tickets.settle(self._redis, results, revision, self._batcher.weights_id, keep_seconds)
+        await tickets.settle(self._outbox, results, revision, self._batcher.weights_id, keep_seconds)
         outcomes = [outcome for _, outcome in results if outcome]
         positions = sum(len(outcome.records) for outcome in outcomes)
         metrics.POSITIONS.inc(positions)
