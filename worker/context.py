@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, TypeVar, TypeVarTuple
 from pydantic import BaseModel
 from redis.asyncio import Redis
 
+from games.engine.engines import Engines
 from games.engine.move_values import ValueEngine
 from games.scheduling import Scheduler
 from store.calls.client import Reply, Request, WorkerCall
 from store.calls.jobs import WorkerJob
-from worker.engines import Engines
 
 if TYPE_CHECKING:
     from models.inference.predictor import Predictor

@@ -12,6 +12,7 @@ from functools import partial
 
 from redis.asyncio import Redis
 
+from games.engine.engines import Engines
 from games.scheduling import Scheduler
 from insight import calls
 from models.inference.predictor import Predictor
@@ -27,7 +28,6 @@ from worker.calls import play, profiles, review
 from worker.calls.priority import PriorityGate
 from worker.calls.server import CallServer
 from worker.context import Handler, WorkerContext, handler
-from worker.engines import Engines
 from worker.live.batcher import GameBatcher
 from worker.live.lease import ShardLease
 from worker.live.moves import LANE_PARTS, MoveLoop
@@ -35,6 +35,7 @@ from worker.reviews import jobs as reviews
 from worker.settings import WorkerSettings
 
 BOT_MOVES_AT_ONCE = 4
+ENGINE_TIMEOUT_SECONDS = 30
 UNWATCHED_NICENESS = 5
 
 HANDLERS: Mapping[str, Handler] = {
@@ -69,7 +70,7 @@ async def serve(
             stack.callback(pool.shutdown, wait=False, cancel_futures=True)
             return pool
 
-        engines = stack.enter_context(closing(Engines()))
+        engines = stack.enter_context(closing(Engines(ENGINE_TIMEOUT_SECONDS)))
         stack.push_async_callback(_resign, redis, name)
         lease = ShardLease(redis, name, settings.lease_seconds)
         batchers = {part: GameBatcher(predictor, settings, part.parts) for part in LANE_PARTS}

@@ -3,7 +3,7 @@
 import sys
 import textwrap
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import closing
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -12,7 +12,7 @@ import chess
 from pydantic_core import to_json
 from rich.progress import Progress
 
-from games.engine.move_values import ValueEngine
+from games.engine.engines import Engines
 from games.engine.stockfish import NoStockfish, find_stockfish
 from games.errors import UserError
 from games.formats.movetext import move_label
@@ -47,20 +47,22 @@ def print_moves(path: Path, as_json: bool, use_engine: bool) -> None:
         terminal.open_seekable(path) as file,
         terminal.progress_bar() as progress,
         terminal.reading(progress, file, "Weighing the moves") as stream,
-        ExitStack() as stack,
+        closing(Engines()) as engines,
     ):
         batches = _batches(read_games(stream), progress)
         first = next(batches, None)  # before the models load, so that a bad file is refused at once
         if first is None:
             raise UserError(f"no game in {path} could be used")
-        predictor, engine = terminal.load_predictor(progress), None
+        predictor = terminal.load_predictor(progress)
         try:
-            engine = stack.enter_context(closing(ValueEngine(find_stockfish()))) if use_engine else None
+            if use_engine:
+                find_stockfish()
         except NoStockfish as error:
             terminal.remark(progress, f"Giving the odds alone, without saying which moves were good. {error}")
+            use_engine = False
         for batch in chain([first], batches):
-            if engine:
-                games = (_review(engine, predictor, index, game, progress) for index, game in batch)
+            if use_engine:
+                games = _reviewed(engines, predictor, batch, progress)
             else:
                 probs = predictor.game_probs([game for _, game in batch])
                 games = (AnalysedGame(index, game, each, []) for (index, game), each in zip(batch, probs, strict=True))
@@ -70,18 +72,27 @@ def print_moves(path: Path, as_json: bool, use_engine: bool) -> None:
                 sys.stdout.writelines(f"{line}\n" for line in lines(analysed))
 
 
-def _review(engine: ValueEngine, predictor: "Predictor", index: int, game: Game, progress: Progress) -> AnalysedGame:
+def _reviewed(engines: Engines, predictor: "Predictor", batch: Batch, progress: Progress) -> Iterator[AnalysedGame]:
     from insight.review.judge import RUN, review_plies
 
-    sys.stdout.flush()
-    progress.start()
-    task = progress.add_task(f"Game {index + 1}: asking Stockfish", total=len(game.moves))
-    plies: list[ReviewedPly] = []
-    for first in range(0, len(game.moves), RUN):
-        plies += review_plies(engine, predictor, game, range(len(game.moves))[first : first + RUN])
-        progress.update(task, completed=len(plies))
-    progress.remove_task(task)
-    return AnalysedGame(index, game, [ply.odds for ply in plies], plies)
+    runs = engines.map(
+        review_plies,
+        (
+            (predictor, game, range(len(game.moves))[first : first + RUN])
+            for _, game in batch
+            for first in range(0, len(game.moves), RUN)
+        ),
+    )
+    for index, game in batch:
+        sys.stdout.flush()
+        progress.start()
+        task = progress.add_task(f"Game {index + 1}: asking Stockfish", total=len(game.moves))
+        plies: list[ReviewedPly] = []
+        while len(plies) < len(game.moves):
+            plies += next(runs)
+            progress.update(task, completed=len(plies))
+        progress.remove_task(task)
+        yield AnalysedGame(index, game, [ply.odds for ply in plies], plies)
 
 
 def _batches(items: Iterable[Game | Skipped], progress: Progress) -> Iterator[Batch]:

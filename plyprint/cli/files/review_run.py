@@ -20,6 +20,7 @@ from fairplay.report.wording import progress_of
 from fairplay.settings import ReviewSettings
 from fairplay.stats.field import field_check
 from fairplay.stats.judge import open_judge
+from games.engine.engines import usable_cores
 from games.engine.stockfish import find_stockfish
 from games.errors import UserError
 from games.formats.reader import ReadError, Skipped, read_games
@@ -47,7 +48,7 @@ def run_review(
         for note in summary.notes:  # now, so that a wrong assumption need not be waited for
             remark(progress, note)
         predictor = load_predictor(progress)
-        with open_judge(predictor, ReviewSettings(), engines or cores()) as judge:
+        with open_judge(predictor, ReviewSettings(), engines or usable_cores()) as judge:
             deep = progress.add_task("", visible=False)
             judge.engines.on_progress = lambda search, done, total: progress.update(
                 deep,
@@ -73,11 +74,6 @@ def saved_report(source: str) -> Report | None:
             return opened(start + stream.read())
         except ValidationError:
             raise UserError(f"{source} is not a whole report, or a later release of plyprint made it.") from None
-
-
-def cores() -> int:
-    """Return the number of cores that this process may use, up to 16."""
-    return min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 16)
 
 
 def games_in(files: Sequence[Path]) -> Iterator[Game | Skipped]:

@@ -13,7 +13,7 @@ from rich.progress import Progress
 from rich.table import Table
 from rich.text import Text
 
-from games.engine.move_values import ValueEngine
+from games.engine.engines import Engines
 from games.engine.stockfish import NoStockfish, find_stockfish
 from games.errors import UserError
 from games.formats.movetext import move_label
@@ -91,11 +91,12 @@ def print_style(
 def _checked(predictor: "Predictor", profile: Profile, sides: Sequence[Side], progress: Progress) -> Profile:
     from insight.style.profile import check_profile, check_side, sides_to_check
 
-    with closing(ValueEngine(find_stockfish())) as engine:
-        wanted = progress.track(sides_to_check(profile, sides), description="Stockfish checks the games")
-        tables = [check_side(engine, predictor, side) for side in wanted]
+    wanted = [(predictor, side) for side in sides_to_check(profile, sides)]
+    with closing(Engines()) as engines:
+        checked = engines.map(check_side, wanted)
+        tables = list(progress.track(checked, len(wanted), description="Stockfish checks the games"))
         with terminal.step(progress, "Looking for puzzles"):
-            return check_profile(engine, predictor, profile, sides, tables)
+            return engines.run(check_profile, predictor, profile, sides, tables)
 
 
 def _lines(profile: Profile) -> Iterator[RenderableType]:

@@ -10,9 +10,10 @@ from fairplay.calibration.calibration import SHIPPED, USER_FILE, Calibration, Ca
 from fairplay.calibration.fit import HonestPlayer, calibrate, players_of
 from fairplay.settings import ReviewSettings
 from fairplay.stats.judge import open_judge
+from games.engine.engines import usable_cores
 from games.engine.pool import EnginePool
 from games.engine.stockfish import find_stockfish
-from plyprint.cli.files.review_run import cores, games_in, remarks
+from plyprint.cli.files.review_run import games_in, remarks
 from plyprint.cli.terminal import load_predictor, progress_bar, step
 from plyprint.evaluation.fairplay.figures import figures
 from plyprint.evaluation.fairplay.trial import Trial
@@ -36,7 +37,7 @@ def calibrate_on(
 
 
 def _pool(program: Path, engines: int | None) -> closing[EnginePool]:
-    return closing(EnginePool(program.absolute(), ReviewSettings().data_dir, engines or cores()))
+    return closing(EnginePool(program.absolute(), ReviewSettings().data_dir, engines or usable_cores()))
 
 
 def print_calibration(sources: Sequence[Path], out: Path | None, engines: int | None, other: Path | None) -> None:
@@ -59,7 +60,7 @@ def print_calibration(sources: Sequence[Path], out: Path | None, engines: int | 
 
 def print_figures(folder: Path, other_engine: Path | None, engines: int | None) -> None:
     with progress_bar() as progress, remarks(progress), ExitStack() as stack:
-        judge = stack.enter_context(open_judge(load_predictor(progress), ReviewSettings(), engines or cores()))
+        judge = stack.enter_context(open_judge(load_predictor(progress), ReviewSettings(), engines or usable_cores()))
         other = stack.enter_context(_pool(other_engine, engines)) if other_engine else None
         for section in figures(Trial.of(folder, judge), other):
             print(section, end="\n\n", flush=True)
