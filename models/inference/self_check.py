@@ -108,7 +108,7 @@ def in_graphs(predictor: Predictor) -> Predictor:
         ours, theirs = _KnownResults.of(traced), _KnownResults.of(predictor)
         if ours.same_odds(theirs) and ours.same_styles(theirs):
             return traced
-    except (RuntimeError, AttributeError):
+    except Exception:  # a later Python or PyTorch may break tracing in any way
         log.debug("Graphs cannot be traced", exc_info=True)
     return predictor
 
