@@ -17,8 +17,8 @@ __all__ = ["compute", "in_turn", "paced"]
 # Of one client's requests to one route, in each process.
 AT_ONCE = 4
 MAX_WAITING = 60
-LONG_STEP_SECONDS = 0.002
-REST = 2  # times a long step
+REST = 2  # times as long as a share has held the event loop
+CREDIT_SECONDS = 0.01  # of rest that an idle share has taken in advance, so that a light request never waits
 
 _turns = KeyedSemaphore(AT_ONCE)
 _resting_until: dict[Share, float] = {}
@@ -40,7 +40,7 @@ async def in_turn(request: web.Request, *, refuse: bool) -> AsyncIterator[None]:
 
 @types.coroutine
 def paced(handler: Coroutine[Any, Any, Result]) -> Generator[Any, None, Result]:
-    """Await the handler. After it has held the event loop for long, its share rests while other requests are open.
+    """Await the handler. While other requests are open, its share gets a third of the event loop at most.
 
     A thread is no help with work that keeps the GIL, such as parsing or writing a large model.
     """
@@ -54,14 +54,19 @@ def paced(handler: Coroutine[Any, Any, Result]) -> Generator[Any, None, Result]:
                 yield from asyncio.sleep(min(left, 0.05)).__await__()
         except BaseException as thrown:
             error = thrown
-        started = time.thread_time()
+        began, used = time.monotonic(), time.thread_time()
         try:
             awaited, error = [handler.throw(error) if error else handler.send(None)], None
         except StopIteration as done:
             return done.value  # type: ignore[no-any-return]
         finally:
-            if (spent := time.thread_time() - started) > LONG_STEP_SECONDS:
-                now = time.monotonic()
-                for rested in [it for it, until in _resting_until.items() if until < now]:
-                    del _resting_until[rested]
-                _resting_until[share] = now + REST * spent
+            _charge(share, began, time.thread_time() - used)
+
+
+def _charge(share: Share, began: float, seconds: float) -> None:
+    """Add to a share's rest. What it did not need to take, as it was alone, is not owed."""
+    rested = began - CREDIT_SECONDS
+    if share not in _resting_until:
+        for idle in [it for it, until in _resting_until.items() if until < rested]:
+            del _resting_until[idle]
+    _resting_until[share] = min(max(_resting_until.get(share, rested), rested), began) + (1 + REST) * seconds

@@ -96,6 +96,22 @@ async def test_a_request_that_held_the_loop_rests_until_the_others_are_done(monk
     assert log == ["light", "heavy"]
 
 
+def test_short_steps_add_up_and_a_rest_that_was_not_needed_is_not_owed(monkeypatch):
+    monkeypatch.setattr(shares, "_resting_until", resting := {})
+    busy, now = Share("busy"), 0.0
+    shares._charge(busy, now, 0.001)
+    assert resting[busy] < 0.001
+    for _ in range(1000):
+        now = max(now + 0.001, resting[busy])
+        shares._charge(busy, now, 0.001)
+    assert now == pytest.approx(3, abs=0.02)
+    for _ in range(1000):  # alone, it does not rest
+        shares._charge(busy, now := now + 0.001, 0.001)
+    assert resting[busy] == pytest.approx(now + 0.003)
+    shares._charge(Share("later"), now + 1, 0.001)
+    assert busy not in resting
+
+
 async def test_a_paced_handler_keeps_its_result_errors_and_timeouts():
     async def handler(fault):
         try:
