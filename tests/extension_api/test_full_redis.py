@@ -80,12 +80,17 @@ async def test_reading_goes_on_and_the_rest_says_why_until_there_is_room(redis, 
     await put(redis, blitz(4, id="Later123"))
 
 
-async def test_erasing_goes_on_without_memory(redis, fill, serve_api):
+async def private_data(redis):
+    """Ann's profile and enrolment, and a review. Returns the review's key and its job."""
     stored = profiles.StoredProfile(player="Ann", weights="w", vector=[], games=[], taste=[], profile={})
     await profiles.save(redis, stored)
     await enrolment.enrol(redis, "Ann")
     secret = await api_keys.create(redis, "club")
-    job = await reviews.submit(redis, (await api_keys.check(redis, secret)).id, "Open", [b"games"])
+    return secret, await reviews.submit(redis, (await api_keys.check(redis, secret)).id, "Open", [b"games"])
+
+
+async def test_erasing_goes_on_without_memory(redis, fill, serve_api):
+    secret, job = await private_data(redis)
     client, ann = await serve_api(**PUBLIC), await signed_in(redis, "Ann")
     await fill("memory")
 
@@ -110,11 +115,7 @@ async def test_erasing_on_a_full_disk_uses_up_the_reserve(server, redis, fill, s
         await until(lambda: file.stat().st_size < size)
         await fill(None)
 
-    stored = profiles.StoredProfile(player="Ann", weights="w", vector=[], games=[], taste=[], profile={})
-    await profiles.save(redis, stored)
-    await enrolment.enrol(redis, "Ann")
-    secret = await api_keys.create(redis, "club")
-    job = await reviews.submit(redis, (await api_keys.check(redis, secret)).id, "Open", [b"games"])
+    secret, job = await private_data(redis)
     client, ann = await serve_api(**PUBLIC), await signed_in(redis, "Ann")
     for path, headers in (
         ("me/enrolment", ann),
