@@ -127,8 +127,8 @@ class Stockfish:
             [self._program], bufsize=0, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, process_group=0
         )
         greeting = self._ask("uci", "uciok")
-        for name, value in self._options.items():
-            self.set_option(name, value)
+        options = "".join(f"setoption name {name} value {value}\n" for name, value in self._options.items())
+        self._ask(f"{options}isready", "readyok")
         return next((line[8:].strip() for line in greeting if line.startswith("id name ")), self._program.name)
 
     def _search(self, fen: str, limit: Limit, moves: Sequence[str], lines: int, among: Sequence[str]) -> list[str]:

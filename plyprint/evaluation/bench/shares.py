@@ -79,10 +79,6 @@ async def _measure(folder: Path, names: Sequence[str], seconds: float, progress:
                     with step(progress, f"Timing under {name}"):
                         flooder = await Client.sign_in(redis, session, url, number)
                         flooder.long_game, flooder.long_card = bystander.long_game, bystander.long_card
-                        if (
-                            name in REVIEW_LOADS
-                        ):  # the review process ends when idle, and the quiet times lack its start
-                            await bystander.small_review()
                         loaded[name] = await _under(name, flooder, bystander, seconds)
                         await rig.until(lambda: _drop_work(redis))
                 with step(progress, "Timing a quiet server again"):
