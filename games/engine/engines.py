@@ -1,4 +1,4 @@
-"""The Stockfish processes that a worker's calls, or a command's threads, share."""
+"""The Stockfish processes that a worker's calls, a command's threads or a pool's searches share."""
 
 import os
 import queue
@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar, TypeVarTuple
 
 from games.engine.move_values import TIMEOUT_SECONDS, ValueEngine
@@ -30,10 +31,14 @@ class _SharedEngine(ValueEngine):
 
 
 class Engines:
-    """Lends an engine to a function. An engine is started only when all the others are in use."""
+    """Lends an engine to a function. An engine is started only when all the others are in use.
 
-    def __init__(self, timeout: float = TIMEOUT_SECONDS) -> None:
-        self._timeout, self._threads = timeout, ThreadPoolExecutor(usable_cores(), "engine")
+    Without a `program`, it is whichever Stockfish is found then.
+    """
+
+    def __init__(self, timeout: float = TIMEOUT_SECONDS, program: Path | None = None) -> None:
+        self._timeout, self._program, self._cores = timeout, program, usable_cores()
+        self._threads = ThreadPoolExecutor(self._cores, "engine")
         self._idle: queue.SimpleQueue[ValueEngine] = queue.SimpleQueue()
 
     def run(self, function: Callable[[ValueEngine, *Arguments], Result], *args: *Arguments) -> Result:
@@ -41,7 +46,7 @@ class Engines:
         try:
             engine = self._idle.get_nowait()
         except queue.Empty:
-            engine = _SharedEngine(find_stockfish(), self._timeout)
+            engine = _SharedEngine(self._program or find_stockfish(), self._timeout)
         try:
             return function(engine, *args)
         finally:
@@ -54,7 +59,7 @@ class Engines:
         ahead: deque[Future[Result]] = deque()
         for args in calls:
             ahead.append(self._threads.submit(partial(self.run, function, *args)))
-            if len(ahead) > 4 * usable_cores():
+            if len(ahead) > 4 * self._cores:
                 yield ahead.popleft().result()
         yield from (future.result() for future in ahead)
 

@@ -1,17 +1,16 @@
 """Several engines that work at once behind a cache on disk, so no position is searched twice and any run can resume."""
 
 import json
-import queue
 import sqlite3
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tenacity import retry, retry_if_exception_type, stop_after_attempt
 
+from games.engine.engines import Engines
 from games.engine.move_values import DEPTHS, TIMEOUT_SECONDS, MoveValues, ValueEngine
 from games.engine.stockfish import EngineError, EngineLine
 from games.errors import UserError
@@ -41,13 +40,10 @@ class EnginePool:
     def __init__(self, program: Path, data_dir: Path, processes: int = 1, timeout: float = TIMEOUT_SECONDS) -> None:
         self._path, self._processes = data_dir / CACHE_FILE, processes
         self._cache = _open_cache(self._path)
-        self._start = partial(ValueEngine, program, timeout)
+        self._engines = Engines(timeout, program)
         self._threads = ThreadPoolExecutor(processes)
-        self._idle: queue.SimpleQueue[ValueEngine] = queue.SimpleQueue()
         self.on_progress: Callable[[Search | None, int, int], None] = lambda *_: None
-        first = self._start()
-        self.engine_name = first.name
-        self._idle.put(first)
+        self.engine_name = self._engines.run(lambda engine: engine.name)
 
     def values(self, positions: Sequence[str]) -> list[MoveValues]:
         """Return each position's `ValueEngine.move_values`."""
@@ -65,8 +61,7 @@ class EnginePool:
     def close(self) -> None:
         with closing(self._cache):
             self._threads.shutdown(cancel_futures=True)
-            while not self._idle.empty():
-                self._idle.get().close()
+            self._engines.close()
 
     def _cached(
         self, search: Search | None, positions: Sequence[str], run: Callable[[ValueEngine, str], Any]
@@ -91,14 +86,8 @@ class EnginePool:
 
     @retry(retry=retry_if_exception_type(EngineError), stop=stop_after_attempt(2), reraise=True)
     def _run(self, run: Callable[[ValueEngine, str], Any], position: str) -> str:
-        try:
-            engine = self._idle.get_nowait()
-        except queue.Empty:
-            engine = self._start()
-        try:
-            return json.dumps(run(engine, position), separators=(",", ":"))
-        finally:
-            self._idle.put(engine)  # one that failed starts again when it is next asked
+        # An engine that failed starts again when it is next asked.
+        return json.dumps(self._engines.run(run, position), separators=(",", ":"))
 
 
 def _open_cache(path: Path) -> sqlite3.Connection:

@@ -46,8 +46,7 @@ def test_a_deep_search_and_the_screening_leave_no_trace_on_each_other(pool):
 
 def test_an_engine_that_is_killed_is_replaced_and_gives_the_same_values(pool):
     first = pool.values([ITALIAN])
-    pool._idle.put(engine := pool._idle.get())
-    engine.kill()
+    pool._engines.run(ValueEngine.kill)
     pool.engine_name = "not in the cache"
     assert pool.values([ITALIAN]) == first
 
