@@ -231,10 +231,9 @@ def _weighty_moves(case: Case, verdict: Verdict, judge: Judge) -> list[WeightyMo
     positions, choices, moves = verdict.positions, verdict.test.choices, []
     weights, odds = (each[positions.chosen] for each in (choices.weights(positions), choices.honest.probs(positions)))
     best = positions.pawns[positions.segments.starts]
-    is_listed = (positions.played < judge.params.deep_search.lines) & (
-        best - positions.pawns[positions.chosen] <= LOSS_SHOWN
-    )
-    weights[~is_listed | (abs(best) > DECIDED / 100)] = 0  # the deep search finds more positions decided
+    is_unlisted, lost = positions.played >= judge.params.deep_search.lines, best - positions.pawns[positions.chosen]
+    is_decided = abs(best) > DECIDED / 100  # the deep search finds more such positions than the screening
+    weights[is_unlisted | (lost > LOSS_SHOWN) | is_decided] = 0
     for turn in np.argsort(-weights, kind="stable")[: min(MOVES_SHOWN, (weights > 0).sum())]:
         played, ply = case.games[positions.game[turn]], int(positions.ply[turn])
         board, uci = chess.Board(f"{positions.position[turn]} 0 {ply // 2 + 1}"), played.game.moves[ply]

@@ -70,7 +70,7 @@ class PolicyOutput:
 
     def baseline(self) -> BaselinePolicy:  # not a cached_property, whose lock in Python 3.11 all threads would share
         starts = torch.searchsorted(self.owner, torch.arange(len(self.positions) + 1, device=self.owner.device))
-        inputs = self.vectors, self.features, self.owner, starts, _baseline_preference(self.net)
+        inputs = self.vectors, self.features, self.owner, starts
         return BaselinePolicy(*self.device_config.run(_baseline, self.net, *inputs))
 
     def tokens(self, rows: Array | Tensor) -> Tensor:
@@ -94,10 +94,9 @@ def tokens(vectors: Tensor, features: Tensor, log_probs: Tensor, expected: Tenso
     return torch.cat([vectors, residuals, log_probs.clamp(min=-12)[:, None], expected[:, -3:]], 1)
 
 
-def _baseline(
-    _net: MoveNet, vectors: Tensor, features: Tensor, owner: Tensor, offsets: Tensor, preference: Tensor
-) -> tuple[Tensor, Tensor]:
-    logits, rows, firsts = vectors @ preference, torch.arange(owner.shape[0], device=owner.device), offsets[:-1]
+def _baseline(net: MoveNet, vectors: Tensor, features: Tensor, owner: Tensor, offsets: Tensor) -> tuple[Tensor, Tensor]:
+    logits = vectors @ _baseline_preference(net)
+    rows, firsts = torch.arange(owner.shape[0], device=owner.device), offsets[:-1]
 
     def sums(values: Tensor, weights: Tensor | None = None) -> Tensor:
         return functional.embedding_bag(rows, values, firsts, mode="sum", per_sample_weights=weights)
